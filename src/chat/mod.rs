@@ -1,0 +1,1 @@
+//! Reads WhatsApp and iMessage exports.

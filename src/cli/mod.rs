@@ -1,0 +1,137 @@
+//! The command line: one file for each command.
+
+mod attest;
+mod briefing;
+mod completions;
+mod doctor;
+mod drop;
+mod exit;
+mod explain;
+mod gate;
+mod grade;
+mod history;
+mod init;
+mod list;
+mod login;
+mod logout;
+mod recheck;
+mod redact;
+mod review;
+mod run;
+mod sandbox;
+mod send;
+mod status;
+mod terminal;
+
+use std::{path::PathBuf, process::ExitCode};
+
+use clap::Parser;
+
+use crate::{clock::TimeScale, text};
+use exit::Exit;
+use terminal::note;
+
+/// Acceptance harness and sender for the Charlie communication protocol
+#[derive(Debug, Parser)]
+#[command(name = "charlie-harness", version, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: Global,
+}
+
+const AFTER_HELP: &str = "\
+Examples:
+  charlie-harness run                 Run the five standard scenarios offline
+  charlie-harness run probe --live    Send the probe to the real Charlie
+  charlie-harness grade reports/NAME  Check a report and derive its verdicts again
+
+Exit codes:
+  0 passed   1 failed   2 could not start or go on   3 inconclusive or not run   130 interrupted";
+
+/// The flags that every command accepts.
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Global options")]
+struct Global {
+    /// The config file [default: charlie-harness.toml here, else in your config folder]
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Multiply every protocol duration, for use against an emulator
+    #[arg(long, global = true, value_name = "F", allow_negative_numbers = true)]
+    time_scale: Option<TimeScale>,
+}
+
+impl Global {
+    fn scale(&self) -> TimeScale {
+        self.time_scale.unwrap_or(TimeScale::NORMAL)
+    }
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    Run(run::Args),
+    List(list::Args),
+    Explain(explain::Args),
+    Init(init::Args),
+    Login(login::Args),
+    Logout(logout::Args),
+    Doctor(doctor::Args),
+    Sandbox(sandbox::Args),
+    Briefing(briefing::Args),
+    Recheck(recheck::Args),
+    Grade(grade::Args),
+    Attest(attest::Args),
+    Redact(redact::Args),
+    Review(review::Args),
+    Gate(gate::Args),
+    History(history::Args),
+    Send(send::Args),
+    Status(status::Args),
+    Drop(drop::Args),
+    Completions(completions::Args),
+}
+
+impl Command {
+    async fn run(self, global: &Global) -> anyhow::Result<Exit> {
+        match self {
+            Self::Run(args) => run::run(args, global).await,
+            Self::List(args) => list::run(args, global).await,
+            Self::Explain(args) => explain::run(args, global).await,
+            Self::Init(args) => init::run(args, global).await,
+            Self::Login(args) => login::run(args, global).await,
+            Self::Logout(args) => logout::run(args, global).await,
+            Self::Doctor(args) => doctor::run(args, global).await,
+            Self::Sandbox(args) => sandbox::run(args, global).await,
+            Self::Briefing(args) => briefing::run(args, global).await,
+            Self::Recheck(args) => recheck::run(args, global).await,
+            Self::Grade(args) => grade::run(args, global).await,
+            Self::Attest(args) => attest::run(args, global).await,
+            Self::Redact(args) => redact::run(args, global).await,
+            Self::Review(args) => review::run(args, global).await,
+            Self::Gate(args) => gate::run(args, global).await,
+            Self::History(args) => history::run(args, global).await,
+            Self::Send(args) => send::run(args, global).await,
+            Self::Status(args) => status::run(args, global).await,
+            Self::Drop(args) => drop::run(args, global).await,
+            Self::Completions(args) => completions::run(args, global).await,
+        }
+    }
+}
+
+/// The binary's entry point.
+pub fn main() -> ExitCode {
+    let Cli { command, global } = Cli::parse();
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let result = runtime.map_err(anyhow::Error::from).and_then(|runtime| {
+        let result = runtime.block_on(Box::pin(command.run(&global)));
+        // A name lookup that hangs must not hold the process open.
+        runtime.shutdown_background();
+        result
+    });
+    let exit = result.unwrap_or_else(|error| {
+        note!("error: {}", text::escape(&format!("{error:#}")));
+        Exit::Refused
+    });
+    exit.into()
+}

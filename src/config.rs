@@ -1,0 +1,1 @@
+//! The `charlie-harness.toml` file.

@@ -1,0 +1,1 @@
+//! Offline stand-ins for Google, Drive for desktop and Charlie.

@@ -1,0 +1,1 @@
+//! Gmail, Drive and OAuth. No other module names the Google crates.

@@ -1,0 +1,18 @@
+//! Acceptance harness and sender for the Charlie communication protocol.
+#![allow(dead_code, unused_imports)]
+
+mod chat;
+mod cli;
+mod clock;
+mod config;
+mod doubles;
+mod google;
+mod preflight;
+mod private;
+mod protocol;
+mod reply;
+mod sender;
+mod text;
+
+#[doc(hidden)]
+pub use cli::main;

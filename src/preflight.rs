@@ -1,0 +1,1 @@
+//! Read-only checks of a set-up, each with its fix.

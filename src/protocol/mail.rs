@@ -1,0 +1,1 @@
+//! Turns a subject and a body into the bytes that Gmail sends.

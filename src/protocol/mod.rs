@@ -1,0 +1,14 @@
+//! The protocol's own vocabulary: ids, envelopes, receipts and the three states. No I/O.
+
+mod address;
+pub mod envelope;
+mod event_id;
+pub mod mail;
+pub mod receipt;
+pub mod secrets;
+mod state;
+
+pub use address::Address;
+pub use event_id::{EventId, NotAnEventId};
+pub use receipt::{Receipt, ReceiptKind};
+pub use state::{NO_CONFIRMATION, SYNC_PENDING, State};

@@ -1,0 +1,1 @@
+//! Raw mail in; who sent it and their own words out.

@@ -1,0 +1,1 @@
+//! The sender's side of the protocol.

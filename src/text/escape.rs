@@ -1,0 +1,47 @@
+//! Keeps text from a mail from steering a terminal or reordering a line.
+
+/// Shows control, bidi and invisible characters as `\u{…}`. Line feeds and tabs stay.
+pub fn escape(text: &str) -> String {
+    escape_all_but(&text.replace("\r\n", "\n"), &['\n', '\t'])
+}
+
+/// As [`escape`], but the result cannot start a new line either.
+pub fn one_line(text: &str) -> String {
+    escape_all_but(text, &[])
+}
+
+fn escape_all_but(text: &str, kept: &[char]) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_unseen(c) && !kept.contains(&c) {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
+
+fn is_unseen(c: char) -> bool {
+    c.is_control()
+        || matches!(c,
+            '\u{061c}'
+            | '\u{200b}'..='\u{200f}'
+            | '\u{2028}'..='\u{202e}'
+            | '\u{2060}'..='\u{206f}'
+            | '\u{feff}'
+            | '\u{fff9}'..='\u{fffb}'
+            | '\u{fffe}'..='\u{ffff}'
+            | '\u{e0000}'..='\u{e007f}')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn controls_and_bidi_marks_become_visible() {
+        assert_eq!(escape("é\x1b[2J\u{202e}\r\nx\r"), "é\\u{1b}[2J\\u{202e}\nx\\r");
+        assert_eq!(one_line("a\nPASS"), "a\\nPASS");
+    }
+}

@@ -1,0 +1,13 @@
+//! Text on its way in from people's files, and on its way out to their screens.
+
+mod escape;
+mod file;
+mod phrase;
+mod suggest;
+mod toml_file;
+
+pub use escape::{escape, one_line};
+pub use file::{decode, read};
+pub use phrase::{count, duration, list};
+pub use suggest::{did_you_mean, with_suggestion};
+pub use toml_file::{FileError, parse_toml};

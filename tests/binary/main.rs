@@ -1,0 +1,7 @@
+//! Tests that drive the built binary as a process.
+
+mod explain;
+mod sandbox;
+mod sending;
+mod setup;
+mod support;
