@@ -9,6 +9,7 @@ mod doubles;
 mod google;
 mod preflight;
 mod private;
+mod prose;
 mod protocol;
 mod reply;
 mod sender;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::State;
+use super::{EventId, State};
 
 /// Which of section 4's four forms a receipt has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -43,4 +43,31 @@ impl fmt::Display for ReceiptKind {
             Self::Duplicate => "duplicate",
         })
     }
+}
+
+/// The receipts for one event in Charlie's own words, in order.
+pub fn receipts(own_text: &str, id: EventId) -> Vec<Receipt> {
+    let opening = format!("Event {id}:");
+    let receipt = |text: &str| {
+        let (kind, text) = match text.strip_prefix("blocked") {
+            Some(reason) => (ReceiptKind::Blocked, reason.trim_start_matches([' ', '-'])),
+            None if text.starts_with("received") => (ReceiptKind::Received, text),
+            None if text.starts_with("duplicate") => (ReceiptKind::Duplicate, text),
+            None => (ReceiptKind::Acted, text),
+        };
+        Receipt { kind, text: text.to_owned() }
+    };
+    own_text.lines().filter_map(|line| line.strip_prefix(&opening)).map(|text| receipt(text.trim())).collect()
+}
+
+/// Every whole UUID in the text, without repeats.
+pub fn event_ids(text: &str) -> Vec<EventId> {
+    let words = text.split(|c: char| !c.is_ascii_hexdigit() && c != '-');
+    let mut seen = std::collections::BTreeSet::new();
+    words.filter_map(|word| word.parse().ok()).filter(|id| seen.insert(*id)).collect()
+}
+
+/// The events for which the text holds a receipt.
+pub fn receipt_ids(own_text: &str) -> Vec<EventId> {
+    event_ids(own_text).into_iter().filter(|id| !receipts(own_text, *id).is_empty()).collect()
 }
