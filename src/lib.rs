@@ -7,6 +7,7 @@ mod clock;
 mod config;
 mod doubles;
 mod google;
+mod mirror;
 mod preflight;
 mod private;
 mod prose;
@@ -17,3 +18,4 @@ mod text;
 
 #[doc(hidden)]
 pub use cli::main;
+pub use protocol::{Event, EventId, NotAnEventId, State};

@@ -5,10 +5,13 @@ pub mod envelope;
 mod event_id;
 pub mod mail;
 pub mod receipt;
+mod refusal;
 pub mod secrets;
 mod state;
 
 pub use address::Address;
+pub use envelope::{Event, Form};
 pub use event_id::{EventId, NotAnEventId};
 pub use receipt::{Receipt, ReceiptKind};
+pub use refusal::Refusal;
 pub use state::{NO_CONFIRMATION, SYNC_PENDING, State};

@@ -1,1 +1,0 @@
-//! Section 3.1's envelope.

@@ -1,0 +1,9 @@
+//! Section 3.1's envelope.
+
+mod check;
+mod event;
+mod write;
+
+pub use super::Refusal;
+pub use event::Event;
+pub use write::Form;
