@@ -1,1 +1,27 @@
-//! Gmail, Drive and OAuth. No other module names the Google crates.
+//! Gmail, Drive and OAuth. No other module names the Google crates, and none of their types leave this one.
+//!
+//! Each method makes one attempt, apart from one token refresh after a 401, follows every page, and may be
+//! dropped midway. Retrying is the caller's choice: see [`patiently`].
+
+mod client;
+mod credentials;
+mod drive;
+mod error;
+mod folders;
+mod forwarding;
+mod gmail;
+mod pages;
+mod patience;
+mod token;
+mod transport;
+
+pub use crate::protocol::{ChangeToken, FileId, HistoryId, MessageId, ThreadId};
+pub use client::Google;
+pub use credentials::{Credentials, OAuthClient};
+pub use drive::{Changes, File, Grantee, LARGEST_DOWNLOAD, Permission};
+pub use error::{Api, Cause, Error, SendError};
+pub use folders::FolderProblem;
+pub use forwarding::{Forward, ForwardKind};
+pub use gmail::{Added, History, Label, Message, MessageRef, Profile};
+pub use patience::patiently;
+pub use token::{Grant, Scope};

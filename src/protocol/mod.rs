@@ -3,6 +3,7 @@
 mod address;
 pub mod envelope;
 mod event_id;
+mod google_id;
 pub mod mail;
 pub mod receipt;
 mod refusal;
@@ -12,6 +13,7 @@ mod state;
 pub use address::Address;
 pub use envelope::{Event, Form};
 pub use event_id::{EventId, NotAnEventId};
+pub use google_id::{ChangeToken, FileId, HistoryId, MessageId, ThreadId};
 pub use receipt::{Receipt, ReceiptKind};
 pub use refusal::Refusal;
 pub use state::{NO_CONFIRMATION, SYNC_PENDING, State};

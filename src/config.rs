@@ -1,1 +1,0 @@
-//! The `charlie-harness.toml` file.

@@ -1,0 +1,203 @@
+//! What can go wrong with a call, in our own words: Google's may quote a mail or a token.
+
+use std::fmt;
+
+use jiff::{SignedDuration, Timestamp, fmt::rfc2822};
+use serde::Deserialize;
+
+use crate::{clock::TimeScale, text};
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    #[error(
+        "Google no longer accepts the login (those of an app in Testing expire after seven days); \
+         run `charlie-harness login`"
+    )]
+    LoginDead,
+    #[error("the login lacks a scope that this needs; run `charlie-harness login` and tick every box")]
+    MissingScope,
+    #[error("the {0} API is switched off in your Google Cloud project; enable it at {page}", page = .0.console_page())]
+    ApiDisabled(Api),
+    #[error("Google's rate limit was reached; try again {}", after(*.wait))]
+    RateLimited { wait: Option<SignedDuration> },
+    #[error("Google has no such item")]
+    NotFound,
+    #[error("{0}; try again later")]
+    Unavailable(Cause),
+    #[error("Google refused the request with status {0}; `charlie-harness doctor` checks the set-up")]
+    Refused(u16),
+    #[error("the file is too large to read back from Drive; check it in Drive's web page")]
+    TooLarge,
+}
+
+/// Why Google gave no usable answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Cause {
+    #[error("Google answered with status {0}")]
+    Status(u16),
+    #[error("Google did not answer in time")]
+    Timeout,
+    #[error("Google could not be reached over the network")]
+    Unreachable,
+    #[error("no trusted TLS connection to Google could be made (is a proxy or a sign-in page in the way?)")]
+    Untrusted,
+    #[error("the connection to Google dropped")]
+    Dropped,
+    #[error("Google's answer was cut short or malformed")]
+    Malformed,
+    #[error("Google's list did not come to an end")]
+    EndlessList,
+    #[error("Drive did not finish its search")]
+    IncompleteSearch,
+    #[error("Google's token endpoint gave no token")]
+    NoToken,
+    #[error("Google says that the account is not ready for this (does it have Gmail and Drive?)")]
+    Precondition,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum SendError {
+    /// It is certain that Google did not act on the request.
+    #[error("{0}")]
+    NotSent(Error),
+    /// Google may have acted on it, so repeating it may send the mail twice.
+    #[error("{0}")]
+    Unknown(Error),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Api {
+    Gmail,
+    Drive,
+}
+
+pub(super) const MALFORMED: Error = Error::Unavailable(Cause::Malformed);
+
+impl Error {
+    /// Whether the same call may work later with nothing changed.
+    pub fn is_transient(&self) -> bool {
+        matches!(self, Self::RateLimited { .. } | Self::Unavailable(_))
+    }
+
+    /// The wait that Google asked for, in clock time. A short one is kept whole at any scale, since an
+    /// emulator counts it in real seconds.
+    pub fn asked_wait(&self, scale: TimeScale) -> Option<SignedDuration> {
+        let Self::RateLimited { wait: Some(asked) } = *self else { return None };
+        Some(scale.apply(asked).max(asked.min(SignedDuration::from_secs(5))))
+    }
+}
+
+impl From<SendError> for Error {
+    fn from((SendError::NotSent(error) | SendError::Unknown(error)): SendError) -> Self {
+        error
+    }
+}
+
+impl Api {
+    fn console_page(self) -> &'static str {
+        match self {
+            Self::Gmail => "https://console.cloud.google.com/apis/library/gmail.googleapis.com",
+            Self::Drive => "https://console.cloud.google.com/apis/library/drive.googleapis.com",
+        }
+    }
+}
+
+impl fmt::Display for Api {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Gmail => "Gmail",
+            Self::Drive => "Drive",
+        })
+    }
+}
+
+fn after(wait: Option<SignedDuration>) -> String {
+    wait.map_or_else(|| "later".to_owned(), |wait| format!("in {}", text::duration(wait)))
+}
+
+/// An answer with a status other than 2xx.
+#[derive(Debug, Default)]
+pub(super) struct Rejection {
+    pub status: u16,
+    pub retry_after: Option<String>,
+    pub body: ErrorBody,
+}
+
+/// The `error` object of Google's JSON. Older reasons are in `errors`, newer ones in `details`.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub(super) struct ErrorBody {
+    message: String,
+    status: String,
+    errors: Vec<Detail>,
+    details: Vec<Detail>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+struct Detail {
+    reason: String,
+    message: String,
+}
+
+impl ErrorBody {
+    pub fn of(answer: Option<&serde_json::Value>) -> Self {
+        answer.and_then(|answer| Self::deserialize(answer.get("error")?).ok()).unwrap_or_default()
+    }
+}
+
+impl Rejection {
+    pub fn classify(&self, api: Api, now: Timestamp) -> SendError {
+        const RATE_LIMITS: [&str; 6] = [
+            "rateLimitExceeded",
+            "userRateLimitExceeded",
+            "dailyLimitExceeded",
+            "quotaExceeded",
+            "RATE_LIMIT_EXCEEDED",
+            "RESOURCE_EXHAUSTED",
+        ];
+        let wait = self.wait(now);
+        SendError::NotSent(match self.status {
+            401 => Error::LoginDead,
+            404 => Error::NotFound,
+            429 => Error::RateLimited { wait },
+            403 if self.gives(&["accessNotConfigured", "SERVICE_DISABLED"]) => Error::ApiDisabled(api),
+            403 if self.gives(&["insufficientPermissions", "ACCESS_TOKEN_SCOPE_INSUFFICIENT"]) => {
+                Error::MissingScope
+            }
+            403 if wait.is_some() || self.gives(&RATE_LIMITS) => Error::RateLimited { wait },
+            400 if self.gives(&["failedPrecondition", "FAILED_PRECONDITION"]) => {
+                Error::Unavailable(Cause::Precondition)
+            }
+            // 408 and 499 say that a request was cut short, not that it was turned down.
+            status @ 400..499 if status != 408 => Error::Refused(status),
+            _ if wait.is_some() => return SendError::Unknown(Error::RateLimited { wait }),
+            status => return SendError::Unknown(Error::Unavailable(Cause::Status(status))),
+        })
+    }
+
+    fn gives(&self, reasons: &[&str]) -> bool {
+        let details = self.body.errors.iter().chain(&self.body.details);
+        details
+            .map(|detail| &detail.reason)
+            .chain([&self.body.status])
+            .any(|given| reasons.contains(&&**given))
+    }
+
+    /// The longest wait that the header or a message asks for.
+    fn wait(&self, now: Timestamp) -> Option<SignedDuration> {
+        let in_header =
+            self.retry_after.as_deref().map(str::trim).and_then(|text| match text.parse::<u32>() {
+                Ok(seconds) => Some(SignedDuration::from_secs(seconds.into())),
+                Err(_) => {
+                    Some(rfc2822::DateTimeParser::new().parse_timestamp(text).ok()?.duration_since(now))
+                }
+            });
+        let messages = self.body.errors.iter().map(|detail| &detail.message).chain([&self.body.message]);
+        let in_messages = messages.filter_map(|message| {
+            let time = message.split_once("Retry after ")?.1.split_whitespace().next()?;
+            Some(time.trim_end_matches(['.', ',', ')']).parse::<Timestamp>().ok()?.duration_since(now))
+        });
+        in_messages.chain(in_header).max().map(|wait| wait.max(SignedDuration::ZERO))
+    }
+}

@@ -1,0 +1,303 @@
+//! Sending and reading mail.
+
+use std::{collections::HashSet, io::Cursor};
+
+use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use google_gmail1::{api, common};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Api, Error, Google, HistoryId, MessageId, SendError, ThreadId,
+    error::{MALFORMED, Rejection},
+    pages::{Pages, optional_id, required_id},
+};
+
+/// What each call costs in quota units, at the prices of May 2026.
+mod units {
+    pub const PROFILE: u64 = 1;
+    pub const HISTORY: u64 = 2;
+    pub const LIST: u64 = 5;
+    pub const MESSAGE: u64 = 20;
+    pub const THREAD: u64 = 40;
+    pub const SEND: u64 = 100;
+}
+
+const ME: &str = "me";
+const LARGEST_PAGE: u32 = 500;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Label {
+    Sent,
+    Inbox,
+    Draft,
+    Spam,
+    Trash,
+    /// Any other label. The owner's own label names are private.
+    Other,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Profile {
+    pub address: String,
+    pub history_id: HistoryId,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct MessageRef {
+    pub id: MessageId,
+    pub thread: Option<ThreadId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct History {
+    /// Each new mail once, oldest first.
+    pub added: Vec<Added>,
+    /// Mail that became Sent after it was added, as a draft or a scheduled mail can.
+    pub sent_label_added: Vec<MessageRef>,
+    pub next: HistoryId,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Added {
+    pub id: MessageId,
+    pub thread: Option<ThreadId>,
+    /// Only if the entry gave them.
+    pub labels: Option<Vec<Label>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Message {
+    pub id: MessageId,
+    pub thread: Option<ThreadId>,
+    pub labels: Vec<Label>,
+    /// When Google accepted it, whatever its `Date` header says.
+    pub date: Timestamp,
+    /// Filled by [`Google::metadata`], in wire order.
+    pub headers: Vec<(String, String)>,
+    /// Filled by [`Google::raw`].
+    pub raw: Vec<u8>,
+}
+
+impl Google {
+    pub async fn profile(&self) -> Result<Profile, Error> {
+        let profile = self
+            .read_gmail(units::PROFILE, async |hub, seen| {
+                hub.users().get_profile(ME).delegate(seen).doit().await
+            })
+            .await?;
+        Ok(Profile {
+            address: profile.email_address.ok_or(MALFORMED)?,
+            history_id: HistoryId(profile.history_id.ok_or(MALFORMED)?),
+        })
+    }
+
+    /// Gmail has no idempotency key, so only [`SendError::NotSent`] makes a second try safe.
+    pub async fn send(&self, raw: &[u8]) -> Result<MessageRef, SendError> {
+        let media_type = "message/rfc822".parse().map_err(|_| SendError::NotSent(MALFORMED));
+        let request = async |token, seen: &mut Rejection| {
+            let hub = self.gmail(&self.transport.fresh_client(), token, units::SEND);
+            let call = hub.users().messages_send(api::Message::default(), ME).delegate(seen);
+            call.upload(Cursor::new(raw), media_type.clone().map_err(std::io::Error::other)?).await
+        };
+        let (_, sent) = self.call(Api::Gmail, request).await?;
+        MessageRef::read(sent).map_err(SendError::Unknown)
+    }
+
+    /// What was added after `since`. [`Error::NotFound`] means that Gmail has forgotten that far back.
+    pub async fn history(&self, since: &HistoryId) -> Result<History, Error> {
+        let mut records = Vec::new();
+        let mut pages = Pages::default();
+        loop {
+            let page = self
+                .read_gmail(units::HISTORY, async |hub, seen| {
+                    let mut call = hub.users().history_list(ME).start_history_id(since.0);
+                    if let Some(token) = pages.token() {
+                        call = call.page_token(token);
+                    }
+                    call = call.add_history_types("messageAdded").add_history_types("labelAdded");
+                    call.max_results(LARGEST_PAGE).delegate(seen).doit().await
+                })
+                .await?;
+            records.extend(page.history.unwrap_or_default());
+            if !pages.turn(page.next_page_token)? {
+                return History::read(records, HistoryId(page.history_id.ok_or(MALFORMED)?));
+            }
+        }
+    }
+
+    /// The newest `limit` mails that match, spam and trash included. An empty `query` matches all.
+    pub async fn list_messages(
+        &self,
+        query: &str,
+        label: Option<Label>,
+        limit: usize,
+    ) -> Result<Vec<MessageRef>, Error> {
+        let page_size = u32::try_from(limit).unwrap_or(LARGEST_PAGE).clamp(1, LARGEST_PAGE);
+        let mut found = Vec::new();
+        let mut pages = Pages::default();
+        loop {
+            let page = self
+                .read_gmail(units::LIST, async |hub, seen| {
+                    let mut call = hub.users().messages_list(ME).include_spam_trash(true);
+                    if !query.is_empty() {
+                        call = call.q(query);
+                    }
+                    if let Some(label) = label.and_then(Label::id) {
+                        call = call.add_label_ids(label);
+                    }
+                    if let Some(token) = pages.token() {
+                        call = call.page_token(token);
+                    }
+                    call.max_results(page_size).delegate(seen).doit().await
+                })
+                .await?;
+            found.extend(page.messages.unwrap_or_default());
+            if found.len() >= limit || !pages.turn(page.next_page_token)? {
+                return MessageRef::read_each_once(found.into_iter().take(limit));
+            }
+        }
+    }
+
+    /// A mail's labels, date and the named headers, without its body.
+    pub async fn metadata(&self, id: &MessageId, headers: &[&str]) -> Result<Message, Error> {
+        let message = self
+            .read_gmail(units::MESSAGE, async |hub, seen| {
+                let call = hub.users().messages_get(ME, id.as_str()).format("metadata");
+                let call = headers.iter().fold(call, |call, name| call.add_metadata_headers(name));
+                call.delegate(seen).doit().await
+            })
+            .await?;
+        Message::read(id, message)
+    }
+
+    pub async fn raw(&self, id: &MessageId) -> Result<Message, Error> {
+        let message = self
+            .read_gmail(units::MESSAGE, async |hub, seen| {
+                match hub.users().messages_get(ME, id.as_str()).format("raw").delegate(seen).doit().await {
+                    Err(common::Error::JsonDecodeError(answer, error)) => read_unpadded(&answer)
+                        .map(|message| (common::Response::default(), message))
+                        .ok_or(common::Error::JsonDecodeError(String::new(), error)),
+                    answer => answer,
+                }
+            })
+            .await?;
+        if message.raw.is_none() {
+            return Err(MALFORMED);
+        }
+        Message::read(id, message)
+    }
+
+    pub async fn thread(&self, id: &ThreadId) -> Result<Vec<MessageId>, Error> {
+        let thread = self
+            .read_gmail(units::THREAD, async |hub, seen| {
+                hub.users().threads_get(ME, id.as_str()).format("minimal").delegate(seen).doit().await
+            })
+            .await?;
+        thread.messages.into_iter().flatten().map(|message| required_id(message.id)).collect()
+    }
+
+    /// The mail in each draft. Every save gives a draft a new one.
+    pub async fn drafts(&self) -> Result<Vec<MessageRef>, Error> {
+        let mut found = Vec::new();
+        let mut pages = Pages::default();
+        loop {
+            let page = self
+                .read_gmail(units::LIST, async |hub, seen| {
+                    let mut call = hub.users().drafts_list(ME).max_results(LARGEST_PAGE);
+                    if let Some(token) = pages.token() {
+                        call = call.page_token(token);
+                    }
+                    call.delegate(seen).doit().await
+                })
+                .await?;
+            found.extend(page.drafts.into_iter().flatten().map(|draft| draft.message.unwrap_or_default()));
+            if !pages.turn(page.next_page_token)? {
+                return MessageRef::read_each_once(found);
+            }
+        }
+    }
+}
+
+impl Label {
+    fn id(self) -> Option<&'static str> {
+        match self {
+            Self::Sent => Some("SENT"),
+            Self::Inbox => Some("INBOX"),
+            Self::Draft => Some("DRAFT"),
+            Self::Spam => Some("SPAM"),
+            Self::Trash => Some("TRASH"),
+            Self::Other => None,
+        }
+    }
+
+    fn read_all(ids: &[String]) -> Vec<Self> {
+        let known = [Self::Sent, Self::Inbox, Self::Draft, Self::Spam, Self::Trash];
+        let read =
+            |id: &String| known.into_iter().find(|label| label.id() == Some(id)).unwrap_or(Self::Other);
+        let mut labels: Vec<Self> = ids.iter().map(read).collect();
+        labels.sort();
+        labels.dedup();
+        labels
+    }
+}
+
+impl MessageRef {
+    fn read(message: api::Message) -> Result<Self, Error> {
+        Ok(Self { id: required_id(message.id)?, thread: optional_id(message.thread_id) })
+    }
+
+    fn read_each_once(messages: impl IntoIterator<Item = api::Message>) -> Result<Vec<Self>, Error> {
+        let mut seen = HashSet::new();
+        messages.into_iter().filter(|message| seen.insert(message.id.clone())).map(Self::read).collect()
+    }
+}
+
+impl History {
+    fn read(records: Vec<api::History>, next: HistoryId) -> Result<Self, Error> {
+        let (mut added, mut became_sent, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+        for record in records {
+            for entry in record.messages_added.unwrap_or_default() {
+                let message = entry.message.unwrap_or_default();
+                let labels = message.label_ids.as_deref().map(Label::read_all);
+                let MessageRef { id, thread } = MessageRef::read(message)?;
+                if seen.insert(id.clone()) {
+                    added.push(Added { id, thread, labels });
+                }
+            }
+            for entry in record.labels_added.unwrap_or_default() {
+                if Label::read_all(&entry.label_ids.unwrap_or_default()).contains(&Label::Sent) {
+                    became_sent.push(entry.message.unwrap_or_default());
+                }
+            }
+        }
+        Ok(Self { added, sent_label_added: MessageRef::read_each_once(became_sent)?, next })
+    }
+}
+
+impl Message {
+    fn read(id: &MessageId, message: api::Message) -> Result<Self, Error> {
+        let date = message.internal_date.and_then(|millis| Timestamp::from_millisecond(millis).ok());
+        let headers = message.payload.and_then(|payload| payload.headers).unwrap_or_default();
+        Ok(Self {
+            id: id.clone(),
+            thread: optional_id(message.thread_id),
+            labels: Label::read_all(&message.label_ids.unwrap_or_default()),
+            date: date.ok_or(MALFORMED)?,
+            headers: headers
+                .into_iter()
+                .filter_map(|header| Some((header.name?, header.value.unwrap_or_default())))
+                .collect(),
+            raw: message.raw.unwrap_or_default(),
+        })
+    }
+}
+
+/// The crate decodes `raw` only if it is padded, which Google does not promise.
+fn read_unpadded(answer: &str) -> Option<api::Message> {
+    let mut fields: serde_json::Map<_, _> = serde_json::from_str(answer).ok()?;
+    let encoded = fields.remove("raw")?.as_str()?.trim_end_matches('=').replace('+', "-").replace('/', "_");
+    let raw = BASE64_URL_SAFE_NO_PAD.decode(encoded).ok()?;
+    Some(api::Message { raw: Some(raw), ..serde_json::from_value(fields.into()).ok()? })
+}

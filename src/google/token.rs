@@ -1,0 +1,173 @@
+//! Access tokens, and the scopes that they carry.
+
+use std::fmt;
+
+use google_gmail1::hyper::{Request, Response, header::CONTENT_TYPE};
+use serde::Deserialize;
+use url::form_urlencoded;
+use yup_oauth2::{
+    AccessToken, AuthorizedUserAuthenticator, CustomHyperClientBuilder, authenticator::Authenticator,
+    error::SendError,
+};
+
+use super::{
+    Cause, Credentials, Error,
+    error::MALFORMED,
+    transport::{Connector, Transport, unanswered},
+};
+
+const NO_TOKEN: Error = Error::Unavailable(Cause::NoToken);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    GmailSend,
+    GmailRead,
+    DriveRead,
+}
+
+impl Scope {
+    const PREFIX: &str = "https://www.googleapis.com/auth/";
+
+    pub(super) fn url(self) -> String {
+        format!("{}{self}", Self::PREFIX)
+    }
+
+    /// A login made by another tool may hold a wider scope in place of ours.
+    fn is_within(self, granted: &str) -> bool {
+        let name = granted.strip_prefix(Self::PREFIX).unwrap_or(granted);
+        let all_mail = matches!(name, "https://mail.google.com/" | "gmail.modify");
+        match self {
+            Self::GmailSend => all_mail || matches!(name, "gmail.send" | "gmail.compose"),
+            Self::GmailRead => all_mail || name == "gmail.readonly",
+            Self::DriveRead => matches!(name, "drive" | "drive.readonly"),
+        }
+    }
+}
+
+impl fmt::Display for Scope {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::GmailSend => "gmail.send",
+            Self::GmailRead => "gmail.readonly",
+            Self::DriveRead => "drive.readonly",
+        })
+    }
+}
+
+/// The `scope` field of a token answer, which is optional.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Grant(Option<String>);
+
+impl Grant {
+    /// Those of `wanted` that the answer shows to be missing. One that lists no scopes shows nothing.
+    pub fn lacks(&self, wanted: &[Scope]) -> Vec<Scope> {
+        let Some(listed) = self.0.as_deref().filter(|listed| !listed.trim().is_empty()) else {
+            return Vec::new();
+        };
+        let is_missing = |scope: &Scope| !listed.split_whitespace().any(|granted| scope.is_within(granted));
+        wanted.iter().copied().filter(is_missing).collect()
+    }
+
+    pub(super) fn of<'a>(scopes: Option<impl IntoIterator<Item = &'a str>>) -> Self {
+        Self(scopes.map(|scopes| scopes.into_iter().collect::<Vec<_>>().join(" ")))
+    }
+}
+
+/// Turns a stored login into access tokens, which stay in memory. It never prompts.
+pub struct Tokens {
+    authenticator: Authenticator<Connector>,
+    credentials: Credentials,
+    transport: Transport,
+}
+
+impl Tokens {
+    /// The authorized-user flow ignores scopes, so one cached token serves every call.
+    const ANY_SCOPE: &[&str] = &[];
+
+    pub async fn new(credentials: Credentials, transport: Transport) -> std::io::Result<Self> {
+        let client = CustomHyperClientBuilder::from(transport.fresh_client());
+        let authenticator =
+            AuthorizedUserAuthenticator::with_client(credentials.secret(), client).build().await?;
+        Ok(Self { authenticator, credentials, transport })
+    }
+
+    pub async fn current(&self) -> Result<String, Error> {
+        // yup-oauth2 takes a 503 with a JSON body for a token with no value, and caches it for good.
+        match usable(self.transport.in_time(self.authenticator.token(Self::ANY_SCOPE)).await?)? {
+            Some(token) => Ok(token),
+            None => self.refreshed().await,
+        }
+    }
+
+    pub async fn refreshed(&self) -> Result<String, Error> {
+        let answer =
+            self.transport.in_time(self.authenticator.force_refreshed_token(Self::ANY_SCOPE)).await?;
+        usable(answer)?.ok_or(NO_TOKEN)
+    }
+
+    /// yup-oauth2 drops the `scope` of an answer, so this makes a refresh of its own.
+    pub async fn grant(&self) -> Result<Grant, Error> {
+        let form = [
+            ("client_id", self.credentials.client.client_id.as_str()),
+            ("client_secret", &self.credentials.client.client_secret),
+            ("refresh_token", &self.credentials.refresh_token),
+            ("grant_type", "refresh_token"),
+        ];
+        let answer = post_form(&self.transport, &self.transport.urls.token, &form).await?;
+        match Answer::of(&answer) {
+            Answer { error: Some(code), .. } => Err(refusal(&code)),
+            Answer { access_token: Some(_), scope, .. } => Ok(Grant(scope)),
+            _ => Err(NO_TOKEN),
+        }
+    }
+}
+
+/// What we read of an OAuth endpoint's JSON.
+#[derive(Default, Deserialize)]
+pub(super) struct Answer {
+    access_token: Option<serde::de::IgnoredAny>,
+    scope: Option<String>,
+    pub error: Option<String>,
+}
+
+impl Answer {
+    pub fn of(response: &Response<Vec<u8>>) -> Self {
+        serde_json::from_slice(response.body()).unwrap_or_default()
+    }
+}
+
+pub(super) async fn post_form(
+    transport: &Transport,
+    url: &str,
+    form: &[(&str, &str)],
+) -> Result<Response<Vec<u8>>, Error> {
+    let body = form_urlencoded::Serializer::new(String::new()).extend_pairs(form).finish();
+    let request = Request::post(url).header(CONTENT_TYPE, "application/x-www-form-urlencoded");
+    transport.exchange(request.body(body.into_bytes()).map_err(|_| MALFORMED)?).await
+}
+
+fn usable(answer: Result<AccessToken, yup_oauth2::Error>) -> Result<Option<String>, Error> {
+    // The Google crates panic on a token that cannot go into a header.
+    let fits_a_header = |token: &&str| !token.is_empty() && token.bytes().all(|byte| byte.is_ascii_graphic());
+    match answer {
+        Ok(token) => Ok(token.token().filter(fits_a_header).map(str::to_owned)),
+        Err(yup_oauth2::Error::AuthError(refused)) => Err(refusal(refused.error.as_str())),
+        Err(yup_oauth2::Error::HttpClientError(SendError::Hyper(error))) => Err(unanswered(&error)),
+        Err(_) => Err(NO_TOKEN),
+    }
+}
+
+/// Any other code, such as `internal_failure`, is the endpoint's own trouble.
+fn refusal(code: &str) -> Error {
+    match code {
+        "invalid_grant"
+        | "invalid_client"
+        | "invalid_scope"
+        | "unauthorized_client"
+        | "deleted_client"
+        | "disabled_client"
+        | "access_denied"
+        | "admin_policy_enforced" => Error::LoginDead,
+        _ => NO_TOKEN,
+    }
+}
