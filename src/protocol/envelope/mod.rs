@@ -1,7 +1,9 @@
 //! Section 3.1's envelope.
 
 mod check;
+mod claim;
 mod event;
+mod read;
 mod write;
 
 pub use super::Refusal;

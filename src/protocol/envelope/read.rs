@@ -1,0 +1,254 @@
+//! Reads an event that a person or a script wrote, as JSON, plain fields or TOML.
+//!
+//! Serde's own messages quote the value at fault, which may be a secret. So the text is first read
+//! as loose pairs, and each is then checked here.
+
+use std::{collections::BTreeSet, fmt};
+
+use serde::de::{Deserializer, MapAccess, Visitor};
+use serde_json::Value;
+
+use super::{Event, Refusal, check::OWN_RECEIPT};
+use crate::{protocol::secrets, text};
+
+const FIELDS: [&str; 13] = [
+    "event_type",
+    "eventId",
+    "submittedAt",
+    "appId",
+    "question",
+    "choices",
+    "selected",
+    "detail",
+    "recommended",
+    "defaultIfNoResponse",
+    "risk",
+    "needs",
+    "links",
+];
+const LISTS: [&str; 2] = ["choices", "links"];
+
+/// Fields that a sender adds in order to claim a receipt.
+const RECEIPT_FIELDS: [&str; 6] = ["receipt", "delivered", "received", "acted", "delivery", "acknowledged"];
+
+/// Names and values in the order written, with any repeats.
+type Pairs = Vec<(String, Value)>;
+
+impl Event {
+    pub(crate) fn read(text: &str) -> Result<Self, Refusal> {
+        let text = text.trim_start_matches('\u{feff}');
+        let first = text.lines().map(str::trim).find(|line| !is_blank_or_comment(line));
+        let first = first.ok_or_else(|| Refusal::new("the event", "is empty"))?;
+        let pairs = match first.chars().find(|c| "{[=:".contains(*c)) {
+            Some('{' | '[') => json_pairs(text)?,
+            Some('=') => toml_pairs(text)?,
+            _ => plain_pairs(text)?,
+        };
+        Self::from_pairs(pairs)
+    }
+
+    /// Builds an event from wire names and their values. A null counts as absent.
+    pub(crate) fn from_pairs(pairs: Pairs) -> Result<Self, Refusal> {
+        let mut event = Self::new("", "");
+        let mut seen = BTreeSet::new();
+        for (name, value) in pairs {
+            let name = FIELDS.into_iter().find(|field| *field == name).ok_or_else(|| unknown(&name))?;
+            if !seen.insert(name) {
+                return Err(Refusal::of(name, "is given twice; keep one"));
+            }
+            if !value.is_null() {
+                event.set(name, value).map_err(|problem| Refusal::of(name, problem))?;
+            }
+        }
+        match ["event_type", "needs"].into_iter().find(|name| !seen.contains(name)) {
+            Some(name) => Err(Refusal::of(name, "is required, and is missing")),
+            None => Ok(event),
+        }
+    }
+
+    fn set(&mut self, name: &str, value: Value) -> Result<(), &'static str> {
+        const NOT_AN_ID: &str = "is not a UUID of 8-4-4-4-12 hex digits; leave it out to have one drawn";
+        const NOT_A_TIME: &str =
+            "is not a time such as 2026-09-29T22:40:00Z; leave it out to have it filled in";
+        let one = || value.as_str().map(str::to_owned).ok_or("must be text; put it in quotes");
+        let list = || match &value {
+            Value::Array(items) => {
+                let texts = items.iter().map(|item| item.as_str().map(str::to_owned));
+                texts.collect::<Option<_>>().ok_or("must be a list of text; put each item in quotes")
+            }
+            _ => one().map(|item| vec![item]),
+        };
+        match name {
+            "event_type" => self.event_type = one()?,
+            "eventId" => self.event_id = Some(parsed(&value).ok_or(NOT_AN_ID)?),
+            "submittedAt" => self.submitted_at = Some(parsed(&value).ok_or(NOT_A_TIME)?),
+            "appId" => self.app_id = Some(one()?),
+            "question" => self.question = Some(one()?),
+            "choices" => self.choices = list()?,
+            "selected" => self.selected = Some(one()?),
+            "detail" => self.detail = Some(one()?),
+            "recommended" => self.recommended = Some(one()?),
+            "defaultIfNoResponse" => self.default_if_no_response = Some(one()?),
+            "risk" => self.risk = Some(one()?),
+            "needs" => self.needs = one()?,
+            "links" => self.links = list()?,
+            _ => return Err("is not a field of an event"),
+        }
+        Ok(())
+    }
+}
+
+fn parsed<T: std::str::FromStr>(value: &Value) -> Option<T> {
+    value.as_str()?.trim().parse().ok()
+}
+
+fn unknown(name: &str) -> Refusal {
+    if name.len() > 40 || secrets::find(name).is_some() {
+        return Refusal::new(
+            "the event",
+            format!("has an unknown field; the fields are {}", text::list(FIELDS)),
+        );
+    }
+    let lower = name.to_lowercase();
+    if RECEIPT_FIELDS.iter().any(|field| lower.starts_with(field)) {
+        return Refusal::of(name, OWN_RECEIPT);
+    }
+    let hint = match lower.as_str() {
+        "type" => "; did you mean `event_type`?".to_owned(),
+        "id" => "; did you mean `eventId`?".to_owned(),
+        _ => text::did_you_mean(name, FIELDS),
+    };
+    let hint = if hint.is_empty() { format!("; the fields are {}", text::list(FIELDS)) } else { hint };
+    Refusal::of(&text::one_line(name), format!("is an unknown field{hint}"))
+}
+
+fn is_blank_or_comment(line: &str) -> bool {
+    line.trim().is_empty() || line.starts_with('#')
+}
+
+fn json_pairs(text: &str) -> Result<Pairs, Refusal> {
+    struct Object;
+    impl<'de> Visitor<'de> for Object {
+        type Value = Pairs;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("one object")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Pairs, A::Error> {
+            std::iter::from_fn(|| map.next_entry().transpose()).collect()
+        }
+    }
+
+    let mut reader = serde_json::Deserializer::from_str(text);
+    let pairs = reader.deserialize_map(Object).and_then(|pairs| reader.end().map(|()| pairs));
+    pairs.map_err(|error| match error.classify() {
+        serde_json::error::Category::Data => Refusal::new("the event", "must be one JSON object"),
+        // A syntax error gives a place and quotes nothing.
+        _ => Refusal::new("the event", format!("is not valid JSON: {error}")),
+    })
+}
+
+fn toml_pairs(text: &str) -> Result<Pairs, Refusal> {
+    let table: toml::Table = text::parse_toml("", text).map_err(|error| {
+        Refusal::new("the event", format!("is not valid TOML: {} at line {}", error.cause, error.line))
+    })?;
+    let loose = |value| match value {
+        toml::Value::Datetime(time) => time.to_string().into(),
+        other => serde_json::to_value(other).unwrap_or(Value::Bool(false)),
+    };
+    Ok(table.into_iter().map(|(name, value)| (name, loose(value))).collect())
+}
+
+/// `name: value` lines. An indented line continues a value, and `- item` lines make a list.
+fn plain_pairs(text: &str) -> Result<Pairs, Refusal> {
+    let mut fields: Vec<(&str, Vec<&str>)> = Vec::new();
+    for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.starts_with('#')) {
+        let continues = line.is_empty() || line.starts_with([' ', '\t', '-']);
+        match (fields.last_mut(), line.split_once(':')) {
+            (Some((_, lines)), _) if continues => lines.push(line.trim()),
+            (_, Some((name, value))) => fields.push((name.trim(), vec![value.trim()])),
+            _ if is_blank_or_comment(line) => {}
+            _ => {
+                let problem = "is neither JSON nor `name: value`; indent a line that continues a value";
+                return Err(Refusal::new(format!("line {number} of the event"), problem));
+            }
+        }
+    }
+    fields.into_iter().map(|(name, lines)| Ok((name.to_owned(), plain_value(name, &lines)?))).collect()
+}
+
+fn plain_value(name: &str, lines: &[&str]) -> Result<Value, Refusal> {
+    let unquoted = |text: &str| Value::String(serde_json::from_str(text).unwrap_or_else(|_| text.to_owned()));
+    let whole = lines.join("\n");
+    match whole.trim() {
+        "" => Ok(Value::Null),
+        text if !LISTS.contains(&name) => Ok(unquoted(text)),
+        list if list.starts_with('[') => serde_json::from_str(list)
+            .map_err(|_| Refusal::of(name, r#"must be written as ["one", "two"], or one `- item` a line"#)),
+        list => {
+            let items = list.lines().filter(|item| !item.is_empty());
+            Ok(items.map(|item| unquoted(item.strip_prefix("- ").unwrap_or(item))).collect())
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::protocol::{EventId, Form};
+
+    #[test]
+    fn three_forms_give_one_event() {
+        let expected = Event::new("decision", "Café: now").detail("one\ntwo").choices(["a", "b, c"]);
+        let forms = [
+            r#"{"event_type": "decision", "needs": "Café: now", "detail": "one\ntwo", "choices": ["a", "b, c"], "risk": null}"#,
+            "# note\nevent_type: decision\nneeds: Café: now\n\ndetail: one\n  two\nchoices:\n- a\n  - b, c\nrisk:\n",
+            "event_type = 'decision'\nneeds = 'Café: now'\ndetail = \"one\\ntwo\"\nchoices = ['a', 'b, c']",
+        ];
+        for text in forms {
+            assert_eq!(Event::read(text), Ok(expected.clone()), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_mistake_is_named_and_its_value_is_not_repeated() {
+        let mistakes = [
+            ("", "the event is empty"),
+            (r#"{"needs": "hunter2"}"#, "`event_type` is required"),
+            (r#"{"event_id": "hunter2"}"#, "`event_id` is an unknown field; did you mean `eventId`?"),
+            (r#"{"eventId": "hunter2"}"#, "`eventId` is not a UUID"),
+            (r#"{"submittedAt": "hunter2"}"#, "`submittedAt` is not a time"),
+            (r#"{"needs": "a", "needs": "hunter2"}"#, "`needs` is given twice"),
+            (r#"{"detail": {"a": "hunter2"}}"#, "`detail` must be text"),
+            (r#"{"links": [["hunter2"]]}"#, "`links` must be a list of text"),
+            (r#"{"delivered": "hunter2"}"#, "`delivered` asserts a receipt"),
+            (r#"{"password is hunter2": 1}"#, "the event has an unknown field"),
+            (r#"["hunter2"]"#, "the event must be one JSON object"),
+            (r#""hunter2 {""#, "the event must be one JSON object"),
+            (r#"{"needs": hunter2}"#, "the event is not valid JSON"),
+            (r#"{"needs": "a"} {"needs": "hunter2"}"#, "the event is not valid JSON"),
+            ("needs = hunter2", "the event is not valid TOML"),
+            ("needs: a\nhunter2", "line 2 of the event is neither"),
+            ("choices: [hunter2]", "`choices` must be written as"),
+        ];
+        for (text, start) in mistakes {
+            let message = Event::read(text).unwrap_err().to_string();
+            assert!(message.starts_with(start) && !message.contains("hunter2"), "{text}: {message}");
+        }
+    }
+
+    proptest! {
+        #[test]
+        fn a_body_reads_back_as_the_event(text in r#"(?s)[ a:"\[\\#\n\r\u{2028}-]{0,6}.{0,4}"#) {
+            let (id, time) = (EventId::random(), jiff::Timestamp::UNIX_EPOCH);
+            let event = Event::new("note", &text).detail(&text).choices([&text, &text]).event_id(id);
+            let event = Event { submitted_at: Some(time), ..event };
+            for form in [Form::Json, Form::Fields] {
+                prop_assert_eq!(Event::read(&event.body(id, time, form)), Ok(event.clone()));
+            }
+        }
+    }
+}
