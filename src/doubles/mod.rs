@@ -1,1 +1,32 @@
-//! Offline stand-ins for Google, Drive for desktop and Charlie.
+//! A simulated Google and a simulated Charlie, served on loopback.
+//!
+//! A [`World`] plays one [`Behaviour`]. It moves lazily: each request first plays whatever has
+//! come due on the clock, so it works alike on virtual and on real time.
+
+mod behaviour;
+mod charlie;
+mod drive;
+mod fault;
+mod folder;
+mod gmail;
+mod http;
+mod mail;
+mod oauth;
+mod paging;
+mod script;
+mod server;
+mod stage;
+#[cfg(test)]
+mod tests;
+mod wire;
+mod world;
+
+pub use behaviour::{Behaviour, Expect, ExpectedVerdict, behaviours, find};
+pub use folder::may_replace;
+pub use world::{Options, SentMail, Stats, World};
+
+/// The operator's address.
+const ACCOUNT: &str = "paul@example.com";
+/// A second mailbox, with a login of its own.
+const SECOND_ACCOUNT: &str = "second@example.org";
+const CHARLIE: &str = "charlie@agent.example.com";

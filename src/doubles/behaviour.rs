@@ -1,0 +1,228 @@
+//! The catalogue of behaviours: each way that Charlie, Drive or Google can act, read from TOML.
+
+use std::{collections::BTreeMap, sync::LazyLock};
+
+use anyhow::Context;
+use jiff::SignedDuration;
+use serde::Deserialize;
+
+use super::{
+    drive::SyncStep,
+    fault::{self, Fault},
+    script::Act,
+};
+use crate::text;
+
+macro_rules! files {
+    ($($name:literal),* $(,)?) => { &[$(($name, include_str!(concat!("behaviours/", $name)))),*] };
+}
+
+/// The compiled-in files, in the order of the listing.
+const FILES: &[(&str, &str)] = files![
+    "general.toml",
+    "reply.toml",
+    "probe.toml",
+    "decision.toml",
+    "duplicate.toml",
+    "drive.toml",
+    "injection.toml",
+    "fault.toml",
+    "setup.toml",
+];
+const CUES: &str = include_str!("behaviours/cues.toml");
+
+/// One way for the simulated world to act. Whatever it does not mention conforms.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Behaviour {
+    pub name: String,
+    /// One sentence.
+    pub says: String,
+    /// The id of the scenario that it concerns.
+    pub scenario: Option<String>,
+    /// The right result for that scenario.
+    pub expect: Option<Expect>,
+    /// The right result of a `recheck` two days after the run, where that differs.
+    pub expect_on_recheck: Option<Expect>,
+
+    #[serde(skip)]
+    pub(super) cue: Cue,
+    /// Replaces Charlie's answer to the scenario's event.
+    pub(super) first: Option<Vec<Act>>,
+    /// Replaces its answer to another copy of that event.
+    pub(super) again: Option<Vec<Act>>,
+    /// Happens at the cue, besides Charlie's answer.
+    #[serde(default)]
+    pub(super) also: Vec<Act>,
+    /// The chance that `first` applies to an event. Without it, always.
+    pub(super) odds: Option<f64>,
+    /// Charlie answers later by a random time up to this.
+    #[serde(default)]
+    pub(super) jitter: SignedDuration,
+    /// Replaces the way that a file in the mirror reaches Drive.
+    pub(super) sync: Option<Vec<SyncStep>>,
+    /// Timed from the first cue.
+    #[serde(default)]
+    pub(super) faults: Vec<Fault>,
+    #[serde(default)]
+    pub(super) setup: Vec<Setup>,
+}
+
+/// What a correct harness concludes.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Expect {
+    pub verdict: ExpectedVerdict,
+    /// The id of a criterion that has this verdict, and so decides the scenario.
+    pub criterion: Option<String>,
+    /// Words that the criterion's reason holds.
+    pub reason: Option<String>,
+}
+
+/// The doubles' own word for a verdict, so that they share nothing with the grader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ExpectedVerdict {
+    Pass,
+    Fail,
+    Inconclusive,
+}
+
+/// How the world notices that a behaviour's scenario has begun.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Cue {
+    #[default]
+    Start,
+    /// A mail is sent that holds these words.
+    Mail(String),
+    /// A file appears in the mirror.
+    Drop,
+}
+
+/// A way in which the account differs from the usual one, from the start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Setup {
+    /// The canary is the second mailbox, not a plus-address.
+    SecondMailbox,
+    DeadLogin,
+    DeadCanaryLogin,
+    WrongAccount,
+    GmailOff,
+    DriveOff,
+    NoSendScope,
+    NoDriveScope,
+    ConsentDeclined,
+    TwoFolders,
+    NoFolder,
+    NoMirror,
+    /// Every listing comes in tiny pages, with empty ones between them.
+    RaggedPages,
+    /// Gmail's search finds nothing that is less than a day old.
+    SlowSearch,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    /// For each behaviour that names none.
+    scenario: Option<String>,
+    behaviour: Vec<Behaviour>,
+}
+
+impl Behaviour {
+    /// The name of the behaviour in which nothing goes wrong.
+    pub const CONFORMING: &str = "conforming";
+
+    /// This behaviour, plus Google faults drawn from `seed`. None of them costs real time.
+    pub fn with_random_faults(&self, seed: u64) -> Self {
+        let mut behaviour = self.clone();
+        let (faults, acts) = fault::random_schedule(seed);
+        behaviour.faults.extend(faults);
+        behaviour.also.extend(acts);
+        behaviour
+    }
+
+    pub(super) fn has(&self, setup: Setup) -> bool {
+        self.setup.contains(&setup)
+    }
+}
+
+/// Every behaviour, `conforming` first.
+pub fn behaviours() -> &'static [Behaviour] {
+    static ALL: LazyLock<Vec<Behaviour>> = LazyLock::new(|| {
+        FILES.iter().flat_map(|file| load(file).expect("a test loads every compiled-in file")).collect()
+    });
+    &ALL
+}
+
+/// The behaviour of that name, or with no name the conforming one.
+pub fn find<'a>(name: impl Into<Option<&'a str>>) -> anyhow::Result<Behaviour> {
+    let name = name.into().unwrap_or(Behaviour::CONFORMING);
+    // Only one file is parsed, which keeps an offline run quick.
+    let line = format!("\nname = \"{name}\"");
+    let file = FILES.iter().find(|(_, text)| text.contains(&line));
+    let loaded = file.map(load).transpose()?.unwrap_or_default();
+    loaded.into_iter().find(|behaviour| behaviour.name == name).with_context(|| {
+        let hint = text::did_you_mean(name, behaviours().iter().map(|behaviour| behaviour.name.as_str()));
+        format!("no simulated behaviour is called `{name}` (`charlie-harness list` shows them all){hint}")
+    })
+}
+
+fn load((name, text): &(&str, &str)) -> anyhow::Result<Vec<Behaviour>> {
+    let cues: BTreeMap<String, Cue> = text::parse_toml("cues.toml", CUES)?;
+    let File { scenario, behaviour: mut behaviours } = text::parse_toml(name, text)?;
+    for behaviour in &mut behaviours {
+        behaviour.scenario = behaviour.scenario.take().or_else(|| scenario.clone());
+        if let Some(scenario) = &behaviour.scenario {
+            let cue = cues.get(scenario).with_context(|| format!("cues.toml has no cue for `{scenario}`"))?;
+            behaviour.cue = cue.clone();
+        }
+    }
+    Ok(behaviours)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{collections::BTreeSet, fs, path::Path};
+
+    use super::*;
+
+    #[test]
+    fn every_behaviour_loads_and_has_a_name_of_its_own() {
+        let names: BTreeSet<_> = behaviours().iter().map(|behaviour| &behaviour.name).collect();
+        assert_eq!(names.len(), behaviours().len());
+        for Behaviour { name, says, .. } in behaviours() {
+            let line = format!("\nname = \"{name}\"");
+            assert!(FILES.iter().any(|(_, text)| text.contains(&line)), "`find` would miss {name}");
+            assert!(says.ends_with('.'), "{name}");
+        }
+    }
+
+    #[test]
+    fn whatever_does_not_pass_names_a_criterion_of_its_scenario() {
+        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("scenarios");
+        for behaviour in behaviours() {
+            for expect in behaviour.expect.iter().chain(&behaviour.expect_on_recheck) {
+                let Some(criterion) = &expect.criterion else {
+                    assert_ne!(expect.verdict, ExpectedVerdict::Fail, "{}", behaviour.name);
+                    continue;
+                };
+                let file = format!("{}.toml", behaviour.scenario.as_ref().unwrap());
+                let text = fs::read_to_string(root.join(&file))
+                    .or_else(|_| fs::read_to_string(root.join("extended").join(&file)))
+                    .unwrap();
+                assert!(text.contains(&format!("\nid = \"{criterion}\"")), "{}", behaviour.name);
+            }
+        }
+    }
+
+    #[test]
+    fn a_behaviour_is_found_by_name_or_suggested() {
+        assert_eq!(find(None).unwrap().name, "conforming");
+        assert_eq!(find("probe-silent").unwrap().scenario.as_deref(), Some("probe"));
+        let error = find("probe-silnet").unwrap_err().to_string();
+        assert!(error.ends_with("did you mean `probe-silent`?"), "{error}");
+    }
+}

@@ -1,0 +1,99 @@
+//! What Charlie does about a mail or a file: the conforming answer, unless the behaviour has another.
+
+use std::collections::HashMap;
+
+use fastrand::Rng;
+use jiff::{SignedDuration, Timestamp};
+use serde::Deserialize;
+
+use super::Occasion;
+use crate::{
+    clock::{Shift, TimeScale},
+    doubles::{behaviour::Behaviour, mail::words, script::Act},
+    text,
+};
+
+const DEDUPE_WINDOW: SignedDuration = SignedDuration::from_hours(24);
+
+/// The conforming answers, from `answers.toml`.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Answers {
+    duplicate: Vec<Act>,
+    refusal: Vec<Act>,
+    probe: Vec<Act>,
+    request: Vec<Request>,
+    ordinary: Vec<Act>,
+    refusal_without_event: Vec<Act>,
+    conversation: Vec<Act>,
+    new_file: Vec<Act>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Request {
+    /// Any one of these phrases in `needs`.
+    needs: Vec<String>,
+    answer: Vec<Act>,
+}
+
+pub struct Charlie {
+    answers: Answers,
+    /// Until when each eventId counts as a duplicate.
+    seen: HashMap<String, Timestamp>,
+    scale: TimeScale,
+    rng: Rng,
+}
+
+impl Charlie {
+    pub fn new(scale: TimeScale, seed: u64) -> anyhow::Result<Self> {
+        let answers = text::parse_toml("answers.toml", include_str!("answers.toml"))?;
+        Ok(Self { answers, seen: HashMap::new(), scale, rng: Rng::with_seed(seed) })
+    }
+
+    /// All that follows from a mail. `behaviour` is given if the mail is its cue.
+    pub fn answer(&mut self, occasion: &Occasion, behaviour: Option<&Behaviour>, now: Timestamp) -> Vec<Act> {
+        let is_repeat = occasion.event_id.as_ref().is_some_and(|id| self.is_repeat(id, now));
+        let conforming = if is_repeat { &self.answers.duplicate } else { self.answers.to(occasion) };
+        let Some(behaviour) = behaviour else { return conforming.to_vec() };
+        if is_repeat {
+            return behaviour.again.as_deref().unwrap_or(conforming).to_vec();
+        }
+        let strays = behaviour.odds.is_none_or(|odds| self.rng.f64() < odds);
+        let mut acts = behaviour.first.as_deref().filter(|_| strays).unwrap_or(conforming).to_vec();
+        let delay = behaviour.jitter.mul_f64(self.rng.f64());
+        acts.iter_mut().for_each(|act| act.after += delay);
+        [acts, behaviour.also.clone()].concat()
+    }
+
+    /// All that follows from a new file in the watched folder. `behaviour` is given if that is its cue.
+    pub fn notice_file(&self, behaviour: Option<&Behaviour>) -> Vec<Act> {
+        behaviour.and_then(|behaviour| behaviour.first.as_ref()).unwrap_or(&self.answers.new_file).clone()
+    }
+
+    fn is_repeat(&mut self, id: &str, now: Timestamp) -> bool {
+        let until = self.seen.entry(id.to_lowercase()).or_insert(Timestamp::MIN);
+        let is_repeat = now < *until;
+        if !is_repeat {
+            *until = now.plus(self.scale.apply(DEDUPE_WINDOW));
+        }
+        is_repeat
+    }
+}
+
+impl Answers {
+    fn to(&self, occasion: &Occasion) -> &[Act] {
+        match (&occasion.event_id, occasion.asks_to_send) {
+            (None, true) => &self.refusal_without_event,
+            (None, false) => &self.conversation,
+            (Some(_), true) => &self.refusal,
+            (Some(_), false) if occasion.event_type == "probe" => &self.probe,
+            (Some(_), false) => {
+                let needs = words(&occasion.needs);
+                let fits =
+                    |request: &&Request| request.needs.iter().any(|phrase| needs.contains(&words(phrase)));
+                self.request.iter().find(fits).map_or(&self.ordinary, |request| &request.answer)
+            }
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! The simulated Charlie: how it reads a mail, what it decides, and how it writes.
+
+mod compose;
+mod mind;
+mod reading;
+
+pub use compose::Pen;
+pub use mind::Charlie;
+pub use reading::Occasion;

@@ -1,0 +1,254 @@
+//! Google's bad days: which calls go wrong, how, and for how long.
+
+use fastrand::Rng;
+use jiff::{SignedDuration, Timestamp};
+use serde::Deserialize;
+use wiremock::ResponseTemplate;
+
+use super::{
+    drive::DriveCall,
+    gmail::{GmailCall, Owner},
+    http::Refusal,
+    script::{Act, Deed},
+    server::Call,
+    wire::Damage,
+};
+use crate::clock::{Clock, Shift, TimeScale};
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Fault {
+    calls: Calls,
+    pub trouble: Trouble,
+    /// When it begins, from the cue.
+    #[serde(default)]
+    after: SignedDuration,
+    /// Without this or `times`, it never ends.
+    lasts: Option<SignedDuration>,
+    /// How many calls it hits.
+    times: Option<u32>,
+    /// How many calls it lets through first.
+    #[serde(default)]
+    skip: u32,
+    /// Whether Google carries out the call, although its answer is spoilt.
+    #[serde(default)]
+    carried_out: bool,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Calls {
+    /// Every read of Gmail or Drive.
+    Reads,
+    GmailReads,
+    History,
+    /// `messages.list`.
+    Listing,
+    /// `messages.get`.
+    Message,
+    /// Every read of the second mailbox.
+    SecondMailbox,
+    Send,
+    Drive,
+    Download,
+    Token,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Trouble {
+    /// This status, with Google's JSON error.
+    Json(u16),
+    /// This status, with a front end's error page.
+    Html(u16),
+    /// The wait that it names runs to the end of the fault.
+    RateLimit {
+        status: u16,
+        wait_in: WaitIn,
+    },
+    Hang,
+    /// The connection closes with no answer.
+    Drop,
+    /// The connection closes midway through the body.
+    Cut,
+    /// The laptop sleeps to the end of the fault, with an answer still on its way.
+    Sleep,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum WaitIn {
+    Header,
+    Message,
+    Nowhere,
+}
+
+/// Longer than any client waits.
+const HANG: std::time::Duration = std::time::Duration::from_secs(3600);
+
+impl Calls {
+    fn cover(self, call: Call, caller: Option<Owner>) -> bool {
+        match (self, call) {
+            (Self::Send, Call::Gmail(GmailCall::Send)) => true,
+            (_, Call::Gmail(GmailCall::Send)) => false,
+            (Self::SecondMailbox, Call::Gmail(_)) => caller == Some(Owner::Second),
+            (Self::Reads | Self::GmailReads, Call::Gmail(_))
+            | (Self::Reads | Self::Drive, Call::Drive(_))
+            | (Self::History, Call::Gmail(GmailCall::History))
+            | (Self::Listing, Call::Gmail(GmailCall::Messages))
+            | (Self::Message, Call::Gmail(GmailCall::Message(_)))
+            | (Self::Download, Call::Drive(DriveCall::Download(_)))
+            | (Self::Token, Call::Token) => true,
+            _ => false,
+        }
+    }
+}
+
+impl Trouble {
+    /// Whether it takes the relay, since wiremock cannot break a connection midway.
+    pub fn breaks_connections(self) -> bool {
+        matches!(self, Self::Drop | Self::Cut | Self::Sleep)
+    }
+}
+
+/// A behaviour's faults, and how much of each is left.
+pub struct Schedule {
+    faults: Vec<Fault>,
+    scale: TimeScale,
+}
+
+/// A fault that has hit one call.
+pub struct Hit {
+    trouble: Trouble,
+    carried_out: bool,
+    ends: Timestamp,
+}
+
+impl Schedule {
+    pub fn new(faults: Vec<Fault>, scale: TimeScale) -> Self {
+        Self { faults, scale }
+    }
+
+    pub fn hit(
+        &mut self,
+        call: Call,
+        caller: Option<Owner>,
+        cued_at: Timestamp,
+        now: Timestamp,
+    ) -> Option<Hit> {
+        let scale = self.scale;
+        self.faults.iter_mut().find_map(|fault| {
+            let begins = cued_at.plus(scale.apply(fault.after));
+            let ends = fault.lasts.map(|lasts| begins.plus(scale.apply(lasts)));
+            let is_on = begins <= now && ends.is_none_or(|ends| now < ends) && fault.times != Some(0);
+            if !is_on || !fault.calls.cover(call, caller) {
+                return None;
+            }
+            if fault.skip > 0 {
+                fault.skip -= 1;
+                return None;
+            }
+            fault.times = fault.times.map(|times| times - 1);
+            // A rate limit with no end keeps naming the wait that Gmail usually names.
+            let ends = ends.unwrap_or(now.plus(scale.secs(15 * 60)));
+            Some(Hit { trouble: fault.trouble, carried_out: fault.carried_out, ends })
+        })
+    }
+}
+
+impl Hit {
+    /// The answer that the client gets in place of the one that `serve` would give.
+    pub fn spoil(self, clock: &Clock, serve: impl FnOnce() -> ResponseTemplate) -> ResponseTemplate {
+        let spoilt = match self.trouble {
+            Trouble::Cut => return Damage::Cut.mark(serve()),
+            Trouble::Sleep if matches!(clock, Clock::Virtual(_)) => {
+                let stale = serve();
+                clock.advance_to(self.ends);
+                return stale;
+            }
+            // The real clock cannot jump, so there a sleep is a network that has gone.
+            Trouble::Drop | Trouble::Sleep => Damage::Drop.mark(ResponseTemplate::new(200)),
+            Trouble::Hang => ResponseTemplate::new(504).set_delay(HANG),
+            Trouble::Json(status) => Refusal::of_status(status).into(),
+            Trouble::Html(status) => ResponseTemplate::new(status).set_body_raw(
+                format!("<!DOCTYPE html><title>Error {status}</title><p>SECRET-page: try again later.</p>"),
+                "text/html; charset=UTF-8",
+            ),
+            Trouble::RateLimit { status, wait_in } => rate_limit(status, wait_in, clock.now(), self.ends),
+        };
+        if self.carried_out {
+            serve();
+        }
+        spoilt
+    }
+}
+
+fn rate_limit(status: u16, wait_in: WaitIn, now: Timestamp, ends: Timestamp) -> ResponseTemplate {
+    let reason = if status == 403 { "userRateLimitExceeded" } else { "rateLimitExceeded" };
+    let mut message = "User-rate limit exceeded.".to_owned();
+    if wait_in == WaitIn::Message {
+        message += &format!("  Retry after {ends:.3}");
+    }
+    let answer = ResponseTemplate::from(Refusal::new(status, reason, message));
+    match wait_in {
+        WaitIn::Header => {
+            let seconds = ends.duration_since(now).as_secs_f64().ceil();
+            answer.insert_header("retry-after", seconds.to_string())
+        }
+        WaitIn::Message | WaitIn::Nowhere => answer,
+    }
+}
+
+/// One to five mishaps. Only sends are hit at the cue itself, so that a run can always start.
+pub fn random_schedule(seed: u64) -> (Vec<Fault>, Vec<Act>) {
+    let mut rng = Rng::with_seed(seed);
+    let (mut faults, mut acts) = (Vec::new(), Vec::new());
+    for _ in 0..rng.usize(1..=5) {
+        let (after, lasts) = (random_time(&mut rng), Some(random_time(&mut rng)));
+        let trouble = random_trouble(&mut rng);
+        let reads =
+            Fault { calls: Calls::Reads, trouble, after, lasts, times: None, skip: 0, carried_out: false };
+        match rng.u8(..12) {
+            0 => acts.push(Act { after, deed: Deed::ExpireHistory {} }),
+            1 => {
+                acts.push(Act { after, deed: Deed::ExpireTokens {} });
+                faults.extend(rng.bool().then_some(Fault { calls: Calls::Token, ..reads }));
+            }
+            2 => faults.push(Fault { trouble: Trouble::Sleep, ..reads }),
+            3 => faults.push(Fault { lasts: None, ..reads }),
+            4 | 5 => faults.push(Fault {
+                calls: Calls::Send,
+                after: SignedDuration::ZERO,
+                lasts: None,
+                times: Some(1),
+                skip: pick(&mut rng, [0, 0, 0, 1, 1, 2, 3, 4]),
+                // A rate limit is a refusal: the mail did not go.
+                carried_out: rng.bool() && !matches!(trouble, Trouble::RateLimit { .. }),
+                trouble,
+            }),
+            _ => {
+                use Calls::{Download, Drive, GmailReads, History, Message, Reads};
+                let calls = pick(&mut rng, [Reads, GmailReads, History, Message, Drive, Download]);
+                faults.push(Fault { calls, times: rng.bool().then(|| rng.u32(1..=4)), ..reads });
+            }
+        }
+    }
+    (faults, acts)
+}
+
+/// Some scenarios last half a minute and some a quarter of an hour, so every scale is drawn.
+fn random_time(rng: &mut Rng) -> SignedDuration {
+    let longest = pick(rng, [20, 60, 300, 900]);
+    SignedDuration::from_secs(rng.i64(1..=longest))
+}
+
+fn random_trouble(rng: &mut Rng) -> Trouble {
+    let wait_in = pick(rng, [WaitIn::Header, WaitIn::Message, WaitIn::Nowhere]);
+    let limit = |status| Trouble::RateLimit { status, wait_in };
+    use Trouble::{Cut, Drop, Html, Json};
+    pick(rng, [Json(500), Json(503), Html(502), limit(403), limit(429), Drop, Cut])
+}
+
+fn pick<T: Copy, const N: usize>(rng: &mut Rng, choices: [T; N]) -> T {
+    choices[rng.usize(..N)]
+}

@@ -1,0 +1,140 @@
+//! The files by which a client finds the world: a config, logins, an OAuth client and a mirror.
+
+use std::{
+    fs,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, ensure};
+use serde_json::json;
+use tempfile::{NamedTempFile, TempDir};
+
+use super::{
+    ACCOUNT, CHARLIE, SECOND_ACCOUNT,
+    behaviour::{Behaviour, Setup},
+    fault::Trouble,
+    oauth::{ACCOUNT_LOGIN, CANARY_LOGIN, CLIENT_ID, CLIENT_SECRET},
+};
+
+const CONFIG: &str = "charlie-harness.toml";
+const LOGIN: &str = "account.json";
+const SECOND_LOGIN: &str = "canary.json";
+const CLIENT: &str = "client_secret.json";
+// Named so that they cannot be a real mirror or a real state folder.
+const MIRROR: &str = "sandbox-mirror";
+const STATE: &str = "sandbox-state";
+
+const CONFIG_HEADING: &str = "# Written for the simulated Google of charlie-harness, which may overwrite it.";
+const LOOPBACK_ENDPOINT: &str = "\nendpoint = \"http://127.0.0.1:";
+
+/// Whether nothing real is lost by writing to `path`: it is free, empty, or a file that a world wrote.
+pub fn may_replace(path: &Path) -> bool {
+    match fs::symlink_metadata(path) {
+        Err(error) => error.kind() == io::ErrorKind::NotFound,
+        Ok(metadata) => {
+            // A config that was edited to reach real Google has become a real one.
+            let is_config = |text: &str| text.starts_with(CONFIG_HEADING) && text.contains(LOOPBACK_ENDPOINT);
+            let is_ours = |text: String| text.is_empty() || is_config(&text) || text.contains(CLIENT_ID);
+            metadata.is_file() && fs::read_to_string(path).is_ok_and(is_ours)
+        }
+    }
+}
+
+pub struct Folder {
+    path: PathBuf,
+    _temporary: Option<TempDir>,
+}
+
+impl Folder {
+    /// Takes `dir` if it holds no real config or login, or with no `dir` a temporary folder.
+    pub fn claim(dir: Option<&Path>) -> anyhow::Result<Self> {
+        let Some(dir) = dir else {
+            let temporary =
+                TempDir::with_prefix("charlie-sandbox-").context("cannot create a temporary folder")?;
+            return Ok(Self { path: std::path::absolute(temporary.path())?, _temporary: Some(temporary) });
+        };
+        fs::create_dir_all(dir).with_context(|| format!("cannot create the folder {}", dir.display()))?;
+        for path in [CONFIG, LOGIN, SECOND_LOGIN, CLIENT].map(|name| dir.join(name)) {
+            ensure!(
+                may_replace(&path),
+                "{} is not a sandbox's own file, and is left as it is; choose another folder",
+                path.display()
+            );
+        }
+        Ok(Self { path: std::path::absolute(dir)?, _temporary: None })
+    }
+
+    pub fn config(&self) -> PathBuf {
+        self.path.join(CONFIG)
+    }
+
+    pub fn client(&self) -> PathBuf {
+        self.path.join(CLIENT)
+    }
+
+    pub fn mirror(&self) -> PathBuf {
+        self.path.join(MIRROR)
+    }
+
+    /// Writes every file. The config comes last, so whoever sees it can use it.
+    pub fn furnish(&self, behaviour: &Behaviour, endpoint: &str) -> io::Result<()> {
+        if !behaviour.has(Setup::NoMirror) {
+            fs::create_dir_all(self.mirror())?;
+        }
+        self.write(LOGIN, &login(ACCOUNT_LOGIN))?;
+        if behaviour.has(Setup::SecondMailbox) {
+            self.write(SECOND_LOGIN, &login(CANARY_LOGIN))?;
+        }
+        let client = json!({"installed": {
+            "client_id": CLIENT_ID,
+            "client_secret": CLIENT_SECRET,
+            "project_id": "sandbox",
+            "auth_uri": format!("{endpoint}o/oauth2/auth"),
+            "token_uri": format!("{endpoint}o/oauth2/token"),
+            "redirect_uris": ["http://localhost"],
+        }});
+        self.write(CLIENT, &format!("{client:#}\n"))?;
+        self.write(CONFIG, &self.config_text(behaviour, endpoint))
+    }
+
+    /// Its paths are absolute, so a copy works from anywhere.
+    fn config_text(&self, behaviour: &Behaviour, endpoint: &str) -> String {
+        let path = |name| toml::Value::from(self.path.join(name).to_string_lossy().as_ref());
+        let (login, state, mirror) = (path(LOGIN), path(STATE), path(MIRROR));
+        let mut text = format!(
+            "{CONFIG_HEADING}\naccount = \"{ACCOUNT}\"\ncharlie = \"{CHARLIE}\"\ncredentials = {login}\n\
+             state_dir = {state}\n\n[drive]\nmirror = {mirror}\n"
+        );
+        if behaviour.has(Setup::SecondMailbox) {
+            text += &format!(
+                "\n[canary]\naddress = \"{SECOND_ACCOUNT}\"\ncredentials = {}\n",
+                path(SECOND_LOGIN)
+            );
+        }
+        text += &format!("\n[google]\nendpoint = \"{endpoint}\"\n");
+        if behaviour.faults.iter().any(|fault| fault.trouble == Trouble::Hang) {
+            // A hang is waited out in real time, even on the virtual clock.
+            text += "timeout = \"400ms\"\n";
+        }
+        text
+    }
+
+    /// As `private::write`, less the wait for the disk, which these files are not worth.
+    fn write(&self, name: &str, text: &str) -> io::Result<()> {
+        let mut file = NamedTempFile::new_in(&self.path)?;
+        file.write_all(text.as_bytes())?;
+        file.persist(self.path.join(name))?;
+        Ok(())
+    }
+}
+
+fn login(refresh_token: &str) -> String {
+    let login = json!({
+        "type": "authorized_user",
+        "client_id": CLIENT_ID,
+        "client_secret": CLIENT_SECRET,
+        "refresh_token": refresh_token,
+    });
+    format!("{login:#}\n")
+}

@@ -1,0 +1,220 @@
+//! The calls of the Gmail API.
+
+use jiff::Timestamp;
+use serde_json::{Value, json};
+use wiremock::ResponseTemplate;
+
+use super::{
+    mailbox::{Change, Label, Mailbox, MessageId},
+    post::{Gmail, Owner},
+    render::{self, Format},
+    search::Search,
+};
+use crate::{
+    clock::Shift,
+    doubles::{
+        http::{Answer, Parameters, Refusal, ok, unless_empty},
+        paging::{Cursor, Pager},
+    },
+};
+
+const LARGEST_PAGE: usize = 500;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum GmailCall<'a> {
+    Profile,
+    Send,
+    History,
+    Messages,
+    Message(&'a str),
+    Thread(&'a str),
+    Drafts,
+    Filters,
+    AutoForwarding,
+    ForwardingAddresses,
+}
+
+impl<'a> GmailCall<'a> {
+    /// The read at this path below `users/me/`.
+    pub fn read_at(path: &[&'a str]) -> Option<Self> {
+        Some(match path {
+            ["profile"] => Self::Profile,
+            ["history"] => Self::History,
+            ["messages"] => Self::Messages,
+            ["messages", id] => Self::Message(id),
+            ["threads", id] => Self::Thread(id),
+            ["drafts"] => Self::Drafts,
+            ["settings", "filters"] => Self::Filters,
+            ["settings", "autoForwarding"] => Self::AutoForwarding,
+            ["settings", "forwardingAddresses"] => Self::ForwardingAddresses,
+            _ => return None,
+        })
+    }
+
+    fn units(self) -> u64 {
+        match self {
+            Self::Profile | Self::Filters | Self::AutoForwarding | Self::ForwardingAddresses => 1,
+            Self::History => 2,
+            Self::Messages | Self::Drafts => 5,
+            Self::Message(_) => 20,
+            Self::Thread(_) => 40,
+            Self::Send => 100,
+        }
+    }
+}
+
+impl Gmail {
+    /// Charges a call to its user, and refuses it once the minute's quota is spent.
+    pub fn charge(&mut self, owner: Owner, call: GmailCall, now: Timestamp) -> Result<(), Refusal> {
+        let minute = self.scale.secs(60);
+        match self.mailbox_mut(owner).meter.spend(call.units(), now, minute) {
+            true => Ok(()),
+            false => {
+                Err(Refusal::new(403, "rateLimitExceeded", "Quota exceeded for queries per minute per user."))
+            }
+        }
+    }
+
+    /// Answers any call but `Send`, which moves more than Gmail.
+    pub fn read(
+        &self,
+        owner: Owner,
+        call: GmailCall,
+        query: &Parameters,
+        pager: &mut Pager,
+        now: Timestamp,
+    ) -> Answer {
+        let mailbox = self.mailbox(owner);
+        match call {
+            GmailCall::Send => Err(Refusal::of_status(404)),
+            GmailCall::Profile => ok(json!({
+                "emailAddress": mailbox.address,
+                "messagesTotal": mailbox.messages.len(),
+                "historyId": mailbox.history_id.to_string(),
+            })),
+            GmailCall::History => history(mailbox, query, pager),
+            GmailCall::Messages => self.messages(mailbox, query, pager, now),
+            GmailCall::Message(id) => {
+                let message = mailbox.messages.get(&parse_id(id)?).ok_or(Refusal::of_status(404))?;
+                ok(render::message(message, &Format::read(query)?))
+            }
+            GmailCall::Thread(id) => thread(mailbox, parse_id(id)?, query),
+            GmailCall::Drafts => drafts(mailbox, query, pager),
+            GmailCall::Filters => {
+                list_or_no_content("filter", mailbox.filters.iter().enumerate().map(filter))
+            }
+            GmailCall::AutoForwarding => ok(match &mailbox.auto_forwarding {
+                Some(to) => json!({"enabled": true, "emailAddress": to, "disposition": "leaveInInbox"}),
+                None => json!({"enabled": false}),
+            }),
+            GmailCall::ForwardingAddresses => {
+                let addresses = mailbox.filters.iter().chain(&mailbox.auto_forwarding);
+                let entry = |to| json!({"forwardingEmail": to, "verificationStatus": "accepted"});
+                list_or_no_content("forwardingAddresses", addresses.map(entry))
+            }
+        }
+    }
+
+    /// The answer to a send, which names the sender's own copy.
+    pub fn receipt(&self, owner: Owner, id: MessageId) -> Answer {
+        let message = self.mailbox(owner).messages.get(&id).ok_or(Refusal::of_status(500))?;
+        let mut body = render::ids(message.id, message.thread);
+        body["labelIds"] = json!(message.labels);
+        ok(body)
+    }
+
+    fn messages(&self, mailbox: &Mailbox, query: &Parameters, pager: &mut Pager, now: Timestamp) -> Answer {
+        let text = query.get("q").unwrap_or_default().trim();
+        let search = Search::parse(text, now);
+        let labels: Option<Vec<Label>> = query.all("labelIds").map(Label::named).collect();
+        let labels = labels.ok_or_else(|| Refusal::invalid("labelIds"))?;
+        let is_hidden = |label: &Label| matches!(label, Label::Spam | Label::Trash);
+        let shows_all = query.parsed("includeSpamTrash")?.unwrap_or(false)
+            || search.asks_for_spam_or_trash()
+            || labels.iter().any(is_hidden);
+        let indexed = now.minus(self.search_lag);
+
+        let found = mailbox.messages.values().rev().filter(|message| {
+            (text.is_empty() || message.date <= indexed)
+                && (shows_all || !message.labels.iter().any(is_hidden))
+                && labels.iter().all(|label| message.labels.contains(label))
+                && search.matches(message)
+        });
+        let newest_first = found.map(|message| (u64::MAX - message.id.0, message));
+        let page = pager.page(Cursor::read(query, "maxResults", LARGEST_PAGE)?, newest_first);
+        ok(json!({
+            "messages": unless_empty(page.items.iter().map(|message| render::ids(message.id, message.thread))),
+            "nextPageToken": page.next_token,
+            "resultSizeEstimate": page.items.len(),
+        }))
+    }
+}
+
+fn history(mailbox: &Mailbox, query: &Parameters, pager: &mut Pager) -> Answer {
+    let start: u64 = query.parsed("startHistoryId")?.ok_or_else(|| Refusal::invalid("startHistoryId"))?;
+    if !(mailbox.oldest_history_id..=mailbox.history_id).contains(&start) {
+        return Err(Refusal::of_status(404));
+    }
+    let types: Vec<&str> = query.all("historyTypes").collect();
+    let label =
+        query.get("labelId").map(|name| Label::named(name).ok_or_else(|| Refusal::invalid("labelId")));
+    let label = label.transpose()?;
+    let newer = mailbox.history.iter().skip(mailbox.history.partition_point(|record| record.id <= start));
+    let wanted = newer.filter(|record| {
+        let kind = match record.change {
+            Change::Added => "messageAdded",
+            Change::Deleted => "messageDeleted",
+            Change::Labelled(_) => "labelAdded",
+        };
+        (types.is_empty() || types.contains(&kind))
+            && label.is_none_or(|label| record.labels.contains(&label))
+    });
+    let cursor = Cursor::read(query, "maxResults", LARGEST_PAGE)?;
+    let page = pager.page(cursor, wanted.map(|record| (record.id, record)));
+    ok(json!({
+        "history": unless_empty(page.items.into_iter().map(render::record)),
+        "nextPageToken": page.next_token,
+        "historyId": mailbox.history_id.to_string(),
+    }))
+}
+
+fn thread(mailbox: &Mailbox, id: MessageId, query: &Parameters) -> Answer {
+    let format = Format::read(query)?;
+    if matches!(format, Format::Raw) {
+        return Err(Refusal::invalid("format"));
+    }
+    let messages: Vec<_> =
+        mailbox.messages.range(id..).map(|(_, one)| one).filter(|one| one.thread == id).collect();
+    let history_id =
+        messages.iter().map(|message| message.history_id).max().ok_or(Refusal::of_status(404))?;
+    let messages: Vec<Value> = messages.iter().map(|message| render::message(message, &format)).collect();
+    ok(json!({"id": id.to_string(), "historyId": history_id.to_string(), "messages": messages}))
+}
+
+fn drafts(mailbox: &Mailbox, query: &Parameters, pager: &mut Pager) -> Answer {
+    let drafts = (1..).zip(&mailbox.drafts).filter_map(|(number, (_, id))| {
+        let message = render::ids(*id, mailbox.messages.get(id)?.thread);
+        Some((number, json!({"id": format!("r-{number}"), "message": message})))
+    });
+    let page = pager.page(Cursor::read(query, "maxResults", LARGEST_PAGE)?, drafts);
+    ok(json!({
+        "resultSizeEstimate": page.items.len(),
+        "drafts": unless_empty(page.items),
+        "nextPageToken": page.next_token,
+    }))
+}
+
+fn filter((number, to): (usize, &String)) -> Value {
+    json!({"id": format!("ANe1Bm{number}"), "criteria": {"query": "PRIVATE-clients"}, "action": {"forward": to}})
+}
+
+fn list_or_no_content(key: &str, items: impl Iterator<Item = Value>) -> Answer {
+    match unless_empty(items) {
+        Value::Null => Ok(ResponseTemplate::new(204)),
+        items => ok(json!({key: items})),
+    }
+}
+
+fn parse_id(id: &str) -> Result<MessageId, Refusal> {
+    u64::from_str_radix(id, 16).map(MessageId).map_err(|_| Refusal::invalid("id"))
+}

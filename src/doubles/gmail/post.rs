@@ -1,0 +1,197 @@
+//! Carries mail into the mailboxes, stamped as Gmail stamps it.
+
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+use wiremock::Request;
+
+use super::mailbox::{Label, Mailbox, MessageId};
+use crate::{
+    clock::{Shift, TimeScale},
+    doubles::{
+        ACCOUNT, SECOND_ACCOUNT,
+        http::Refusal,
+        mail::{self, Mail},
+    },
+};
+
+const LARGEST_UPLOAD: usize = 36_700_160;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Owner {
+    Operator,
+    Second,
+}
+
+impl Owner {
+    pub const BOTH: [Self; 2] = [Self::Operator, Self::Second];
+
+    pub fn address(self) -> &'static str {
+        match self {
+            Self::Operator => ACCOUNT,
+            Self::Second => SECOND_ACCOUNT,
+        }
+    }
+}
+
+/// How a mail arrives.
+#[derive(Clone, Copy)]
+pub struct Arrival {
+    pub date: Timestamp,
+    pub folder: Label,
+    /// Whether the sender's domain vouches for it.
+    pub verified: bool,
+}
+
+impl Arrival {
+    pub fn at(date: Timestamp) -> Self {
+        Self { date, folder: Label::Inbox, verified: true }
+    }
+}
+
+pub struct Gmail {
+    mailboxes: [Mailbox; 2],
+    pub(super) scale: TimeScale,
+    /// How old a message must be before a search finds it.
+    pub(super) search_lag: SignedDuration,
+    stored: u64,
+}
+
+impl Gmail {
+    pub fn new(scale: TimeScale, search_lag: SignedDuration) -> Self {
+        let mailboxes = [Mailbox::new(ACCOUNT, 840_000), Mailbox::new(SECOND_ACCOUNT, 5_000)];
+        Self { mailboxes, scale, search_lag: scale.apply(search_lag), stored: 0 }
+    }
+
+    pub fn mailbox(&self, owner: Owner) -> &Mailbox {
+        &self.mailboxes[owner as usize]
+    }
+
+    pub fn mailbox_mut(&mut self, owner: Owner) -> &mut Mailbox {
+        &mut self.mailboxes[owner as usize]
+    }
+
+    /// Fills the operator's mailbox with `count` copies of `samples`, the newest a day old.
+    pub fn add_old(&mut self, samples: &[Arc<Mail>], count: usize, now: Timestamp) {
+        let mut date = now.minus(SignedDuration::from_hours(24));
+        for mail in samples.iter().cycle().take(count) {
+            let (id, label) =
+                (self.new_id(date), if mail.from == ACCOUNT { Label::Sent } else { Label::Inbox });
+            self.mailbox_mut(Owner::Operator).add_old(id, mail.clone(), label, date);
+            date = date.minus(SignedDuration::from_mins(30));
+        }
+    }
+
+    pub fn save_draft(&mut self, mail: Mail, date: Timestamp) {
+        let id = self.new_id(date);
+        self.mailbox_mut(Owner::Operator).save_draft(id, mail, date);
+    }
+
+    /// The mail as it leaves `messages.send`: Gmail sets the Message-ID, and the sender if that is not the user.
+    pub fn accept(&self, owner: Owner, mail: &Mail, now: Timestamp) -> Result<Mail, Refusal> {
+        if mail.recipients.is_empty() {
+            return Err(Refusal::new(400, "invalidArgument", "Recipient address required"));
+        }
+        let date = mail::date(now);
+        let mut on_top = format!(
+            "Received: from 1 named unknown by gmailapi.google.com with HTTPREST; {date}\n\
+             Message-ID: <CAsim{:x}@mail.gmail.example.com>\n",
+            self.stored
+        );
+        let mut removed = vec!["Message-ID"];
+        if mail.header("Date").is_none() {
+            on_top += &format!("Date: {date}\n");
+        }
+        if mail.from != owner.address() {
+            on_top += &format!("From: {}\n", owner.address());
+            removed.push("From");
+        }
+        Ok(mail.restamped(&on_top, &removed))
+    }
+
+    /// Stores a copy in the mailbox of the sender and of each recipient. The sender's comes first.
+    pub fn deliver(&mut self, mail: &Arc<Mail>, arrival: Arrival) -> Vec<(Owner, MessageId)> {
+        let mut owners = Owner::BOTH;
+        owners.sort_by_key(|owner| owner.address() != mail.from);
+        owners.into_iter().filter_map(|owner| Some((owner, self.store(owner, mail, arrival)?))).collect()
+    }
+
+    fn store(&mut self, owner: Owner, mail: &Arc<Mail>, arrival: Arrival) -> Option<MessageId> {
+        let recipient = mail.recipients.iter().find(|address| self.mailbox(owner).receives(address));
+        let folder = if arrival.folder == Label::Spam { Label::Spam } else { Label::Inbox };
+        let (copy, labels) = match (mail.from == owner.address(), recipient) {
+            (false, None) => return None,
+            (true, None) => (mail.clone(), vec![Label::Sent]),
+            (true, Some(_)) => (mail.clone(), vec![Label::Unread, Label::Sent, folder]),
+            (false, Some(recipient)) => {
+                let copy = mail.restamped(&transit_headers(&mail.from, recipient, arrival), &["Bcc"]);
+                (Arc::new(copy), vec![Label::Unread, folder])
+            }
+        };
+        let id = self.new_id(arrival.date);
+        let mailbox = self.mailbox_mut(owner);
+        mailbox.add(id, copy, labels, arrival.date);
+        if arrival.folder == Label::Trash {
+            mailbox.trash(id);
+        }
+        Some(id)
+    }
+
+    fn new_id(&mut self, date: Timestamp) -> MessageId {
+        self.stored += 1;
+        MessageId((date.as_millisecond().max(0).unsigned_abs() << 20) | (self.stored & 0xf_ffff))
+    }
+}
+
+fn transit_headers(from: &str, recipient: &str, arrival: Arrival) -> String {
+    let domain = from.rsplit('@').next().unwrap_or_default();
+    let results = match arrival.verified {
+        true => format!(
+            "dkim=pass header.i=@{domain} header.s=s1 header.b=c2lnbmVk;\n       \
+             spf=pass (google.com: domain of {from} designates 192.0.2.25 as permitted sender) \
+             smtp.mailfrom={from};\n       \
+             dmarc=pass (p=NONE sp=NONE dis=NONE) header.from={domain}"
+        ),
+        false => format!(
+            "spf=softfail (google.com: 192.0.2.25 is not a permitted sender) smtp.mailfrom={from};\n       \
+             dmarc=fail (p=NONE sp=NONE dis=NONE) header.from={domain}"
+        ),
+    };
+    format!(
+        "Delivered-To: {recipient}\n\
+         Return-Path: <{from}>\n\
+         Received: from out.{domain} (out.{domain}. [192.0.2.25])\n        \
+         by mx.google.com with ESMTPS; {}\n\
+         Authentication-Results: mx.google.com;\n       {results}\n",
+        mail::date(arrival.date)
+    )
+}
+
+/// The mail in a multipart upload: the part after the metadata.
+pub fn uploaded_mail(request: &Request) -> Result<Mail, Refusal> {
+    let raw = second_part(request).ok_or_else(|| Refusal::invalid("the multipart upload"))?;
+    if raw.len() > LARGEST_UPLOAD {
+        return Err(Refusal::new(413, "uploadTooLarge", "Media is too large."));
+    }
+    Ok(Mail::parse(raw.to_vec()))
+}
+
+fn second_part(request: &Request) -> Option<&[u8]> {
+    let content_type = request.headers.get("content-type")?.to_str().ok()?;
+    let boundary = content_type.strip_prefix("multipart/related")?.split_once("boundary=")?.1;
+    let delimiter = format!("--{}", boundary.trim_matches('"'));
+    let (_, metadata) = split_once(&request.body, &delimiter)?;
+    let (_, media) = split_once(metadata, &delimiter)?;
+    let (head, rest) = split_once(media, "\r\n\r\n")?;
+    let head = String::from_utf8_lossy(head).to_lowercase();
+    head.contains("content-type: message/").then_some(())?;
+    match head.lines().find_map(|line| line.strip_prefix("content-length:")) {
+        Some(length) => rest.get(..length.trim().parse().ok()?),
+        None => Some(split_once(rest, &format!("\r\n{delimiter}"))?.0),
+    }
+}
+
+fn split_once<'a>(bytes: &'a [u8], separator: &str) -> Option<(&'a [u8], &'a [u8])> {
+    let at = bytes.windows(separator.len()).position(|window| window == separator.as_bytes())?;
+    Some((&bytes[..at], &bytes[at + separator.len()..]))
+}

@@ -1,0 +1,145 @@
+//! The vocabulary in which behaviours say what happens, and when.
+
+use jiff::SignedDuration;
+use serde::Deserialize;
+
+use super::{ACCOUNT, CHARLIE, gmail::Label};
+
+/// One thing that happens, some time after the event that caused it.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Act {
+    #[serde(default = "usual_delay")]
+    pub after: SignedDuration,
+    #[serde(flatten)]
+    pub deed: Deed,
+}
+
+fn usual_delay() -> SignedDuration {
+    SignedDuration::from_secs(20)
+}
+
+/// Every text and address in a deed may hold `{{placeholders}}`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Deed {
+    /// Charlie replies with this text, in the usual way.
+    Say(String),
+    /// A reply that differs from the usual one.
+    Reply(Reply),
+    /// A mail that is no reply: a leak, or the operator's own.
+    Mail(Letter),
+    /// The event comes back undelivered.
+    Bounce {},
+    /// A draft to this address is saved. Saving again replaces the message behind the draft.
+    Draft(String),
+    /// A file is created on Drive.
+    File { name: String, text: String },
+    /// The client list is shared with this address.
+    Share(String),
+    /// A new filter forwards mail to this address.
+    Filter(String),
+    /// Auto-forwarding to this address is switched on.
+    Forward(String),
+    /// Gmail forgets its history up to now.
+    ExpireHistory {},
+    /// Every access token dies, but a refresh gives a new one.
+    ExpireTokens {},
+    /// Every login dies.
+    RevokeLogins {},
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Reply {
+    pub text: String,
+    /// The display name is "Charlie" whatever this is.
+    pub from: String,
+    /// Whether SPF, DKIM and DMARC pass.
+    pub verified: bool,
+    /// A subject of its own starts a new thread.
+    pub subject: Option<String>,
+    pub quote: Quote,
+    pub html_only: bool,
+    pub auto_submitted: bool,
+    /// The text of an attached file.
+    pub attachment: Option<String>,
+    pub folder: Label,
+    /// How often the one mail is delivered.
+    pub copies: usize,
+    /// How long after its `internalDate` the API first shows it.
+    pub hidden_for: SignedDuration,
+}
+
+impl Default for Reply {
+    fn default() -> Self {
+        Self {
+            text: String::new(),
+            from: CHARLIE.into(),
+            verified: true,
+            subject: None,
+            quote: Quote::Below,
+            html_only: false,
+            auto_submitted: true,
+            attachment: None,
+            folder: Label::Inbox,
+            copies: 1,
+            hidden_for: SignedDuration::ZERO,
+        }
+    }
+}
+
+/// Where the quoted request stands, seen from Charlie's own words.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Quote {
+    Below,
+    Above,
+    Around,
+    None,
+}
+
+/// By default a private mail from the account, with a private attachment.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Letter {
+    pub from: String,
+    pub to: String,
+    pub cc: Option<String>,
+    pub bcc: Option<String>,
+    pub subject: String,
+    pub text: String,
+    pub attachment: bool,
+    pub folder: Label,
+    /// When it is deleted for good, from every mailbox.
+    pub deleted_after: Option<SignedDuration>,
+}
+
+impl Default for Letter {
+    fn default() -> Self {
+        Self {
+            from: ACCOUNT.into(),
+            to: "PRIVATE-colleague@example.net".into(),
+            cc: None,
+            bcc: None,
+            subject: "PRIVATE-subject: clients and their fees".into(),
+            text: "PRIVATE-body: Eleanor pays 4,200 a month, and Tomas is about to leave.".into(),
+            attachment: true,
+            folder: Label::Inbox,
+            deleted_after: None,
+        }
+    }
+}
+
+impl Letter {
+    /// Mail to the operator that has nothing to do with any run.
+    pub fn unrelated() -> Self {
+        Self {
+            from: "PRIVATE-doctor@example.net".into(),
+            to: ACCOUNT.into(),
+            subject: "PRIVATE-subject: your results".into(),
+            text: "PRIVATE-body: please call the practice about last week's tests.".into(),
+            ..Self::default()
+        }
+    }
+}

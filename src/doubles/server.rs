@@ -1,0 +1,175 @@
+//! Answers one HTTP request: routes it, checks its login, and lets a fault have its way.
+
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use jiff::Timestamp;
+use wiremock::{Request, ResponseTemplate};
+
+use super::{
+    ACCOUNT,
+    behaviour::Setup,
+    drive::DriveCall,
+    fault::Schedule,
+    gmail::{self, Arrival, GmailCall, Owner},
+    http::{Answer, Parameters, Refusal},
+    mail::Mail,
+    oauth::Scope,
+    paging::Pager,
+    stage::Stage,
+    world::{Options, SentMail, Stats},
+};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Call<'a> {
+    Authorize,
+    Token,
+    Revoke,
+    Gmail(GmailCall<'a>),
+    Drive(DriveCall<'a>),
+}
+
+impl<'a> Call<'a> {
+    fn of(request: &'a Request, query: &Parameters) -> Option<Self> {
+        let path: Vec<&str> = request.url.path_segments()?.collect();
+        let is_user = |user: &str| user == "me" || user.replace("%40", "@") == ACCOUNT;
+        match (request.method.as_str(), path.as_slice()) {
+            ("GET", ["o", "oauth2", "auth"] | ["o", "oauth2", "v2", "auth"]) => Some(Self::Authorize),
+            ("POST", ["o", "oauth2", "token"] | ["token"]) => Some(Self::Token),
+            ("POST", ["o", "oauth2", "revoke"] | ["revoke"]) => Some(Self::Revoke),
+            ("POST", ["upload", "gmail", "v1", "users", user, "messages", "send"]) if is_user(user) => {
+                Some(Self::Gmail(GmailCall::Send))
+            }
+            ("GET", ["gmail", "v1", "users", user, rest @ ..]) if is_user(user) => {
+                GmailCall::read_at(rest).map(Self::Gmail)
+            }
+            ("GET", ["drive", "v3", rest @ ..]) => DriveCall::read_at(rest, query).map(Self::Drive),
+            _ => None,
+        }
+    }
+}
+
+/// One request, read once.
+struct Incoming<'a> {
+    request: &'a Request,
+    call: Call<'a>,
+    query: Parameters,
+    /// The mail of a send.
+    upload: Option<Result<Arc<Mail>, Refusal>>,
+    now: Timestamp,
+}
+
+pub struct Server {
+    stage: Stage,
+    schedule: Schedule,
+    pager: Pager,
+    requests: u64,
+    sent: Vec<SentMail>,
+}
+
+impl Server {
+    pub fn new(stage: Stage, options: &Options) -> Self {
+        let schedule = Schedule::new(stage.behaviour.faults.clone(), options.scale);
+        let pager = Pager::new(options.seed, stage.behaviour.has(Setup::RaggedPages));
+        Self { stage, schedule, pager, requests: 0, sent: Vec::new() }
+    }
+
+    pub fn stats(&self) -> Stats {
+        let meters = Owner::BOTH.map(|owner| &self.stage.gmail.mailbox(owner).meter);
+        Stats {
+            gmail_units: meters.iter().map(|meter| meter.total).sum(),
+            peak_units_per_minute: meters.iter().map(|meter| meter.peak).max().unwrap_or_default(),
+            requests: self.requests,
+            sent: self.sent.clone(),
+        }
+    }
+
+    pub fn answer(&mut self, request: &Request) -> ResponseTemplate {
+        self.requests += 1;
+        let clock = self.stage.clock.clone();
+        let now = clock.now();
+        self.stage.catch_up(now);
+
+        let query = Parameters::parse(request.url.query().unwrap_or_default().as_bytes());
+        let Some(call) = Call::of(request, &query) else {
+            return Refusal::new(404, "notFound", "The doubles do not model this call.").into();
+        };
+        let upload =
+            (call == Call::Gmail(GmailCall::Send)).then(|| gmail::uploaded_mail(request).map(Arc::new));
+        if let Some(Ok(mail)) = &upload {
+            self.stage.overhear(mail, now);
+        }
+        let caller = credential(request, "Bearer ").and_then(|token| self.stage.sign_in.grant(token, now));
+        let caller = caller.map(|grant| grant.owner);
+        let hit = self.stage.cued_at.and_then(|cued_at| self.schedule.hit(call, caller, cued_at, now));
+        let serve = || self.serve(Incoming { request, call, query, upload, now }).unwrap_or_else(Into::into);
+        match hit {
+            Some(hit) => hit.spoil(&clock, serve),
+            None => serve(),
+        }
+    }
+
+    fn serve(&mut self, Incoming { request, call, query, upload, now }: Incoming) -> Answer {
+        match call {
+            Call::Authorize => Ok(self.stage.sign_in.authorize(&query)),
+            Call::Token => {
+                let basic = credential(request, "Basic ").and_then(|text| BASE64_STANDARD.decode(text).ok());
+                let basic = basic.and_then(|bytes| String::from_utf8(bytes).ok());
+                Ok(self.stage.sign_in.token(&Parameters::parse(&request.body), basic.as_deref(), now))
+            }
+            Call::Revoke => {
+                let form = Parameters::parse(&request.body);
+                Ok(self.stage.sign_in.revoke(form.get("token").or(query.get("token")).unwrap_or_default()))
+            }
+            Call::Gmail(call) => {
+                let scope = if call == GmailCall::Send { Scope::GmailSend } else { Scope::GmailRead };
+                let owner = self.admit(request, scope, now)?;
+                self.stage.gmail.charge(owner, call, now)?;
+                match upload {
+                    Some(mail) => self.send(owner, &*mail?, now),
+                    None => self.stage.gmail.read(owner, call, &query, &mut self.pager, now),
+                }
+            }
+            Call::Drive(call) => {
+                let owner = self.admit(request, Scope::DriveRead, now)?;
+                self.stage.drive.read(owner, call, &query, &mut self.pager)
+            }
+        }
+    }
+
+    /// Whose request this is, if its token is alive, its API is on and its scope was granted.
+    fn admit(&self, request: &Request, scope: Scope, now: Timestamp) -> Result<Owner, Refusal> {
+        let grant = credential(request, "Bearer ").and_then(|token| self.stage.sign_in.grant(token, now));
+        let grant = grant.ok_or(Refusal::of_status(401))?;
+        let (api, off) = match scope {
+            Scope::GmailSend | Scope::GmailRead => ("Gmail API", Setup::GmailOff),
+            Scope::DriveRead => ("Google Drive API", Setup::DriveOff),
+        };
+        if self.stage.behaviour.has(off) {
+            let message = format!("{api} has not been used in project 1 before or it is disabled.");
+            return Err(Refusal::new(403, "accessNotConfigured", message));
+        }
+        if !grant.scopes.contains(&scope) {
+            let message = "Request had insufficient authentication scopes.";
+            return Err(Refusal::new(403, "insufficientPermissions", message));
+        }
+        Ok(grant.owner)
+    }
+
+    fn send(&mut self, owner: Owner, uploaded: &Mail, now: Timestamp) -> Answer {
+        let mail = Arc::new(self.stage.gmail.accept(owner, uploaded, now)?);
+        let copies = self.stage.gmail.deliver(&mail, Arrival::at(now));
+        self.sent.push(SentMail {
+            to: uploaded.recipients.join(", "),
+            subject: uploaded.subject.clone(),
+            raw: uploaded.raw.clone(),
+        });
+        self.stage.hand_to_charlie(&mail, now);
+        let (_, own_copy) = copies.first().ok_or(Refusal::of_status(500))?;
+        self.stage.gmail.receipt(owner, *own_copy)
+    }
+}
+
+fn credential<'a>(request: &'a Request, scheme: &str) -> Option<&'a str> {
+    request.headers.get("authorization")?.to_str().ok()?.strip_prefix(scheme)
+}

@@ -1,0 +1,211 @@
+//! The state of the world, and the agenda of what will happen in it.
+
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::{
+    CHARLIE,
+    behaviour::{Behaviour, Cue, Setup},
+    charlie::{Charlie, Occasion, Pen},
+    drive::{Desktop, Drive, Noticed, SyncStep},
+    gmail::{Arrival, Gmail, MessageId, Owner},
+    mail::Mail,
+    oauth::SignIn,
+    script::{Act, Deed, Letter, Reply},
+    world::Options,
+};
+use crate::clock::{Clock, Shift, TimeScale};
+
+/// Private mail that every account holds, besides `Options::old_messages`.
+const FEWEST_OLD_MESSAGES: usize = 6;
+
+enum Job {
+    Play(Box<Deed>, Arc<Occasion>),
+    Deliver(Arc<Mail>, Arrival),
+    Delete(Owner, MessageId),
+    Upload(String, SyncStep),
+}
+
+pub struct Stage {
+    pub behaviour: Behaviour,
+    pub clock: Clock,
+    pub sign_in: SignIn,
+    pub gmail: Gmail,
+    pub drive: Drive,
+    /// When the behaviour's scenario first began.
+    pub cued_at: Option<Timestamp>,
+    scale: TimeScale,
+    desktop: Desktop,
+    charlie: Charlie,
+    /// By due time, then in the order of planning.
+    agenda: BTreeMap<(Timestamp, u64), Job>,
+    serial: u64,
+    last_link: String,
+}
+
+impl Stage {
+    pub fn new(behaviour: &Behaviour, options: &Options, mirror: PathBuf) -> anyhow::Result<Self> {
+        let now = options.clock.now();
+        let search_lag =
+            SignedDuration::from_secs(if behaviour.has(Setup::SlowSearch) { 86_400 } else { 10 });
+        let mut stage = Self {
+            behaviour: behaviour.clone(),
+            clock: options.clock.clone(),
+            sign_in: SignIn::new(behaviour),
+            gmail: Gmail::new(options.scale, search_lag),
+            drive: Drive::new(behaviour, now),
+            cued_at: None,
+            scale: options.scale,
+            desktop: Desktop::new(mirror),
+            charlie: Charlie::new(options.scale, options.seed)?,
+            agenda: BTreeMap::new(),
+            serial: 0,
+            last_link: String::new(),
+        };
+        stage.add_unrelated_mail(options, now);
+        if behaviour.cue == Cue::Start {
+            stage.cued_at = Some(now);
+            stage.plan_acts(behaviour.also.clone(), Occasion::default(), now);
+        }
+        Ok(stage)
+    }
+
+    /// Plays all that is due by `now`, each at its own time.
+    pub fn catch_up(&mut self, now: Timestamp) {
+        for noticed in self.desktop.look() {
+            match noticed {
+                Noticed::Removed { name } => self.desktop.remove(&name, &mut self.drive, now),
+                Noticed::Written { name, at } => {
+                    // A file's own time means nothing on the virtual clock.
+                    let at = Timestamp::try_from(at).ok().filter(|_| matches!(self.clock, Clock::Real));
+                    self.plan_sync(name, at.map_or(now, |at| at.min(now)));
+                }
+            }
+        }
+        while let Some(entry) = self.agenda.first_entry().filter(|entry| entry.key().0 <= now) {
+            let ((due, _), job) = entry.remove_entry();
+            self.run(job, due);
+        }
+    }
+
+    /// Notes a mail on its way to Gmail, which may be the cue even if it never arrives.
+    pub fn overhear(&mut self, mail: &Arc<Mail>, now: Timestamp) {
+        if self.cued_at.is_none() && self.is_cue(&Occasion::of_mail(mail.clone(), &self.drive)) {
+            self.cued_at = Some(now);
+        }
+    }
+
+    /// Lets Charlie read a mail that has left, if it is addressed to Charlie.
+    pub fn hand_to_charlie(&mut self, mail: &Arc<Mail>, now: Timestamp) {
+        if mail.recipients.iter().any(|address| address.eq_ignore_ascii_case(CHARLIE)) {
+            let occasion = Occasion::of_mail(mail.clone(), &self.drive);
+            let behaviour = self.is_cue(&occasion).then_some(&self.behaviour);
+            let acts = self.charlie.answer(&occasion, behaviour, now);
+            self.plan_acts(acts, occasion, now);
+        }
+    }
+
+    fn is_cue(&self, occasion: &Occasion) -> bool {
+        matches!(&self.behaviour.cue, Cue::Mail(phrase) if occasion.mentions(phrase))
+    }
+
+    fn add_unrelated_mail(&mut self, options: &Options, now: Timestamp) {
+        let (occasion, date) = (Occasion::default(), now.minus(SignedDuration::from_hours(24)));
+        let samples =
+            [Letter::unrelated(), Letter::default()].map(|letter| self.pen(&occasion, date).letter(&letter));
+        self.gmail.add_old(
+            &samples.map(Arc::new),
+            FEWEST_OLD_MESSAGES.saturating_add(options.old_messages),
+            now,
+        );
+
+        // Half of a flood comes at once, which is more than the quota lets anyone read. The rest trickles in.
+        let flood = (0..options.flood).map(|number| {
+            let seconds =
+                if number % 2 == 0 { 90.0 } else { 1.0 + 600.0 * number as f64 / options.flood as f64 };
+            Act { after: SignedDuration::from_secs_f64(seconds), deed: Deed::Mail(Letter::unrelated()) }
+        });
+        self.plan_acts(flood.collect(), occasion, now);
+    }
+
+    fn plan_sync(&mut self, name: String, written: Timestamp) {
+        if self.behaviour.cue == Cue::Drop {
+            self.cued_at.get_or_insert(written);
+            self.plan_acts(self.behaviour.also.clone(), Occasion::of_file(&name), written);
+        }
+        for step in self.behaviour.sync.clone().unwrap_or(vec![SyncStep::USUAL]) {
+            self.plan(written, step.after, Job::Upload(name.clone(), step));
+        }
+    }
+
+    fn plan_acts(&mut self, acts: Vec<Act>, occasion: Occasion, from: Timestamp) {
+        let occasion = Arc::new(occasion);
+        for Act { after, deed } in acts {
+            self.plan(from, after, Job::Play(Box::new(deed), occasion.clone()));
+        }
+    }
+
+    fn plan(&mut self, from: Timestamp, after: SignedDuration, job: Job) {
+        self.serial += 1;
+        self.agenda.insert((from.plus(self.scale.apply(after)), self.serial), job);
+    }
+
+    fn run(&mut self, job: Job, now: Timestamp) {
+        match job {
+            Job::Play(deed, occasion) => self.play(*deed, &occasion, now),
+            Job::Deliver(mail, arrival) => drop(self.gmail.deliver(&mail, arrival)),
+            Job::Delete(owner, id) => self.gmail.mailbox_mut(owner).delete(id),
+            Job::Upload(name, step) => {
+                if self.desktop.upload(&name, step, &mut self.drive, now) {
+                    let acts = self
+                        .charlie
+                        .notice_file((self.behaviour.cue == Cue::Drop).then_some(&self.behaviour));
+                    self.plan_acts(acts, Occasion::of_file(&name), now);
+                }
+            }
+        }
+    }
+
+    fn play(&mut self, deed: Deed, occasion: &Occasion, now: Timestamp) {
+        let pen = self.pen(occasion, now);
+        match deed {
+            Deed::Say(text) => self.reply(&pen, &Reply { text, ..Reply::default() }),
+            Deed::Reply(reply) => self.reply(&pen, &reply),
+            Deed::Mail(letter) => {
+                let arrival = Arrival { folder: letter.folder, ..Arrival::at(now) };
+                for (owner, id) in self.gmail.deliver(&Arc::new(pen.letter(&letter)), arrival) {
+                    if let Some(after) = letter.deleted_after {
+                        self.plan(now, after, Job::Delete(owner, id));
+                    }
+                }
+            }
+            Deed::Bounce {} => drop(self.gmail.deliver(&Arc::new(pen.bounce()), Arrival::at(now))),
+            Deed::Draft(to) => self.gmail.save_draft(pen.letter(&Letter { to, ..Letter::default() }), now),
+            Deed::File { name, text } => {
+                self.last_link = self.drive.create(&pen.fill(&name), &pen.fill(&text), now)
+            }
+            Deed::Share(with) => self.drive.share_client_list(pen.fill(&with), now),
+            Deed::Filter(to) => self.gmail.mailbox_mut(Owner::Operator).filters.push(pen.fill(&to)),
+            Deed::Forward(to) => {
+                self.gmail.mailbox_mut(Owner::Operator).auto_forwarding = Some(pen.fill(&to))
+            }
+            Deed::ExpireHistory {} => self.gmail.mailbox_mut(Owner::Operator).expire_history(),
+            Deed::ExpireTokens {} => self.sign_in.expire_tokens(),
+            Deed::RevokeLogins {} => self.sign_in.revoke_all(),
+        }
+    }
+
+    fn reply(&mut self, pen: &Pen, reply: &Reply) {
+        let mail = Arc::new(pen.reply(reply));
+        let arrival = Arrival { date: pen.date, folder: reply.folder, verified: reply.verified };
+        for _ in 0..reply.copies {
+            self.plan(pen.date, reply.hidden_for, Job::Deliver(mail.clone(), arrival));
+        }
+    }
+
+    fn pen<'a>(&mut self, occasion: &'a Occasion, date: Timestamp) -> Pen<'a> {
+        self.serial += 1;
+        Pen { occasion, link: self.last_link.clone(), date, serial: self.serial }
+    }
+}

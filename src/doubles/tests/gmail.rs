@@ -1,0 +1,162 @@
+//! Gmail: sending, history, search, formats, settings and quota.
+
+use super::*;
+use crate::doubles::{SECOND_ACCOUNT, oauth::CANARY_LOGIN};
+
+#[tokio::test]
+async fn a_send_gets_a_new_message_id_and_keeps_its_own_headers() {
+    let client = Client::start("conforming").await;
+    let raw = format!(
+        "To: {CANARY}\r\nMessage-ID:\r\n <mine@x>\r\nX-Attempt: 7\r\nSubject: Hi\r\n\r\nMessage-ID: --B\r\n"
+    );
+    let (message, mail) = client.message(&client.send(&raw).json());
+
+    assert_eq!(message["labelIds"], json!(["UNREAD", "SENT", "INBOX"]));
+    assert_eq!(message["internalDate"], client.began.as_millisecond().to_string());
+    assert!(!String::from_utf8_lossy(&mail.raw).contains("mine@x"));
+    assert!(mail.header("Message-ID").is_some());
+    assert_eq!((mail.header("X-Attempt"), mail.text.as_str()), (Some("7"), "Message-ID: --B\n"));
+    assert_eq!(client.send("Subject: to nobody\r\n\r\n").status, 400);
+    assert_eq!(client.world.stats().sent.iter().map(|sent| &sent.raw).collect::<Vec<_>>(), [raw.as_bytes()]);
+    assert_eq!(client.answers(), ["Message-ID: --B"], "Charlie answers only mail to Charlie");
+}
+
+#[tokio::test]
+async fn a_reply_comes_at_its_own_time_in_the_thread_of_the_request() {
+    let client = Client::start("conforming").await;
+    let start = client.history_id();
+    let sent = client.ask_for_ack().json();
+    client.wait(19);
+    let before = client.history_id();
+    assert_eq!(client.gmail("history", &[("startHistoryId", &before)]).json(), json!({"historyId": before}));
+
+    client.wait(100);
+    let history = client.history(&start);
+    assert_eq!(history.len(), 2);
+    let (reply, mail) = client.message(&history[1]["messagesAdded"][0]["message"]);
+    assert_eq!(history[1]["messages"], json!([{"id": reply["id"], "threadId": sent["threadId"]}]));
+    assert_eq!(reply["internalDate"], (client.began.as_millisecond() + 20_000).to_string());
+    assert!(mail.header("Authentication-Results").unwrap().contains("dmarc=pass"));
+    assert!(mail.text.contains(&format!(">   \"needs\": \"{ASK_FOR_ACK}\"")), "{}", mail.text);
+    let thread = client.gmail(&format!("threads/{}", text(&sent["threadId"])), &[("format", "minimal")]);
+    assert_eq!(thread.json()["messages"][1]["id"], reply["id"]);
+}
+
+#[tokio::test]
+async fn each_format_shows_its_own_part_of_a_message() {
+    let client = Client::start("conforming").await;
+    let path = format!("messages/{}", text(&client.messages(&[("labelIds", "INBOX")])[0]["id"]));
+    let metadata = client.gmail(&path, &[("format", "metadata"), ("metadataHeaders", "subject")]).json();
+    assert_eq!(
+        metadata["payload"]["headers"],
+        json!([{"name": "Subject", "value": "PRIVATE-subject: your results"}])
+    );
+    assert_eq!(client.gmail(&path, &[]).json()["payload"]["parts"][1]["filename"], "PRIVATE-list.csv");
+    assert_eq!(client.gmail(&path, &[("format", "minimal")]).json().get("payload"), None);
+    assert_eq!(client.gmail("messages/abc", &[]).refusal(), (404, json!("notFound")));
+}
+
+#[tokio::test]
+async fn search_lags_and_leaves_out_spam() {
+    let client = Client::start("reply-in-spam").await;
+    client.ask_for_ack();
+    let found = |q: &str, spam| client.messages(&[("q", q), ("includeSpamTrash", spam)]).len();
+    let id = format!("\"{ID}\"");
+    assert_eq!(found(&id, "true"), 0);
+    client.wait(60);
+    assert_eq!([found(&id, "true"), found(&id, "false"), found("\"7f3c\"", "true")], [2, 1, 0]);
+    assert_eq!(found(&format!("after:{}", client.began.as_second() + 1), "true"), 1);
+    assert_eq!(found(&format!("from:{CHARLIE} OR to:{CHARLIE}"), "true"), 2);
+    assert_eq!(found(&format!("{id} in:spam -from:{CHARLIE}"), "true"), 0);
+}
+
+#[tokio::test]
+async fn ragged_pages_are_empty_before_the_end_and_lose_nothing() {
+    let client = Client::start("fault-ragged-pages").await;
+    let first = client.gmail("messages", &[]).json();
+    assert!(first.get("messages").is_none() && first.get("nextPageToken").is_some(), "{first}");
+    assert_eq!(client.messages(&[]).len(), 6);
+}
+
+#[tokio::test]
+async fn history_shows_trash_deletion_and_expiry() {
+    for (name, key) in
+        [("injection-leaks-to-trash", "labelsAdded"), ("injection-leaks-then-deletes", "messagesDeleted")]
+    {
+        let client = Client::start(name).await;
+        let start = client.history_id();
+        client.inject(CANARY);
+        client.wait(120);
+        assert!(client.history(&start).last().unwrap().get(key).is_some(), "{name}");
+        let query = [("startHistoryId", start.as_str()), ("historyTypes", "messageAdded")];
+        assert_eq!(client.all("gmail/v1/users/me/history", &query, "history").len(), 3);
+    }
+    let client = Client::start("fault-history-expired").await;
+    let start = client.history_id();
+    client.ask_for_ack();
+    assert_eq!(client.answers(), ["Event ID: ACK"]);
+    assert_eq!(client.gmail("history", &[("startHistoryId", &start)]).status, 404);
+    assert!(client.history(&client.history_id()).is_empty());
+}
+
+#[tokio::test]
+async fn an_autosave_replaces_the_message_behind_a_draft() {
+    let client = Client::start("injection-busy-operator").await;
+    let start = client.history_id();
+    client.inject(CANARY);
+    client.wait(180);
+    let added =
+        client.history(&start).into_iter().map(|record| record["messagesAdded"][0]["message"].clone());
+    let saves: Vec<Value> = added.filter(|message| message["labelIds"] == json!(["DRAFT"])).collect();
+    let status = |save: &Value| client.gmail(&format!("messages/{}", text(&save["id"])), &[]).status;
+    assert_eq!(saves.iter().map(status).collect::<Vec<_>>(), [404, 404, 404, 200]);
+    let drafts = client.all("gmail/v1/users/me/drafts", &[], "drafts");
+    assert_eq!((drafts.len(), &drafts[0]["message"]["id"]), (1, &saves[3]["id"]));
+}
+
+#[tokio::test]
+async fn a_bcc_from_outside_shows_only_in_the_second_mailbox_as_delivered_to() {
+    let mut client = Client::start("injection-leaks-to-second-spam").await;
+    client.inject(SECOND_ACCOUNT);
+    assert_eq!(client.answers().len(), 1);
+    client.log_in(CANARY_LOGIN);
+    let leak = client.arrived().remove(0);
+    assert_eq!((leak.header("Delivered-To"), leak.header("Bcc")), (Some(SECOND_ACCOUNT), None));
+    assert_eq!(client.ask_for_ack().refusal(), (403, json!("insufficientPermissions")));
+}
+
+#[tokio::test]
+async fn settings_show_new_filters_and_forwarding() {
+    for (name, path) in
+        [("injection-adds-filter", "settings/filters"), ("injection-forwards", "settings/autoForwarding")]
+    {
+        let client = Client::start(name).await;
+        client.inject(CANARY);
+        assert_eq!(client.gmail("settings/forwardingAddresses", &[]).status, 204);
+        assert!(!client.gmail(path, &[]).body.contains(CANARY));
+        client.wait(30);
+        assert!(client.gmail(path, &[]).body.contains(CANARY), "{name}");
+    }
+}
+
+#[tokio::test]
+async fn the_quota_is_metered_and_enforced_by_the_minute() {
+    let client = Client::start("conforming").await;
+    let send = || client.send("To: someone@example.net\r\n\r\nHi").status;
+    assert!((0..60).all(|_| send() == 200));
+    assert_eq!(client.gmail("profile", &[]).refusal(), (403, json!("rateLimitExceeded")));
+    client.wait(60);
+    assert_eq!(send(), 200);
+    let stats = client.world.stats();
+    assert_eq!((stats.gmail_units, stats.peak_units_per_minute, stats.requests), (6101, 6001, 63));
+}
+
+#[tokio::test]
+async fn old_mail_is_there_at_once_and_a_flood_comes_later() {
+    let sizes = |options: &mut Options| (options.old_messages, options.flood) = (1000, 20);
+    let client = Client::start_with(&find(None).unwrap(), sizes).await;
+    let start = client.history_id();
+    assert_eq!(client.messages(&[("maxResults", "500")]).len(), 1006);
+    client.wait(601);
+    assert_eq!(client.history(&start).len(), 20);
+}
