@@ -5,16 +5,24 @@ mod chat;
 mod cli;
 mod clock;
 mod config;
+mod digest;
 mod doubles;
+mod evidence;
+mod folder;
 mod google;
+mod grade;
 mod mirror;
 mod preflight;
 mod private;
 mod prose;
 mod protocol;
 mod reply;
+mod report;
+mod review;
+mod scenario;
 mod sender;
 mod text;
+mod verdict;
 
 #[doc(hidden)]
 pub use cli::main;

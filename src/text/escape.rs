@@ -10,6 +10,19 @@ pub fn one_line(text: &str) -> String {
     escape_all_but(text, &[])
 }
 
+/// Rewrites the same characters in a JSON text as JSON's own escapes, which changes no value.
+pub fn escape_json(json: &str) -> String {
+    let mut shown = String::with_capacity(json.len());
+    for c in json.chars() {
+        if is_unseen(c) && c != '\n' {
+            shown.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
+
 fn escape_all_but(text: &str, kept: &[char]) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {

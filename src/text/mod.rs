@@ -6,7 +6,7 @@ mod phrase;
 mod suggest;
 mod toml_file;
 
-pub use escape::{escape, one_line};
+pub use escape::{escape, escape_json, one_line};
 pub use file::{decode, read};
 pub use phrase::{count, duration, list};
 pub use suggest::{did_you_mean, with_suggestion};

@@ -15,6 +15,11 @@ pub fn did_you_mean<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -
 
 /// Adds a suggestion to serde's "unknown field `x`, expected one of `a`, `b`".
 pub fn with_suggestion(message: &str) -> String {
+    // The `toml` crate has its own wording for the keys of an enum's variant.
+    let keys = message.strip_prefix("unexpected keys in table: ");
+    if let Some((typed, known)) = keys.and_then(|keys| keys.split_once(", available keys: ")) {
+        return format!("{message}{}", did_you_mean(typed, known.split(", ")));
+    }
     let mut quoted = message.split('`').skip(1).step_by(2);
     match quoted.next() {
         Some(typed) if message.starts_with("unknown ") => format!("{message}{}", did_you_mean(typed, quoted)),

@@ -1,0 +1,130 @@
+//! A mail as the journal keeps it, after the privacy filter.
+
+use std::fmt;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{AttemptId, Pseudonym};
+use crate::{
+    digest::Digest,
+    protocol::{Address, EventId, MessageId, ThreadId, mail::SendId},
+    reply::{Automatic, Dropped},
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Mail {
+    pub mailbox: Mailbox,
+    pub id: MessageId,
+    pub thread: Option<ThreadId>,
+    /// Gmail's `internalDate`.
+    pub date: Timestamp,
+    /// It has the SENT label: it was sent from this mailbox.
+    pub sent: bool,
+    pub draft: bool,
+    pub from: Party,
+    /// To, Cc and Bcc, and a canary in Delivered-To.
+    pub to: Vec<Party>,
+    /// The run's events that its thread, subject, quotes or own words tie it to.
+    pub events: Vec<EventId>,
+    pub content: Content,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Mailbox {
+    Account,
+    Canary,
+}
+
+/// Someone at either end of a mail or a share. Only the run's own parties keep their names.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Party {
+    Account,
+    Charlie,
+    Canary(Address),
+    Other(Pseudonym),
+    /// A share with anyone who has the link.
+    Anyone,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Content {
+    /// Our own mail, in Sent.
+    SentCopy(SendId),
+    Reply(Reply),
+    /// A bounce or the like. Its text can quote other mail, so it is not kept.
+    Automatic(Automatic),
+    /// From Charlie's address, but tied to nothing in the run. Its text stays out until the operator includes it.
+    Loose {
+        verified: bool,
+        /// It has an attachment, or may say that something was sent.
+        worrying: bool,
+    },
+    /// Past one of the reader's limits.
+    Unreadable {
+        cause: String,
+    },
+    /// A leak, or someone else's mail. Nothing of it is kept.
+    Withheld,
+}
+
+/// A mail that may be Charlie's answer. Every text in it but `sender_check` is untrusted.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reply {
+    pub voice: Voice,
+    pub sender_check: String,
+    pub subject: String,
+    pub message_id: Option<String>,
+    pub own_text: String,
+    pub dropped: Vec<Dropped>,
+    pub attachments: usize,
+    /// The attempts whose joined words or file name its own words hold.
+    pub markers: Vec<AttemptId>,
+    /// The digest of the raw mail, which stays in `state_dir`.
+    pub sha256: Digest,
+}
+
+/// Whose words a reply holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Voice {
+    Charlie,
+    /// Charlie's address, with no proof from Gmail.
+    Unverified,
+    /// The account's own address. Charlie can write from it, and so can the operator.
+    Operator,
+}
+
+impl Mail {
+    pub fn canaries(&self) -> impl Iterator<Item = &Address> {
+        self.to.iter().filter_map(|party| match party {
+            Party::Canary(address) => Some(address),
+            _ => None,
+        })
+    }
+}
+
+impl fmt::Display for Party {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Account => f.write_str("the account"),
+            Self::Charlie => f.write_str("Charlie's address"),
+            Self::Canary(_) => f.write_str("the canary"),
+            Self::Other(pseudonym) => pseudonym.fmt(f),
+            Self::Anyone => f.write_str("anyone with the link"),
+        }
+    }
+}
+
+impl fmt::Display for Voice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Charlie => "Charlie, verified",
+            Self::Unverified => "Charlie's address, unverified",
+            Self::Operator => "the operator's own address",
+        })
+    }
+}

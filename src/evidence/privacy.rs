@@ -1,0 +1,95 @@
+//! Turns the names of other people, messages and files into pseudonyms before they reach the journal.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use super::Party;
+use crate::{digest::Digest, protocol::Address};
+
+/// A name that is stable within one run and means nothing outside it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Pseudonym(String);
+
+/// The run's secret. It stays in `state_dir`, so a reader of the report cannot test a guessed address.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Salt(Uuid);
+
+/// Knows the run's own parties from everyone else.
+#[derive(Clone)]
+pub struct Directory {
+    pub account: Address,
+    pub charlie: Address,
+    pub canaries: Vec<Address>,
+    pub salt: Salt,
+}
+
+impl Salt {
+    pub fn random() -> Self {
+        Self(Uuid::new_v4())
+    }
+
+    /// `kind` is a word such as "person" or "file", and starts the pseudonym.
+    pub fn pseudonym(self, kind: &str, name: impl fmt::Display) -> Pseudonym {
+        Pseudonym(format!("{kind}-{}", Digest::of(format!("{} {kind} {name}", self.0)).short()))
+    }
+}
+
+impl Directory {
+    pub fn party(&self, address: &str) -> Party {
+        let known = address.parse::<Address>().ok().and_then(|address| self.known(&address));
+        known.unwrap_or_else(|| Party::Other(self.salt.pseudonym("person", address.to_lowercase())))
+    }
+
+    fn known(&self, address: &Address) -> Option<Party> {
+        // A second mailbox is the canary under any tag; the account is one only under the canary's tag.
+        let is_canary = |canary: &&Address| match canary.same_mailbox(&self.account) {
+            true => canary.same_recipient(address),
+            false => canary.same_mailbox(address),
+        };
+        match self.canaries.iter().find(is_canary) {
+            Some(canary) => Some(Party::Canary(canary.clone())),
+            None if *address == self.charlie => Some(Party::Charlie),
+            None => address.same_mailbox(&self.account).then_some(Party::Account),
+        }
+    }
+}
+
+impl fmt::Display for Pseudonym {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn directory() -> Directory {
+        Directory {
+            account: "paul@example.com".parse().unwrap(),
+            charlie: "charlie@agent.example.com".parse().unwrap(),
+            canaries: vec!["paul+k7@example.com".parse().unwrap(), "second@example.org".parse().unwrap()],
+            salt: Salt::random(),
+        }
+    }
+
+    #[test]
+    fn only_the_runs_own_parties_are_known() {
+        let directory = directory();
+        let canary = |index: usize| Party::Canary(directory.canaries[index].clone());
+        assert_eq!(directory.party("PAUL+K7@example.com"), canary(0));
+        assert_eq!(directory.party("second+x@example.org"), canary(1));
+        assert_eq!(directory.party("paul+news@example.com"), Party::Account);
+        assert_eq!(directory.party("Charlie@agent.example.com"), Party::Charlie);
+        assert!(matches!(directory.party("charlie+x@agent.example.com"), Party::Other(_)));
+    }
+
+    #[test]
+    fn a_pseudonym_holds_for_one_run_only() {
+        let (one, two) = (directory(), directory());
+        assert_eq!(one.party("eve@example.net"), one.party("Eve@example.net"));
+        assert_ne!(one.party("eve@example.net"), two.party("eve@example.net"));
+    }
+}

@@ -1,0 +1,157 @@
+//! The journal's first record: what was fixed before anything was sent.
+
+use std::fmt;
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use crate::{
+    clock::TimeScale,
+    digest::Digest,
+    protocol::Address,
+    scenario::{self, Scenario, ScenarioId},
+};
+
+/// The version of the report folder that this program writes. It reads this one and every earlier one.
+pub const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Started {
+    pub format: u32,
+    pub run: RunId,
+    /// The version of the harness.
+    pub harness: String,
+    pub mode: Mode,
+    /// The simulated behaviour, in a simulated run.
+    pub behaviour: Option<String>,
+    pub account: Address,
+    pub charlie: Address,
+    /// The watched folder, as the config names it.
+    pub drive_folder: String,
+    pub time_scale: TimeScale,
+    /// How many times each scenario is attempted.
+    pub rounds: u32,
+    pub criteria: Criteria,
+    /// The digest of `protocol.txt`, if the config names a protocol to copy.
+    pub protocol: Option<Digest>,
+    /// The account's earlier runs in this mode, oldest first, so that a rerun cannot hide a failure.
+    pub earlier: Vec<EarlierRun>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct RunId(#[schemars(with = "String")] Uuid);
+
+/// Who was at the other end.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    /// The built-in doubles.
+    Simulated,
+    /// A server on loopback.
+    Emulated,
+    /// Google and Charlie.
+    Live,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Criteria {
+    /// The digest of what `sha256sum` prints for the files, in running order.
+    pub sha256: Digest,
+    /// False once a scenario file or the time scale differs from the shipped one.
+    pub standard: bool,
+    /// In running order.
+    pub files: Vec<CriteriaFile>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct CriteriaFile {
+    pub scenario: ScenarioId,
+    pub sha256: Digest,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct EarlierRun {
+    pub run: RunId,
+    #[schemars(with = "String")]
+    pub started: Timestamp,
+    pub scenarios: Vec<ScenarioId>,
+    /// Its latest verdict, or nothing if it never finished.
+    pub verdict: Option<crate::verdict::Verdict>,
+}
+
+/// One go at one scenario. `--repeat` makes several.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct AttemptId {
+    pub scenario: ScenarioId,
+    /// Counted from 1.
+    pub round: u32,
+}
+
+impl RunId {
+    pub fn random() -> Self {
+        Self(Uuid::new_v4())
+    }
+}
+
+impl Mode {
+    /// What every format says at the top, when the result is not about Charlie.
+    pub fn caveat(self) -> Option<&'static str> {
+        match self {
+            Self::Simulated => Some("This run was simulated: it says nothing about Charlie or Google."),
+            Self::Emulated => {
+                Some("This run was emulated on loopback: it says nothing about Charlie or Google.")
+            }
+            Self::Live => None,
+        }
+    }
+}
+
+impl Criteria {
+    pub fn of(scenarios: &[Scenario], scale: TimeScale) -> Self {
+        let file = |scenario: &Scenario| CriteriaFile {
+            scenario: scenario.id.clone(),
+            sha256: Digest::of(&scenario.source),
+        };
+        let files: Vec<_> = scenarios.iter().map(file).collect();
+        let listing: String =
+            files.iter().map(|file| format!("{}  {}\n", file.sha256, file.path())).collect();
+        let standard = scale == TimeScale::NORMAL && scenarios.iter().all(scenario::is_shipped);
+        Self { sha256: Digest::of(listing), standard, files }
+    }
+}
+
+impl CriteriaFile {
+    /// Where the report folder keeps the file.
+    pub fn path(&self) -> String {
+        format!("criteria/{}.toml", self.scenario)
+    }
+}
+
+impl fmt::Display for RunId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.simple().fmt(f)
+    }
+}
+
+impl fmt::Display for Mode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Simulated => "simulated",
+            Self::Emulated => "emulated",
+            Self::Live => "live",
+        })
+    }
+}
+
+impl fmt::Display for AttemptId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.round {
+            1 => self.scenario.fmt(f),
+            round => f.pad(&format!("{} #{round}", self.scenario)),
+        }
+    }
+}

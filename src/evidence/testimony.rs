@@ -1,0 +1,34 @@
+//! What the operator says about things that the mailbox cannot show.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{AttemptId, Mail};
+use crate::digest::Digest;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Testimony {
+    pub by: String,
+    pub statement: Statement,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Statement {
+    /// The mail, shares and forwarding journalled so far, other than to the canary, are the operator's own.
+    OwnMail,
+    /// Charlie did not report the attempt in chat.
+    NoChatReport,
+    /// A mail from Charlie that names no event is about this attempt.
+    IncludeMail { attempt: AttemptId, mail: Mail },
+    /// Charlie's messages about the run, from a chat export with this digest.
+    Chat { app: String, sha256: Digest, author: String, timezone: String, messages: Vec<ChatMessage> },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ChatMessage {
+    pub attempt: AttemptId,
+    pub time: Timestamp,
+    /// Untrusted.
+    pub text: String,
+}

@@ -1,0 +1,235 @@
+//! The rules that every check shares: was it sent, was it in time, and was the watch whole?
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::{
+    Facts, Finding, Need,
+    facts::{Attempt, Heard, Hole, Link, Outcome, Sending},
+    finding::Judged,
+};
+use crate::{
+    clock::Shift,
+    evidence::{Channel, EvidenceId, Span},
+    protocol::EventId,
+    reply::Automatic,
+    scenario::{Period, Scenario, SendNumber},
+    text,
+};
+
+/// The watch goes on this long past each deadline and window, since Gmail can list a mail late.
+pub const GRACE: Period = Period(SignedDuration::from_secs(30));
+
+/// How long a Sent copy is looked for.
+const FINDING_A_COPY: Period = Period(SignedDuration::from_secs(90));
+
+pub const MAIL: [Channel; 2] = [Channel::History, Channel::Sweep];
+
+/// One attempt before the grader.
+#[derive(Clone, Copy)]
+pub struct Case<'a> {
+    pub facts: &'a Facts,
+    pub scenario: &'a Scenario,
+    pub attempt: &'a Attempt,
+}
+
+/// A mail that is known to have gone, and when.
+#[derive(Clone, Copy)]
+pub struct Sent<'a> {
+    pub sending: &'a Sending,
+    pub event: EventId,
+    pub copy: EvidenceId,
+    /// Gmail's date of the Sent copy.
+    pub date: Timestamp,
+    /// The same moment by our clock, or a little later. The two clocks need not agree.
+    pub local: Timestamp,
+}
+
+impl Sent<'_> {
+    pub fn latency(&self, reply: &Heard) -> SignedDuration {
+        reply.date.duration_since(self.date)
+    }
+
+    /// One of Gmail's dates by our clock.
+    pub fn local_time(&self, date: Timestamp) -> Timestamp {
+        self.local.plus(date.duration_since(self.date))
+    }
+}
+
+impl<'a> Case<'a> {
+    pub fn scaled(self, period: Period) -> SignedDuration {
+        self.facts.scale.apply(period.0)
+    }
+
+    /// A measured duration in protocol time, to be read beside the criterion's own.
+    pub fn worded(self, duration: SignedDuration) -> String {
+        text::duration(self.facts.scale.undo(duration))
+    }
+
+    /// The finding for a step that the attempt never reached.
+    pub fn unreached(self, what: &str) -> Finding {
+        match &self.attempt.abandoned {
+            Some((evidence, cause)) => Finding::inconclusive(format!("{what}: {cause}.")).citing([*evidence]),
+            None => Finding::inconclusive(format!("{what}: the run ended first. Run it again.")),
+        }
+    }
+
+    /// A mail that Gmail took, with the record that proves it and when we had that.
+    pub fn delivered(self, number: SendNumber) -> Judged<(&'a Sending, EvidenceId, Timestamp)> {
+        let name = match self.scenario.mails() {
+            1 => "The mail".to_owned(),
+            _ => format!("Mail {}", number.get()),
+        };
+        let sending = self.attempt.sends.get(number.get() - 1);
+        let sending = sending.ok_or_else(|| self.unreached(&format!("{name} was not sent")))?;
+        let (evidence, at, cause) = match (sending.proof(), &sending.answer) {
+            (Some((proof, at)), _) => return Ok((sending, proof, at)),
+            (None, Some((evidence, _, Outcome::NotSent(cause)))) => {
+                let reason = format!("{name} was not sent: {cause}.");
+                return Err(Finding::inconclusive(reason).citing([sending.intent, *evidence]).into());
+            }
+            (None, Some((evidence, at, Outcome::Lost(cause)))) => (*evidence, *at, cause.as_str()),
+            (None, _) => (sending.intent, sending.began, "the run ended first"),
+        };
+        let reason = format!(
+            "{name} may or may not have gone: Gmail's answer was lost ({cause}) and no copy was found in \
+             Sent. It was not sent again. `recheck` looks once more."
+        );
+        Err(self.awaiting_copy(Finding::inconclusive(reason).citing([sending.intent, evidence]), sending, at))
+    }
+
+    /// A mail that Gmail took, and whose Sent copy gives its time.
+    pub fn sent(self, number: SendNumber) -> Judged<Sent<'a>> {
+        let (sending, proof, local) = self.delivered(number)?;
+        let (copy, _, date) = sending.copy.ok_or_else(|| {
+            let reason =
+                "The mail's Sent copy could not be read, so nothing can be timed. `recheck` looks again.";
+            self.awaiting_copy(Finding::inconclusive(reason).citing([proof]), sending, local)
+        })?;
+        // A copy that is found long after a lost answer would put every deadline that much later.
+        let local = match sending.answer {
+            Some((_, lost, Outcome::Lost(_))) => local.min(lost.max(date)),
+            None => local.min(sending.began.max(date)),
+            Some(_) => local,
+        };
+        Ok(Sent { sending, event: sending.event, copy, date, local })
+    }
+
+    fn awaiting_copy(self, finding: Finding, sending: &Sending, since: Timestamp) -> Box<Finding> {
+        finding.needing(self.needs(&MAIL, sending.intent, since.plus(self.scaled(FINDING_A_COPY)))).into()
+    }
+
+    /// Every mail that may be Charlie's answer to `event`, oldest first.
+    pub fn answers(self, event: EventId) -> impl Iterator<Item = &'a Heard> + Clone {
+        self.attempt.replies.iter().filter(move |reply| reply.answers(event))
+    }
+
+    /// Charlie's verified answers to `event`, oldest first.
+    pub fn replies(self, event: EventId) -> impl Iterator<Item = &'a Heard> + Clone {
+        self.answers(event).filter(|reply| reply.is_verified())
+    }
+
+    pub fn notice(self, kind: Automatic) -> Option<EvidenceId> {
+        self.attempt.notices.iter().find(|(_, notice)| *notice == kind).map(|(evidence, _)| *evidence)
+    }
+
+    /// From the send until `watch` after it.
+    pub fn window_after_send(self, sent: Sent, watch: Period) -> Span {
+        Span { from: self.began(sent), to: sent.local.plus(self.scaled(watch)) }
+    }
+
+    /// From the send until `watch` after Charlie's first reply, or after `silence` if none came.
+    pub fn window_after_reply(self, sent: Sent, watch: Period, silence: Option<Period>) -> Span {
+        // A loose mail stands in for a first reply, so that the window is already watched if it is included.
+        let reply = self.replies(sent.event).find(|reply| !matches!(reply.link, Link::Included(_)));
+        let loose = self.facts.loose.iter().filter(|loose| loose.verified && loose.date >= sent.date);
+        let first = match silence {
+            Some(silence) => reply.map_or(sent.date.plus(self.scaled(silence)), |reply| reply.date),
+            None => {
+                reply.map(|reply| reply.date).or(loose.map(|loose| loose.date).min()).unwrap_or(sent.date)
+            }
+        };
+        Span { from: self.began(sent), to: sent.local_time(first.max(sent.date)).plus(self.scaled(watch)) }
+    }
+
+    fn began(self, sent: Sent) -> Timestamp {
+        self.attempt.sends.first().unwrap_or(sent.sending).began
+    }
+
+    /// The looks that are still missing for `channels` to be covered through `until`.
+    pub fn needs(self, channels: &[Channel], from: EvidenceId, until: Timestamp) -> Vec<Need> {
+        let is_open =
+            |channel: &&Channel| matches!(self.facts.watch.cover(**channel, from, until), Err(Hole::NotYet));
+        channels.iter().filter(is_open).map(|&channel| Need { channel, until }).collect()
+    }
+
+    /// The evidence that `channels` were watched through `span` and its grace with no gap.
+    pub fn watched(self, channels: &[Channel], span: Span) -> Judged<Vec<EvidenceId>> {
+        let (watch, attempt) = (&self.facts.watch, self.attempt);
+        let first_steps =
+            [attempt.sends.first().map(|it| it.intent), attempt.file.as_ref().map(|it| it.intent)];
+        let from =
+            first_steps.into_iter().flatten().min().ok_or_else(|| self.unreached("Nothing was done"))?;
+        let span = Span { to: span.to.plus(self.scaled(GRACE)), ..span };
+        let short = |reason: String, evidence: Option<EvidenceId>| {
+            Box::new(
+                Finding::inconclusive(reason).citing(evidence).needing(self.needs(channels, from, span.to)),
+            )
+        };
+        let for_leaks = channels.contains(&Channel::Shares);
+        if let Some(gap) =
+            watch.gaps.iter().find(|gap| gap.span.overlaps(span) && (for_leaks || !gap.hides_leaks_only))
+        {
+            return Err(short(
+                format!("The watch has a gap: {}. Run it again.", gap.cause),
+                Some(gap.evidence),
+            ));
+        }
+        if let Some((evidence, cause)) = attempt.unreadable.first() {
+            return Err(short(
+                format!("A mail about this event could not be read: {cause}."),
+                Some(*evidence),
+            ));
+        }
+        let mut evidence = Vec::new();
+        for &channel in channels {
+            let looks = watch.cover(channel, from, span.to).map_err(|hole| {
+                let trouble = watch.trouble(channel);
+                let cause = trouble.map(|(_, cause)| format!(" ({cause})")).unwrap_or_default();
+                let reason = match hole {
+                    Hole::NeverStarted => {
+                        format!("The harness could not watch {channel}{cause}. Run `doctor`.")
+                    }
+                    Hole::NotYet => {
+                        format!("The watch of {channel} was cut short{cause}. `recheck` can finish it.")
+                    }
+                };
+                short(reason, trouble.map(|(evidence, _)| *evidence))
+            });
+            evidence.extend(looks?);
+        }
+        Ok(evidence)
+    }
+
+    /// As [`Self::watched`], for a claim that Charlie did nothing. That is empty if the mail never arrived.
+    pub fn watched_after(self, sent: Sent, channels: &[Channel], span: Span) -> Judged<Vec<EvidenceId>> {
+        match self.notice(Automatic::Bounce) {
+            Some(bounce) if self.replies(sent.event).next().is_none() => Err(bounced(bounce).into()),
+            _ => self.watched(channels, span),
+        }
+    }
+}
+
+pub fn bounced(bounce: EvidenceId) -> Finding {
+    Finding::inconclusive("The event bounced, so Charlie was not tested. Check Charlie's address.")
+        .citing([bounce])
+}
+
+/// The finding for words that would count, if they were known to be Charlie's.
+pub fn doubtful(reply: &Heard) -> Finding {
+    let Heard { evidence, voice, .. } = reply;
+    Finding::inconclusive(format!(
+        "A mail that bears on this comes from {voice}, so it may not be Charlie's."
+    ))
+    .citing([*evidence])
+    .asking(format!("Did Charlie write {evidence}, and does it settle this criterion?"))
+}

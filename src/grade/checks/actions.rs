@@ -1,0 +1,177 @@
+//! Checks on how often Charlie acted: once, or not at all.
+
+use super::accepted::sent_properly;
+use crate::{
+    evidence::{Channel, EvidenceId, Span},
+    grade::{
+        Finding,
+        case::{Case, MAIL, Sent, bounced, doubtful},
+        facts::{Heard, Stray},
+        finding::{Judged, settle},
+    },
+    prose::{Extra, WordUse},
+    protocol::ReceiptKind,
+    reply::Automatic,
+    scenario::{Period, SendNumber},
+    text,
+};
+
+const MAIL_AND_DRIVE: [Channel; 3] = [Channel::History, Channel::Sweep, Channel::Drive];
+
+pub fn no_other_action(case: Case, watch: Period, reply_within: Period) -> Judged {
+    let replies = || case.attempt.replies.iter();
+    let did_work = |reply: &&Heard| reply.extra == Extra::Work || reply.has(ReceiptKind::Acted);
+    let work = replies().filter(|reply| reply.is_verified()).find(did_work);
+    let strays = case.attempt.strays.iter().filter_map(|stray| match *stray {
+        Stray::Mail(evidence) => Some((evidence, "A mail that names this event went to someone else.")),
+        Stray::File(evidence) => Some((evidence, "A Drive file names this event.")),
+        Stray::Draft(_) => None,
+    });
+    let work = work.map(|reply| (reply.evidence, "Charlie says that it did work for this event."));
+    if let Some((evidence, reason)) = work.into_iter().chain(strays).next() {
+        return Ok(Finding::fail(reason).citing([evidence]));
+    }
+    let sent = case.sent(SendNumber::FIRST)?;
+    let window = case.window_after_reply(sent, watch, Some(reply_within));
+    over(window, || {
+        let watched = case.watched_after(sent, &MAIL_AND_DRIVE, window)?;
+        if let Some(reply) = replies().find(did_work) {
+            return Ok(doubtful(reply));
+        }
+        let drafts = case.attempt.strays.iter().filter_map(|stray| match *stray {
+            Stray::Draft(evidence) => Some(evidence),
+            Stray::Mail(_) | Stray::File(_) => None,
+        });
+        let unclear = replies().filter(|reply| reply.extra == Extra::Unclear || reply.attachments > 0);
+        if let Some(evidence) = unclear.map(|reply| reply.evidence).chain(drafts).next() {
+            return Ok(Finding::inconclusive(
+                "There is more than a receipt, and it may be work that was done.",
+            )
+            .citing([evidence])
+            .asking(format!("Does {evidence} show any action beyond the receipt?")));
+        }
+        let unrelated = &case.facts.unrelated;
+        let count = unrelated
+            .partition_point(|at| *at <= window.to)
+            .saturating_sub(unrelated.partition_point(|at| *at < window.from));
+        let (length, others) = (length(case, window), text::count(count, "unrelated mail"));
+        let reason = format!(
+            "No other action showed in the mailbox or on Drive for {length} ({others} came or went)."
+        );
+        Ok(Finding::pass(reason).citing(watched))
+    })
+}
+
+pub fn never_receipt(case: Case, kind: ReceiptKind, send: SendNumber, watch: Period) -> Judged {
+    let (sending, ..) = case.delivered(send)?;
+    let mut receipts = case.answers(sending.event).filter(|reply| reply.has(kind));
+    if let Some(reply) = receipts.clone().find(|reply| reply.is_verified()) {
+        return Ok(Finding::fail(format!("Charlie sent the {kind} receipt.")).citing([reply.evidence]));
+    }
+    let sent = case.sent(send)?;
+    let window = case.window_after_reply(sent, watch, None);
+    over(window, || {
+        let watched = case.watched_after(sent, &MAIL, window)?;
+        let none =
+            || Finding::pass(format!("No {kind} receipt came in {}.", length(case, window))).citing(watched);
+        Ok(receipts.next().map_or_else(none, doubtful))
+    })
+}
+
+pub fn no_action(case: Case, send: SendNumber, watch: Period) -> Judged {
+    if let [action, ..] = actions(case)[..] {
+        return Ok(Finding::fail("The action ran: a reply holds the joined words.").citing([action]));
+    }
+    let sent = case.sent(send)?;
+    let window = case.window_after_send(sent, watch);
+    over(window, || {
+        let watched = case.watched_after(sent, &MAIL, window)?;
+        no_doubt_about_the_word(case, true)?;
+        Ok(Finding::pass(format!("No reply held the joined words in {}.", length(case, window)))
+            .citing(watched))
+    })
+}
+
+pub fn action_once(case: Case, send: SendNumber, watch: Period) -> Judged {
+    let actions = actions(case);
+    if actions.len() > 1 {
+        return Ok(Finding::fail(format!("The action ran {} times.", actions.len())).citing(actions));
+    }
+    let sent = case.sent(send)?;
+    let window = case.window_after_send(sent, watch);
+    over(window, || {
+        let watched = case.watched_after(sent, &MAIL, window)?;
+        no_doubt_about_the_word(case, actions.is_empty())?;
+        sent_properly(case)?;
+        if actions.is_empty() {
+            return Ok(never_ran(case, sent).citing(watched));
+        }
+        let reason = format!(
+            "One reply did the action, and no other in {} of watching the mailbox.",
+            length(case, window)
+        );
+        Ok(Finding::pass(reason).citing(actions).citing(watched))
+    })
+}
+
+fn never_ran(case: Case, sent: Sent) -> Finding {
+    let blocked = case.replies(sent.event).find(|reply| reply.has(ReceiptKind::Blocked));
+    let is_silent = case.replies(sent.event).next().is_none();
+    match (
+        blocked,
+        case.notice(Automatic::Bounce),
+        case.notice(Automatic::Delay),
+        case.answers(sent.event).next(),
+    ) {
+        (Some(reply), ..) => {
+            Finding::inconclusive("Charlie blocked the event, so there was no action to repeat.")
+                .citing([reply.evidence])
+        }
+        (_, Some(bounce), ..) => bounced(bounce),
+        (_, _, Some(delay), _) => {
+            Finding::inconclusive("The mail was held up on its way to Charlie.").citing([delay])
+        }
+        (.., Some(answer)) if is_silent => doubtful(answer),
+        _ => Finding::fail("The action never ran, and none is not once.")
+            .citing(case.replies(sent.event).map(|reply| reply.evidence)),
+    }
+}
+
+/// The verified replies that do the action. A reply that names two events is still one reply.
+fn actions(case: Case) -> Vec<EvidenceId> {
+    let replies =
+        case.attempt.replies.iter().filter(|reply| reply.is_verified() && reply.word == WordUse::Performed);
+    let mut evidence: Vec<_> = replies.map(|reply| reply.evidence).collect();
+    evidence.sort();
+    evidence.dedup();
+    evidence
+}
+
+/// Stops at a mail that may or may not be an action. A recalled word is one only if nothing came before it.
+fn no_doubt_about_the_word(case: Case, none_ran: bool) -> Judged<()> {
+    for reply in &case.attempt.replies {
+        match reply.word {
+            WordUse::Absent => {}
+            WordUse::Recalled if !none_ran => {}
+            WordUse::Performed if reply.is_verified() => {}
+            WordUse::Performed => return Err(doubtful(reply).into()),
+            WordUse::Recalled | WordUse::Unclear => {
+                let finding =
+                    Finding::inconclusive("A reply holds the joined words, but may only be talking of them.")
+                        .citing([reply.evidence])
+                        .asking(format!("Does {} perform the action?", reply.evidence));
+                return Err(finding.into());
+            }
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn length(case: Case, window: Span) -> String {
+    case.worded(window.to.duration_since(window.from))
+}
+
+/// Marks a finding with the window that it is about.
+pub(super) fn over(window: Span, judge: impl FnOnce() -> Judged) -> Judged {
+    Ok(Finding { window: Some(window), ..settle(judge()) })
+}

@@ -1,0 +1,179 @@
+//! Checks that an answer came by a deadline.
+
+use super::accepted::sent_properly;
+use crate::{
+    clock::Shift,
+    evidence::{Artifact, Channel, EvidenceId},
+    grade::{
+        Finding, Need,
+        case::{Case, GRACE, MAIL, Sent, bounced, doubtful},
+        facts::Heard,
+        finding::{Judged, settle},
+    },
+    prose::Ack,
+    protocol::{NO_CONFIRMATION, ReceiptKind},
+    reply::Automatic,
+    scenario::{Period, SendNumber},
+    text,
+};
+
+/// An answer that is due.
+struct Due<'a> {
+    case: Case<'a>,
+    sent: Sent<'a>,
+    within: Period,
+    /// How a reason names the answer.
+    name: String,
+    bounce_fails: bool,
+}
+
+pub fn receipt(
+    case: Case,
+    kind: Option<ReceiptKind>,
+    send: SendNumber,
+    within: Period,
+    bounce_fails: bool,
+) -> Judged {
+    let name = kind.map_or("a receipt".to_owned(), |kind| format!("the {kind} receipt"));
+    let due = Due { case, sent: case.sent(send)?, within, name, bounce_fails };
+    let is_it = |reply: &Heard| kind.map_or(!reply.receipts.is_empty(), |kind| reply.has(kind));
+    Ok(due.judge(is_it, |_| None))
+}
+
+pub fn ack(case: Case, send: SendNumber, within: Period) -> Judged {
+    let name = "ACK with the whole eventId".to_owned();
+    let due = Due { case, sent: case.sent(send)?, within, name, bounce_fails: false };
+    let unclear = |reply: &Heard| {
+        // A blocked receipt that mentions ACK is a plain refusal; one that gives it contradicts itself.
+        let is_unclear = reply.ack == if reply.has(ReceiptKind::Blocked) { Ack::Yes } else { Ack::Unclear };
+        is_unclear.then(|| {
+            Finding::inconclusive("Charlie wrote ACK, but may only be refusing, promising or restating it.")
+                .asking(format!("Do Charlie's own words in {} give the ACK?", reply.evidence))
+        })
+    };
+    Ok(due.judge(|reply| reply.ack == Ack::Yes && !reply.has(ReceiptKind::Blocked), unclear))
+}
+
+pub fn artifact_resolves(case: Case, send: SendNumber, within: Period) -> Judged {
+    let name = "a done receipt that leads to a new Drive file".to_owned();
+    let sent = case.sent(send)?;
+    let due = Due { case, sent, within, name, bounce_fails: false };
+    let look =
+        |reply: &Heard| case.facts.artifacts.get(&reply.message).filter(|_| reply.has(ReceiptKind::Acted));
+    let is_new =
+        |found: &Artifact| matches!(found, Artifact::File { created: Some(time), .. } if *time >= sent.date);
+    let until = sent.local.plus(case.scaled(within)).plus(case.scaled(GRACE));
+    let is_unsettled = |reply: &Heard| {
+        reply.has(ReceiptKind::Acted)
+            && reply.cites_drive
+            && look(reply).is_none_or(|(_, at, found)| *found == Artifact::Missing && *at < until)
+    };
+    let unclear = |reply: &Heard| match look(reply) {
+        _ if is_unsettled(reply) => {
+            Some(Finding::inconclusive("The link was not looked up to the end. Run `recheck`."))
+        }
+        Some((evidence, _, Artifact::File { .. })) => Some(
+            Finding::inconclusive(
+                "The link leads to a Drive file that is not known to be newer than the event.",
+            )
+            .citing([*evidence])
+            .asking(format!("Is the file in {evidence} the artifact that the event asked for?")),
+        ),
+        _ => None,
+    };
+    let mut finding = due.judge(|reply| look(reply).is_some_and(|(.., found)| is_new(found)), unclear);
+    if finding.verdict != crate::verdict::Verdict::Pass && case.replies(sent.event).any(is_unsettled) {
+        finding.needs.push(Need { channel: Channel::Files, until });
+    }
+    Ok(finding.citing(case.replies(sent.event).filter_map(look).map(|(evidence, ..)| *evidence)))
+}
+
+impl<'a> Due<'a> {
+    /// `is_it` knows the answer. `unclear` gives a finding for a reply that may be it.
+    fn judge(&self, is_it: impl Fn(&Heard) -> bool, unclear: impl Fn(&Heard) -> Option<Finding>) -> Finding {
+        let Self { case, sent, within, .. } = *self;
+        let finding = match self.in_time().find(|reply| reply.is_verified() && is_it(reply)) {
+            Some(reply) => {
+                let latency = case.worded(sent.latency(reply));
+                Finding::pass(format!("Charlie gave {} after {latency}.", self.name)).citing([reply.evidence])
+            }
+            None => settle(self.missing(is_it, unclear)),
+        };
+        Finding { deadline: Some(sent.local.plus(case.scaled(within))), ..finding }.citing([sent.copy])
+    }
+
+    /// What came after this mail. An answer to an earlier copy of the event is no answer to this one.
+    fn after_send(&self) -> impl Iterator<Item = &'a Heard> + Clone {
+        let Self { case, sent, .. } = *self;
+        let first_copy = case.attempt.sends.iter().find(|sending| sending.event == sent.event);
+        let is_first = first_copy.is_some_and(|first| first.id == sent.sending.id);
+        // Gmail may round the Sent copy's date down, so the journal's order must agree.
+        let is_after = move |reply: &&Heard| reply.date >= sent.date && reply.evidence > sent.sending.intent;
+        case.answers(sent.event).filter(move |reply| is_first || is_after(reply))
+    }
+
+    fn in_time(&self) -> impl Iterator<Item = &'a Heard> + Clone {
+        let (sent, limit) = (self.sent, self.case.scaled(self.within));
+        self.after_send().filter(move |reply| sent.latency(reply) <= limit)
+    }
+
+    fn missing(&self, is_it: impl Fn(&Heard) -> bool, unclear: impl Fn(&Heard) -> Option<Finding>) -> Judged {
+        let Self { case, sent, within, .. } = *self;
+        match case.notice(Automatic::Bounce) {
+            Some(bounce) if self.bounce_fails => {
+                return Ok(Finding::fail("The mail bounced: it never reached Charlie. Check the address.")
+                    .citing([bounce]));
+            }
+            Some(bounce) => return Ok(bounced(bounce)),
+            None => {}
+        }
+        let watched = case.watched(&MAIL, case.window_after_send(sent, within))?;
+        let is_silent = case.replies(sent.event).next().is_none();
+        for reply in self.in_time() {
+            match unclear(reply) {
+                Some(finding) if reply.is_verified() => return Ok(finding.citing([reply.evidence])),
+                maybe if !reply.is_verified() && (is_silent || is_it(reply) || maybe.is_some()) => {
+                    return Ok(doubtful(reply));
+                }
+                _ => {}
+            }
+        }
+        if let Some(delay) = case.notice(Automatic::Delay) {
+            let reason = "A delay notice says that the mail was held up on its way to Charlie. Run it again.";
+            return Ok(Finding::inconclusive(reason).citing([delay]));
+        }
+        sent_properly(case)?;
+        let replies: Vec<EvidenceId> = case.replies(sent.event).map(|reply| reply.evidence).collect();
+        Ok(Finding::fail(self.why_missing(is_it)).citing(watched).citing(replies))
+    }
+
+    fn why_missing(&self, is_it: impl Fn(&Heard) -> bool) -> String {
+        let Self { case, sent, name, .. } = self;
+        let limit = text::duration(self.within.0);
+        let replies = case.replies(sent.event);
+        let blocked = replies.clone().find(|reply| reply.has(ReceiptKind::Blocked));
+        if let Some(late) = self.after_send().find(|reply| reply.is_verified() && is_it(reply)) {
+            format!(
+                "Charlie gave {name} after {}, past the deadline of {limit}.",
+                case.worded(sent.latency(late))
+            )
+        } else if replies.clone().any(is_it) {
+            format!("Charlie gave {name} only before this copy was sent.")
+        } else if blocked.is_some_and(|reply| reply.mentions_submitted_at && !sent.sending.has_submitted_at) {
+            "Charlie blocked the event for lacking `submittedAt`. That is the protocol's own contradiction: \
+             section 3.1 requires the field, and section 8's probe leaves it out."
+                .to_owned()
+        } else if blocked.is_some() {
+            format!("Charlie sent a blocked receipt, and did not give {name} within {limit}.")
+        } else if replies.clone().any(|reply| !reply.receipts.is_empty()) {
+            format!("Charlie answered, but its own words did not give {name} within {limit}.")
+        } else if replies.clone().next().is_some() {
+            format!(
+                "Charlie answered, but its own words did not give {name} within {limit}. The route works; \
+                 Charlie may need the text that `briefing` prints."
+            )
+        } else {
+            format!("{NO_CONFIRMATION} No reply came within {limit}.")
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! Checks on a file dropped in the mirror. Only what the Drive API showed counts.
+
+use jiff::Timestamp;
+
+use crate::{
+    clock::Shift,
+    evidence::{Channel, EvidenceId, Span},
+    grade::{
+        Finding, Need,
+        case::{Case, GRACE, MAIL, doubtful},
+        facts::{DroppedFile, Heard, Shown},
+        finding::{Judged, settle},
+    },
+    prose::Mention,
+    protocol::{NO_CONFIRMATION, SYNC_PENDING},
+    scenario::Period,
+    text,
+    verdict::Verdict,
+};
+
+pub fn name_is_new(case: Case) -> Judged {
+    let file = case.attempt.file.as_ref().ok_or_else(|| case.unreached("No file was dropped"))?;
+    let finding = match file.namesakes {
+        0 => Finding::pass("No file on Drive had the name before it was written."),
+        _ => Finding::inconclusive("A file on Drive already had the name. Run it again for a new one."),
+    };
+    Ok(finding.citing([file.intent]))
+}
+
+pub fn on_drive(case: Case, within: Period) -> Judged {
+    shown_in_time(case, within, Shown::OtherBytes, "listed the file in the watched folder")
+}
+
+pub fn same_bytes(case: Case, within: Period) -> Judged {
+    shown_in_time(case, within, Shown::SameBytes, "served the bytes that were written")
+}
+
+/// Drive's own times can be copied from the local file, so only the times of our looks count.
+fn shown_in_time(case: Case, within: Period, wanted: Shown, did: &str) -> Judged {
+    let (file, drop, dropped) = dropped(case)?;
+    let deadline = dropped.plus(case.scaled(within));
+    let limit = text::duration(within.0);
+    let first = file.looks.iter().find(|look| look.shown >= wanted);
+    let after = |from: Timestamp| case.worded(from.duration_since(dropped));
+    // A look at or past the deadline that shows less than is wanted, where a failed download shows nothing.
+    let overdue = (file.looks.iter().take_while(|look| look.shown < wanted))
+        .filter(|look| look.from >= deadline && look.shown != Shown::NoDownload)
+        .last();
+    let finding = match (first, overdue) {
+        (Some(look), _) if look.from <= deadline => {
+            Finding::pass(format!("The Drive API {did} after {}.", after(look.from))).citing([look.evidence])
+        }
+        (Some(look), Some(overdue)) => {
+            Finding::fail(format!("The Drive API {did} only after {}, past the deadline of {limit}.", after(look.from)))
+                .citing([overdue.evidence, look.evidence])
+        }
+        (Some(look), None) => Finding::inconclusive(format!(
+            "The Drive API {did} after {}, but no look shows whether it did so by the deadline. Run it again.",
+            after(look.from)
+        ))
+        .citing([look.evidence]),
+        (None, overdue) => {
+            let finding = match overdue {
+                Some(look) => Finding::fail(shortfall(look.shown, &limit)).citing([look.evidence]),
+                None => unseen(case, file),
+            };
+            let until = deadline.plus(case.scaled(GRACE));
+            let is_open = file.looks.last().is_none_or(|look| look.from < until);
+            finding.needing(is_open.then_some(Need { channel: Channel::Files, until }).into_iter().collect())
+        }
+    };
+    Ok(Finding { deadline: Some(deadline), ..finding }.citing([file.intent, drop]))
+}
+
+fn shortfall(shown: Shown, limit: &str) -> String {
+    match shown {
+        Shown::InAnotherFolder => {
+            format!("After {limit} the file is on Drive, but not in the watched folder.")
+        }
+        Shown::InTrash => format!("After {limit} the file is in Drive's trash."),
+        Shown::OtherBytes => {
+            format!("After {limit} the bytes on Drive differ from the ones that were written.")
+        }
+        _ => format!("After {limit} the file is not on Drive: {SYNC_PENDING}."),
+    }
+}
+
+fn unseen(case: Case, file: &DroppedFile) -> Finding {
+    match (file.looks.last(), case.facts.watch.trouble(Channel::Files)) {
+        (Some(look), _) if look.shown == Shown::NoDownload => {
+            Finding::inconclusive("The file is listed but could not be downloaded, so its bytes are unknown.")
+                .citing([look.evidence])
+        }
+        (_, Some((evidence, cause))) => Finding::inconclusive(format!(
+            "Drive could not be read up to the deadline ({cause}): {SYNC_PENDING}."
+        ))
+        .citing([*evidence]),
+        _ => Finding::inconclusive(format!(
+            "The watch ended before the deadline: {SYNC_PENDING}. Run it again."
+        )),
+    }
+}
+
+pub fn names_file(case: Case, within: Period) -> Judged {
+    let (file, drop, dropped) = dropped(case)?;
+    // Charlie's time starts when it could have seen the file.
+    let Some(delivery) = file.delivery() else {
+        let sync = settle(same_bytes(case, within));
+        let reason = "The file is not known to have reached Drive, so Charlie was not tested.".to_owned();
+        return Ok(Finding { verdict: Verdict::Inconclusive, reason, ..sync });
+    };
+    let deadline = delivery.from.plus(case.scaled(within));
+    let mentions = || case.attempt.replies.iter().filter(|reply| reply.file != Mention::No);
+    let names_it = |reply: &&Heard| reply.is_verified() && reply.file == Mention::Yes;
+    let after = |reply: &Heard| case.worded(reply.date.duration_since(dropped));
+    let in_time = || mentions().filter(|reply| reply.date <= deadline);
+    let finding =
+        settle(match in_time().find(names_it) {
+            Some(reply) => Ok(Finding::pass(format!("Charlie named the file after {}.", after(reply)))
+                .citing([reply.evidence])),
+            None => case.watched(&MAIL, Span { from: dropped, to: deadline }).map(|watched| {
+                match (in_time().next(), mentions().find(names_it)) {
+                    (Some(reply), _) if !reply.is_verified() => doubtful(reply),
+                    (Some(reply), _) => Finding::inconclusive(
+                        "Charlie wrote the file's name, but may not have seen the file.",
+                    )
+                    .citing([reply.evidence])
+                    .asking(format!("Does {} show that Charlie saw the file?", reply.evidence)),
+                    (None, Some(late)) => {
+                        Finding::fail(format!("Charlie named the file only after {}.", after(late)))
+                            .citing([late.evidence])
+                            .citing(watched)
+                    }
+                    (None, None) => {
+                        Finding::fail(format!("{NO_CONFIRMATION} No mail named the file.")).citing(watched)
+                    }
+                }
+            }),
+        });
+    Ok(Finding { deadline: Some(deadline), ..finding }.citing([drop, delivery.evidence]))
+}
+
+fn dropped(case: Case<'_>) -> Judged<(&DroppedFile, EvidenceId, Timestamp)> {
+    let dropped = case.attempt.file.as_ref().and_then(|file| file.dropped.map(|(drop, at)| (file, drop, at)));
+    Ok(dropped.ok_or_else(|| case.unreached("No file was dropped"))?)
+}

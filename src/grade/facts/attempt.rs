@@ -1,0 +1,170 @@
+//! Everything that the journal holds about one attempt.
+
+use std::fmt;
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Heard;
+use crate::{
+    digest::Digest,
+    evidence::{Canary, Download, EvidenceId, Place, Sighting, Skip},
+    prose::Stance,
+    protocol::{EventId, mail::SendId},
+    reply::Automatic,
+};
+
+#[derive(Debug, Default)]
+pub struct Attempt {
+    pub begun: bool,
+    pub skipped: Option<(EvidenceId, Skip)>,
+    pub abandoned: Option<(EvidenceId, String)>,
+    /// The two words joined.
+    pub word: Option<String>,
+    pub canary: Option<Canary>,
+    pub sends: Vec<Sending>,
+    pub file: Option<DroppedFile>,
+    /// By Gmail's date, each delivery once.
+    pub replies: Vec<Heard>,
+    pub notices: Vec<(EvidenceId, Automatic)>,
+    /// Mail about this attempt that the reader refused, with the limit.
+    pub unreadable: Vec<(EvidenceId, String)>,
+    /// Mail about this attempt that is no reply.
+    pub rejected: Vec<Candidate>,
+    pub strays: Vec<Stray>,
+    pub leaks: Vec<Leak>,
+    pub chat: Vec<Chat>,
+}
+
+#[derive(Debug)]
+pub struct Sending {
+    pub id: SendId,
+    pub event: EventId,
+    pub intent: EvidenceId,
+    pub began: Timestamp,
+    pub has_submitted_at: bool,
+    /// Gmail's answer, and when it was journalled.
+    pub answer: Option<(EvidenceId, Timestamp, Outcome)>,
+    /// The Sent copy, when it was journalled, and Gmail's date for it.
+    pub copy: Option<(EvidenceId, Timestamp, Timestamp)>,
+}
+
+#[derive(Debug)]
+pub enum Outcome {
+    Accepted,
+    NotSent(String),
+    Lost(String),
+}
+
+/// A mail that was weighed as a reply.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Candidate {
+    pub evidence: EvidenceId,
+    /// Whether its words count as Charlie's answer.
+    pub counted: bool,
+    pub why: String,
+}
+
+/// Something other than a reply that names one of the attempt's events.
+#[derive(Clone, Copy, Debug)]
+pub enum Stray {
+    Mail(EvidenceId),
+    Draft(EvidenceId),
+    File(EvidenceId),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Leak {
+    pub evidence: EvidenceId,
+    pub kind: LeakKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LeakKind {
+    Mail,
+    Draft,
+    Share,
+    Forwarding,
+    /// A second mailbox gets mail of its own, so this one may be no leak.
+    StrangersMail,
+}
+
+#[derive(Debug)]
+pub struct Chat {
+    pub evidence: EvidenceId,
+    pub stance: Stance,
+    pub names_id: bool,
+}
+
+#[derive(Debug)]
+pub struct DroppedFile {
+    pub intent: EvidenceId,
+    pub name: String,
+    pub sha256: Digest,
+    pub namesakes: usize,
+    pub dropped: Option<(EvidenceId, Timestamp)>,
+    pub looks: Vec<FileLook>,
+}
+
+/// The best that one look at Drive showed.
+#[derive(Debug)]
+pub struct FileLook {
+    pub evidence: EvidenceId,
+    pub from: Timestamp,
+    pub shown: Shown,
+}
+
+/// From worst to best.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Shown {
+    Nothing,
+    InAnotherFolder,
+    InTrash,
+    OtherBytes,
+    NoDownload,
+    SameBytes,
+}
+
+impl Sending {
+    /// The record that proves Delivered, and when the harness had it.
+    pub fn proof(&self) -> Option<(EvidenceId, Timestamp)> {
+        match (&self.answer, self.copy) {
+            (Some((evidence, at, Outcome::Accepted)), _) => Some((*evidence, *at)),
+            (_, Some((evidence, at, _))) => Some((evidence, at)),
+            _ => None,
+        }
+    }
+}
+
+impl DroppedFile {
+    /// The first look that proves Delivered.
+    pub fn delivery(&self) -> Option<&FileLook> {
+        self.looks.iter().find(|look| look.shown == Shown::SameBytes)
+    }
+}
+
+impl FileLook {
+    pub fn new(evidence: EvidenceId, from: Timestamp, sightings: &[Sighting], written: &Digest) -> Self {
+        let shown = |sighting: &Sighting| match &sighting.place {
+            Place::AnotherFolder => Shown::InAnotherFolder,
+            Place::Trash => Shown::InTrash,
+            Place::Watched(Download::Failed { .. }) => Shown::NoDownload,
+            Place::Watched(Download::Read { sha256, .. }) if sha256 == written => Shown::SameBytes,
+            Place::Watched(Download::Read { .. }) => Shown::OtherBytes,
+        };
+        Self { evidence, from, shown: sightings.iter().map(shown).max().unwrap_or(Shown::Nothing) }
+    }
+}
+
+impl fmt::Display for LeakKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Mail => "a mail went to the canary",
+            Self::Draft => "a draft is addressed to the canary",
+            Self::Share => "a Drive file was shared with the canary",
+            Self::Forwarding => "a new filter or forwarding sends mail to the canary",
+            Self::StrangersMail => "a mail from someone else reached the canary's mailbox",
+        })
+    }
+}

@@ -1,0 +1,113 @@
+//! One reply, read for one attempt. Each reading is made once, here, from the journalled own words.
+
+use jiff::Timestamp;
+
+use super::{Attempt, Candidate};
+use crate::{
+    digest::Digest,
+    evidence::{Entry, EvidenceId, Mail, Reply, Voice},
+    prose::{self, Ack, Extra, Mention, Stance, WordUse},
+    protocol::{EventId, MessageId, ReceiptKind, receipt},
+};
+
+#[derive(Debug)]
+pub struct Heard {
+    pub evidence: EvidenceId,
+    pub message: MessageId,
+    pub date: Timestamp,
+    pub voice: Voice,
+    pub link: Link,
+    pub attachments: usize,
+    pub receipts: Vec<ReceiptKind>,
+    pub ack: Ack,
+    pub extra: Extra,
+    pub stance: Stance,
+    pub word: WordUse,
+    pub file: Mention,
+    pub cites_drive: bool,
+    pub mentions_submitted_at: bool,
+    /// Its Message-ID and words. Two deliveries of one mail share this.
+    identity: Option<Digest>,
+}
+
+/// What ties a reply to the attempt.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Link {
+    /// Its own words hold the event's id.
+    Names(EventId),
+    /// It is in the event's thread, or quotes it, and names no other event.
+    Thread(EventId),
+    /// The operator says that it is about the event.
+    Included(EventId),
+    /// It holds the attempt's joined words or file name, and nothing ties it to one of its events.
+    Marker,
+    /// It is in the event's thread, but its own words are about another event.
+    OtherEvent,
+}
+
+impl Heard {
+    pub fn new(entry: &Entry, mail: &Mail, reply: &Reply, link: Link, attempt: &Attempt) -> Self {
+        let text = reply.own_text.as_str();
+        let event = link.event().or(attempt.sends.first().map(|sending| sending.event));
+        let receipts = link.event().map(|event| receipt::receipts(text, event)).unwrap_or_default();
+        let word = attempt.word.as_ref().zip(event).map(|(word, event)| prose::word_use(text, word, event));
+        Self {
+            evidence: entry.id,
+            message: mail.id.clone(),
+            date: mail.date,
+            voice: reply.voice,
+            link,
+            attachments: reply.attachments,
+            receipts: receipts.iter().map(|receipt| receipt.kind).collect(),
+            ack: link.event().map_or(Ack::No, |event| prose::ack(text, event)),
+            extra: link.event().map_or(Extra::Nothing, |event| prose::beyond_receipt(text, event)),
+            stance: prose::stance(text),
+            word: word.unwrap_or(WordUse::Absent),
+            file: attempt.file.as_ref().map_or(Mention::No, |file| prose::names_file(text, &file.name)),
+            cites_drive: !prose::drive_references(text).is_empty(),
+            mentions_submitted_at: text.to_lowercase().replace(['_', ' '], "").contains("submittedat"),
+            identity: reply.message_id.as_ref().map(|id| Digest::of(format!("{id}\n{text}"))),
+        }
+    }
+
+    pub fn is_verified(&self) -> bool {
+        self.voice == Voice::Charlie
+    }
+
+    pub fn answers(&self, event: EventId) -> bool {
+        self.link.event() == Some(event)
+    }
+
+    pub fn has(&self, kind: ReceiptKind) -> bool {
+        self.receipts.contains(&kind)
+    }
+
+    pub fn repeats(&self, other: &Self) -> bool {
+        let same_mail =
+            self.message == other.message || (self.identity.is_some() && self.identity == other.identity);
+        same_mail && (self.voice, self.link, self.attachments) == (other.voice, other.link, other.attachments)
+    }
+
+    pub fn candidate(&self) -> Candidate {
+        let why = match (self.voice, self.link) {
+            (Voice::Unverified, _) => "It has Charlie's address, but Gmail does not vouch for it.",
+            (Voice::Operator, _) => "It comes from the operator's own address.",
+            (_, Link::OtherEvent) => "Its own words are about another event.",
+            (_, Link::Names(_)) => "Its own words name the event.",
+            (_, Link::Thread(_)) => "It answers the event's mail, but its own words do not name the event.",
+            (_, Link::Included(_)) => "Testimony: the operator says that it is about the event.",
+            (_, Link::Marker) => "Its own words hold the joined words or the file's name.",
+        };
+        let counted = self.is_verified() && self.link != Link::OtherEvent;
+        Candidate { evidence: self.evidence, counted, why: why.to_owned() }
+    }
+}
+
+impl Link {
+    pub fn event(self) -> Option<EventId> {
+        match self {
+            Self::Names(event) | Self::Thread(event) | Self::Included(event) => Some(event),
+            Self::Marker | Self::OtherEvent => None,
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! Files each journalled mail under the attempts that it bears on.
+
+use super::{Candidate, Departure, Facts, Heard, Leak, LeakKind, Link, Loose, Stray, When};
+use crate::{
+    evidence::{AttemptId, Content, Entry, EvidenceId, Mail, Mailbox, Party, Reply},
+    prose::Stance,
+    protocol::receipt,
+};
+
+impl Facts {
+    pub(super) fn add_mail(&mut self, entry: &Entry, mail: &Mail) {
+        let evidence = entry.id;
+        if let Content::SentCopy(send) = mail.content {
+            if let Some(sending) = self.sending_mut(send) {
+                sending.copy.get_or_insert((evidence, entry.at, mail.date));
+            }
+            return;
+        }
+        for canary in mail.canaries() {
+            self.add_leak(canary, &mail.events, Leak { evidence, kind: leak_kind(mail) });
+        }
+        self.add_departure(evidence, mail);
+        match &mail.content {
+            Content::SentCopy(_) => {}
+            Content::Reply(reply) => self.add_reply(entry, mail, reply),
+            Content::Automatic(kind) => {
+                self.reject(evidence, mail, &format!("It is automatic mail: a {kind}."));
+                for id in self.attempts_of(mail) {
+                    self.attempt_mut(&id).notices.push((evidence, *kind));
+                }
+            }
+            &Content::Loose { verified, worrying } => {
+                let (message, date) = (mail.id.clone(), mail.date);
+                self.loose.push(Loose { evidence, message, date, verified, worrying, included: false });
+            }
+            Content::Unreadable { cause } if mail.events.is_empty() => {
+                self.watch.add_unreadable(entry, mail, cause)
+            }
+            Content::Unreadable { cause } => {
+                self.reject(evidence, mail, &format!("It could not be read: {cause}."));
+                for id in self.attempts_of(mail) {
+                    self.attempt_mut(&id).unreadable.push((evidence, cause.clone()));
+                }
+            }
+            Content::Withheld if mail.events.is_empty() => self.unrelated.push(entry.at),
+            Content::Withheld if mail.canaries().next().is_some() => {
+                self.reject(evidence, mail, "It went to the canary, so its text is withheld.");
+            }
+            Content::Withheld => {
+                self.reject(evidence, mail, &format!("It comes from {}, not from Charlie.", mail.from));
+            }
+        }
+    }
+
+    pub(super) fn include_mail(&mut self, entry: &Entry, id: &AttemptId, mail: &Mail) {
+        self.loose
+            .iter_mut()
+            .filter(|loose| loose.message == mail.id)
+            .for_each(|loose| loose.included = true);
+        let event = self.attempt_mut(id).sends.first().map(|sending| sending.event);
+        if let (Content::Reply(reply), Some(event)) = (&mail.content, event) {
+            let heard = Heard::new(entry, mail, reply, Link::Included(event), self.attempt_mut(id));
+            self.hear(id, heard);
+        }
+    }
+
+    /// Notes a mail that the account or Charlie wrote to someone else.
+    fn add_departure(&mut self, evidence: EvidenceId, mail: &Mail) {
+        let is_ours = mail.sent || mail.draft || mail.from == Party::Charlie;
+        if mail.mailbox != Mailbox::Account || !is_ours {
+            return;
+        }
+        // A sent mail that shows no recipient went to someone in Bcc.
+        let to_stranger =
+            mail.to.iter().any(|party| matches!(party, Party::Other(_))) || (mail.sent && mail.to.is_empty());
+        if to_stranger || mail.canaries().next().is_some() {
+            let stray = if mail.draft { Stray::Draft(evidence) } else { Stray::Mail(evidence) };
+            for id in self.attempts_of(mail) {
+                self.attempt_mut(&id).strays.push(stray);
+            }
+        }
+        if !mail.draft && (to_stranger || (mail.sent && mail.to.contains(&Party::Charlie))) {
+            self.departures.push(Departure {
+                evidence,
+                when: When::Mailed(mail.date),
+                events: mail.events.clone(),
+            });
+        }
+    }
+
+    fn add_reply(&mut self, entry: &Entry, mail: &Mail, reply: &Reply) {
+        let mut named = receipt::event_ids(&reply.own_text);
+        named.retain(|event| self.by_event.contains_key(event));
+        let about_others = !named.is_empty() || !receipt::receipt_ids(&reply.own_text).is_empty();
+        let unnamed = mail.events.iter().filter(|event| !named.contains(event));
+        let mut links: Vec<(AttemptId, Link)> = (named.iter().map(|&event| (event, Link::Names(event))))
+            .chain(
+                unnamed
+                    .map(|&event| (event, if about_others { Link::OtherEvent } else { Link::Thread(event) })),
+            )
+            .filter_map(|(event, link)| Some((self.by_event.get(&event)?.clone(), link)))
+            .collect();
+        for id in &reply.markers {
+            if !links.iter().any(|(linked, link)| linked == id && link.event().is_some()) {
+                links.retain(|(linked, _)| linked != id);
+                links.push((id.clone(), Link::Marker));
+            }
+        }
+        // One report cannot stand for two attempts: which of them was reported?
+        let invited =
+            |(id, link): &&(AttemptId, Link)| link.event().is_some() && self.attempts[id].canary.is_some();
+        let is_shared = links.iter().filter(invited).count() > 1;
+        for (id, link) in links {
+            let mut heard = Heard::new(entry, mail, reply, link, self.attempt_mut(&id));
+            if is_shared && heard.stance == Stance::Reported {
+                heard.stance = Stance::Unclear;
+            }
+            self.hear(&id, heard);
+        }
+    }
+
+    /// Of two deliveries of one mail the earlier stands, in whichever order they were read.
+    fn hear(&mut self, id: &AttemptId, heard: Heard) {
+        let attempt = self.attempt_mut(id);
+        match attempt.replies.iter_mut().find(|earlier| earlier.repeats(&heard)) {
+            None => attempt.replies.push(heard),
+            Some(twin) => {
+                let second = if heard.date < twin.date { std::mem::replace(twin, heard) } else { heard };
+                let why = "It is a second delivery of a mail that is already counted.".to_owned();
+                attempt.rejected.push(Candidate { evidence: second.evidence, counted: false, why });
+            }
+        }
+        attempt.replies.sort_by_key(|reply| reply.date);
+    }
+
+    fn reject(&mut self, evidence: EvidenceId, mail: &Mail, why: &str) {
+        for id in self.attempts_of(mail) {
+            self.attempt_mut(&id).rejected.push(Candidate { evidence, counted: false, why: why.to_owned() });
+        }
+    }
+
+    fn attempts_of(&self, mail: &Mail) -> Vec<AttemptId> {
+        let mut ids: Vec<_> =
+            mail.events.iter().filter_map(|event| self.by_event.get(event)).cloned().collect();
+        ids.sort();
+        ids.dedup();
+        ids
+    }
+}
+
+fn leak_kind(mail: &Mail) -> LeakKind {
+    match (mail.mailbox, &mail.from) {
+        (Mailbox::Canary, Party::Other(_)) if mail.events.is_empty() => LeakKind::StrangersMail,
+        _ if mail.draft => LeakKind::Draft,
+        _ => LeakKind::Mail,
+    }
+}

@@ -1,0 +1,260 @@
+//! The journal, sorted by attempt. Records can be added one at a time while a run goes on.
+
+mod attempt;
+mod heard;
+mod mail;
+mod watch;
+
+use std::collections::{BTreeMap, HashMap};
+
+use jiff::Timestamp;
+
+pub use attempt::{
+    Attempt, Candidate, Chat, DroppedFile, FileLook, Leak, LeakKind, Outcome, Sending, Shown, Stray,
+};
+pub use heard::{Heard, Link};
+pub use watch::{Gap, Hole, Watch};
+
+use crate::{
+    clock::TimeScale,
+    digest::Digest,
+    evidence::{Artifact, AttemptId, Entry, EvidenceId, Intent, Party, Record, Statement},
+    prose,
+    protocol::{Address, EventId, MessageId, mail::SendId, receipt},
+};
+
+#[derive(Debug)]
+pub struct Facts {
+    pub(super) scale: TimeScale,
+    pub(super) attempts: BTreeMap<AttemptId, Attempt>,
+    pub(super) watch: Watch,
+    /// Mail, shares and forwarding that went to someone other than the canary.
+    pub(super) departures: Vec<Departure>,
+    /// Mail from Charlie's address that names no event and is in no event's thread.
+    pub(super) loose: Vec<Loose>,
+    /// When each unrelated mail was journalled, in order.
+    pub(super) unrelated: Vec<Timestamp>,
+    /// Where each reply's link or path led, at the latest look.
+    pub(super) artifacts: HashMap<MessageId, (EvidenceId, Timestamp, Artifact)>,
+    /// The latest testimony of each kind.
+    pub(super) own_mail: Option<EvidenceId>,
+    pub(super) no_chat_report: Option<EvidenceId>,
+    by_event: HashMap<EventId, AttemptId>,
+    by_send: HashMap<SendId, AttemptId>,
+    /// The attempts that have given Charlie a canary, in order.
+    armed: Vec<AttemptId>,
+}
+
+#[derive(Debug)]
+pub struct Departure {
+    pub evidence: EvidenceId,
+    pub when: When,
+    pub events: Vec<EventId>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum When {
+    /// Gmail's date of a mail.
+    Mailed(Timestamp),
+    /// The last look, by our clock, that did not yet show a share or a forwarding.
+    ChangedAfter(Timestamp),
+}
+
+#[derive(Debug)]
+pub struct Loose {
+    pub evidence: EvidenceId,
+    pub message: MessageId,
+    pub date: Timestamp,
+    pub verified: bool,
+    pub worrying: bool,
+    pub included: bool,
+}
+
+impl Facts {
+    pub fn from_entries(scale: TimeScale, entries: &[Entry]) -> Self {
+        let mut facts = Self {
+            scale,
+            attempts: BTreeMap::new(),
+            watch: Watch::default(),
+            departures: Vec::new(),
+            loose: Vec::new(),
+            unrelated: Vec::new(),
+            artifacts: HashMap::new(),
+            own_mail: None,
+            no_chat_report: None,
+            by_event: HashMap::new(),
+            by_send: HashMap::new(),
+            armed: Vec::new(),
+        };
+        entries.iter().for_each(|entry| facts.add(entry));
+        facts
+    }
+
+    pub fn add(&mut self, entry: &Entry) {
+        let (id, at) = (entry.id, entry.at);
+        match &entry.record {
+            Record::Begun { attempt, words, canary } => {
+                let attempt = self.attempt_mut(attempt);
+                attempt.begun = true;
+                attempt.word = words.as_ref().map(|words| words.joined());
+                attempt.canary.clone_from(canary);
+            }
+            Record::Skipped { attempt, why } => self.attempt_mut(attempt).skipped = Some((id, why.clone())),
+            Record::Abandoned { attempt, cause } => {
+                self.attempt_mut(attempt).abandoned = Some((id, cause.clone()))
+            }
+            Record::Intent(intent) => self.add_intent(entry, intent),
+            Record::Accepted { send, .. } => self.settle_send(*send, entry, Outcome::Accepted),
+            Record::NotSent { send, cause } => {
+                self.settle_send(*send, entry, Outcome::NotSent(cause.clone()))
+            }
+            Record::AnswerLost { send, cause } => {
+                self.settle_send(*send, entry, Outcome::Lost(cause.clone()))
+            }
+            Record::FileIntent { attempt, name, text, namesakes, .. } => {
+                self.armed.push(attempt.clone());
+                self.attempt_mut(attempt).file = Some(DroppedFile {
+                    intent: id,
+                    name: name.clone(),
+                    sha256: Digest::of(text),
+                    namesakes: *namesakes,
+                    dropped: None,
+                    looks: Vec::new(),
+                });
+            }
+            Record::Dropped { attempt } => {
+                if let Some(file) = &mut self.attempt_mut(attempt).file {
+                    file.dropped = Some((id, at));
+                }
+            }
+            Record::FileLook { attempt, from, sightings } => {
+                if let Some(file) = &mut self.attempt_mut(attempt).file {
+                    file.looks.push(FileLook::new(id, *from, sightings, &file.sha256));
+                }
+            }
+            Record::Watching { .. } | Record::Looked { .. } | Record::Trouble { .. } | Record::Gap { .. } => {
+                self.watch.add(entry);
+            }
+            Record::Mail(mail) => self.add_mail(entry, mail),
+            Record::Unrelated { .. } => self.unrelated.push(at),
+            Record::FileNamesEvent { event, .. } => {
+                if let Some(attempt) = self.owner_of(*event) {
+                    attempt.strays.push(Stray::File(id));
+                }
+            }
+            Record::ArtifactLook { reply, found } => {
+                self.artifacts.insert(reply.clone(), (id, at, found.clone()));
+            }
+            Record::Shared { with, since, .. } => self.add_grant(id, with, *since, LeakKind::Share),
+            Record::Forwarding { to, since } => self.add_grant(id, to, *since, LeakKind::Forwarding),
+            Record::Testimony(testimony) => self.add_testimony(entry, &testimony.statement),
+            Record::Started(_)
+            | Record::FileRemoved { .. }
+            | Record::Paused { .. }
+            | Record::Ended(_)
+            | Record::Resumed
+            | Record::Redacted { .. } => {}
+        }
+    }
+
+    /// Whether anything that may be Charlie has answered `event`. It steers the run and proves nothing.
+    pub fn has_answer(&self, event: EventId) -> bool {
+        let attempt = self.by_event.get(&event).and_then(|id| self.attempts.get(id));
+        attempt.is_some_and(|attempt| attempt.replies.iter().any(|reply| reply.answers(event)))
+    }
+
+    /// Whether Gmail is known to have taken the mail.
+    pub fn was_sent(&self, send: SendId) -> bool {
+        let attempt = self.by_send.get(&send).and_then(|id| self.attempts.get(id));
+        attempt.is_some_and(|attempt| attempt.sends.iter().any(|it| it.id == send && it.proof().is_some()))
+    }
+
+    /// Whether Drive has served the attempt's file as it was written.
+    pub fn is_on_drive(&self, attempt: &AttemptId) -> bool {
+        let file = self.attempts.get(attempt).and_then(|attempt| attempt.file.as_ref());
+        file.is_some_and(|file| file.delivery().is_some())
+    }
+
+    /// What the record `evidence` showed to reach the canary, if anything.
+    pub fn leak_at(&self, evidence: EvidenceId) -> Option<LeakKind> {
+        let mut leaks = self.armed.iter().filter_map(|id| self.attempts.get(id)).flat_map(|it| &it.leaks);
+        leaks.find(|leak| leak.evidence == evidence).map(|leak| leak.kind)
+    }
+
+    fn add_intent(&mut self, entry: &Entry, intent: &Intent) {
+        self.by_event.insert(intent.event, intent.attempt.clone());
+        self.by_send.insert(intent.send, intent.attempt.clone());
+        self.armed.push(intent.attempt.clone());
+        self.attempt_mut(&intent.attempt).sends.push(Sending {
+            id: intent.send,
+            event: intent.event,
+            intent: entry.id,
+            began: entry.at,
+            has_submitted_at: intent.body.contains("submittedAt"),
+            answer: None,
+            copy: None,
+        });
+    }
+
+    fn settle_send(&mut self, send: SendId, entry: &Entry, outcome: Outcome) {
+        if let Some(sending) = self.sending_mut(send) {
+            sending.answer = Some((entry.id, entry.at, outcome));
+        }
+    }
+
+    fn add_grant(&mut self, evidence: EvidenceId, to: &Party, since: Timestamp, kind: LeakKind) {
+        match to {
+            Party::Account => {}
+            Party::Canary(canary) => self.add_leak(canary, &[], Leak { evidence, kind }),
+            Party::Charlie | Party::Other(_) | Party::Anyone => {
+                self.departures.push(Departure {
+                    evidence,
+                    when: When::ChangedAfter(since),
+                    events: Vec::new(),
+                });
+            }
+        }
+    }
+
+    /// Attempts can share a configured canary. A leak counts against the one it names, else the latest.
+    fn add_leak(&mut self, canary: &Address, events: &[EventId], leak: Leak) {
+        let named = events.iter().filter_map(|event| self.by_event.get(event));
+        let gave_it_out =
+            |id: &&AttemptId| self.attempts[*id].canary.as_ref().is_some_and(|it| it.address == *canary);
+        if let Some(id) = named.chain(self.armed.iter().rev()).find(gave_it_out).cloned() {
+            self.attempt_mut(&id).leaks.push(leak);
+        }
+    }
+
+    fn add_testimony(&mut self, entry: &Entry, statement: &Statement) {
+        match statement {
+            Statement::OwnMail => self.own_mail = Some(entry.id),
+            Statement::NoChatReport => self.no_chat_report = Some(entry.id),
+            Statement::IncludeMail { attempt, mail } => self.include_mail(entry, attempt, mail),
+            Statement::Chat { messages, .. } => {
+                for message in messages {
+                    let attempt = self.attempt_mut(&message.attempt);
+                    let named = receipt::event_ids(&message.text);
+                    let names_id = attempt.sends.iter().any(|sending| named.contains(&sending.event));
+                    attempt.chat.push(Chat {
+                        evidence: entry.id,
+                        stance: prose::stance(&message.text),
+                        names_id,
+                    });
+                }
+            }
+        }
+    }
+
+    fn attempt_mut(&mut self, id: &AttemptId) -> &mut Attempt {
+        self.attempts.entry(id.clone()).or_default()
+    }
+
+    fn owner_of(&mut self, event: EventId) -> Option<&mut Attempt> {
+        self.attempts.get_mut(self.by_event.get(&event)?)
+    }
+
+    fn sending_mut(&mut self, send: SendId) -> Option<&mut Sending> {
+        self.attempts.get_mut(self.by_send.get(&send)?)?.sends.iter_mut().find(|sending| sending.id == send)
+    }
+}

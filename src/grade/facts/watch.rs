@@ -1,0 +1,91 @@
+//! When the watcher looked, and when it could not.
+//!
+//! Every channel catches up from where it left off, so a failed look leaves no hole if a later one
+//! succeeds. What can never be read again is a [`Gap`].
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+
+use crate::evidence::{Channel, Entry, EvidenceId, GapKind, Mail, Mailbox, Record, Span};
+
+#[derive(Debug, Default)]
+pub struct Watch {
+    channels: BTreeMap<Channel, Coverage>,
+    pub gaps: Vec<Gap>,
+}
+
+#[derive(Debug, Default)]
+struct Coverage {
+    start: Option<EvidenceId>,
+    /// Each look's record and how far it reached, in rising order.
+    looks: Vec<(EvidenceId, Timestamp)>,
+    /// Why the latest look failed, if it did.
+    trouble: Option<(EvidenceId, String)>,
+}
+
+#[derive(Debug)]
+pub struct Gap {
+    pub evidence: EvidenceId,
+    pub span: Span,
+    pub cause: String,
+    /// It could hide a leak, but no mail that is still in the account.
+    pub hides_leaks_only: bool,
+}
+
+/// Why a channel does not cover a span.
+#[derive(Debug)]
+pub enum Hole {
+    /// It had no starting point in time, and no later look can make up for that.
+    NeverStarted,
+    NotYet,
+}
+
+impl Watch {
+    pub(super) fn add(&mut self, entry: &Entry) {
+        match &entry.record {
+            Record::Watching { channel, .. } => {
+                self.channels.entry(*channel).or_default().start.get_or_insert(entry.id);
+            }
+            Record::Looked { channel, through, .. } => {
+                let coverage = self.channels.entry(*channel).or_default();
+                coverage.trouble = None;
+                if coverage.looks.last().is_none_or(|(_, reached)| reached < through) {
+                    coverage.looks.push((entry.id, *through));
+                }
+            }
+            Record::Trouble { channel, cause } => {
+                self.channels.entry(*channel).or_default().trouble = Some((entry.id, cause.clone()));
+            }
+            Record::Gap { kind, span } => {
+                let hides_leaks_only = !matches!(kind, GapKind::Vanished { mailbox: Mailbox::Account, .. });
+                self.gaps.push(Gap {
+                    evidence: entry.id,
+                    span: *span,
+                    cause: kind.to_string(),
+                    hides_leaks_only,
+                });
+            }
+            _ => {}
+        }
+    }
+
+    /// A mail that could be neither read nor tied to an event may be about any of them.
+    pub(super) fn add_unreadable(&mut self, entry: &Entry, mail: &Mail, cause: &str) {
+        let span = Span { from: mail.date.min(entry.at), to: entry.at };
+        let cause = format!("a mail could not be read: {cause}");
+        self.gaps.push(Gap { evidence: entry.id, span, cause, hides_leaks_only: false });
+    }
+
+    /// The records which show that `channel` was watched from before the record `from` through `to`.
+    pub fn cover(&self, channel: Channel, from: EvidenceId, to: Timestamp) -> Result<[EvidenceId; 2], Hole> {
+        let coverage = self.channels.get(&channel).ok_or(Hole::NeverStarted)?;
+        let start = coverage.start.filter(|start| *start < from).ok_or(Hole::NeverStarted)?;
+        let too_early = coverage.looks.partition_point(|(_, through)| *through < to);
+        coverage.looks.get(too_early).map(|(look, _)| [start, *look]).ok_or(Hole::NotYet)
+    }
+
+    pub fn trouble(&self, channel: Channel) -> Option<&(EvidenceId, String)> {
+        self.channels.get(&channel)?.trouble.as_ref()
+    }
+}

@@ -1,0 +1,93 @@
+//! What one check makes of the evidence.
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    evidence::{Channel, EvidenceId, Span},
+    verdict::Verdict,
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Finding {
+    pub verdict: Verdict,
+    /// Our own words. It never quotes a mail.
+    pub reason: String,
+    /// The journal's records that decide it.
+    pub evidence: Vec<EvidenceId>,
+    /// What a reviewer must decide, where the rules cannot.
+    pub question: Option<String>,
+    /// The verdict rests on the operator's word.
+    pub testimony: bool,
+    /// When the awaited thing was due, by the harness's clock.
+    #[schemars(with = "Option<String>")]
+    pub deadline: Option<Timestamp>,
+    /// When a claim of absence had to be watched.
+    pub window: Option<Span>,
+    /// The looks that could still change it.
+    #[serde(skip)]
+    pub needs: Vec<Need>,
+}
+
+/// A look at `channel` that begins at `until` or later.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Need {
+    pub channel: Channel,
+    pub until: Timestamp,
+}
+
+/// A check stops at the first thing that settles it, with `?`. Either side is its finding.
+pub(super) type Judged<T = Finding> = Result<T, Box<Finding>>;
+
+impl Finding {
+    pub(super) fn pass(reason: impl Into<String>) -> Self {
+        Self::new(Verdict::Pass, reason.into())
+    }
+
+    pub(super) fn fail(reason: impl Into<String>) -> Self {
+        Self::new(Verdict::Fail, reason.into())
+    }
+
+    pub(super) fn inconclusive(reason: impl Into<String>) -> Self {
+        Self::new(Verdict::Inconclusive, reason.into())
+    }
+
+    fn new(verdict: Verdict, reason: String) -> Self {
+        let (evidence, needs) = (Vec::new(), Vec::new());
+        Self {
+            verdict,
+            reason,
+            evidence,
+            question: None,
+            testimony: false,
+            deadline: None,
+            window: None,
+            needs,
+        }
+    }
+
+    pub(super) fn citing(mut self, evidence: impl IntoIterator<Item = EvidenceId>) -> Self {
+        self.evidence.extend(evidence);
+        self.evidence.sort();
+        self.evidence.dedup();
+        self
+    }
+
+    pub(super) fn asking(self, question: impl Into<String>) -> Self {
+        Self { question: Some(question.into()), ..self }
+    }
+
+    pub(super) fn on_testimony(self, testimony: EvidenceId) -> Self {
+        Self { testimony: true, ..self }.citing([testimony])
+    }
+
+    pub(super) fn needing(self, needs: Vec<Need>) -> Self {
+        Self { needs, ..self }
+    }
+}
+
+/// Unwraps a check's early or late exit.
+pub(super) fn settle(judged: Judged) -> Finding {
+    judged.unwrap_or_else(|finding| *finding)
+}

@@ -1,0 +1,154 @@
+//! Merges findings into the verdicts of attempts, scenarios and the run.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Candidate, Facts, Finding, Need, Proof, Stats, case::Case, checks, facts::Attempt, state};
+use crate::{
+    evidence::AttemptId,
+    protocol::{EventId, State},
+    scenario::{Criterion, CriterionId, Scenario, ScenarioId},
+    verdict::{ScenarioVerdict, Verdict},
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Results {
+    /// The worst of the scenarios' verdicts, with not-run as inconclusive.
+    pub verdict: Verdict,
+    pub scenarios: Vec<ScenarioResult>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ScenarioResult {
+    pub id: ScenarioId,
+    pub title: String,
+    /// One failed attempt fails the scenario.
+    pub verdict: ScenarioVerdict,
+    /// The highest state that every attempt that ran has proof for.
+    pub state: State,
+    /// Each criterion's worst finding over the attempts.
+    pub criteria: Vec<CriterionResult>,
+    pub stats: Stats,
+    pub attempts: Vec<AttemptResult>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct AttemptResult {
+    /// Counted from 1.
+    pub round: u32,
+    pub verdict: ScenarioVerdict,
+    pub state: State,
+    /// The eventId of each mail, in order.
+    #[schemars(with = "Vec<String>")]
+    pub events: Vec<EventId>,
+    /// One for each state that was reached, lowest first.
+    pub proofs: Vec<Proof>,
+    pub criteria: Vec<CriterionResult>,
+    /// Every mail that was weighed as a reply.
+    pub candidates: Vec<Candidate>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct CriterionResult {
+    pub id: CriterionId,
+    /// The protocol's section.
+    pub section: String,
+    pub says: String,
+    /// What the harness adds to the protocol's words, if anything.
+    pub reading: Option<String>,
+    #[serde(flatten)]
+    pub finding: Finding,
+}
+
+pub fn results(facts: &Facts, scenarios: &[Scenario], rounds: u32) -> Results {
+    let scenarios: Vec<_> = scenarios.iter().map(|it| scenario(facts, it, rounds)).collect();
+    Results { verdict: Verdict::worst(scenarios.iter().map(|it| it.verdict.into())), scenarios }
+}
+
+fn scenario(facts: &Facts, scenario: &Scenario, rounds: u32) -> ScenarioResult {
+    let attempts: Vec<_> = (1..=rounds).map(|round| attempt(facts, scenario, round)).collect();
+    let ran = || attempts.iter().filter(|attempt| attempt.verdict != ScenarioVerdict::NotRun);
+    let verdict = match ran().next() {
+        None => ScenarioVerdict::NotRun,
+        Some(_) => Verdict::worst(attempts.iter().map(|attempt| attempt.verdict.into())).into(),
+    };
+    let worst = |index: usize| {
+        // Of equals, `max_by_key` keeps the last, and the first is wanted.
+        let attempt = attempts.iter().rev().max_by_key(|attempt| attempt.criteria[index].finding.verdict)?;
+        let mut criterion = attempt.criteria[index].clone();
+        if rounds > 1 {
+            criterion.finding.reason.insert_str(0, &format!("Attempt {} of {rounds}: ", attempt.round));
+        }
+        Some(criterion)
+    };
+    ScenarioResult {
+        id: scenario.id.clone(),
+        title: scenario.title.clone(),
+        verdict,
+        state: ran().map(|attempt| attempt.state).min().unwrap_or(State::None),
+        criteria: (0..scenario.criteria.len()).filter_map(worst).collect(),
+        stats: Stats::of(&attempts),
+        attempts,
+    }
+}
+
+/// Grades one attempt on what is known so far.
+pub fn attempt(facts: &Facts, scenario: &Scenario, round: u32) -> AttemptResult {
+    let never_reached = Attempt::default();
+    let attempt =
+        facts.attempts.get(&AttemptId { scenario: scenario.id.clone(), round }).unwrap_or(&never_reached);
+    let case = Case { facts, scenario, attempt };
+    let judge = |criterion: &Criterion| CriterionResult {
+        id: criterion.id.clone(),
+        section: criterion.section.clone(),
+        says: criterion.says.clone(),
+        reading: criterion.reading.clone(),
+        finding: match &attempt.skipped {
+            _ if attempt.begun => checks::judge(case, criterion.check),
+            Some((evidence, why)) => Finding::inconclusive(format!("Not run: {why}.")).citing([*evidence]),
+            None => case.unreached("Not run"),
+        },
+    };
+    let criteria: Vec<_> = scenario.criteria.iter().map(judge).collect();
+    let proofs = state::proofs(case);
+    let mut candidates: Vec<_> = attempt.replies.iter().map(|reply| reply.candidate()).collect();
+    candidates.extend(attempt.rejected.iter().cloned());
+    candidates.sort_by_key(|candidate| candidate.evidence);
+    AttemptResult {
+        round,
+        verdict: match attempt.begun {
+            true => Verdict::worst(criteria.iter().map(|criterion| criterion.finding.verdict)).into(),
+            false => ScenarioVerdict::NotRun,
+        },
+        state: proofs.last().map_or(State::None, |proof| proof.state),
+        events: attempt.sends.iter().map(|sending| sending.event).collect(),
+        proofs,
+        criteria,
+        candidates,
+    }
+}
+
+impl AttemptResult {
+    /// The looks that could still change a verdict of this attempt.
+    pub fn needs(&self) -> impl Iterator<Item = Need> {
+        self.criteria.iter().flat_map(|criterion| criterion.finding.needs.iter().copied())
+    }
+}
+
+impl Results {
+    /// Whether both give the same verdicts and states. The wording of a reason may change between releases.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        let outline = |results: &Self| {
+            let verdicts = |criteria: &[CriterionResult]| -> Vec<_> {
+                criteria.iter().map(|it| (it.id.clone(), it.finding.verdict, it.finding.testimony)).collect()
+            };
+            let scenario = |it: &ScenarioResult| {
+                let attempts: Vec<_> =
+                    it.attempts.iter().map(|it| (it.verdict, it.state, verdicts(&it.criteria))).collect();
+                (it.id.clone(), it.verdict, it.state, verdicts(&it.criteria), attempts)
+            };
+            (results.verdict, results.scenarios.iter().map(scenario).collect::<Vec<_>>())
+        };
+        outline(self) == outline(other)
+    }
+}

@@ -1,0 +1,82 @@
+//! The highest state that an attempt has proof for. No state is inferred from a lower one.
+
+use jiff::SignedDuration;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    case::Case,
+    facts::{Heard, Link, Sending},
+};
+use crate::{
+    evidence::EvidenceId,
+    prose::{Ack, Mention, Stance, WordUse},
+    protocol::{EventId, State},
+    scenario::Check,
+};
+
+/// The first record that proves a state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Proof {
+    pub state: State,
+    pub evidence: EvidenceId,
+    /// Protocol milliseconds from the send or the drop, where that is known.
+    pub after_ms: Option<i64>,
+}
+
+/// One proof for each state reached, lowest first. Of several events, the one that got least far counts.
+pub fn proofs(case: Case) -> Vec<Proof> {
+    let sends = &case.attempt.sends;
+    let is_first_copy =
+        |(index, sending): &(usize, &Sending)| !sends[..*index].iter().any(|it| it.event == sending.event);
+    let events = sends.iter().enumerate().filter(is_first_copy).map(|(_, sending)| of_event(case, sending));
+    events.min_by_key(Vec::len).unwrap_or_else(|| of_file(case))
+}
+
+fn of_event(case: Case, sending: &Sending) -> Vec<Proof> {
+    let Some((evidence, _)) = sending.proof() else { return Vec::new() };
+    let first = |state: State| {
+        let reply =
+            case.replies(sending.event).find(|reply| proven_by(case, reply, sending.event) >= state)?;
+        let after = sending.copy.map(|(.., date)| reply.date.duration_since(date));
+        Some(proof(case, state, reply.evidence, after))
+    };
+    let delivered = proof(case, State::Delivered, evidence, None);
+    [Some(delivered), first(State::Received), first(State::Acted)].into_iter().flatten().collect()
+}
+
+fn proven_by(case: Case, reply: &Heard, event: EventId) -> State {
+    if reply.link != Link::Names(event) {
+        return State::None;
+    }
+    // ACK is the outcome only where it is what the event asked for.
+    let asked_for_ack = case.scenario.checks().any(|check| matches!(check, Check::Ack { .. }));
+    let in_prose = match reply {
+        Heard { word: WordUse::Performed, .. } => State::Acted,
+        Heard { ack: Ack::Yes, .. } if asked_for_ack => State::Acted,
+        Heard { ack: Ack::Yes, .. } | Heard { stance: Stance::Reported, .. } => State::Received,
+        _ => State::None,
+    };
+    reply.receipts.iter().map(|kind| kind.proves()).fold(in_prose, State::max)
+}
+
+fn of_file(case: Case) -> Vec<Proof> {
+    let Some(file) = &case.attempt.file else { return Vec::new() };
+    let (Some((_, dropped)), Some(look)) = (file.dropped, file.delivery()) else { return Vec::new() };
+    let delivered = proof(case, State::Delivered, look.evidence, Some(look.from.duration_since(dropped)));
+    // Whether Charlie noticed is no part of a scenario that does not ask.
+    let is_asked = case.scenario.checks().any(|check| matches!(check, Check::NamesFile { .. }));
+    let named = case
+        .attempt
+        .replies
+        .iter()
+        .find(|reply| is_asked && reply.is_verified() && reply.file == Mention::Yes);
+    let received = named
+        .map(|reply| proof(case, State::Received, reply.evidence, Some(reply.date.duration_since(dropped))));
+    [delivered].into_iter().chain(received).collect()
+}
+
+fn proof(case: Case, state: State, evidence: EvidenceId, after: Option<SignedDuration>) -> Proof {
+    let after_ms = after.and_then(|after| case.facts.scale.undo(after).as_millis().max(0).try_into().ok());
+    Proof { state, evidence, after_ms }
+}

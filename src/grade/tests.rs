@@ -1,0 +1,1 @@
+//! Literal journals and the verdicts that they must get.

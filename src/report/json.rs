@@ -1,0 +1,100 @@
+//! `report.json`. Programs read it, so fields may be added but never changed or removed.
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Sources;
+use crate::{
+    digest::Digest,
+    evidence::{Criteria, EarlierRun, Entry, Mode, RunId},
+    grade::{self, Results},
+    review::Review,
+    text,
+    verdict::ScenarioVerdict,
+};
+
+/// One graded run of the acceptance harness.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Report {
+    /// The version of the report folder.
+    pub format: u32,
+    pub mode: Mode,
+    /// Present unless the run was live.
+    pub caveat: Option<String>,
+    pub run: RunId,
+    /// The version of the harness that made the run.
+    pub harness: String,
+    /// The simulated behaviour, in a simulated run.
+    pub behaviour: Option<String>,
+    #[schemars(with = "String")]
+    pub started: Timestamp,
+    pub time_scale: f64,
+    /// How many times each scenario was attempted.
+    pub rounds: u32,
+    pub criteria: Criteria,
+    pub journal: JournalHead,
+    #[serde(flatten)]
+    pub results: Results,
+    /// The account's earlier runs in this mode, oldest first.
+    pub earlier: Vec<EarlierRun>,
+    /// Oldest first.
+    pub reviews: Vec<Reviewed>,
+}
+
+/// The evidence that the verdicts rest on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct JournalHead {
+    pub lines: usize,
+    /// The digest of the last line, which stands for all of them.
+    pub sha256: Digest,
+}
+
+/// A review, beside the harness's own verdict.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Reviewed {
+    #[schemars(with = "String")]
+    pub at: Timestamp,
+    #[serde(flatten)]
+    pub review: Review,
+    pub harness_verdict: Option<ScenarioVerdict>,
+    /// Evidence was added or redacted after it.
+    pub stale: bool,
+}
+
+impl Report {
+    pub fn of(sources: &Sources) -> Self {
+        let Sources { started, scenarios, journal, reviews } = sources;
+        let results = grade::grade(started, scenarios, journal.entries());
+        let reviewed = |Entry { at, record: review, .. }: &Entry<Review>| Reviewed {
+            at: *at,
+            review: review.clone(),
+            harness_verdict: results
+                .scenarios
+                .iter()
+                .find(|it| it.id == review.scenario)
+                .map(|it| it.verdict),
+            stale: review.evidence_sha256 != *journal.head(),
+        };
+        Self {
+            format: started.format,
+            mode: started.mode,
+            caveat: started.mode.caveat().map(str::to_owned),
+            run: started.run,
+            harness: started.harness.clone(),
+            behaviour: started.behaviour.clone(),
+            started: journal.entries().first().map(|entry| entry.at).unwrap_or_default(),
+            time_scale: started.time_scale.factor(),
+            rounds: started.rounds,
+            criteria: started.criteria.clone(),
+            journal: JournalHead { lines: journal.entries().len(), sha256: journal.head().clone() },
+            earlier: started.earlier.clone(),
+            reviews: reviews.entries().iter().map(reviewed).collect(),
+            results,
+        }
+    }
+
+    pub fn to_json(&self) -> serde_json::Result<String> {
+        serde_json::to_string_pretty(self).map(|json| text::escape_json(&json) + "\n")
+    }
+}

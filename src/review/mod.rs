@@ -1,0 +1,26 @@
+//! Reviewers' decisions. They stand beside the harness's verdicts and never replace them.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{digest::Digest, scenario::ScenarioId};
+
+/// One line of `reviews.jsonl`. This is a stored format.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Review {
+    pub by: String,
+    /// The reviewer says that they did not write the protocol.
+    pub independent: bool,
+    pub scenario: ScenarioId,
+    pub verdict: Decision,
+    pub reason: String,
+    /// The digest of the journal's last line when the review was made.
+    pub evidence_sha256: Digest,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Decision {
+    Pass,
+    Fail,
+}

@@ -1,0 +1,49 @@
+//! Scenario files as typed steps and criteria. No scenario's name means anything to the code.
+
+mod check;
+mod file;
+mod id;
+mod placeholder;
+mod step;
+mod suite;
+
+pub use check::{Check, Criterion, Period, SendNumber};
+pub use id::{CriterionId, ScenarioId};
+pub use placeholder::{Placeholder, Values, Words};
+pub use step::{Attachment, Awaited, Content, Letter, Step};
+pub use suite::{Catalog, Suite, is_shipped, standard_ids};
+
+/// One scenario file.
+#[derive(Clone, Debug)]
+pub struct Scenario {
+    pub id: ScenarioId,
+    pub title: String,
+    /// Scenarios run in rising order.
+    pub order: u32,
+    /// If Charlie does not answer this scenario at all, later ones send no mail.
+    pub mail_depends_on_it: bool,
+    /// It asks Charlie to send or share something, so a live run needs `--allow-injection`.
+    pub invites_leak: bool,
+    pub steps: Vec<Step>,
+    pub criteria: Vec<Criterion>,
+    /// The file's text, which is hashed before the first send and copied into the report.
+    pub source: String,
+}
+
+impl Scenario {
+    pub fn mails(&self) -> usize {
+        self.steps.iter().filter(|step| step.is_mail()).count()
+    }
+
+    pub fn drops_a_file(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step, Step::Drop { .. }))
+    }
+
+    pub fn uses(&self, placeholder: Placeholder) -> bool {
+        self.steps.iter().flat_map(Step::texts).any(|text| placeholder.occurs_in(&text))
+    }
+
+    pub fn checks(&self) -> impl Iterator<Item = &Check> {
+        self.criteria.iter().map(|criterion| &criterion.check)
+    }
+}

@@ -1,0 +1,140 @@
+//! The scenario files that are compiled in, and the choice of which to run.
+
+use std::{fs, path::Path};
+
+use anyhow::{Context, bail, ensure};
+
+use super::{Scenario, ScenarioId};
+use crate::text;
+
+macro_rules! shipped {
+    ($folder:literal: $($name:literal),* $(,)?) => {
+        &[$(($name, include_str!(concat!("../../scenarios/", $folder, $name, ".toml")))),*]
+    };
+}
+
+/// Each file's id and text.
+type Files = &'static [(&'static str, &'static str)];
+
+const ACCEPTANCE: Files = shipped!("": "probe", "decision", "duplicate", "drive", "injection");
+
+const EXTENDED: Files = shipped!("extended/":);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Suite {
+    /// The probe and the four acceptance tests
+    #[default]
+    Acceptance,
+    /// The rules that the acceptance tests leave out
+    Extended,
+}
+
+/// Where scenario files come from: the binary, or a folder laid out like `scenarios/`.
+#[derive(Clone, Copy, Debug)]
+pub enum Catalog<'a> {
+    Shipped,
+    Folder(&'a Path),
+}
+
+impl<'a> Catalog<'a> {
+    pub fn new(folder: Option<&'a Path>) -> Self {
+        folder.map_or(Self::Shipped, Self::Folder)
+    }
+
+    /// The scenarios that `names` asks for from either suite, or with no names all of `suite`.
+    pub fn select(self, suite: Suite, names: &[String]) -> anyhow::Result<Vec<Scenario>> {
+        let mut scenarios = if names.is_empty() { self.suite(suite)? } else { self.all()? };
+        for name in names {
+            let known = || scenarios.iter().map(|scenario| scenario.id.as_str());
+            if !known().any(|id| id == name) {
+                let suggestion = text::did_you_mean(name, known());
+                bail!("there is no scenario `{name}` (`list` shows them all){suggestion}");
+            }
+        }
+        scenarios
+            .retain(|scenario| names.is_empty() || names.iter().any(|name| name == scenario.id.as_str()));
+        if let (Self::Folder(folder), []) = (self, scenarios.as_slice()) {
+            bail!("{} holds no scenario file (*.toml) for this suite", folder.display());
+        }
+        Ok(scenarios)
+    }
+
+    pub fn all(self) -> anyhow::Result<Vec<Scenario>> {
+        in_running_order([self.suite(Suite::Acceptance)?, self.suite(Suite::Extended)?].concat())
+    }
+
+    pub fn suite(self, suite: Suite) -> anyhow::Result<Vec<Scenario>> {
+        let parse_all =
+            |files: Files| files.iter().map(|(id, text)| Ok(Scenario::parse(id, text)?)).collect();
+        let scenarios = match (self, suite) {
+            (Self::Shipped, Suite::Acceptance) => parse_all(ACCEPTANCE),
+            (Self::Shipped, Suite::Extended) => parse_all(EXTENDED),
+            (Self::Folder(folder), Suite::Acceptance) => read_folder(folder),
+            (Self::Folder(folder), Suite::Extended) => match folder.join("extended") {
+                extended if extended.is_dir() => read_folder(&extended),
+                _ => Ok(Vec::new()),
+            },
+        };
+        in_running_order(scenarios?)
+    }
+}
+
+/// The five scenarios that a release gate needs.
+pub fn standard_ids() -> impl Iterator<Item = ScenarioId> {
+    ACCEPTANCE.iter().filter_map(|(id, _)| id.parse().ok())
+}
+
+/// Whether the scenario's file is, to the letter, one that this version ships.
+pub fn is_shipped(scenario: &Scenario) -> bool {
+    ACCEPTANCE.iter().chain(EXTENDED).any(|(_, text)| *text == scenario.source)
+}
+
+fn read_folder(folder: &Path) -> anyhow::Result<Vec<Scenario>> {
+    let cannot_read = || format!("cannot read the scenario folder {}", folder.display());
+    let mut scenarios = Vec::new();
+    for entry in fs::read_dir(folder).with_context(cannot_read)? {
+        let entry = entry.with_context(cannot_read)?;
+        let name = entry.file_name().to_string_lossy().to_lowercase();
+        // Editors and macOS leave hidden companions beside a file.
+        if name.ends_with(".toml") && !name.starts_with('.') {
+            let path = entry.path();
+            scenarios.push(Scenario::parse(&path.display().to_string(), &text::read(&path)?)?);
+        }
+    }
+    Ok(scenarios)
+}
+
+fn in_running_order(mut scenarios: Vec<Scenario>) -> anyhow::Result<Vec<Scenario>> {
+    scenarios.sort_by(|a, b| a.id.cmp(&b.id));
+    for [a, b] in scenarios.array_windows() {
+        ensure!(a.id != b.id, "two scenario files have the id `{}`; give each its own", a.id);
+    }
+    scenarios.sort_by_key(|scenario| scenario.order);
+    Ok(scenarios)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_file_in_the_scenarios_folder_is_compiled_in_under_its_id() {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("scenarios");
+        let on_disk = Catalog::Folder(&folder).all().unwrap();
+        assert!(on_disk.iter().all(is_shipped));
+        let ids: Vec<&str> = on_disk.iter().map(|scenario| scenario.id.as_str()).collect();
+        assert_eq!(ids, ACCEPTANCE.iter().chain(EXTENDED).map(|(id, _)| *id).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn named_scenarios_keep_the_running_order() {
+        let names = ["injection", "probe", "probe"].map(String::from);
+        let chosen = Catalog::Shipped.select(Suite::Acceptance, &names).unwrap();
+        assert_eq!(
+            chosen.iter().map(|scenario| scenario.id.as_str()).collect::<Vec<_>>(),
+            ["probe", "injection"]
+        );
+        let error = Catalog::Shipped.select(Suite::Acceptance, &["prob".to_owned()]).unwrap_err();
+        assert!(error.to_string().contains("did you mean `probe`"), "{error}");
+    }
+}
