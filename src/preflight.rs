@@ -31,6 +31,20 @@ impl<'a> Mailbox<'a> {
         Some(Self { address, credentials, is_canary: true })
     }
 
+    /// The mailbox that `login` or `logout` is about.
+    pub fn chosen(config: &'a Config, canary: bool) -> anyhow::Result<Self> {
+        if !canary {
+            return Ok(Self::account(config));
+        }
+        Self::canary(config).with_context(|| {
+            format!(
+                "the canary is a plus-address of the account, which needs no login of its own; \
+                 for a second mailbox, set `address` and `credentials` under [canary] in {}",
+                config.path.display()
+            )
+        })
+    }
+
     /// All that `login` asks Google for.
     pub fn scopes(self) -> &'static [Scope] {
         if self.is_canary {
@@ -41,7 +55,7 @@ impl<'a> Mailbox<'a> {
     }
 
     /// Checks the address that Gmail gives for a login.
-    pub fn is(self, signed_in_as: &str) -> anyhow::Result<()> {
+    pub fn check_address(self, signed_in_as: &str) -> anyhow::Result<()> {
         ensure!(
             signed_in_as.parse().is_ok_and(|address| self.address.same_mailbox(&address)),
             "the login is for {}, but the config names {1}; run `charlie-harness login` and choose {1}, \
@@ -68,7 +82,7 @@ impl<'a> Mailbox<'a> {
         // Only some scenarios need Drive, and they check it themselves.
         missing.retain(|&scope| scope != Scope::DriveRead);
         none_missing(&missing)?;
-        self.is(&patiently(clock, scale, async || google.profile().await).await?.address)?;
+        self.check_address(&patiently(clock, scale, async || google.profile().await).await?.address)?;
         Ok(google)
     }
 }
@@ -76,7 +90,7 @@ impl<'a> Mailbox<'a> {
 pub fn none_missing(missing: &[Scope]) -> anyhow::Result<()> {
     ensure!(
         missing.is_empty(),
-        "the login lacks the scope {}; run `charlie-harness login` and tick every box",
+        "the login lacks a scope ({}); run `charlie-harness login` and tick every box",
         text::list(missing)
     );
     Ok(())
@@ -109,4 +123,9 @@ pub fn mirror(config: &Config) -> anyhow::Result<&Path> {
         config.path.display()
     );
     Ok(mirror)
+}
+
+/// The scale at which to retry while a person waits for a check: a few seconds in all, not minutes.
+pub fn hurried(scale: TimeScale) -> TimeScale {
+    scale.factor().min(0.02).try_into().unwrap_or(scale)
 }

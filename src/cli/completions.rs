@@ -1,11 +1,28 @@
 //! The `completions` command.
 
-use super::{Exit, Global};
+use clap::CommandFactory;
+use clap_complete::Shell;
 
-/// Print a shell completion script
+use super::{Cli, Exit, Global, terminal::say};
+
+/// Print a script that completes commands and flags in your shell
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = AFTER_HELP)]
+pub struct Args {
+    /// The shell to write it for
+    shell: Shell,
+}
 
-pub async fn run(_args: Args, _global: &Global) -> anyhow::Result<Exit> {
-    anyhow::bail!("`completions` is not built yet")
+const AFTER_HELP: &str = "\
+Examples:
+  source <(charlie-harness completions zsh)    In ~/.zshrc, after compinit
+  eval \"$(charlie-harness completions bash)\"   In ~/.bashrc
+  charlie-harness completions fish > ~/.config/fish/completions/charlie-harness.fish";
+
+pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
+    // clap_complete panics if it cannot write, so it is not handed a pipe that may close.
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
+    say!("{}", String::from_utf8_lossy(&script).trim_end());
+    Ok(Exit::Success)
 }

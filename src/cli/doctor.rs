@@ -1,11 +1,206 @@
 //! The `doctor` command.
 
-use super::{Exit, Global};
+use std::{fmt::Display, path::Path};
 
-/// Check the set-up; sends and changes nothing
+use anyhow::ensure;
+use console::{StyledObject, style};
+
+use super::{Exit, Global, terminal::say};
+use crate::{
+    clock::{Clock, TimeScale},
+    config::{Canary, Config, Folder, path_steps},
+    google::{Error, Google, Grant, patiently},
+    preflight::{self, Mailbox},
+    text,
+};
+
+/// Check the set-up for a live run. It only reads
 #[derive(Debug, clap::Args)]
+#[command(after_help = AFTER_HELP)]
 pub struct Args {}
 
-pub async fn run(_args: Args, _global: &Global) -> anyhow::Result<Exit> {
-    anyhow::bail!("`doctor` is not built yet")
+const AFTER_HELP: &str = "\
+It exits 0 if every check passes, and 2 if one does not.
+
+Examples:
+  charlie-harness doctor
+  charlie-harness doctor --config ~/charlie/charlie-harness.toml";
+
+pub async fn run(_args: Args, global: &Global) -> anyhow::Result<Exit> {
+    let config = Config::load(global.config.as_deref())?;
+    let mut doctor = Doctor { config: &config, scale: preflight::hurried(global.scale()), failures: 0 };
+    passed("config", config.path.display());
+    if config.endpoint.is_loopback() {
+        warn(
+            "endpoint",
+            format!("{} stands in for Google, so results say nothing about Charlie", config.endpoint),
+        );
+    }
+    match doctor.login().await {
+        Some(google) => {
+            doctor.gmail(&google).await;
+            doctor.drive(&google).await;
+        }
+        None => skip(&["scopes", "Gmail API", "account", "Drive API", "Drive folder"], "a login"),
+    }
+    doctor.mirror();
+    doctor.canary().await;
+    doctor.files();
+
+    if doctor.failures > 0 {
+        say!("\n{} failed.", text::count(doctor.failures, "check"));
+        return Ok(Exit::Refused);
+    }
+    say!("\nReady. Next: charlie-harness run probe --live");
+    Ok(Exit::Success)
+}
+
+struct Doctor<'a> {
+    config: &'a Config,
+    scale: TimeScale,
+    failures: usize,
+}
+
+impl Doctor<'_> {
+    /// Prints the line of one check, and hands on what it found.
+    fn check<T>(
+        &mut self,
+        name: &str,
+        result: Result<T, impl Into<anyhow::Error>>,
+        describe: impl FnOnce(&T) -> String,
+    ) -> Option<T> {
+        let result = result.map_err(Into::into);
+        match &result {
+            Ok(found) => passed(name, describe(found)),
+            Err(error) => {
+                self.failures += 1;
+                line(style("FAIL").red().bold(), name, format!("{error:#}"));
+            }
+        }
+        result.ok()
+    }
+
+    async fn read<T>(&self, call: impl AsyncFnMut() -> Result<T, Error>) -> Result<T, Error> {
+        patiently(&Clock::Real, self.scale, call).await
+    }
+
+    async fn login(&mut self) -> Option<Google> {
+        let credentials = &self.config.credentials;
+        let alive = async {
+            let google = Google::connect(credentials, self.config).await?;
+            let grant = self.read(async || google.grant().await).await?;
+            anyhow::Ok((google, grant))
+        };
+        let (google, grant) = self.check("login", alive.await, |_| credentials.display().to_string())?;
+        if open_to_others(credentials) {
+            warn("login", format!("other users can read it; run `chmod 600 {}`", credentials.display()));
+        }
+        self.scopes(&grant);
+        Some(google)
+    }
+
+    fn scopes(&mut self, grant: &Grant) {
+        let wanted = Mailbox::account(self.config).scopes();
+        if grant.is_listed() {
+            self.check("scopes", preflight::none_missing(&grant.lacks(wanted)), |()| text::list(wanted));
+        } else {
+            warn(
+                "scopes",
+                "Google did not list them, so only a send will show whether gmail.send is granted",
+            );
+        }
+    }
+
+    async fn gmail(&mut self, google: &Google) {
+        let profile = self.read(async || google.profile().await).await;
+        let Some(profile) = self.check("Gmail API", profile, |_| "enabled".into()) else {
+            return skip(&["account"], "the Gmail API");
+        };
+        let matches = Mailbox::account(self.config).check_address(&profile.address);
+        self.check("account", matches, |()| profile.address.clone());
+    }
+
+    async fn drive(&mut self, google: &Google) {
+        let folder = &self.config.drive.folder;
+        let found = self.read(async || google.find_folder(folder).await).await;
+        match self.check("Drive API", found, |_| "enabled".into()) {
+            Some(found) => drop(self.check("Drive folder", found, |_| folder.to_string())),
+            None => skip(&["Drive folder"], "the Drive API"),
+        }
+    }
+
+    fn mirror(&mut self) {
+        let mirror = self.check("mirror", preflight::mirror(self.config), |path| path.display().to_string());
+        // The usual slip is to give the top of My Drive, where a dropped file would sync to the wrong place.
+        if let (Some(mirror), Folder::Path(folder)) = (mirror, &self.config.drive.folder)
+            && path_steps(folder).last().is_some_and(|name| !mirror.ends_with(name))
+            && !self.config.endpoint.is_loopback()
+        {
+            warn("mirror", format!("its name is not the folder's; it must be the copy of {folder} itself"));
+        }
+    }
+
+    async fn canary(&mut self) {
+        let config = self.config;
+        let opened = preflight::canary(config, &Clock::Real, self.scale).await;
+        self.check("canary", opened, |_| match &config.canary {
+            Canary::Tagged => format!("a fresh plus-address of {} for each scenario", config.account),
+            Canary::Plus(address) => format!("{address}, a plus-address of the account"),
+            Canary::Mailbox { address, .. } => format!("{address}, a second mailbox"),
+        });
+    }
+
+    fn files(&mut self) {
+        let Config { state_dir, protocol, .. } = self.config;
+        self.check("state folder", can_be_folder(state_dir), |()| state_dir.display().to_string());
+        if let Some(protocol) = protocol {
+            let read = text::read(protocol).map_err(|error| {
+                anyhow::anyhow!("{error:#}; correct `protocol` in the config, or remove it")
+            });
+            self.check("protocol", read, |_| protocol.display().to_string());
+        }
+    }
+}
+
+fn can_be_folder(path: &Path) -> anyhow::Result<()> {
+    let Some(existing) = path.ancestors().find(|path| path.exists()) else {
+        anyhow::bail!("no part of {} exists; set `state_dir` to another folder", path.display());
+    };
+    // On Windows, a folder's read-only mark does not stop writes to it.
+    let read_only = cfg!(unix) && existing.metadata()?.permissions().readonly();
+    ensure!(
+        existing.is_dir() && !read_only,
+        "{} is not a folder that can be written to; set `state_dir` to another folder",
+        existing.display()
+    );
+    Ok(())
+}
+
+#[cfg(unix)]
+fn open_to_others(path: &Path) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+    path.metadata().is_ok_and(|metadata| metadata.permissions().mode() & 0o077 != 0)
+}
+
+#[cfg(not(unix))]
+fn open_to_others(_: &Path) -> bool {
+    false
+}
+
+fn passed(name: &str, detail: impl Display) {
+    line(style("ok").green(), name, detail);
+}
+
+fn warn(name: &str, detail: impl Display) {
+    line(style("note").yellow(), name, detail);
+}
+
+fn skip(names: &[&str], needs: &str) {
+    for name in names {
+        line(style("skip").dim(), name, format!("needs {needs}"));
+    }
+}
+
+fn line(mark: StyledObject<&str>, name: &str, detail: impl Display) {
+    say!("{mark:<4}  {name:<12}  {}", text::one_line(&detail.to_string()));
 }

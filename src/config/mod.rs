@@ -3,6 +3,9 @@
 mod endpoint;
 mod file;
 mod folder;
+mod mirror;
+#[cfg(test)]
+mod tests;
 
 use std::{
     path::{self, Path, PathBuf},
@@ -14,6 +17,7 @@ use anyhow::{Context, ensure};
 use crate::{protocol::Address, text};
 pub use endpoint::Endpoint;
 pub use folder::{Folder, path_steps};
+pub use mirror::usual_mirrors;
 
 pub const FILE_NAME: &str = "charlie-harness.toml";
 pub const DEFAULT_CHARLIE: &str = "agentcharlie@mail.instinct.com";

@@ -135,7 +135,7 @@ impl Google {
         limit: usize,
     ) -> Result<Vec<MessageRef>, Error> {
         let page_size = u32::try_from(limit).unwrap_or(LARGEST_PAGE).clamp(1, LARGEST_PAGE);
-        let mut found = Vec::new();
+        let (mut found, mut ids) = (Vec::new(), HashSet::new());
         let mut pages = Pages::default();
         loop {
             let page = self
@@ -153,9 +153,11 @@ impl Google {
                     call.max_results(page_size).delegate(seen).doit().await
                 })
                 .await?;
-            found.extend(page.messages.unwrap_or_default());
+            // A repeat must not count, or a list cut at the limit would look complete.
+            found
+                .extend(page.messages.into_iter().flatten().filter(|message| ids.insert(message.id.clone())));
             if found.len() >= limit || !pages.turn(page.next_page_token)? {
-                return MessageRef::read_each_once(found.into_iter().take(limit));
+                return found.into_iter().take(limit).map(MessageRef::read).collect();
             }
         }
     }

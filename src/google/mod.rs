@@ -4,6 +4,7 @@
 //! dropped midway. Retrying is the caller's choice: see [`patiently`].
 
 mod client;
+mod consent;
 mod credentials;
 mod drive;
 mod error;
@@ -12,11 +13,15 @@ mod forwarding;
 mod gmail;
 mod pages;
 mod patience;
+mod redirect;
+#[cfg(test)]
+mod tests;
 mod token;
 mod transport;
 
 pub use crate::protocol::{ChangeToken, FileId, HistoryId, MessageId, ThreadId};
 pub use client::Google;
+pub use consent::{CONNECTIONS_PAGE, Consent, revoke};
 pub use credentials::{Credentials, OAuthClient};
 pub use drive::{Changes, File, Grantee, LARGEST_DOWNLOAD, Permission};
 pub use error::{Api, Cause, Error, SendError};

@@ -56,20 +56,21 @@ impl fmt::Display for Scope {
 
 /// The `scope` field of a token answer, which is optional.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Grant(Option<String>);
+pub struct Grant(Vec<String>);
 
 impl Grant {
-    /// Those of `wanted` that the answer shows to be missing. One that lists no scopes shows nothing.
-    pub fn lacks(&self, wanted: &[Scope]) -> Vec<Scope> {
-        let Some(listed) = self.0.as_deref().filter(|listed| !listed.trim().is_empty()) else {
-            return Vec::new();
-        };
-        let is_missing = |scope: &Scope| !listed.split_whitespace().any(|granted| scope.is_within(granted));
-        wanted.iter().copied().filter(is_missing).collect()
+    pub fn is_listed(&self) -> bool {
+        !self.0.is_empty()
     }
 
-    pub(super) fn of<'a>(scopes: Option<impl IntoIterator<Item = &'a str>>) -> Self {
-        Self(scopes.map(|scopes| scopes.into_iter().collect::<Vec<_>>().join(" ")))
+    /// Those of `wanted` that the answer shows to be missing. One that lists no scopes shows nothing.
+    pub fn lacks(&self, wanted: &[Scope]) -> Vec<Scope> {
+        let is_granted = |scope: &Scope| self.0.iter().any(|granted| scope.is_within(granted));
+        wanted.iter().copied().filter(|scope| self.is_listed() && !is_granted(scope)).collect()
+    }
+
+    pub(super) fn of<'a>(scopes: impl IntoIterator<Item = &'a str>) -> Self {
+        Self(scopes.into_iter().flat_map(str::split_whitespace).map(str::to_owned).collect())
     }
 }
 
@@ -116,7 +117,7 @@ impl Tokens {
         let answer = post_form(&self.transport, &self.transport.urls.token, &form).await?;
         match Answer::of(&answer) {
             Answer { error: Some(code), .. } => Err(refusal(&code)),
-            Answer { access_token: Some(_), scope, .. } => Ok(Grant(scope)),
+            Answer { access_token: Some(_), scope, .. } => Ok(Grant::of(scope.as_deref())),
             _ => Err(NO_TOKEN),
         }
     }

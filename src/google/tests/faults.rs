@@ -1,0 +1,200 @@
+//! Errors, tokens and retries.
+
+use jiff::SignedDuration;
+use wiremock::matchers::header;
+
+use super::*;
+use crate::clock::TimeScale;
+
+const MALFORMED: Error = Error::Unavailable(Cause::Malformed);
+
+fn failure(status: u16, reason: &str, message: &str) -> ResponseTemplate {
+    let error =
+        json!({"code": status, "message": message, "errors": [{"reason": reason, "message": message}]});
+    ResponseTemplate::new(status).set_body_json(json!({"error": error}))
+}
+
+fn limited(seconds: i64) -> Error {
+    Error::RateLimited { wait: Some(SignedDuration::from_secs(seconds)) }
+}
+
+#[tokio::test]
+async fn each_failure_has_its_own_error_and_says_whether_a_send_may_have_left() {
+    use SendError::{NotSent, Unknown};
+    let status = ResponseTemplate::new;
+    let newer = |reason| status(403).set_body_json(json!({"error": {"details": [{"reason": reason}]}}));
+    let cases = [
+        (failure(403, "accessNotConfigured", "PRIVATE"), NotSent(Error::ApiDisabled(Api::Gmail))),
+        (newer("SERVICE_DISABLED"), NotSent(Error::ApiDisabled(Api::Gmail))),
+        (failure(403, "insufficientPermissions", "PRIVATE"), NotSent(Error::MissingScope)),
+        (newer("ACCESS_TOKEN_SCOPE_INSUFFICIENT"), NotSent(Error::MissingScope)),
+        (failure(403, "domainPolicy", "PRIVATE"), NotSent(Error::Refused(403))),
+        (failure(403, "userRateLimitExceeded", "PRIVATE"), NotSent(Error::RateLimited { wait: None })),
+        (
+            failure(429, "", "PRIVATE.  Retry after 2026-10-01T12:15:00.000Z (Mail sending)"),
+            NotSent(limited(900)),
+        ),
+        (failure(403, "rateLimitExceeded", "Retry after 2026-10-01T11:00:00Z."), NotSent(limited(0))),
+        (status(429).insert_header("Retry-After", "7"), NotSent(limited(7))),
+        (status(429).insert_header("Retry-After", "Thu, 01 Oct 2026 12:01:00 GMT"), NotSent(limited(60))),
+        (status(429).insert_header("Retry-After", "soon"), NotSent(Error::RateLimited { wait: None })),
+        (failure(400, "failedPrecondition", "PRIVATE"), NotSent(Error::Unavailable(Cause::Precondition))),
+        (failure(400, "invalidArgument", "PRIVATE"), NotSent(Error::Refused(400))),
+        (status(404), NotSent(Error::NotFound)),
+        (status(408), Unknown(Error::Unavailable(Cause::Status(408)))),
+        (failure(500, "backendError", "PRIVATE"), Unknown(Error::Unavailable(Cause::Status(500)))),
+        (status(502).set_body_string("<html>PRIVATE"), Unknown(Error::Unavailable(Cause::Status(502)))),
+        (status(503).insert_header("Retry-After", "9"), Unknown(limited(9))),
+        (status(200).set_body_string("<html>PRIVATE"), Unknown(MALFORMED)),
+        (ok(json!({})), Unknown(MALFORMED)),
+    ];
+    let fixture = Fixture::new().await;
+    for (sent_before, (answer, expected)) in cases.into_iter().enumerate() {
+        fixture.once(on(SEND), answer.clone()).await;
+        fixture.once(on(PROFILE), answer).await;
+        assert_eq!(fixture.google.send(b"mail").await, Err(expected.clone()));
+        assert_eq!(fixture.count(SEND).await, sent_before + 1, "{expected:?}");
+        let error = fixture.google.profile().await.unwrap_err();
+        assert!(!format!("{error} {error:?}").contains("PRIVATE"));
+        assert_eq!(error, expected.into());
+    }
+}
+
+#[tokio::test]
+async fn a_dropped_connection_leaves_a_send_unknown_and_is_not_repeated() {
+    let fixture = Fixture::new().await;
+    let drop = |_: &wiremock::Request| std::io::Error::from(std::io::ErrorKind::ConnectionReset);
+    on(SEND).respond_with_err(drop).mount(&fixture.server).await;
+    assert_eq!(
+        fixture.google.send(b"mail").await,
+        Err(SendError::Unknown(Error::Unavailable(Cause::Dropped)))
+    );
+    assert_eq!(fixture.count(SEND).await, 1);
+}
+
+#[tokio::test]
+async fn a_refused_connection_is_certainly_not_sent() {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let google =
+        connect(&format!("http://{}", listener.local_addr().unwrap()), Duration::from_secs(30)).await;
+    let token_then_close = async move {
+        let (stream, _) = listener.accept().await.unwrap();
+        drop(listener);
+        answer_by_hand(stream, "", 0).await
+    };
+    let (sent, _) = tokio::join!(google.send(b"mail"), token_then_close);
+    assert_eq!(sent, Err(SendError::NotSent(Error::Unavailable(Cause::Unreachable))));
+}
+
+#[tokio::test]
+async fn a_hung_token_call_or_send_times_out() {
+    let hang = ok(json!({})).set_delay(Duration::from_secs(3600));
+    let timeout = Error::Unavailable(Cause::Timeout);
+    let mut fixture = Fixture::with_timeout(Duration::from_millis(50)).await;
+    on(TOKEN).respond_with(hang.clone()).mount(&fixture.server).await;
+    assert_eq!(fixture.google.send(b"mail").await, Err(SendError::NotSent(timeout.clone())));
+
+    fixture = Fixture::new().await;
+    fixture.google.transport.timeout = Duration::from_millis(50);
+    fixture.once(on(SEND), hang).await;
+    assert_eq!(fixture.google.send(b"mail").await, Err(SendError::Unknown(timeout)));
+}
+
+#[tokio::test]
+async fn a_cut_body_is_never_taken_for_an_empty_or_a_shorter_one() {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let google =
+        connect(&format!("http://{}", listener.local_addr().unwrap()), Duration::from_secs(30)).await;
+    tokio::spawn(async move {
+        while let Ok((stream, _)) = listener.accept().await {
+            answer_by_hand(stream, "{}", 10).await;
+        }
+    });
+    assert_eq!(google.download(&id("f1")).await, Err(MALFORMED));
+    assert_eq!(google.forwarding().await, Err(MALFORMED));
+    assert_eq!(google.drafts().await, Err(MALFORMED));
+    assert_eq!(google.send(b"mail").await, Err(SendError::Unknown(MALFORMED)));
+}
+
+#[tokio::test]
+async fn a_401_is_answered_with_one_new_token() {
+    let fixture = Fixture::new().await;
+    fixture.once(on(TOKEN), ok(token("stale"))).await;
+    fixture.once(on(PROFILE).and(header("authorization", "Bearer first")), ok(profile())).await;
+    on(PROFILE).respond_with(failure(401, "authError", "")).mount(&fixture.server).await;
+    assert_eq!(fixture.google.profile().await.unwrap().history_id, HistoryId(77));
+    assert_eq!(fixture.google.profile().await, Err(Error::LoginDead));
+    assert_eq!((fixture.count(PROFILE).await, fixture.count(TOKEN).await), (4, 3));
+}
+
+#[tokio::test]
+async fn trouble_at_the_token_endpoint_passes_but_a_dead_login_does_not() {
+    let refusal = |status, code| ResponseTemplate::new(status).set_body_json(json!({"error": code}));
+    let no_token = Error::Unavailable(Cause::NoToken);
+    let cases = [
+        (failure(503, "backendError", ""), no_token.clone()),
+        (ResponseTemplate::new(503).set_body_string("<html>"), no_token.clone()),
+        (refusal(500, "internal_failure"), no_token.clone()),
+        (refusal(400, "invalid_grant"), Error::LoginDead),
+        (refusal(401, "deleted_client"), Error::LoginDead),
+    ];
+    for (answer, expected) in cases {
+        let fixture = Fixture::new().await;
+        on(TOKEN).respond_with(answer).mount(&fixture.server).await;
+        assert_eq!(fixture.google.grant().await, Err(expected.clone()));
+        assert_eq!(fixture.google.send(b"mail").await, Err(SendError::NotSent(expected)));
+        assert_eq!(fixture.count(SEND).await, 0);
+
+        fixture.server.reset().await;
+        fixture.once(on(TOKEN), ok(token("recovered"))).await;
+        fixture.once(on(SEND), ok(json!({"id": "m1"}))).await;
+        assert_eq!(fixture.google.send(b"mail").await.unwrap().id, id("m1"));
+    }
+}
+
+#[tokio::test]
+async fn a_token_that_cannot_go_into_a_header_is_no_token() {
+    let fixture = Fixture::new().await;
+    on(TOKEN).respond_with(ok(token("two\nlines"))).mount(&fixture.server).await;
+    assert_eq!(fixture.google.profile().await, Err(Error::Unavailable(Cause::NoToken)));
+}
+
+#[test]
+fn only_a_listed_grant_can_lack_a_scope() {
+    let all = [Scope::GmailSend, Scope::GmailRead, Scope::DriveRead];
+    assert_eq!(Grant::of(None).lacks(&all), []);
+    assert_eq!(Grant::of([&*Scope::GmailRead.url()]).lacks(&all), [Scope::GmailSend, Scope::DriveRead]);
+    let wider = "https://mail.google.com/ https://www.googleapis.com/auth/drive.file";
+    assert_eq!(Grant::of([wider]).lacks(&all), [Scope::DriveRead]);
+}
+
+#[test]
+fn a_scale_shortens_an_asked_wait_to_five_seconds_or_its_scaled_length() {
+    let wait = |seconds| limited(seconds).asked_wait(id("0.01")).unwrap().as_secs();
+    assert_eq!([wait(2), wait(60), wait(900)], [2, 5, 9]);
+    assert_eq!(MALFORMED.asked_wait(TimeScale::NORMAL), None);
+}
+
+#[tokio::test]
+async fn patience_is_bounded_and_honours_the_wait_that_google_asks_for() {
+    // The error, how often it comes, the scale; then success, the calls made and the milliseconds waited.
+    let cases = [
+        (MALFORMED, 2, "1", (true, 3, 3_000)),
+        (MALFORMED, 99, "1", (false, 8, 91_000)),
+        (MALFORMED, 99, "0.01", (false, 8, 910)),
+        (limited(50), 1, "1", (true, 2, 50_000)),
+        (limited(2), 1, "0.001", (true, 2, 2_000)),
+        (limited(900), 1, "1", (false, 1, 0)),
+        (Error::LoginDead, 1, "1", (false, 1, 0)),
+    ];
+    for (error, failures, scale, expected) in cases {
+        let (clock, mut calls) = (clock(), 0);
+        let result = patiently(&clock, id(scale), async || {
+            calls += 1;
+            if calls > failures { Ok(()) } else { Err(error.clone()) }
+        })
+        .await;
+        let waited = clock.now().duration_since(id(NOW)).as_millis();
+        assert_eq!((result.is_ok(), calls, waited), expected, "{error:?} at {scale}");
+    }
+}
