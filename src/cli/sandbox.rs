@@ -14,6 +14,7 @@ use super::{
 };
 use crate::{
     clock::Clock,
+    config,
     doubles::{self, Behaviour, Options, World},
     private, text,
 };
@@ -65,6 +66,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
 
 /// Copies the world's config to `path` and returns that, unless something real is there.
 fn copy_config(world: &World, path: &Path) -> anyhow::Result<Option<PathBuf>> {
+    let path = &config::expand_home(path)?;
     if !doubles::may_replace(path) {
         note!("{} is not a sandbox's own config, so it is left as it is.", shown(path));
         return Ok(None);

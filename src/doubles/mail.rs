@@ -1,5 +1,7 @@
 //! A mail as a server sees it: bytes, headers, recipients and words to search.
 
+use std::sync::OnceLock;
+
 use mail_parser::{Address, MessageParser, MimeHeaders};
 
 #[derive(Debug, Default)]
@@ -15,6 +17,7 @@ pub struct Mail {
     pub text: String,
     /// The name and the text of each attachment.
     pub attachments: Vec<(String, String)>,
+    searchable: OnceLock<String>,
 }
 
 impl Mail {
@@ -36,13 +39,13 @@ impl Mail {
             (name.to_owned(), String::from_utf8_lossy(part.contents()).into_owned())
         });
         let mail = Self {
-            raw: Vec::new(),
             headers: headers.collect(),
             from: addresses(message.from()).concat().to_lowercase(),
             recipients: [message.to(), message.cc(), message.bcc()].map(addresses).concat(),
             text: message.body_text(0).unwrap_or_default().replace("\r\n", "\n"),
             attachments: attachments.collect(),
             subject,
+            ..Self::default()
         };
         Self { raw, ..mail }
     }
@@ -56,6 +59,12 @@ impl Mail {
         let attachments = self.attachments.iter().flat_map(|(name, text)| [name, text]);
         let parts = [&self.subject, &self.text].into_iter().chain(attachments);
         parts.map(String::as_str).collect::<Vec<_>>().join("\n")
+    }
+
+    /// The addresses and all the text, as [`words`]. Kept, since a large mailbox holds one mail many times.
+    pub fn searchable(&self) -> &str {
+        self.searchable
+            .get_or_init(|| words(&[self.from.clone(), self.recipients.join(" "), self.all_text()].join(" ")))
     }
 
     /// A copy with the lines of `on_top` before the headers, and without the headers in `removed`.

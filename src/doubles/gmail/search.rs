@@ -91,23 +91,17 @@ impl Term {
     }
 
     fn matches(&self, message: &Message) -> bool {
-        let in_headers = |names: &[&str], phrase: &str| {
-            names
-                .iter()
-                .filter_map(|name| message.mail.header(name))
-                .any(|value| words(value).contains(phrase))
-        };
         match self {
             Self::Not(term) => !term.matches(message),
             Self::After(time) => message.date >= *time,
             Self::Before(time) => message.date < *time,
             Self::In(label) => message.labels.contains(label),
             Self::Anywhere => true,
-            Self::Header(names, phrase) => in_headers(names, phrase),
-            Self::Phrase(phrase) => {
-                in_headers(&["From", "To", "Cc", "Bcc"], phrase)
-                    || words(&message.mail.all_text()).contains(phrase)
+            Self::Header(names, phrase) => {
+                let mut values = names.iter().filter_map(|name| message.mail.header(name));
+                values.any(|value| words(value).contains(phrase))
             }
+            Self::Phrase(phrase) => message.mail.searchable().contains(phrase),
         }
     }
 }

@@ -4,6 +4,7 @@ mod charlie;
 mod drive;
 mod faults;
 mod gmail;
+mod real_client;
 mod sign_in;
 
 use std::{

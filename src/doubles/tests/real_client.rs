@@ -1,0 +1,63 @@
+//! The doubles and the harness's own client, each written from Google's documentation, agree.
+
+use super::*;
+use crate::{
+    clock::TimeScale,
+    config::Config,
+    google::{Cause, Error, Google, SendError},
+    preflight,
+};
+
+async fn connect(name: &str) -> (Client, Config, Google) {
+    let client = Client::start(name).await;
+    let config = Config::load(Some(&client.world.config_path())).unwrap();
+    let google = preflight::account(&config, &client.clock, TimeScale::NORMAL).await.unwrap();
+    (client, config, google)
+}
+
+fn event() -> Vec<u8> {
+    format!("To: {CHARLIE}\r\nSubject: [EVENT]\r\n\r\neventId: {ID}\r\nneeds: {ASK_FOR_ACK}\r\n").into_bytes()
+}
+
+#[tokio::test]
+async fn the_client_reads_gmail_and_drive_through_ragged_pages() {
+    let (client, config, google) = connect("fault-ragged-pages").await;
+    let (profile, changes) = (google.profile().await.unwrap(), google.start_changes().await.unwrap());
+    let sent = google.send(&event()).await.unwrap();
+    client.drop_file("a.txt", "hello");
+    client.wait(25);
+
+    let added = google.history(&profile.history_id).await.unwrap().added;
+    assert_eq!((added.len(), &added[0].id), (2, &sent.id));
+    let reply = Mail::parse(google.raw(&added[1].id).await.unwrap().raw);
+    assert!(reply.text.starts_with(&format!("Event {ID}: ACK")));
+    assert_eq!(google.thread(&sent.thread.unwrap()).await.unwrap().len(), 2);
+    assert!(google.drafts().await.unwrap().is_empty() && google.forwarding().await.unwrap().is_empty());
+
+    let file = google.changes(&changes).await.unwrap().files.remove(0);
+    assert_eq!(file.parents, [google.find_folder(&config.drive.folder).await.unwrap().unwrap()]);
+    assert_eq!(google.download(&file.id).await.unwrap(), b"hello");
+    assert!(google.permissions(&file.id).await.unwrap()[0].owner);
+}
+
+#[tokio::test]
+async fn the_client_knows_each_fault_for_what_it_is() {
+    let limited = Error::RateLimited { wait: Some(SignedDuration::from_secs(38)) };
+    for (name, expected) in [
+        ("fault-401", None),
+        ("fault-401-for-good", Some(Error::LoginDead)),
+        ("fault-403-wait-in-header", Some(limited.clone())),
+        ("fault-429-wait-in-message", Some(limited)),
+        ("fault-502-html", Some(Error::Unavailable(Cause::Status(502)))),
+        ("fault-dropped-connection", Some(Error::Unavailable(Cause::Dropped))),
+        ("fault-hang", Some(Error::Unavailable(Cause::Timeout))),
+    ] {
+        let (client, _, google) = connect(name).await;
+        google.send(&event()).await.unwrap();
+        client.wait(10);
+        assert_eq!(google.profile().await.err(), expected, "{name}");
+    }
+    let (client, _, google) = connect("fault-send-answer-cut").await;
+    assert!(matches!(google.send(&event()).await, Err(SendError::Unknown(_))));
+    assert_eq!(client.world.stats().sent.len(), 1);
+}
