@@ -11,6 +11,7 @@ use anyhow::{Context, anyhow, ensure};
 
 use super::{
     Exit, Global,
+    doctor::command_line,
     terminal::{ask, can_ask, note, say},
 };
 use crate::{
@@ -88,9 +89,9 @@ pub async fn run(mut args: Args, global: &Global) -> anyhow::Result<Exit> {
             note!("It may be {}", found.display());
         }
     }
-    say!("Next: charlie-harness login CLIENT.json, with the client file from Google's console");
+    say!("Next, with the client file from Google's console: {}", command_line(global, "login CLIENT.json"));
     if matches!(config.canary, Canary::Mailbox { .. }) {
-        say!("Then: charlie-harness login --canary");
+        say!("Then: {}", command_line(global, "login --canary CLIENT.json"));
     }
     Ok(Exit::Success)
 }

@@ -11,6 +11,7 @@ use jiff::SignedDuration;
 
 use super::{
     Exit, Global,
+    doctor::command_line,
     terminal::{can_ask, note, say},
 };
 use crate::{
@@ -61,7 +62,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     };
     stored.await.map_err(|error| mailbox.blame(error))?;
     say!("Stored the login for {} in {}.", mailbox.address, mailbox.credentials.display());
-    say!("Next: charlie-harness doctor");
+    say!("Next: {}", command_line(global, "doctor"));
     Ok(Exit::Success)
 }
 
