@@ -38,8 +38,8 @@ pub async fn run(_args: Args, global: &Global) -> anyhow::Result<Exit> {
     }
     match doctor.login().await {
         Some(google) => {
-            doctor.gmail(&google).await;
-            doctor.drive(&google).await;
+            let wrong_account = doctor.gmail(&google).await == Some(false);
+            doctor.drive(&google, wrong_account).await;
         }
         None => skip(&["scopes", "Gmail API", "account", "Drive API", "Drive folder"], "a login"),
     }
@@ -118,19 +118,22 @@ impl Doctor<'_> {
         }
     }
 
-    async fn gmail(&mut self, google: &Google) {
+    /// Whether the login is the account's, if Gmail says.
+    async fn gmail(&mut self, google: &Google) -> Option<bool> {
         let profile = self.read(async || google.profile().await).await;
         let Some(profile) = self.check("Gmail API", profile, |_| "enabled".into()) else {
-            return skip(&["account"], "the Gmail API");
+            skip(&["account"], "the Gmail API");
+            return None;
         };
         let matches = Mailbox::account(self.config).check_address(&profile.address);
-        self.check("account", matches, |()| profile.address.clone());
+        Some(self.check("account", matches, |()| profile.address.clone()).is_some())
     }
 
-    async fn drive(&mut self, google: &Google) {
+    async fn drive(&mut self, google: &Google, wrong_account: bool) {
         let folder = &self.config.drive.folder;
         let found = self.read(async || google.find_folder(folder).await).await;
         match self.check("Drive API", found, |_| "enabled".into()) {
+            Some(_) if wrong_account => skip(&["Drive folder"], "the right account"),
             Some(found) => drop(self.check("Drive folder", found, |_| folder.to_string())),
             None => skip(&["Drive folder"], "the Drive API"),
         }

@@ -25,6 +25,15 @@ use crate::{
 #[derive(Debug, clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
+    #[command(flatten)]
+    settings: Box<Settings>,
+    /// Replace a config that exists
+    #[arg(long)]
+    force: bool,
+}
+
+#[derive(Debug, clap::Args)]
+struct Settings {
     /// Your Google account. With this flag, nothing is asked
     #[arg(long, value_name = "ADDRESS")]
     account: Option<Address>,
@@ -55,9 +64,6 @@ pub struct Args {
     /// A loopback emulator to use in place of Google
     #[arg(long, value_name = "URL")]
     endpoint: Option<Endpoint>,
-    /// Replace a config that exists
-    #[arg(long)]
-    force: bool,
 }
 
 const AFTER_HELP: &str = "\
@@ -67,15 +73,15 @@ Examples:
   charlie-harness init
   charlie-harness init --account paul@example.com --mirror '~/My Drive/ai/charlie-instinct/deep-save'";
 
-pub async fn run(mut args: Args, global: &Global) -> anyhow::Result<Exit> {
+pub async fn run(Args { mut settings, force }: Args, global: &Global) -> anyhow::Result<Exit> {
     let path = config::expand_home(global.config.as_deref().unwrap_or(Path::new(config::FILE_NAME)))?;
     ensure!(!path.is_dir(), "{} is a folder; give --config the name of a file", path.display());
-    ensure!(args.force || !path.exists(), "{} exists; edit it, or add --force to replace it", path.display());
-    let account = match args.account.clone() {
+    ensure!(force || !path.exists(), "{} exists; edit it, or add --force to replace it", path.display());
+    let account = match settings.account.clone() {
         Some(account) => account,
-        None => args.interview()?,
+        None => settings.interview()?,
     };
-    let text = args.render(&account)?;
+    let text = settings.render(&account)?;
     let config = Config::parse(&path, &text).map_err(|error| match error.downcast::<FileError>() {
         Ok(mistake) => anyhow!("nothing was written: {}", mistake.cause),
         Err(error) => error,
@@ -85,7 +91,7 @@ pub async fn run(mut args: Args, global: &Global) -> anyhow::Result<Exit> {
     say!("Wrote {}.", path.display());
     if let Err(problem) = preflight::mirror(&config) {
         note!("note: the Drive test cannot run yet: {problem}");
-        if let Some(found) = args.usual_mirrors(&account).iter().find(|mirror| mirror.is_dir()) {
+        if let Some(found) = settings.usual_mirrors(&account).iter().find(|mirror| mirror.is_dir()) {
             note!("It may be {}", found.display());
         }
     }
@@ -96,7 +102,7 @@ pub async fn run(mut args: Args, global: &Global) -> anyhow::Result<Exit> {
     Ok(Exit::Success)
 }
 
-impl Args {
+impl Settings {
     /// Asks for what no flag gave, and returns the account.
     fn interview(&mut self) -> anyhow::Result<Address> {
         ensure!(can_ask(), "there is no terminal to ask on; give your address with --account");

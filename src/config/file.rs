@@ -63,8 +63,8 @@ const BACKSLASH_FIX: &str = r"put a Windows path in single quotes, as in 'G:\My 
 pub fn parse(name: &str, path: PathBuf, text: &str) -> Result<Config, FileError> {
     let written: Written = text::parse_toml(name, text).map_err(|mut error| {
         let line = text.lines().nth(error.line.saturating_sub(1)).unwrap_or_default();
-        if line.contains('\\') && line.contains('"') {
-            error.cause = format!("{}; {BACKSLASH_FIX}", error.cause);
+        if let Some(fix) = typing_fix(line) {
+            error.cause = format!("{}; {fix}", error.cause);
         }
         error
     })?;
@@ -91,7 +91,7 @@ pub fn parse(name: &str, path: PathBuf, text: &str) -> Result<Config, FileError>
         state_dir,
         path: path.clone(),
     };
-    match (&written.drive.mirror, private_key_in_mirror(&config)) {
+    match (&written.drive.mirror, private_path_in_mirror(&config)) {
         (Some(mirror), Some(key)) => Err(source.mistake(
             mirror,
             format!("`{key}` is inside the mirror, where Charlie could read it; move it elsewhere"),
@@ -100,7 +100,18 @@ pub fn parse(name: &str, path: PathBuf, text: &str) -> Result<Config, FileError>
     }
 }
 
-fn private_key_in_mirror(config: &Config) -> Option<&'static str> {
+/// TOML's own message does not name these slips, and they are hard to see.
+fn typing_fix(line: &str) -> Option<&'static str> {
+    if line.contains(['“', '”', '‘', '’']) {
+        Some("the line has curly quotes, so type straight ones")
+    } else if line.contains('\u{a0}') {
+        Some("the line has a non-breaking space, so type its spaces again")
+    } else {
+        (line.contains('\\') && line.contains('"')).then_some(BACKSLASH_FIX)
+    }
+}
+
+fn private_path_in_mirror(config: &Config) -> Option<&'static str> {
     let mirror = config.drive.mirror.as_ref()?;
     let mut private = vec![("credentials", &config.credentials), ("state_dir", &config.state_dir)];
     if let Canary::Mailbox { credentials, .. } = &config.canary {

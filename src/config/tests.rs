@@ -71,6 +71,8 @@ fn a_mistake_gets_its_file_line_and_cause() {
         ("[drive]\nmiror = 'x'", 3, "did you mean `mirror`?"),
         ("charlie = 'Charlie <c@example.net>'", 2, "one mail address"),
         ("charlie = 'paul+charlie@example.com'", 2, "one mailbox"),
+        ("charlie = “c@example.net”", 2, "curly quotes"),
+        ("charlie =\u{a0}'c@example.net'", 2, "non-breaking space"),
         ("credentials = ''", 2, "empty"),
         ("canary = 'second@example.org'", 2, "[canary] section"),
         ("[canary]\naddress = 'Paul@example.com'", 3, "the account itself"),
