@@ -1,10 +1,16 @@
 //! The report folder on disk. The journal, the criteria and the reviews are its sources; the rest is derived.
 
+mod inspect;
+mod lock;
 mod open;
+mod recover;
+mod refusal;
+mod sums;
 
 use std::{
+    cell::OnceCell,
     fs::{self, File},
-    io::Write,
+    io::{Seek, SeekFrom, Write},
     path::{Path, PathBuf},
 };
 
@@ -14,26 +20,50 @@ use jiff::Timestamp;
 use crate::{
     digest::Digest,
     evidence::{Entry, Journal, Mode, Record, Started},
-    report::{self, Report, Sources},
+    report::{self, Rendered, Report, Sources},
     scenario::Scenario,
 };
+use lock::Lock;
+pub use refusal::Refusal;
 
 pub const JOURNAL: &str = "evidence/journal.jsonl";
 const REVIEWS: &str = "reviews.jsonl";
 const PROTOCOL: &str = "protocol.txt";
 const SUMS: &str = "SHA256SUMS";
 
-/// Present while the derived files may be behind the journal.
+/// Present while the derived files may be behind the sources. It holds a [`Work::notice`].
 const UNFINISHED: &str = "UNFINISHED";
-const UNFINISHED_TEXT: &str =
-    "This run is still going, or was cut off. If it was cut off, `charlie-harness recheck` finishes it.\n";
 
 #[derive(Debug)]
 pub struct Folder {
     path: PathBuf,
     sources: Sources,
-    /// The journal's file, once something has been appended.
-    appending: Option<File>,
+    /// What the sources give, once someone has asked.
+    report: OnceCell<Report>,
+    /// Held from the first write, or from opening in order to write, until [`Self::finish`].
+    lock: Option<Lock>,
+    /// This command has marked the folder as unfinished.
+    is_marked: bool,
+}
+
+/// What a writer is in the middle of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Work {
+    /// Adding to the journal.
+    Run,
+    /// Replacing the sources of a finished folder.
+    Edit,
+}
+
+impl Work {
+    fn notice(self) -> &'static str {
+        match self {
+            Self::Run => {
+                "This run is still going, or was cut off. If it was cut off, `charlie-harness recheck` finishes it.\n"
+            }
+            Self::Edit => "A `review` or `redact` is still going, or was cut off. If so, run it again.\n",
+        }
+    }
 }
 
 impl Folder {
@@ -58,16 +88,26 @@ impl Folder {
         Self::check_vacant(path)?;
         let sources =
             Sources { started, scenarios, journal: Journal::default(), reviews: Journal::default() };
-        let mut folder = Self { path: path.to_owned(), sources, appending: None };
+        let mut folder = Self::new(path, sources);
+        // Of two runs that were given one folder, only one can create the journal.
+        let journal = path.join(JOURNAL);
+        let file = (journal.parent().map_or(Ok(()), fs::create_dir_all))
+            .and_then(|()| File::create_new(&journal))
+            .with_context(|| folder.cannot_write(JOURNAL))?;
+        folder.lock = Some(Lock::on(file, path)?);
+        folder.begin(Work::Run)?;
         for (file, scenario) in folder.sources.started.criteria.files.iter().zip(&folder.sources.scenarios) {
             folder.write(&file.path(), &scenario.source)?;
         }
         if let Some(protocol) = protocol {
             folder.write(PROTOCOL, protocol)?;
         }
-        folder.write(JOURNAL, "")?;
         folder.append(now, Record::Started(Box::new(folder.sources.started.clone())))?;
         Ok(folder)
+    }
+
+    fn new(path: &Path, sources: Sources) -> Self {
+        Self { path: path.to_owned(), sources, report: OnceCell::new(), lock: None, is_marked: false }
     }
 
     pub fn path(&self) -> &Path {
@@ -78,63 +118,92 @@ impl Folder {
         &self.sources
     }
 
+    /// The verdicts, as derived from the sources.
+    pub fn report(&self) -> &Report {
+        self.report.get_or_init(|| Report::of(&self.sources))
+    }
+
     /// Journals a record. An intent is on the disk itself by the time this returns.
     pub fn append(&mut self, at: Timestamp, record: Record) -> anyhow::Result<&Entry> {
-        let path = self.path.join(JOURNAL);
-        let cannot_write = || format!("cannot write {}", path.display());
-        let mut file = match self.appending.take() {
-            Some(file) => file,
-            None => {
-                self.write(UNFINISHED, UNFINISHED_TEXT)?;
-                let file = File::options().write(true).open(&path).with_context(cannot_write)?;
-                // This drops a torn line, if a crash left one.
-                file.set_len(self.sources.journal.text().len() as u64).with_context(cannot_write)?;
-                File::options().append(true).open(&path).with_context(cannot_write)?
-            }
-        };
+        self.begin(Work::Run)?;
+        self.report.take();
+        let cannot_write = self.cannot_write(JOURNAL);
         let is_intent = matches!(record, Record::Intent(_) | Record::FileIntent { .. });
         let must_survive = is_intent && self.sources.started.mode != Mode::Simulated;
+        let Lock(file) = self.lock.as_mut().context("the journal is not locked")?;
         let (entry, line) = self.sources.journal.push(at, record)?;
-        file.write_all(line.as_bytes()).with_context(cannot_write)?;
-        if must_survive {
-            file.sync_data().with_context(cannot_write)?;
-        }
-        self.appending = Some(file);
+        (file.write_all(line.as_bytes()))
+            .and_then(|()| if must_survive { file.sync_data() } else { Ok(()) })
+            .context(cannot_write)?;
         Ok(entry)
     }
 
     /// Grades the journal and writes everything that is derived from it.
     pub fn finish(&mut self) -> anyhow::Result<Report> {
-        let Sources { started, journal, reviews, .. } = &self.sources;
-        let report = Report::of(&self.sources);
-        let mut sums: Vec<_> =
-            started.criteria.files.iter().map(|file| (file.path(), file.sha256.clone())).collect();
-        sums.push((JOURNAL.to_owned(), Digest::of(journal.text())));
-        sums.extend(started.protocol.clone().map(|digest| (PROTOCOL.to_owned(), digest)));
-        if !reviews.entries().is_empty() {
-            sums.push((REVIEWS.to_owned(), Digest::of(reviews.text())));
-        }
-        for file in report::render(&self.sources, &report)? {
+        self.begin(Work::Run)?;
+        for file in derived_files(&self.sources, self.report())? {
             self.write(&file.path, &file.text)?;
-            sums.push((file.path, Digest::of(file.text)));
         }
-        sums.sort_by(|a, b| a.0.cmp(&b.0));
-        self.write(
-            SUMS,
-            &sums.iter().map(|(path, digest)| format!("{digest}  {path}\n")).collect::<String>(),
-        )?;
-        self.appending = None;
         let marker = self.path.join(UNFINISHED);
-        if marker.exists() {
-            fs::remove_file(&marker).with_context(|| format!("cannot remove {}", marker.display()))?;
+        fs::remove_file(&marker).with_context(|| format!("cannot remove {}", marker.display()))?;
+        (self.lock, self.is_marked) = (None, false);
+        Ok(self.report().clone())
+    }
+
+    /// Takes the lock and marks the folder as unfinished, unless that is done.
+    fn begin(&mut self, work: Work) -> anyhow::Result<()> {
+        if self.is_marked {
+            return Ok(());
         }
-        Ok(report)
+        let mut lock = self.lock.take().map_or_else(|| self.lock_unchanged(), Ok)?;
+        if !self.path.join(UNFINISHED).exists() {
+            self.write(UNFINISHED, work.notice())?;
+        }
+        // This drops a torn line, if a crash left one.
+        let length = self.sources.journal.text().len() as u64;
+        (lock.0.set_len(length))
+            .and_then(|()| lock.0.seek(SeekFrom::Start(length)))
+            .with_context(|| self.cannot_write(JOURNAL))?;
+        (self.lock, self.is_marked) = (Some(lock), true);
+        Ok(())
+    }
+
+    /// Locks a folder that was read without the lock.
+    fn lock_unchanged(&self) -> anyhow::Result<Lock> {
+        let (lock, journal) = Lock::take(&self.path)?;
+        let reviews = fs::read(self.path.join(REVIEWS)).unwrap_or_default();
+        ensure!(
+            journal == self.sources.journal.text().as_bytes()
+                && reviews == self.sources.reviews.text().as_bytes(),
+            "another command has just changed {}; try again",
+            self.path.display()
+        );
+        Ok(lock)
     }
 
     fn write(&self, relative: &str, text: &str) -> anyhow::Result<()> {
         let path = self.path.join(relative);
         (path.parent().map_or(Ok(()), fs::create_dir_all))
             .and_then(|()| fs::write(&path, text))
-            .with_context(|| format!("cannot write {}", path.display()))
+            .with_context(|| self.cannot_write(relative))
     }
+
+    fn cannot_write(&self, relative: &str) -> String {
+        format!("cannot write {}", self.path.join(relative).display())
+    }
+}
+
+/// The reports, and last of all the list of every file's digest.
+fn derived_files(sources: &Sources, report: &Report) -> anyhow::Result<Vec<Rendered>> {
+    let Sources { started, journal, reviews, .. } = sources;
+    let mut files = report::render(sources, report)?;
+    let mut digests: Vec<_> = files.iter().map(|file| (file.path.clone(), Digest::of(&file.text))).collect();
+    digests.extend(started.criteria.files.iter().map(|file| (file.path(), file.sha256.clone())));
+    digests.push((JOURNAL.to_owned(), Digest::of(journal.text())));
+    digests.extend(started.protocol.clone().map(|digest| (PROTOCOL.to_owned(), digest)));
+    if !reviews.entries().is_empty() {
+        digests.push((REVIEWS.to_owned(), Digest::of(reviews.text())));
+    }
+    files.push(Rendered { path: SUMS.to_owned(), text: sums::write(digests) });
+    Ok(files)
 }

@@ -1,17 +1,58 @@
-//! Reads a report folder back, and refuses one that is damaged.
+//! Reads a finished report folder back, and refuses one that is damaged.
 
 use std::path::Path;
 
-use super::Folder;
+use anyhow::Context;
+
+use super::{Folder, JOURNAL, Refusal, Work, inspect::Inspection};
+use crate::{
+    evidence::Tail,
+    report::{Report, Sources},
+};
 
 impl Folder {
     /// Opens a finished folder, after checking every hash and deriving the verdicts again.
     pub fn open(path: &Path) -> anyhow::Result<Self> {
-        anyhow::bail!("cannot open {} yet", path.display())
+        Self::verify(path).with_context(|| cannot_open(path))
     }
 
-    /// As [`Self::open`], but also for a run that was cut off. Says whether it was.
-    pub fn recover(path: &Path) -> anyhow::Result<(Self, bool)> {
-        anyhow::bail!("cannot open {} yet", path.display())
+    /// As [`Self::open`], for callers that tell one refusal from another.
+    pub fn verify(path: &Path) -> Result<Self, Refusal> {
+        Self::finished(path, Inspection::begin(path, None)?)
     }
+
+    /// What a refused folder still seems to say. It may be held against the folder, never in its favour.
+    pub fn salvage(path: &Path) -> Option<Report> {
+        let mut inspection = Inspection::begin(path, None).ok()?;
+        let derived = read_sources(&mut inspection, Tail::MayBeTorn).map(|sources| Report::of(&sources));
+        derived.or_else(|| inspection.stored_report())
+    }
+
+    pub(super) fn finished(path: &Path, mut inspection: Inspection) -> Result<Self, Refusal> {
+        match inspection.unfinished() {
+            Some(Work::Run) => return Err(Refusal::Unfinished),
+            Some(Work::Edit) => return Err(Refusal::HalfEdited),
+            None => {}
+        }
+        let sources = read_sources(&mut inspection, Tail::MustBeWhole);
+        for listed in inspection.listing(sources.as_ref()) {
+            inspection.check(&listed);
+        }
+        let folder = sources.map(|sources| Self::new(path, sources));
+        // With another flaw in sight, a disagreement would blame report.json for it.
+        if let Some(folder) = folder.as_ref().filter(|_| inspection.flaws.is_empty()) {
+            let stored = inspection.stored_report();
+            inspection.compare(stored.as_ref(), folder.report());
+        }
+        inspection.conclude(folder)
+    }
+}
+
+fn read_sources(inspection: &mut Inspection, tail: Tail) -> Option<Sources> {
+    let journal = inspection.require(JOURNAL).and_then(|bytes| inspection.journal(&bytes, tail));
+    inspection.sources(journal)
+}
+
+pub(super) fn cannot_open(path: &Path) -> String {
+    format!("cannot open {}", path.display())
 }
