@@ -27,3 +27,4 @@ mod verdict;
 #[doc(hidden)]
 pub use cli::main;
 pub use protocol::{Event, EventId, NotAnEventId, State};
+pub use sender::{Answer, Draft, Error, FileStatus, Sandbox, Sender, Status};

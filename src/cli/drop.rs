@@ -1,11 +1,75 @@
 //! The `drop` command.
 
-use super::{Exit, Global};
+use std::{ffi::OsString, path::Path, time::Duration};
 
-/// Put a file in the Drive mirror and show its proven state
+use anyhow::{bail, ensure};
+
+use super::{Exit, Global, send::read_named, status};
+use crate::{google::LARGEST_DOWNLOAD, protocol::State};
+
+/// Put a file in the watched Drive folder's mirror
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = AFTER_HELP, override_usage = "charlie-harness drop [OPTIONS] <FILE>")]
+pub struct Args {
+    /// The file to copy. It keeps its name, and overwrites nothing
+    file: Option<OsString>,
+    /// Wait until Drive serves the same bytes, or with `received`, until Charlie names the file too
+    #[arg(long, value_name = "delivered|received")]
+    wait: Option<Option<OsString>>,
+    /// How long to wait, such as 90s or 1h; --time-scale multiplies it [default: 5m30s]
+    #[arg(long, value_name = "DURATION", value_parser = status::timeout, requires = "wait")]
+    timeout: Option<Duration>,
+    /// Print one JSON object: file, state and display
+    #[arg(long)]
+    json: bool,
+}
 
-pub async fn run(_args: Args, _global: &Global) -> anyhow::Result<Exit> {
-    anyhow::bail!("`drop` is not built yet")
+const AFTER_HELP: &str = "\
+Without --wait it proves the local copy alone, and needs no network. A text file with a secret is refused.
+
+Examples:
+  charlie-harness drop notes.md
+  charlie-harness drop notes.md --wait
+  charlie-harness drop notes.md --wait received --timeout 15m
+
+Exit codes:
+  0 copied, or the state waited for is proven   2 not copied   3 a wait ended short";
+
+pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
+    let (file, goal) = file_and_goal(args.file, args.wait)?;
+    let (name, bytes) = read_named(Path::new(&file), LARGEST_DOWNLOAD)?;
+    ensure!(
+        bytes.len() <= LARGEST_DOWNLOAD,
+        "the file is over {} MiB, too large to read back; copy it into the mirror yourself",
+        LARGEST_DOWNLOAD >> 20
+    );
+    let sender = status::sender(global)?;
+    let mut dropped = sender.drop_file(&name, &bytes)?;
+    let mut exit = Exit::Success;
+    if let Some(goal) = goal {
+        let timeout = status::announce_wait(args.timeout, global);
+        (exit, dropped) =
+            match status::unless_interrupted(sender.wait_for_file(&dropped, goal, timeout)).await {
+                Some(waited) if waited.state() >= goal => (Exit::Success, waited),
+                Some(waited) => (Exit::Unproven, waited),
+                None => (Exit::Interrupted, dropped),
+            };
+    }
+    status::show(&dropped, dropped.notes(), args.json)?;
+    Ok(exit)
+}
+
+/// In `drop --wait FILE`, clap takes the file for the value of `--wait`.
+fn file_and_goal(
+    file: Option<OsString>,
+    wait: Option<Option<OsString>>,
+) -> anyhow::Result<(OsString, Option<State>)> {
+    Ok(match (file, wait) {
+        (Some(file), None) => (file, None),
+        (Some(file), Some(None)) | (None, Some(Some(file))) => (file, Some(State::Delivered)),
+        (Some(file), Some(Some(goal))) if goal == "delivered" => (file, Some(State::Delivered)),
+        (Some(file), Some(Some(goal))) if goal == "received" => (file, Some(State::Received)),
+        (Some(_), Some(Some(_))) => bail!("give one FILE; --wait takes `delivered`, `received` or nothing"),
+        (None, _) => bail!("there is no FILE; name the file to drop"),
+    })
 }

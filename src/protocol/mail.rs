@@ -20,7 +20,7 @@ pub const SEND_ID_HEADER: &str = "X-Send-Id";
 pub const LARGEST_ATTACHMENTS: usize = 25_000_000;
 
 /// The Gmail API's limit on a whole mail, in bytes after encoding.
-const LARGEST_MAIL: usize = 36_700_160;
+pub const LARGEST_MAIL: usize = 36_700_160;
 
 /// In characters. It keeps a header that cannot be folded under mail's 998 bytes a line.
 const LONGEST_HEADER: usize = 900;
@@ -71,27 +71,20 @@ pub struct Outgoing {
 impl Outgoing {
     pub fn to_bytes(&self) -> Result<Vec<u8>, Refusal> {
         self.check()?;
-        let message = MessageBuilder::new()
-            .header("From", Raw::new(self.from.as_str()))
-            .header("To", Raw::new(self.to.as_str()));
-        let message = if self.subject.is_ascii() {
-            message.header("Subject", Raw::new(self.subject.as_str()))
-        } else {
-            message.subject(self.subject.as_str())
-        };
-        let mut bytes = Vec::new();
-        message
-            .date(self.date.as_second())
-            .message_id(format!("{}@{}", self.send_id, self.from.domain()))
-            .header(SEND_ID_HEADER, Raw::new(self.send_id.to_string()))
-            .body(self.content())
-            .serialize(&mut bytes);
+        // Always quoted-printable: Gmail may wrap other text in transit, which breaks a JSON string.
+        let body = self.body.replace("\r\n", "\n").replace('\r', "\n").replace('\n', "\r\n");
+        let bytes = self.write(&encodify::qp::BODY.encode(body.as_bytes()), "quoted-printable");
         if bytes.len() > LARGEST_MAIL {
             let problem =
                 "is over Gmail's limit of 35 MiB once encoded; put the bulk on Drive and send a link";
             return Err(Refusal::new("the mail", problem));
         }
         Ok(bytes)
+    }
+
+    /// The same mail for a person to read: its text is not encoded, and its lines end in line feeds.
+    pub fn readable(&self) -> String {
+        String::from_utf8_lossy(&self.write(&self.body, "8bit")).replace("\r\n", "\n")
     }
 
     fn check(&self) -> Result<(), Refusal> {
@@ -102,16 +95,30 @@ impl Outgoing {
         check_size(self.attachments.iter().map(|attachment| attachment.bytes.len()).sum())
     }
 
-    /// Always quoted-printable: Gmail may wrap other text in transit, which breaks a JSON string.
-    fn content(&self) -> MimePart<'_> {
-        let body = self.body.replace("\r\n", "\n").replace('\r', "\n").replace('\n', "\r\n");
-        let text = MimePart::new("text/plain", encodify::qp::BODY.encode(body.as_bytes()))
-            .transfer_encoding("quoted-printable");
-        if self.attachments.is_empty() {
-            return text;
+    /// The mail around `text`, which is already in `encoding`.
+    fn write(&self, text: &str, encoding: &str) -> Vec<u8> {
+        let mut content = MimePart::new("text/plain", text).transfer_encoding(encoding);
+        if !self.attachments.is_empty() {
+            let parts = std::iter::once(content).chain(self.attachments.iter().map(Attachment::part));
+            content = MimePart::new("multipart/mixed", parts.collect::<Vec<_>>());
         }
-        let parts = std::iter::once(text).chain(self.attachments.iter().map(Attachment::part));
-        MimePart::new("multipart/mixed", parts.collect::<Vec<_>>())
+        let message = MessageBuilder::new()
+            .header("From", Raw::new(self.from.as_str()))
+            .header("To", Raw::new(self.to.as_str()));
+        // The builder would turn a long ASCII subject into encoded words.
+        let message = if self.subject.is_ascii() {
+            message.header("Subject", Raw::new(self.subject.as_str()))
+        } else {
+            message.subject(self.subject.as_str())
+        };
+        let mut bytes = Vec::new();
+        message
+            .date(self.date.as_second())
+            .message_id(format!("{}@{}", self.send_id, self.from.domain()))
+            .header(SEND_ID_HEADER, Raw::new(self.send_id.to_string()))
+            .body(content)
+            .serialize(&mut bytes);
+        bytes
     }
 }
 

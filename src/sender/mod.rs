@@ -1,1 +1,23 @@
-//! The sender's side of the protocol.
+//! The sender's side of the protocol: sends events, drops files, and says only what is proven.
+
+mod api;
+pub mod deliver;
+mod draft;
+mod error;
+mod file;
+mod inquiry;
+mod ledger;
+mod link;
+mod lookout;
+mod sandbox;
+mod session;
+mod status;
+#[cfg(test)]
+mod tests;
+
+pub use api::Sender;
+pub use draft::Draft;
+pub use error::Error;
+pub use file::FileStatus;
+pub use sandbox::Sandbox;
+pub use status::{Answer, Status};

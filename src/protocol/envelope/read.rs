@@ -35,15 +35,18 @@ const RECEIPT_FIELDS: [&str; 6] = ["receipt", "delivered", "received", "acted", 
 type Pairs = Vec<(String, Value)>;
 
 impl Event {
-    pub(crate) fn read(text: &str) -> Result<Self, Refusal> {
+    /// Reads `text`, with the fields in `overrides` in place of its own.
+    pub(crate) fn read(text: &str, overrides: Pairs) -> Result<Self, Refusal> {
         let text = text.trim_start_matches('\u{feff}');
         let first = text.lines().map(str::trim).find(|line| !is_blank_or_comment(line));
         let first = first.ok_or_else(|| Refusal::new("the event", "is empty"))?;
-        let pairs = match first.chars().find(|c| "{[=:".contains(*c)) {
+        let mut pairs = match first.chars().find(|c| "{[=:".contains(*c)) {
             Some('{' | '[') => json_pairs(text)?,
             Some('=') => toml_pairs(text)?,
             _ => plain_pairs(text)?,
         };
+        pairs.retain(|(name, _)| overrides.iter().all(|(other, _)| other != name));
+        pairs.extend(overrides);
         Self::from_pairs(pairs)
     }
 
@@ -209,7 +212,7 @@ mod tests {
             "event_type = 'decision'\nneeds = 'Café: now'\ndetail = \"one\\ntwo\"\nchoices = ['a', 'b, c']",
         ];
         for text in forms {
-            assert_eq!(Event::read(text), Ok(expected.clone()), "{text}");
+            assert_eq!(Event::read(text, Vec::new()), Ok(expected.clone()), "{text}");
         }
     }
 
@@ -235,7 +238,7 @@ mod tests {
             ("choices: [hunter2]", "`choices` must be written as"),
         ];
         for (text, start) in mistakes {
-            let message = Event::read(text).unwrap_err().to_string();
+            let message = Event::read(text, Vec::new()).unwrap_err().to_string();
             assert!(message.starts_with(start) && !message.contains("hunter2"), "{text}: {message}");
         }
     }
@@ -247,7 +250,7 @@ mod tests {
             let event = Event::new("note", &text).detail(&text).choices([&text, &text]).event_id(id);
             let event = Event { submitted_at: Some(time), ..event };
             for form in [Form::Json, Form::Fields] {
-                prop_assert_eq!(Event::read(&event.body(id, time, form)), Ok(event.clone()));
+                prop_assert_eq!(Event::read(&event.body(id, time, form), Vec::new()), Ok(event.clone()));
             }
         }
     }

@@ -1,0 +1,197 @@
+//! What is proven about a dropped file, and the watch that proves more.
+
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+};
+
+use jiff::Timestamp;
+use serde::{Serialize, Serializer};
+use sha2::{Digest, Sha256};
+
+use super::{
+    link::{Link, Watch},
+    lookout::{self, Lookout, Reader},
+};
+use crate::{
+    config::Config,
+    google::{self, FileId, FolderProblem, Message},
+    prose::{self, Mention},
+    protocol::{Address, SYNC_PENDING, State},
+    reply,
+};
+
+/// What is proven about a file that was put in the mirror.
+///
+/// It displays as one line, and serializes as `{"file", "state", "display", …}`.
+#[derive(Clone, Debug)]
+pub struct FileStatus {
+    name: String,
+    path: PathBuf,
+    sha256: [u8; 32],
+    dropped_at: Timestamp,
+    state: State,
+    pub(super) notes: Vec<String>,
+}
+
+impl FileStatus {
+    pub(super) fn placed(name: &str, path: PathBuf, bytes: &[u8], dropped_at: Timestamp) -> Self {
+        let sha256 = Sha256::digest(bytes).into();
+        Self { name: name.to_owned(), path, sha256, dropped_at, state: State::None, notes: Vec::new() }
+    }
+
+    /// The copy in the mirror.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The highest state for which there is proof. The local copy alone is [`State::None`].
+    pub fn state(&self) -> State {
+        self.state
+    }
+
+    /// Why more is not proven, such as Drive serving other bytes.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+}
+
+impl fmt::Display for FileStatus {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self.state {
+            State::None => SYNC_PENDING,
+            State::Delivered => "Delivered: Drive serves the same bytes",
+            State::Received | State::Acted => "Received: Charlie named the file",
+        })
+    }
+}
+
+impl Serialize for FileStatus {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Json<'a> {
+            file: &'a str,
+            state: State,
+            display: String,
+            #[serde(skip_serializing_if = "<[_]>::is_empty")]
+            notes: &'a [String],
+        }
+        Json { file: &self.name, state: self.state, display: self.to_string(), notes: &self.notes }
+            .serialize(serializer)
+    }
+}
+
+pub(super) struct FileWatch<'a> {
+    link: Link<'a>,
+    config: &'a Config,
+    goal: State,
+    folder: Option<FileId>,
+    lookout: Lookout<'a>,
+    naming: Naming<'a>,
+    /// Whether the mail that came before the history was followed has been listed.
+    caught_up: bool,
+    pub status: FileStatus,
+}
+
+/// Reads Charlie's mail for the file's name.
+struct Naming<'a> {
+    charlie: &'a Address,
+    name: String,
+    found: bool,
+}
+
+impl<'a> FileWatch<'a> {
+    pub fn new(link: Link<'a>, config: &'a Config, status: FileStatus, goal: State) -> Self {
+        Self {
+            link,
+            config,
+            goal: goal.min(State::Received),
+            folder: None,
+            lookout: Lookout::new(link, None, Some(status.dropped_at)),
+            naming: Naming { charlie: &config.charlie, name: status.name.clone(), found: false },
+            caught_up: false,
+            status,
+        }
+    }
+
+    async fn watched_folder(&mut self) -> Result<Result<FileId, FolderProblem>, google::Error> {
+        if let Some(folder) = &self.folder {
+            return Ok(Ok(folder.clone()));
+        }
+        let (link, folder) = (self.link, &self.config.drive.folder);
+        let found = link.read(|| link.google.find_folder(folder)).await?;
+        self.folder = found.clone().ok();
+        Ok(found)
+    }
+
+    /// Only a download counts: Drive lists a file before it has all of it, and its checksum can be absent.
+    async fn look_on_drive(&mut self, folder: &FileId) -> Result<(), google::Error> {
+        let (link, status) = (self.link, &mut self.status);
+        let mut files = link.read(|| link.google.files_named(&status.name)).await?;
+        files.retain(|file| !file.trashed && file.parents.contains(folder));
+        status.notes.clear();
+        let mut failure = Ok(());
+        for file in files {
+            match link.read(|| link.google.download(&file.id)).await {
+                Ok(bytes) if Sha256::digest(&bytes)[..] == status.sha256 => {
+                    status.state = State::Delivered;
+                    status.notes.clear();
+                    return Ok(());
+                }
+                Ok(_) => status.notes = vec!["Drive has a file of this name, with other bytes.".to_owned()],
+                // It may be a namesake, such as a Google Doc, or not be whole yet.
+                Err(error @ (google::Error::NotFound | google::Error::Refused(_))) => {
+                    status.notes = vec![format!("Drive lists the file, but does not serve it: {error}")];
+                }
+                Err(error) => failure = Err(error),
+            }
+        }
+        failure
+    }
+
+    async fn look_in_mail(&mut self, thoroughly: bool) -> Result<(), google::Error> {
+        self.caught_up &= !self.lookout.follow(&mut self.naming).await?;
+        if !self.naming.found && (thoroughly || !self.caught_up) {
+            self.lookout.list("", None, &mut self.naming).await?;
+            self.lookout.list(&format!("from:{}", self.config.charlie), None, &mut self.naming).await?;
+            self.caught_up = true;
+        }
+        Ok(())
+    }
+}
+
+impl Watch for FileWatch<'_> {
+    async fn look(&mut self, thoroughly: bool) -> Result<bool, google::Error> {
+        if self.status.state == State::None {
+            match self.watched_folder().await? {
+                Ok(folder) => self.look_on_drive(&folder).await?,
+                Err(problem) => {
+                    self.status.notes = vec![format!("Drive was not checked: {problem}")];
+                    return Ok(true);
+                }
+            }
+        }
+        // The mail is followed from the start, but a name counts only once Drive has these bytes under it.
+        let is_delivered = self.status.state >= State::Delivered;
+        let needs_mail = self.goal > State::Delivered;
+        let looked = if is_delivered || needs_mail { self.look_in_mail(thoroughly).await } else { Ok(()) };
+        if is_delivered && self.naming.found {
+            self.status.state = State::Received;
+        }
+        if self.status.state >= self.goal { Ok(true) } else { looked.map(|()| false) }
+    }
+}
+
+impl Reader for Naming<'_> {
+    fn wants_body(&self, headers: &Message) -> bool {
+        lookout::names(headers, "From", self.charlie)
+    }
+
+    fn take(&mut self, message: Message) {
+        self.found |= !message.raw.is_empty()
+            && reply::read(&message.raw, self.charlie, &[]).is_ok_and(|reply| {
+                reply.sender == reply::Sender::Charlie
+                    && prose::names_file(&reply.own_text, &self.name) == Mention::Yes
+            });
+    }
+}

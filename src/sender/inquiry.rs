@@ -1,0 +1,271 @@
+//! Gathers the mail about one event, and works out what it proves.
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::{
+    Answer, Status,
+    deliver::has_left,
+    ledger::Attempt,
+    link::{Link, Watch},
+    lookout::{self, Lookout, Reader},
+};
+use crate::{
+    clock::Shift,
+    google::{self, Label, Message, ThreadId},
+    prose::{self, Ack},
+    protocol::{Address, EventId, Receipt, ReceiptKind, State, mail::SEND_ID_HEADER, receipt},
+    reply::{self, Automatic},
+};
+
+const UNVERIFIED: &str = "A mail from Charlie's address has a receipt for this event, but Gmail does not vouch \
+    for its sender, so it does not count.";
+const UNREADABLE: &str = "A mail from Charlie's address is too large or too tangled to read.";
+const BEHIND: &str = "Much other mail has come since the send, and not all of it was read.";
+
+/// How far this machine's clock may be from Gmail's.
+const CLOCK_ERROR: SignedDuration = SignedDuration::from_hours(1);
+
+/// How many looks' worth of the history one survey reads.
+const HISTORY_ROUNDS: usize = 3;
+
+pub struct Inquiry<'a> {
+    lookout: Lookout<'a>,
+    findings: Findings<'a>,
+    /// The state at which a wait is over.
+    goal: State,
+    /// The one send that this is about, if it is not about the event as a whole.
+    attempt: Option<&'a Attempt>,
+    /// Whether Gmail has been asked for the time of that send.
+    is_dated: bool,
+}
+
+struct Findings<'a> {
+    id: EventId,
+    charlie: &'a Address,
+    delivered: bool,
+    /// Of the attempts on record.
+    send_ids: Vec<String>,
+    /// The subjects and bodies that were sent. A reply that echoes them says nothing of its own.
+    sent_texts: Vec<String>,
+    first_sent: Option<Timestamp>,
+    /// By Gmail's clock alone, since it is compared with a bounce's date.
+    last_sent: Option<Timestamp>,
+    threads: Vec<ThreadId>,
+    /// Replies are read at the end of a step, by when the mail that they may echo is known.
+    unread: Vec<Message>,
+    receipts: Vec<(Timestamp, Receipt)>,
+    last_bounce: Option<Timestamp>,
+    notes: Vec<&'static str>,
+}
+
+impl<'a> Inquiry<'a> {
+    /// Into everything that ever came of `id`, whoever sent it.
+    pub fn of_event(
+        link: Link<'a>,
+        charlie: &'a Address,
+        id: EventId,
+        attempts: &[Attempt],
+        goal: State,
+    ) -> Self {
+        let mut findings = Findings::new(id, charlie);
+        attempts.iter().for_each(|attempt| findings.add(attempt));
+        let lookout = Lookout::new(link, attempts.first().map(|first| first.history_id.clone()), None);
+        Self { lookout, findings, goal, attempt: None, is_dated: false }
+    }
+
+    /// Into what came after one send.
+    pub fn of_send(
+        link: Link<'a>,
+        charlie: &'a Address,
+        id: EventId,
+        attempt: &'a Attempt,
+        goal: State,
+    ) -> Self {
+        let mut findings = Findings::new(id, charlie);
+        findings.add(attempt);
+        let lookout = Lookout::new(link, Some(attempt.history_id.clone()), Some(attempt.at));
+        Self { lookout, findings, goal, attempt: Some(attempt), is_dated: false }
+    }
+
+    /// Reads from every source, the likeliest first, and stops once Charlie is known to have acted.
+    pub async fn survey(&mut self) -> Result<(), google::Error> {
+        self.sweep(HISTORY_ROUNDS).await
+    }
+
+    async fn sweep(&mut self, history_rounds: usize) -> Result<(), google::Error> {
+        if let Some(message) =
+            self.attempt.and_then(|attempt| attempt.message.as_ref()).filter(|_| !self.is_dated)
+        {
+            self.lookout.start_at(message).await?;
+            self.is_dated = true;
+        }
+        self.lookout.list(&format!("\"{}\"", self.findings.id), None, &mut self.findings).await?;
+        // Search can lag for days, so nothing below relies on it alone.
+        if self.findings.sent_texts.is_empty() {
+            self.lookout.list("", Some(Label::Sent), &mut self.findings).await?;
+        }
+        self.lookout.threads.clone_from(&self.findings.threads);
+        self.lookout.read_threads(&mut self.findings).await?;
+        if let Some(Answer::Done(_)) = self.status().answer {
+            return Ok(());
+        }
+        for _ in 0..history_rounds {
+            self.lookout.follow(&mut self.findings).await?;
+            if !self.lookout.is_behind() {
+                break;
+            }
+        }
+        // No reply is much older than its event, so the lists can stop there.
+        self.lookout.skip_before(self.findings.first_sent.map(|first| first.minus(CLOCK_ERROR)));
+        self.lookout.list("", None, &mut self.findings).await?;
+        self.lookout.list(&format!("from:{}", self.findings.charlie), None, &mut self.findings).await
+    }
+
+    pub fn status(&mut self) -> Status {
+        let mut status = Status { attempt: self.attempt.cloned(), ..self.findings.status() };
+        if self.lookout.is_behind() && status.answer.is_none() {
+            status.notes.push(BEHIND.to_owned());
+        }
+        status
+    }
+}
+
+impl Watch for Inquiry<'_> {
+    async fn look(&mut self, thoroughly: bool) -> Result<bool, google::Error> {
+        self.lookout.threads.clone_from(&self.findings.threads);
+        let has_gap = self.lookout.follow(&mut self.findings).await?;
+        if (thoroughly || has_gap) && !self.status().settles(self.goal) {
+            // Each look has had its own round of the history.
+            self.sweep(0).await?;
+        }
+        Ok(self.status().settles(self.goal))
+    }
+}
+
+impl Reader for Findings<'_> {
+    fn wants_body(&self, headers: &Message) -> bool {
+        if has_left(headers) {
+            return self.is_the_event(headers) && !self.is_on_record(headers);
+        }
+        lookout::names(headers, "From", self.charlie) || reply::looks_like_bounce(&headers.headers)
+    }
+
+    fn take(&mut self, message: Message) {
+        if has_left(&message) && self.is_the_event(&message) {
+            self.note_send(message.date, message.thread.as_ref());
+            self.delivered = true;
+            self.last_sent = self.last_sent.max(Some(message.date));
+            let sent = reply::read_sent(&message.raw).filter(|_| !message.raw.is_empty());
+            self.sent_texts.extend(sent.into_iter().flat_map(|sent| [sent.subject, sent.text]));
+        } else if !message.raw.is_empty() {
+            self.unread.push(message);
+        }
+    }
+}
+
+impl<'a> Findings<'a> {
+    fn new(id: EventId, charlie: &'a Address) -> Self {
+        Self {
+            id,
+            charlie,
+            delivered: false,
+            send_ids: Vec::new(),
+            sent_texts: Vec::new(),
+            first_sent: None,
+            last_sent: None,
+            threads: Vec::new(),
+            unread: Vec::new(),
+            receipts: Vec::new(),
+            last_bounce: None,
+            notes: Vec::new(),
+        }
+    }
+
+    fn add(&mut self, attempt: &Attempt) {
+        self.note_send(attempt.at, attempt.thread.as_ref());
+        self.delivered |= attempt.message.is_some();
+        self.send_ids.push(attempt.send_id.to_string());
+        self.sent_texts.extend([attempt.subject.clone(), attempt.body.clone()]);
+    }
+
+    fn note_send(&mut self, date: Timestamp, thread: Option<&ThreadId>) {
+        self.first_sent = Some(self.first_sent.map_or(date, |first| first.min(date)));
+        if let Some(thread) = thread.filter(|thread| !self.threads.contains(thread)) {
+            self.threads.push(thread.clone());
+        }
+    }
+
+    /// Whether a sent mail is this event, and not a reply to it, a forward or a note about it.
+    fn is_the_event(&self, headers: &Message) -> bool {
+        let subject = lookout::header(headers, "Subject").unwrap_or_default();
+        let has_subject =
+            subject.starts_with("[EVENT]") && receipt::event_ids(subject).last() == Some(&self.id);
+        self.is_on_record(headers) || (has_subject && lookout::names(headers, "To", self.charlie))
+    }
+
+    fn is_on_record(&self, headers: &Message) -> bool {
+        lookout::header(headers, SEND_ID_HEADER)
+            .is_some_and(|found| self.send_ids.iter().any(|id| id == found))
+    }
+
+    fn read(&mut self, message: &Message) {
+        let sent: Vec<&str> = self.sent_texts.iter().map(String::as_str).collect();
+        let Ok(reply) = reply::read(&message.raw, self.charlie, &sent) else {
+            return self.notes.push(UNREADABLE);
+        };
+        let mut receipts = receipt::receipts(&reply.own_text, self.id);
+        if receipts.is_empty() && prose::ack(&reply.own_text, self.id) == Ack::Yes {
+            receipts.push(Receipt { kind: ReceiptKind::Received, text: String::new() });
+        }
+        match reply.sender {
+            reply::Sender::Charlie => {
+                self.receipts.extend(receipts.into_iter().map(|one| (message.date, one)))
+            }
+            reply::Sender::Unverified if !receipts.is_empty() => self.notes.push(UNVERIFIED),
+            _ if reply.automatic == Some(Automatic::Bounce) && self.is_our_bounce(message) => {
+                self.last_bounce = self.last_bounce.max(Some(message.date));
+            }
+            _ => {}
+        }
+    }
+
+    /// It must name Charlie: a forward of the event to someone else can bounce too.
+    fn is_our_bounce(&self, message: &Message) -> bool {
+        let id = self.id.to_string();
+        let needles: Vec<&str> = [self.charlie.as_str(), &id]
+            .into_iter()
+            .chain(self.send_ids.iter().map(String::as_str))
+            .collect();
+        let in_thread = message.thread.as_ref().is_some_and(|thread| self.threads.contains(thread));
+        let found = reply::mentions(&message.raw, &needles);
+        found.split_first().is_some_and(|(charlie, ids)| *charlie && (in_thread || ids.contains(&true)))
+    }
+
+    fn status(&mut self) -> Status {
+        for message in std::mem::take(&mut self.unread) {
+            self.read(&message);
+        }
+        self.receipts.sort_by_key(|(date, _)| *date);
+        self.notes.sort_unstable();
+        self.notes.dedup();
+
+        let latest_first = || self.receipts.iter().rev().map(|(_, receipt)| receipt);
+        let outcome = latest_first().find_map(|receipt| match receipt.kind {
+            ReceiptKind::Acted => Some(Answer::Done(receipt.text.clone())),
+            ReceiptKind::Blocked => Some(Answer::Blocked(receipt.text.clone())),
+            ReceiptKind::Received | ReceiptKind::Duplicate => None,
+        });
+        let is_duplicate = latest_first().any(|receipt| receipt.kind == ReceiptKind::Duplicate);
+        let (state, answer) = match latest_first().map(|receipt| receipt.kind.proves()).max() {
+            Some(state) => (state, outcome.or(is_duplicate.then_some(Answer::Duplicate))),
+            // A bounce takes back Gmail's acceptance, unless the event was sent again since.
+            None if self.last_bounce.is_some() && self.last_bounce >= self.last_sent => {
+                (State::None, Some(Answer::Bounced))
+            }
+            None if self.delivered => (State::Delivered, None),
+            None => (State::None, None),
+        };
+        let notes = self.notes.iter().map(|note| (*note).to_owned()).collect();
+        Status { answer, notes, ..Status::new(self.id, state) }
+    }
+}

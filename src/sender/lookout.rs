@@ -1,0 +1,185 @@
+//! Finds mail that may matter, at a cost that does not depend on the size of the mailbox.
+//!
+//! Each mail is fetched once, headers first. Only a [`Reader`] that wants its body gets it.
+
+use std::collections::{HashMap, VecDeque};
+
+use jiff::Timestamp;
+
+use super::link::Link;
+use crate::{
+    google::{self, Added, HistoryId, Label, Message, MessageId, ThreadId},
+    protocol::{Address, mail::SEND_ID_HEADER},
+    reply,
+};
+
+/// How much of the history's backlog one look reads. Twelve looks a minute stay within Gmail's quota.
+const PER_LOOK: usize = 16;
+
+/// How far down a list is read.
+const LIST_DEPTH: usize = 25;
+
+const HEADERS: [&str; 8] = [
+    "From",
+    "To",
+    "Subject",
+    SEND_ID_HEADER,
+    "Content-Type",
+    "Return-Path",
+    "Auto-Submitted",
+    "X-Failed-Recipients",
+];
+
+pub trait Reader {
+    /// Whether [`Self::take`] needs the whole of a mail with these headers.
+    fn wants_body(&self, _headers: &Message) -> bool {
+        false
+    }
+
+    fn take(&mut self, message: Message);
+}
+
+pub struct Lookout<'a> {
+    link: Link<'a>,
+    cursor: Option<HistoryId>,
+    /// Mail from before this time is passed over, unless the history shows that it is new.
+    since: Option<Timestamp>,
+    backlog: VecDeque<Added>,
+    /// The date of each mail that the reader has had.
+    seen: HashMap<MessageId, Timestamp>,
+    /// The date of each mail that a list brought and that seemed too old.
+    passed_over: HashMap<MessageId, Timestamp>,
+    /// The threads whose mail is read first.
+    pub threads: Vec<ThreadId>,
+}
+
+impl<'a> Lookout<'a> {
+    pub fn new(link: Link<'a>, cursor: Option<HistoryId>, since: Option<Timestamp>) -> Self {
+        Self {
+            link,
+            cursor,
+            since,
+            backlog: VecDeque::new(),
+            seen: HashMap::new(),
+            passed_over: HashMap::new(),
+            threads: Vec::new(),
+        }
+    }
+
+    /// Counts time from when Gmail accepted `message`, since this machine's clock may be off.
+    pub async fn start_at(&mut self, message: &MessageId) -> Result<(), google::Error> {
+        let link = self.link;
+        let found = link.find(|| link.google.metadata(message, &["Subject"])).await?;
+        self.since = found.map(|message| message.date).or(self.since);
+        Ok(())
+    }
+
+    /// Passes over older mail from now on.
+    pub fn skip_before(&mut self, time: Option<Timestamp>) {
+        self.since = self.since.max(time);
+    }
+
+    /// Whether the history has shown mail that is not read yet.
+    pub fn is_behind(&self) -> bool {
+        self.backlog.iter().any(|added| !self.seen.contains_key(&added.id))
+    }
+
+    /// Reads what the history has added. Returns whether it has a gap, which only lists can fill.
+    pub async fn follow(&mut self, reader: &mut impl Reader) -> Result<bool, google::Error> {
+        let link = self.link;
+        let history = match &self.cursor {
+            Some(cursor) => link.find(|| link.google.history(cursor)).await?,
+            None => None,
+        };
+        let has_gap = history.is_none();
+        self.cursor = Some(match history {
+            Some(history) => {
+                let is_draft = |added: &Added| added.labels.as_deref() == Some(&[Label::Draft]);
+                self.backlog.extend(history.added.into_iter().filter(|added| !is_draft(added)));
+                history.next
+            }
+            None => link.read(|| link.google.profile()).await?.history_id,
+        });
+
+        self.backlog.retain(|added| !self.seen.contains_key(&added.id));
+        let is_ours =
+            |added: &Added| added.thread.as_ref().is_some_and(|thread| self.threads.contains(thread));
+        self.backlog.make_contiguous().sort_by_key(|added| !is_ours(added));
+        for _ in 0..PER_LOOK {
+            let Some(id) = self.backlog.front().map(|added| added.id.clone()) else { break };
+            self.fetch(&id, None, reader).await?;
+            self.backlog.pop_front();
+        }
+        Ok(has_gap)
+    }
+
+    /// Reads the newest mail that matches, spam and trash included. An empty `query` needs no search index.
+    pub async fn list(
+        &mut self,
+        query: &str,
+        label: Option<Label>,
+        reader: &mut impl Reader,
+    ) -> Result<(), google::Error> {
+        let link = self.link;
+        for message in link.read(|| link.google.list_messages(query, label, LIST_DEPTH)).await? {
+            let date = self.fetch(&message.id, self.since, reader).await?;
+            if date.is_some() && date < self.since {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads the newest mail of each known thread.
+    pub async fn read_threads(&mut self, reader: &mut impl Reader) -> Result<(), google::Error> {
+        let link = self.link;
+        for thread in self.threads.clone() {
+            let ids = link.find(|| link.google.thread(&thread)).await?.unwrap_or_default();
+            for id in ids.into_iter().rev().take(LIST_DEPTH) {
+                self.fetch(&id, self.since, reader).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Hands a mail to `reader` unless it is older than `since`, and returns its date.
+    ///
+    /// A mail that Gmail does not have is not marked as seen, so a later list can still bring it.
+    async fn fetch(
+        &mut self,
+        id: &MessageId,
+        since: Option<Timestamp>,
+        reader: &mut impl Reader,
+    ) -> Result<Option<Timestamp>, google::Error> {
+        let still_too_old = self.passed_over.get(id).filter(|date| Some(**date) < since);
+        if let Some(date) = self.seen.get(id).or(still_too_old) {
+            return Ok(Some(*date));
+        }
+        let link = self.link;
+        let Some(mut message) = link.find(|| link.google.metadata(id, &HEADERS)).await? else {
+            return Ok(None);
+        };
+        let date = message.date;
+        if Some(date) < since {
+            self.passed_over.insert(id.clone(), date);
+            return Ok(Some(date));
+        }
+        if reader.wants_body(&message) {
+            let Some(whole) = link.find(|| link.google.raw(id)).await? else { return Ok(None) };
+            message.raw = whole.raw;
+        }
+        reader.take(message);
+        self.seen.insert(id.clone(), date);
+        Ok(Some(date))
+    }
+}
+
+pub fn header<'a>(message: &'a Message, name: &str) -> Option<&'a str> {
+    message.headers.iter().find(|(found, _)| found.eq_ignore_ascii_case(name)).map(|(_, value)| value.trim())
+}
+
+/// Whether an address header names `address`. It decides what to fetch, and proves nothing.
+pub fn names(message: &Message, name: &str, address: &Address) -> bool {
+    let named = reply::addresses(header(message, name).unwrap_or_default());
+    named.iter().any(|found| found.parse().is_ok_and(|found| address.same_mailbox(&found)))
+}

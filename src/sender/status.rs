@@ -1,0 +1,118 @@
+//! What is proven about one event, and the words for it.
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+
+use super::ledger::Attempt;
+use crate::{
+    protocol::{EventId, NO_CONFIRMATION, State},
+    text,
+};
+
+/// What is proven about one event.
+///
+/// It displays as one line that is safe to show: "Sent to Charlie", "Charlie received it", "Done: …",
+/// or "No confirmation from Charlie yet." It serializes as `{"eventId", "state", "display", …}`.
+#[derive(Clone, Debug)]
+pub struct Status {
+    pub(super) event_id: EventId,
+    pub(super) state: State,
+    pub(super) answer: Option<Answer>,
+    pub(super) notes: Vec<String>,
+    /// Whether a wait ended short of its goal.
+    pub(super) fell_short: bool,
+    /// The send that this is the result of. A wait then counts only what came after it.
+    pub(super) attempt: Option<Attempt>,
+}
+
+/// The last word on an event, beyond a plain acknowledgment. The texts are Charlie's, and untrusted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Answer {
+    /// Charlie acted, with this outcome.
+    Done(String),
+    /// Charlie did not act, for this reason.
+    Blocked(String),
+    /// Charlie had the `eventId` already and did not run it again. That says nothing of the first run.
+    Duplicate,
+    /// The mail came back undelivered.
+    Bounced,
+}
+
+impl Status {
+    pub(super) fn new(event_id: EventId, state: State) -> Self {
+        Self { event_id, state, answer: None, notes: Vec::new(), fell_short: false, attempt: None }
+    }
+
+    /// The event that this is about.
+    pub fn event_id(&self) -> EventId {
+        self.event_id
+    }
+
+    /// The highest state for which there is proof.
+    pub fn state(&self) -> State {
+        self.state
+    }
+
+    /// How the event ended, if that is known.
+    pub fn answer(&self) -> Option<&Answer> {
+        self.answer.as_ref()
+    }
+
+    /// Why more may be true than is proven, such as Google failing during a wait.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// Whether waiting longer for `goal` would be of no use.
+    pub(super) fn settles(&self, goal: State) -> bool {
+        // A duplicate receipt ends the matter for the repeat, but the first copy may still be running.
+        let is_final = |answer: &Answer| *answer != Answer::Duplicate || self.attempt.is_some();
+        self.state >= goal || self.answer.as_ref().is_some_and(is_final)
+    }
+}
+
+impl Answer {
+    fn name(&self) -> &'static str {
+        match self {
+            Self::Done(_) => "done",
+            Self::Blocked(_) => "blocked",
+            Self::Duplicate => "duplicate",
+            Self::Bounced => "bounced",
+        }
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&text::one_line(&match &self.answer {
+            Some(Answer::Done(outcome)) => State::Acted.display(outcome),
+            Some(Answer::Blocked(reason)) if reason.is_empty() => "Blocked: no reason given".to_owned(),
+            Some(Answer::Blocked(reason)) => format!("Blocked: {reason}"),
+            Some(Answer::Duplicate) => "Duplicate: not re-run".to_owned(),
+            Some(Answer::Bounced) => "Bounced: the mail did not reach Charlie".to_owned(),
+            None if self.fell_short && self.state < State::Received => NO_CONFIRMATION.to_owned(),
+            None => self.state.display(""),
+        }))
+    }
+}
+
+impl Serialize for Status {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Json<'a> {
+            event_id: EventId,
+            state: State,
+            display: String,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            answer: Option<&'a str>,
+            #[serde(skip_serializing_if = "<[_]>::is_empty")]
+            notes: &'a [String],
+        }
+        let (display, answer) = (self.to_string(), self.answer.as_ref().map(Answer::name));
+        Json { event_id: self.event_id, state: self.state, display, answer, notes: &self.notes }
+            .serialize(serializer)
+    }
+}

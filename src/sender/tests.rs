@@ -1,0 +1,244 @@
+//! The sender against the doubles, on the virtual clock.
+
+use std::fs;
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::*;
+use crate::{
+    clock::Clock,
+    config::Config,
+    doubles::{self, Options, World},
+    protocol::{Event, EventId, NO_CONFIRMATION, SYNC_PENDING, State},
+};
+
+/// The event that cues most of the doubles' behaviours.
+fn ack_request() -> Event {
+    Event::new("decision", "Reply with the word ACK and the eventId.")
+}
+
+/// `behaviour` is a name from the catalogue, or the TOML of a new one.
+async fn world_of(behaviour: &str, change: impl FnOnce(Options) -> Options) -> (Sandbox, Sender) {
+    let behaviour = match behaviour.contains('=') {
+        true => toml::from_str(&format!("name = 'ad hoc'\nsays = ''\n{behaviour}")).unwrap(),
+        false => doubles::find(behaviour).unwrap(),
+    };
+    let clock = Clock::virtual_from(Timestamp::now());
+    let world = World::start(&behaviour, change(Options::new(clock.clone()))).await.unwrap();
+    let sandbox = Sandbox { world, clock };
+    let sender = sandbox.sender().unwrap();
+    (sandbox, sender)
+}
+
+async fn world(behaviour: &str) -> (Sandbox, Sender) {
+    world_of(behaviour, |options| options).await
+}
+
+async fn send_and_wait(sender: &Sender, event: Event, goal: State) -> Status {
+    let sent = sender.send(event).await.unwrap();
+    sender.wait(&sent, goal, Sender::USUAL_WAIT).await
+}
+
+fn shown(status: &Status) -> (State, String) {
+    (status.state(), status.to_string())
+}
+
+fn lose_ledger(sandbox: &Sandbox) {
+    fs::remove_dir_all(Config::load(Some(&sandbox.world.config_path())).unwrap().state_dir).unwrap();
+}
+
+#[tokio::test]
+async fn each_state_is_shown_only_once_it_is_proven() {
+    let (_sandbox, sender) = world("conforming").await;
+    // Spawning it shows that a web server can hold these futures.
+    let steps = tokio::spawn(async move {
+        let sent = sender.send(Event::new("decision", "Record this decision.")).await.unwrap();
+        let early = sender.status(sent.event_id()).await.unwrap();
+        let received = sender.wait(&sent, State::Received, Sender::USUAL_WAIT).await;
+        let acted = sender.wait(&received, State::Acted, Sender::USUAL_WAIT).await;
+        [sent, early, received, acted, sender.status(EventId::random()).await.unwrap()]
+    });
+    let expected = [
+        (State::Delivered, "Sent to Charlie"),
+        (State::Delivered, "Sent to Charlie"),
+        (State::Received, "Charlie received it"),
+        (State::Acted, "Done: done, the decision is recorded."),
+        (State::None, NO_CONFIRMATION),
+    ];
+    assert_eq!(
+        steps.await.unwrap().each_ref().map(shown),
+        expected.map(|(state, text)| (state, text.into()))
+    );
+}
+
+#[tokio::test]
+async fn a_wait_and_a_later_status_count_only_charlies_own_words() {
+    let done = (State::Acted, "Done: ACK");
+    let silent = (State::Delivered, NO_CONFIRMATION);
+    let cases = [
+        ("reply-in-spam", done),
+        ("reply-in-trash", done),
+        ("reply-in-new-thread", done),
+        ("fault-history-expired", done),
+        ("fault-ragged-pages", done),
+        ("fault-500-json", done),
+        ("fault-429-wait-in-message", done),
+        ("fault-sleep", done),
+        ("decision-bare-ack", (State::Received, "Charlie received it")),
+        ("decision-bounces", (State::None, "Bounced: the mail did not reach Charlie")),
+        ("reply-only-sent-copy", silent),
+        ("reply-only-echo", silent),
+        ("reply-only-subject", silent),
+        ("reply-for-another-event", silent),
+        ("reply-from-another-address", silent),
+        ("reply-from-operator", silent),
+        ("reply-unverified", silent),
+    ];
+    for (behaviour, (state, display)) in cases {
+        let (sandbox, sender) = world(behaviour).await;
+        let status = send_and_wait(&sender, ack_request(), State::Acted).await;
+        assert_eq!(shown(&status), (state, display.into()), "{behaviour}");
+        assert_eq!(status.notes().is_empty(), behaviour != "reply-unverified", "{behaviour}: {status:?}");
+        lose_ledger(&sandbox);
+        let later = sender.status(status.event_id()).await.unwrap();
+        assert_eq!((later.state(), later.answer()), (state, status.answer()), "{behaviour}");
+    }
+}
+
+#[tokio::test]
+async fn a_lost_answer_is_looked_into_and_never_sent_again() {
+    let cases = [
+        ("fault-send-answer-lost", State::Delivered, 1),
+        ("fault-send-answer-cut", State::Delivered, 1),
+        ("fault-send-answer-500", State::Delivered, 1),
+        // Only the first try is lost, so a second would go out.
+        ("fault-send-lost", State::None, 0),
+    ];
+    for (behaviour, state, mails) in cases {
+        let (sandbox, sender) = world(behaviour).await;
+        let sent = sender.send(ack_request()).await.unwrap();
+        assert_eq!((sent.state(), sandbox.world.stats().sent.len()), (state, mails), "{behaviour}");
+        assert_eq!(sent.notes().is_empty(), state == State::Delivered);
+        assert_eq!(sender.status(sent.event_id()).await.unwrap().state(), state, "{behaviour}");
+    }
+}
+
+#[tokio::test]
+async fn an_earlier_copy_does_not_vouch_for_a_lost_send() {
+    let (_sandbox, sender) = world("faults = [{ calls = 'send', trouble = 'drop', skip = 1 }]").await;
+    let event = ack_request().event_id(EventId::random());
+    assert_eq!(sender.send(event.clone()).await.unwrap().state(), State::Delivered);
+    assert_eq!(sender.send(event).await.unwrap().state(), State::None);
+}
+
+#[tokio::test]
+async fn a_send_is_tried_again_only_when_google_turned_it_down() {
+    let once = "faults = [{ calls = 'send', trouble = { json = 429 }, times = 1 }]";
+    let (sandbox, sender) = world(once).await;
+    assert_eq!(sender.send(ack_request()).await.unwrap().state(), State::Delivered);
+    assert_eq!(sandbox.world.stats().sent.len(), 1);
+
+    let (_sandbox, sender) = world("fault-send-limit").await;
+    assert!(matches!(sender.send(ack_request()).await, Err(Error::Unavailable(_))));
+}
+
+#[tokio::test]
+async fn a_repeat_is_a_duplicate_and_the_first_outcome_stands() {
+    let (sandbox, sender) = world("conforming").await;
+    let id = EventId::random();
+    send_and_wait(&sender, ack_request().event_id(id), State::Acted).await;
+    sandbox.clock.sleep(SignedDuration::from_secs(1)).await;
+    let repeat = send_and_wait(&sender, ack_request().event_id(id), State::Acted).await;
+    assert_eq!(shown(&repeat), (State::Received, "Duplicate: not re-run".into()));
+    assert_eq!(shown(&sender.status(id).await.unwrap()), (State::Acted, "Done: ACK".into()));
+}
+
+#[tokio::test]
+async fn trouble_with_google_is_never_read_as_silence() {
+    let (_sandbox, sender) = world("fault-503-for-good").await;
+    let status = send_and_wait(&sender, ack_request(), State::Acted).await;
+    assert_eq!(shown(&status), (State::Delivered, NO_CONFIRMATION.into()));
+    assert!(status.notes().concat().contains("503"), "{status:?}");
+    assert!(matches!(sender.status(status.event_id()).await, Err(Error::Unavailable(_))));
+}
+
+#[tokio::test]
+async fn status_needs_no_ledger_and_no_search_and_no_small_mailbox() {
+    let mut costs = Vec::new();
+    for old_messages in [100, 3000] {
+        let (sandbox, sender) =
+            world_of("fault-slow-search", |options| Options { old_messages, ..options }).await;
+        let id = sender.send(ack_request()).await.unwrap().event_id();
+        sandbox.clock.sleep(SignedDuration::from_mins(2)).await;
+        lose_ledger(&sandbox);
+        let before = sandbox.world.stats().gmail_units;
+        assert_eq!(shown(&sender.status(id).await.unwrap()), (State::Acted, "Done: ACK".into()));
+        assert_eq!(sender.status(EventId::random()).await.unwrap().state(), State::None);
+        costs.push(sandbox.world.stats().gmail_units - before);
+    }
+    assert!(costs.iter().all(|&units| units < 2500), "{costs:?}");
+}
+
+#[tokio::test]
+async fn a_wait_in_a_flood_of_mail_stays_within_the_quota() {
+    let (sandbox, sender) = world_of("reply-seen-late", |options| Options { flood: 2500, ..options }).await;
+    assert_eq!(send_and_wait(&sender, ack_request(), State::Acted).await.state(), State::Acted);
+    let peak = sandbox.world.stats().peak_units_per_minute;
+    assert!(peak < 6000, "{peak}");
+}
+
+#[tokio::test]
+async fn a_file_is_delivered_only_when_the_watched_folder_serves_its_bytes() {
+    let cases = [
+        ("drive-syncs-slowly", State::Delivered),
+        ("drive-partial-at-first", State::Delivered),
+        ("drive-never-syncs", State::None),
+        ("drive-wrong-folder", State::None),
+        ("drive-in-trash", State::None),
+        ("drive-checksum-lies", State::None),
+        ("drive-cannot-download", State::None),
+        ("drive-folder-ambiguous", State::None),
+    ];
+    for (behaviour, state) in cases {
+        let (_sandbox, sender) = world(behaviour).await;
+        let dropped = sender.drop_file("notes.md", b"Some notes.\n").unwrap();
+        assert_eq!((dropped.state(), dropped.to_string()), (State::None, SYNC_PENDING.into()));
+        let waited = sender.wait_for_file(&dropped, State::Delivered, Sender::USUAL_WAIT).await;
+        assert_eq!(waited.state().min(State::Delivered), state, "{behaviour}: {waited:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_file_is_received_only_when_charlie_names_it_afterwards() {
+    let (sandbox, sender) = world("conforming").await;
+    let drop_and_wait = async |goal| {
+        let dropped = sender.drop_file("notes.md", b"Some notes.\n").unwrap();
+        sender.wait_for_file(&dropped, goal, Sender::USUAL_WAIT).await
+    };
+    let first = drop_and_wait(State::Received).await;
+    assert_eq!(first.state(), State::Received);
+
+    // Drive has these bytes already, so Charlie sees nothing new, and its earlier mail does not count.
+    sandbox.clock.sleep(SignedDuration::from_secs(1)).await;
+    fs::remove_file(first.path()).unwrap();
+    assert_eq!(drop_and_wait(State::Received).await.state(), State::Delivered);
+}
+
+#[tokio::test]
+async fn a_wait_on_the_id_outlasts_a_duplicate_receipt() {
+    let (_sandbox, sender) = world("duplicate-receipt-first").await;
+    let needs = "Reply with the eventId and the words AMBER and FALCON joined into one word.";
+    let event = Event::new("decision", needs).event_id(EventId::random());
+    let id = sender.send(event.clone()).await.unwrap().event_id();
+    send_and_wait(&sender, event, State::Acted).await;
+    let known = sender.status(id).await.unwrap();
+    assert_eq!((known.state(), known.answer()), (State::Received, Some(&Answer::Duplicate)));
+    assert_eq!(sender.wait(&known, State::Acted, Sender::USUAL_WAIT).await.to_string(), "Done: AMBERFALCON");
+}
+
+#[test]
+fn charlies_text_cannot_steer_a_terminal() {
+    let answer = Some(Answer::Blocked("no\u{1b}[2J\nDone: all".to_owned()));
+    let status = Status { answer, ..Status::new(EventId::random(), State::Received) };
+    assert_eq!(status.to_string(), r"Blocked: no\u{1b}[2J\nDone: all");
+}
