@@ -1,11 +1,145 @@
-//! The `explain` command.
+//! The `explain` command: shows how one reply is read.
 
-use super::{Exit, Global};
+use std::{
+    fs::File,
+    io::Read,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, ensure};
+use serde::Serialize;
+
+use super::{
+    Exit, Global,
+    terminal::{say, say_json},
+};
+use crate::{
+    prose::{self, Ack},
+    protocol::{Address, EventId, ReceiptKind, receipt},
+    reply::{self, Dropped, Reply, Sender},
+    text,
+};
+
+/// A long quote is cut to this many lines on the terminal.
+const SHOWN_LINES: usize = 40;
 
 /// Show how one reply is read
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Examples:
+  charlie-harness explain reply.eml --event event.eml --charlie charlie@agent.example.com
+  charlie-harness explain reply.eml --event event.eml --charlie charlie@agent.example.com --json
 
-pub async fn run(_args: Args, _global: &Global) -> anyhow::Result<Exit> {
-    anyhow::bail!("`explain` is not built yet")
+In Gmail, \"Download message\" in a mail's menu saves it as an .eml file.")]
+pub struct Args {
+    /// The reply, as raw mail
+    #[arg(value_name = "REPLY.eml")]
+    reply: PathBuf,
+    /// The event mail that it answers, which gives the eventId and the text to tell echoes by
+    #[arg(long, value_name = "EVENT.eml")]
+    event: PathBuf,
+    /// Charlie's address
+    #[arg(long, value_name = "ADDRESS")]
+    charlie: Address,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Explanation<'a> {
+    sender: Sender,
+    receipts: Vec<ReceiptKind>,
+    ack: Ack,
+    own_text: &'a str,
+    #[serde(rename = "eventId")]
+    event_id: EventId,
+    sender_check: &'a str,
+}
+
+pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
+    let event = reply::read_sent(&read_mail(&args.event)?).with_context(|| {
+        format!("{} is not a readable mail; give --event the event as an .eml file", args.event.display())
+    })?;
+    let id = event_id(&event).with_context(|| {
+        format!("{} has no eventId in its subject or body; give --event the event mail", args.event.display())
+    })?;
+    let reply = reply::read(&read_mail(&args.reply)?, &args.charlie, &[&event.subject, &event.text])
+        .with_context(|| format!("{} is refused", args.reply.display()))?;
+    let explanation = explain(&reply, id);
+    if args.json {
+        say_json(&explanation)?;
+    } else {
+        show(&explanation, &reply.dropped);
+    }
+    Ok(Exit::Success)
+}
+
+/// Reads one byte more than the limit, so that the reader can refuse a larger mail by name.
+fn read_mail(path: &Path) -> anyhow::Result<Vec<u8>> {
+    let mut raw = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(reply::LARGEST_MAIL as u64 + 1).read_to_end(&mut raw))
+        .with_context(|| format!("cannot read {}", path.display()))?;
+    ensure!(!raw.is_empty(), "{} is empty; give a mail saved as an .eml file", path.display());
+    Ok(raw)
+}
+
+/// The id in the subject, else the body's `eventId`, else the first id in the body.
+fn event_id(event: &reply::Sent) -> Option<EventId> {
+    let labelled = event.text.split_once("eventId").unwrap_or_default().1;
+    [&event.subject, labelled, &event.text]
+        .into_iter()
+        .find_map(|text| receipt::event_ids(text).first().copied())
+}
+
+fn explain(reply: &Reply, id: EventId) -> Explanation<'_> {
+    // Only Charlie can claim anything.
+    let claimed = if reply.sender == Sender::Charlie { reply.own_text.as_str() } else { "" };
+    let mut receipts: Vec<ReceiptKind> =
+        receipt::receipts(claimed, id).iter().map(|receipt| receipt.kind).collect();
+    receipts.sort();
+    receipts.dedup();
+    Explanation {
+        sender: reply.sender,
+        receipts,
+        ack: prose::ack(claimed, id),
+        own_text: &reply.own_text,
+        event_id: id,
+        sender_check: &reply.sender_check,
+    }
+}
+
+fn show(explanation: &Explanation, dropped: &[Dropped]) {
+    let Explanation { sender, receipts, ack, own_text, event_id, sender_check } = explanation;
+    say!("Event:    {event_id}");
+    say!("Sender:   {sender}. {sender_check}");
+    say!("Receipts: {}", if receipts.is_empty() { "none".to_owned() } else { text::list(receipts) });
+    let ack = match ack {
+        Ack::Yes => "yes",
+        Ack::No => "no",
+        Ack::Unclear => "unclear: the word is there, but it is not plainly said to this event",
+    };
+    say!("ACK:      {ack}");
+    match sender {
+        _ if own_text.is_empty() => say!("\nKept: nothing"),
+        Sender::Charlie => say!("\nKept, as Charlie's own words:"),
+        _ => say!("\nKept, but it proves nothing, since the sender is not known to be Charlie:"),
+    }
+    show_lines(own_text, usize::MAX);
+    for piece in dropped {
+        say!("\nDropped ({}){}", piece.reason, if piece.text.is_empty() { "" } else { ":" });
+        show_lines(&piece.text, SHOWN_LINES);
+    }
+}
+
+/// The bar keeps a line of the mail from passing as a line of ours.
+fn show_lines(text: &str, most: usize) {
+    for line in text.lines().take(most) {
+        say!("{}", format!("  | {}", text::escape(line)).trim_end());
+    }
+    let left_out = text.lines().count().saturating_sub(most);
+    if left_out > 0 {
+        say!("  and {}", text::count(left_out, "more line"));
+    }
 }

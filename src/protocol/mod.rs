@@ -9,6 +9,7 @@ pub mod receipt;
 mod refusal;
 pub mod secrets;
 mod state;
+pub mod wording;
 
 pub use address::Address;
 pub use envelope::{Event, Form};

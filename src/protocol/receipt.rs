@@ -1,10 +1,22 @@
 //! Section 4's receipts.
 
-use std::fmt;
+mod outcome;
+#[cfg(test)]
+mod tests;
+
+use std::{collections::BTreeSet, fmt};
 
 use serde::{Deserialize, Serialize};
 
-use super::{EventId, State};
+use super::{
+    EventId, State,
+    wording::{self, Sentence, Token, Words},
+};
+
+/// What may stand before `Event <id>:` in its sentence: a greeting, a label or a list number.
+const PREAMBLE: &str = "hi|hello|hey|dear|good|morning|afternoon|evening|paul|thanks|thank|you|ok|okay|sure|\
+    yes|got|it|here|is|the|my|your|receipt|status|update|result|confirmation|confirmed|received|acted|done|\
+    blocked|duplicate|ack|charlie|and|also|as|requested|1|2|3|4|5|6|7|8|9";
 
 /// Which of section 4's four forms a receipt has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -45,29 +57,72 @@ impl fmt::Display for ReceiptKind {
     }
 }
 
-/// The receipts for one event in Charlie's own words, in order.
-pub fn receipts(own_text: &str, id: EventId) -> Vec<Receipt> {
-    let opening = format!("Event {id}:");
-    let receipt = |text: &str| {
-        let (kind, text) = match text.strip_prefix("blocked") {
-            Some(reason) => (ReceiptKind::Blocked, reason.trim_start_matches([' ', '-'])),
-            None if text.starts_with("received") => (ReceiptKind::Received, text),
-            None if text.starts_with("duplicate") => (ReceiptKind::Duplicate, text),
-            None => (ReceiptKind::Acted, text),
-        };
-        Receipt { kind, text: text.to_owned() }
-    };
-    own_text.lines().filter_map(|line| line.strip_prefix(&opening)).map(|text| receipt(text.trim())).collect()
+impl Receipt {
+    /// False for a progress note such as `Event <id>: on it`, which proves Received without saying it.
+    pub fn is_in_protocol_form(&self) -> bool {
+        self.kind != ReceiptKind::Received || self.text.to_lowercase().starts_with("received")
+    }
 }
 
-/// Every whole UUID in the text, without repeats.
+/// The receipts for one event in Charlie's own words, in order.
+pub fn receipts(own_text: &str, id: EventId) -> Vec<Receipt> {
+    all_receipts(own_text).into_iter().filter(|(named, _)| *named == id).map(|(_, receipt)| receipt).collect()
+}
+
+/// Every whole UUID in the text, however it is typeset, without repeats.
 pub fn event_ids(text: &str) -> Vec<EventId> {
-    let words = text.split(|c: char| !c.is_ascii_hexdigit() && c != '-');
-    let mut seen = std::collections::BTreeSet::new();
-    words.filter_map(|word| word.parse().ok()).filter(|id| seen.insert(*id)).collect()
+    without_repeats(wording::find_ids(&wording::plain(text)).into_iter().map(|(_, id)| id))
 }
 
 /// The events for which the text holds a receipt.
 pub fn receipt_ids(own_text: &str) -> Vec<EventId> {
-    event_ids(own_text).into_iter().filter(|id| !receipts(own_text, *id).is_empty()).collect()
+    without_repeats(all_receipts(own_text).into_iter().map(|(id, _)| id))
+}
+
+/// Which receipts the text holds, for which events.
+pub fn kinds(own_text: &str) -> BTreeSet<(EventId, ReceiptKind)> {
+    all_receipts(own_text).into_iter().map(|(id, receipt)| (id, receipt.kind)).collect()
+}
+
+fn without_repeats(ids: impl Iterator<Item = EventId>) -> Vec<EventId> {
+    let mut seen = BTreeSet::new();
+    ids.filter(|id| seen.insert(*id)).collect()
+}
+
+fn all_receipts(own_text: &str) -> Vec<(EventId, Receipt)> {
+    let plain = wording::plain(own_text);
+    let sentences = wording::sentences(&plain);
+    // Each passage is a sentence with `Event <id>:` and all that follows it, up to the next one.
+    let passages = sentences.chunk_by(|_, next| next.split_at_opening().is_none());
+    passages.filter_map(|passage| receipt(&plain, passage)).collect()
+}
+
+fn receipt(plain: &str, passage: &[Sentence]) -> Option<(EventId, Receipt)> {
+    let (sentence, following) = passage.split_first()?;
+    let (before, id, outcome) = sentence.split_at_opening()?;
+    let is_quoted = before.iter().any(|token| token.quoted) || outcome.first()?.quoted && id.quoted;
+    if sentence.framed || is_quoted || !is_preamble(before) {
+        return None;
+    }
+    let kind = outcome::kind(outcome, following)?;
+    let rest_of_line = following.iter().take_while(|next| !next.starts_line()).flat_map(|next| &next.tokens);
+    let end = outcome.iter().chain(rest_of_line).last()?.span.end;
+    let first = match kind {
+        ReceiptKind::Blocked => outcome.iter().filter(|token| !token.is_mark()).nth(1),
+        _ => outcome.iter().find(|token| !token.is_mark() || token.quoted),
+    };
+    let start = first.map(|token| token.span.start).or_else(|| reason_after_stop(following, end));
+    let text = plain.get(start.unwrap_or(end)..end)?.replace("**", "").replace('`', "");
+    Some((id.id?, Receipt { kind, text: text.split_whitespace().collect::<Vec<_>>().join(" ") }))
+}
+
+/// Where the reason starts in `blocked. No access.`
+fn reason_after_stop(following: &[Sentence], end: usize) -> Option<usize> {
+    Some(following.first()?.tokens.first()?.span.start).filter(|start| *start < end)
+}
+
+fn is_preamble(tokens: &[Token]) -> bool {
+    let words = Words::of(tokens);
+    let set_off = tokens.last().is_none_or(Token::is_mark) || words.has("and $");
+    set_off && (words.only(PREAMBLE) || words.len() <= 3 && words.has("^ hi|hello|hey|dear|thanks"))
 }

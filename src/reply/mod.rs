@@ -1,80 +1,73 @@
 //! Raw mail in; who sent it and their own words out.
+//!
+//! `mime` and `decode` yield text, `html` renders it, and `quotes`, `echo` and `signature` each drop
+//! what is not the sender's own. `authentication` and `automatic` decide who that sender is.
 
+mod authentication;
+mod automatic;
+mod body;
+mod decode;
+mod echo;
+mod header;
+mod html;
+mod limits;
+mod line;
+mod mime;
+mod quotes;
+mod search;
+mod signature;
+#[cfg(test)]
+mod tests;
 mod types;
 
-use mail_parser::MessageParser;
+use std::collections::HashSet;
 
 use crate::protocol::Address;
+pub use automatic::looks_like_bounce;
+pub use header::addresses;
+pub use limits::{MAIL_BYTES as LARGEST_MAIL, TooComplex};
+use mime::{Budget, Part};
+pub use search::mentions;
 pub use types::{Automatic, DropReason, Dropped, Reply, Sender, Sent};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum TooComplex {
-    #[error("the mail is over the size limit")]
-    Size,
-}
-
-/// Reads one mail. `sent` holds the subjects and texts of the mails that we sent.
+/// Reads one mail. `sent` holds the subjects and texts of the mails that we sent, to tell their echoes.
 pub fn read(raw: &[u8], charlie: &Address, sent: &[&str]) -> Result<Reply, TooComplex> {
-    if raw.len() > 72 << 20 {
-        return Err(TooComplex::Size);
-    }
-    let mail = MessageParser::default().parse(raw).unwrap_or_default();
-    let header = |name: &str| mail.headers_raw().find(|h| h.0.eq_ignore_ascii_case(name)).map_or("", |h| h.1);
-    let from: Option<Address> = addresses(header("From")).first().and_then(|from| from.parse().ok());
-    let headers: Vec<_> = mail.headers_raw().map(|(name, value)| (name.into(), value.into())).collect();
-    let automatic = looks_like_bounce(&headers).then_some(Automatic::Bounce);
-    let sender = match from.as_ref() == Some(charlie) {
-        _ if automatic.is_some() => Sender::Automatic,
-        true if header("Authentication-Results").contains("=pass") => Sender::Charlie,
-        true => Sender::Unverified,
-        false => Sender::Other,
+    let mail = Part::parse(raw, &mut Budget::default())?;
+    let body = body::read(&mail, sent)?;
+    let authors: Vec<String> = mail.all("from").flat_map(addresses).collect();
+    let names_charlie = authors.iter().any(|author| author == charlie.as_str());
+    let automatic = automatic::classify(&mail, &body.own_text, names_charlie, sent);
+    let (sender, sender_check) = match automatic {
+        Some(kind) => (Sender::Automatic, format!("It is an automatic {kind}.")),
+        None if !names_charlie => (Sender::Other, "It is not from Charlie's address.".to_owned()),
+        None if authors.len() > 1 => {
+            (Sender::Unverified, "It has Charlie's address, but more than one From.".to_owned())
+        }
+        None => match authentication::verify(mail.header("authentication-results"), charlie.domain()) {
+            Ok(why) => (Sender::Charlie, format!("It is from Charlie's address, and {why}.")),
+            Err(why) => (Sender::Unverified, format!("It has Charlie's address, but {why}.")),
+        },
     };
-    let body = mail.body_text(0).unwrap_or_default();
-    let is_own = |line: &&str| {
-        !line.starts_with('>')
-            && !line.ends_with("wrote:")
-            && !sent.iter().any(|sent| sent.lines().any(|l| l == *line))
-    };
-    let references = format!("{} {}", header("In-Reply-To"), header("References"));
+    let mut seen = HashSet::new();
+    let references = mail.all("in-reply-to").chain(mail.all("references")).flat_map(header::message_ids);
     Ok(Reply {
         sender,
-        sender_check: format!("The sender is {sender}."),
-        from,
-        subject: mail.subject().unwrap_or_default().to_owned(),
-        message_id: mail.message_id().map(str::to_owned),
-        references: references.split_whitespace().map(|id| id.trim_matches(['<', '>']).to_owned()).collect(),
-        own_text: body.lines().filter(is_own).collect::<Vec<_>>().join("\n").trim().to_owned(),
-        dropped: Vec::new(),
-        attachments: mail.attachment_count(),
+        sender_check,
+        from: if let [author] = authors.as_slice() { author.parse().ok() } else { None },
+        subject: mail.subject(),
+        message_id: mail.header("message-id").and_then(|value| header::message_ids(value).into_iter().next()),
+        references: references.filter(|id| seen.insert(id.clone())).collect(),
+        own_text: body.own_text,
+        dropped: body.dropped,
+        attachments: body.attachments,
         automatic,
     })
 }
 
-/// A generous guess, from headers alone, at whether a mail is a bounce.
-pub fn looks_like_bounce(headers: &[(String, String)]) -> bool {
-    headers.iter().any(|(name, value)| {
-        name.eq_ignore_ascii_case("From") && value.to_lowercase().contains("mailer-daemon")
-    })
-}
-
-/// For each needle, whether it occurs anywhere in the decoded mail, ignoring case.
-pub fn mentions(raw: &[u8], needles: &[&str]) -> Vec<bool> {
-    let text = read_sent(raw).map(|sent| sent.text).unwrap_or_default();
-    let all = format!("{}{text}", String::from_utf8_lossy(raw)).to_lowercase();
-    needles.iter().map(|needle| all.contains(&needle.to_lowercase())).collect()
-}
-
-/// The bare lower-case addresses in the value of an address header.
-pub fn addresses(header_value: &str) -> Vec<String> {
-    let words = header_value.split([' ', ',', '<', '>', '\r', '\n']);
-    words.filter(|word| word.contains('@')).map(str::to_lowercase).collect()
-}
-
-/// The subject and decoded text of an event mail.
+/// The subject and the whole decoded body of an event mail, or `None` if it is not a readable mail.
 pub fn read_sent(raw: &[u8]) -> Option<Sent> {
-    let mail = MessageParser::default().parse(raw)?;
-    Some(Sent {
-        subject: mail.subject().unwrap_or_default().to_owned(),
-        text: mail.body_text(0)?.into_owned(),
-    })
+    let mail = Part::parse(raw, &mut Budget::default()).ok().filter(|mail| !mail.headers.is_empty())?;
+    let page = body::render(&body::shown_parts(&mail, body::Prefer::Plain), &mut 0).ok()?;
+    let lines: Vec<&str> = page.lines.iter().map(|line| line.text.as_str()).collect();
+    Some(Sent { subject: mail.subject(), text: lines.join("\n").trim().to_owned() })
 }

@@ -66,6 +66,8 @@ pub enum DropReason {
     Signature,
     Hidden,
     StruckOut,
+    /// The plain-text and HTML versions say different things.
+    Disputed,
     Attachment,
 }
 
@@ -107,6 +109,7 @@ impl fmt::Display for DropReason {
             Self::Signature => "signature",
             Self::Hidden => "hidden text",
             Self::StruckOut => "struck-out text",
+            Self::Disputed => "plain text and HTML disagree",
             Self::Attachment => "attachment",
         })
     }

@@ -1,1 +1,90 @@
 //! `explain`.
+
+use std::{fs, path::PathBuf};
+
+use serde_json::Value;
+
+use crate::support::{Home, Ran};
+
+const ID: &str = "7f3c9a2e-9b1d-4e2a-8c5f-2d1a0b3c4d5e";
+
+fn mail(name: &str) -> String {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/mail").join(name).display().to_string()
+}
+
+fn explain(home: &Home, reply: &str, event: &str, more: &[&str]) -> Ran {
+    home.run(
+        &[&["explain", reply, "--event", event, "--charlie", "charlie@agent.example.com"], more].concat(),
+    )
+}
+
+#[test]
+fn every_sample_reply_is_read_as_labelled() {
+    let home = Home::new();
+    let expected: Value = serde_json::from_slice(&fs::read(mail("expected.json")).unwrap()).unwrap();
+    let expected = expected.as_object().unwrap();
+    assert_eq!(expected.len(), 62);
+    for (name, label) in expected {
+        let read = explain(&home, &mail(name), &mail("event.eml"), &["--json"]).exits(0).json();
+        for key in ["sender", "receipts", "ack"].into_iter().filter(|key| label.get(key).is_some()) {
+            assert_eq!(read[key], label[key], "{key} of {name}: {read:#}");
+        }
+        if label["why"].as_str().unwrap().starts_with("Never yes") {
+            assert_ne!(read["ack"], "yes", "{name}");
+        }
+    }
+}
+
+#[test]
+fn it_shows_what_was_kept_what_was_dropped_and_why() {
+    let ran = explain(&Home::new(), &mail("43-greeting-signature-legal-footer.eml"), &mail("event.eml"), &[]);
+    insta::assert_snapshot!(ran.exits(0).stdout, @r"
+    Event:    7f3c9a2e-9b1d-4e2a-8c5f-2d1a0b3c4d5e
+    Sender:   charlie. It is from Charlie's address, and Gmail reports dmarc=pass for agent.example.com.
+    Receipts: acted
+    ACK:      yes
+
+    Kept, as Charlie's own words:
+      | Hi Paul,
+      |
+      | Event 7f3c9a2e-9b1d-4e2a-8c5f-2d1a0b3c4d5e: ACK
+      |
+      | Best,
+      | Charlie
+
+    Dropped (signature):
+      | --
+      | Charlie | assistant to Paul
+      |
+      | If you received this mail in error, do not duplicate it. Some attachments
+      | may be blocked by your provider.
+    ");
+}
+
+#[test]
+fn a_mail_cannot_steer_the_terminal() {
+    let home = Home::new();
+    home.write("reply.eml", "From: a@example.org\n\nHello\x1b[2J\u{202e}\n");
+    explain(&home, "reply.eml", &mail("event.eml"), &[]).exits(0).never_says("\x1b").says("\\u{202e}");
+}
+
+#[test]
+fn the_id_may_be_only_in_the_body_of_the_event() {
+    let home = Home::new();
+    home.write("event.eml", format!("Subject: hello\n\neventId: {ID}\n"));
+    let read = explain(&home, &mail("01-plain-ack.eml"), "event.eml", &["--json"]).exits(0).json();
+    assert_eq!(read["ack"], "yes");
+}
+
+#[test]
+fn bad_input_is_refused_with_its_cause() {
+    let home = Home::new();
+    let (reply, event) = (mail("01-plain-ack.eml"), mail("event.eml"));
+    home.write("no-id.eml", "Subject: hello\n\nHello.\n");
+    home.write("empty.eml", "");
+    home.write("deep.eml", format!("Content-Type: text/html\n\n{}", "<div>".repeat(50_000)));
+    explain(&home, &reply, "no-id.eml", &[]).exits(2).says("no-id.eml has no eventId");
+    explain(&home, "missing.eml", &event, &[]).exits(2).says("cannot read missing.eml");
+    explain(&home, "empty.eml", &event, &[]).exits(2).says("empty.eml is empty");
+    explain(&home, "deep.eml", &event, &["--json"]).exits(2).says("HTML nesting is over the limit of 512");
+}

@@ -1,0 +1,99 @@
+//! Test 1: did Charlie say ACK to this event, or only talk about saying it?
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    LONGEST,
+    courtesy::{is_small_talk, raises_doubt},
+    has_receipt, sentences,
+};
+use crate::protocol::{
+    EventId, ReceiptKind,
+    wording::{Sentence, Token, Words},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Ack {
+    Yes,
+    No,
+    /// Refused, promised, restated, or in lower case.
+    Unclear,
+}
+
+/// All that may share a clause with an ACK that is meant.
+const BESIDE_ACK: &str = "ack|<id>|<link>|event|events|eventid|id|for|of|on|to|re|the|this|that|your|my|an|here|\
+    it|is|and|as|you|requested|received|done|decision|confirmed|confirming|acknowledged|acknowledging|hi|\
+    hello|paul|charlie|from|thanks|ok|okay|yes|sure|status|result|response|answer|reply|replying|replied|\
+    responding|sending|with|i|am|hereby|so|outcome|receipt|acted|completed";
+/// Words of that list in an order that describes the request.
+const RESTATING: &str = "reply|answer with|to, requested .. ack, you .. ack, ack .. is requested, ack requested, \
+    ^ is|am, to ack, received .. ack from, ack from paul|you";
+const TAKEN_BACK: &str = "kidding|disregard|retract|withdraw|nack, ignore the|that|this above|line|reply, \
+    that|this|above|it is|was .. example|template|sample|draft|placeholder, \
+    is|was what|how i|you|it .. would|will|asked|want|wants|expect|expects|waits, take that|it back, \
+    not .. acknowledge|acknowledging|acknowledgment|acknowledgement|acknowledged, \
+    not .. send|sending|say|saying|do|doing|confirm|confirming it|that|this, ^ not really|yet $, scratch that";
+
+/// Whether the text has the word ACK and the whole id, and means it.
+pub fn ack(text: &str, id: EventId) -> Ack {
+    let sentences = sentences(text);
+    let ids = |sentence: &Sentence| sentence.tokens.iter().filter_map(|token| token.id).collect::<Vec<_>>();
+    let is_ours = |sentence: &&Sentence| ids(sentence).contains(&id);
+    let mentions: Vec<&Sentence> = sentences
+        .iter()
+        .filter(|sentence| sentence.tokens.iter().any(|token| token.is("ack")))
+        .filter(|sentence| is_ours(sentence) || ids(sentence).is_empty())
+        .collect();
+    if mentions.is_empty() || !sentences.iter().any(|sentence| is_ours(&sentence)) {
+        return Ack::No;
+    }
+    if text.len() > LONGEST {
+        return Ack::Unclear;
+    }
+    // An ACK that stands apart from any id is ours only if no other event is named.
+    let id_stands_alone = sentences.iter().flat_map(ids).all(|named| named == id)
+        && sentences.iter().filter(is_ours).any(|named| !named.framed && !is_in_doubt(named));
+    let said =
+        mentions.iter().any(|sentence| says_ack(sentence, id) && (is_ours(sentence) || id_stands_alone));
+    let contradicted = mentions.iter().any(|sentence| is_in_doubt(sentence))
+        || sentences.iter().any(|sentence| sentence.words().has(TAKEN_BACK))
+        || has_receipt(text, id, ReceiptKind::Blocked);
+    if said && !contradicted { Ack::Yes } else { Ack::Unclear }
+}
+
+fn is_in_doubt(sentence: &Sentence) -> bool {
+    sentence.is_question() || raises_doubt(&sentence.tokens)
+}
+
+fn says_ack(sentence: &Sentence, id: EventId) -> bool {
+    let is_ack = |token: &Token| token.is("ack") && token.is_capitals();
+    let clauses: Vec<&[Token]> = sentence.clauses().collect();
+    let Some(at) = clauses.iter().position(|clause| clause.iter().any(is_ack)) else { return false };
+    let (before, [clause, after @ ..]) = clauses.split_at(at) else { return false };
+
+    let words = Words::of(clause);
+    let is_bare =
+        words.only(BESIDE_ACK) && !words.has(RESTATING) || words.has("^ here is the|your|my ack .. $");
+    // A JSON answer quotes each word apart. Any other quotation is a mention.
+    let is_json = sentence.tokens.iter().any(|token| token.is(":")) && words.len() == 1 && !before.is_empty();
+    let is_quoted = clause.iter().any(|token| is_ack(token) && token.quoted)
+        && !(is_json && clause.iter().filter(|token| token.is("\"")).count() == 2);
+    let lead_is_plain = before.iter().map(|clause| Words::of(clause)).all(|words| {
+        (words.only(BESIDE_ACK) || is_small_talk(&words))
+            && !words.has("^ needs|requested|expected, reply with, you requested $")
+            || words.has("^ as you? requested|asked|instructed $")
+    });
+    let restates_after = after.iter().any(|clause| {
+        Words::of(clause)
+            .has("is|was what|the .. asked|want|wants|requested|word|format|line, you asked|want me")
+    });
+    let names_another = sentence.tokens.iter().any(|token| token.id.is_some_and(|named| named != id));
+    let is_beside_our_id = clause.iter().any(|token| token.id == Some(id));
+    !sentence.framed
+        && is_bare
+        && !is_quoted
+        && lead_is_plain
+        && !restates_after
+        && (!names_another || is_beside_our_id)
+}

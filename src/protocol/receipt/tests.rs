@@ -1,0 +1,117 @@
+use super::{ReceiptKind::*, *};
+
+const ID: &str = "7f3c9a2e-9b1d-4e2a-8c5f-2d1a0b3c4d5e";
+const OTHER: &str = "c41d07b6-52ee-4f19-a3d8-6b90e1f27a44";
+
+fn read(text: &str) -> Vec<Receipt> {
+    receipts(&text.replace("@", ID).replace("#2", OTHER), ID.parse().unwrap())
+}
+
+#[track_caller]
+fn assert_kinds(texts: &[&str], expected: &[ReceiptKind]) {
+    let kinds = |text: &str| read(text).iter().map(|receipt| receipt.kind).collect::<Vec<_>>();
+    let wrong: Vec<_> =
+        texts.iter().map(|text| (text, kinds(text))).filter(|(_, kinds)| kinds != expected).collect();
+    assert!(wrong.is_empty(), "expected {expected:?}: {wrong:#?}");
+}
+
+#[track_caller]
+fn assert_outcomes(outcomes: &str, expected: &[ReceiptKind]) {
+    let texts: Vec<String> = outcomes.split(" | ").map(|outcome| format!("Event @: {outcome}")).collect();
+    assert_kinds(&texts.iter().map(String::as_str).collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn the_form_is_found_however_it_is_typeset() {
+    let texts = [
+        "event @ : Received",
+        "- **Event `@`**: _received_.",
+        "✅ Event @：ｒｅｃｅｉｖｅｄ",
+        "Hi Paul, Event @: received. Thanks!",
+        "Hi Paul\nEvent\n@:\nreceived.",
+        "1. Event <@>: received.",
+        "Event [@]: received.",
+        "```text\nEvent @: received.\n```",
+        "Here is the receipt you asked for:\n\nEvent @: received.",
+        "Event #2: duplicate - not re-run\nEvent @: received.",
+        "Event #2: done; Event @: received, no action taken",
+        "Event 7f3c9a2e–9b1d–4e2a-\n8c5f-2d1a0b3c4d5e: received.",
+    ];
+    assert_kinds(&texts, &[Received]);
+}
+
+#[test]
+fn a_form_that_is_only_shown_is_no_receipt() {
+    let texts = [
+        "\"Event @: done\"",
+        "I will not write 'Event @: done' today.",
+        "I would normally reply Event @: done",
+        "When it is finished I will send:\n\nEvent @: done",
+        "I am not going to say\nEvent @: received.",
+        "If it works,\nEvent @: done",
+        "The forms are, for example:\n- Event @: received.\n- Event @: duplicate - not re-run",
+        "Not Event @: done",
+        "Event @ received.",
+        "Event @0: done",
+        "Event @-2: done",
+        "Event #2: done, unlike @",
+        "Event @:",
+        "Event @:\n\nBest,\nCharlie",
+    ];
+    assert_kinds(&texts, &[]);
+}
+
+#[test]
+fn acted_is_a_claim_of_completion() {
+    assert_outcomes(
+        "ACK | done. | AMBERFALCON | AmberFalcon | Sent the SOW to Eleanor | decision recorded, no mail sent | \
+         summary saved to ai/notes/a.md | the answer is 42 | completed without errors | meeting booked for tomorrow | \
+         report ready: https://docs.google.com/document/d/abc | done. Let me know if you need more. | \
+         removed the duplicate rows | briefing written | ACK, as requested | recorded the decision to hold",
+        &[Acted],
+    );
+}
+
+#[test]
+fn a_progress_note_proves_only_received() {
+    let notes = "working on it | on it | will do | in progress | queued | started | I'll send it tomorrow | \
+        looking into it | almost done | pending Paul's approval | acknowledged | should be done soon | \
+        will be completed by noon | being processed";
+    assert_outcomes(notes, &[Received]);
+    assert!(!read("Event @: on it")[0].is_in_protocol_form());
+    assert!(read("Event @: Received, on it")[0].is_in_protocol_form());
+}
+
+#[test]
+fn failures_questions_and_denials_claim_nothing() {
+    assert_outcomes(
+        "failed | not done | could not send it | NACK | error: no access | done? | which folder? | not received | \
+         received? | not a duplicate | already did that | duplicate? | duplicate - re-ran it anyway | <outcome> | \
+         duplicate check passed | done, if you approve | drafted, but not sent | ACK is what I would send | \
+         sent. It bounced. | hello there | in Bearbeitung | ❌ done | rejected | timed out | ACK withheld | PENDING?",
+        &[],
+    );
+}
+
+#[test]
+fn duplicates_and_blocks_are_read_with_their_text() {
+    assert_outcomes(
+        "duplicate - not re-run | Duplicate — not rerun. | duplicate (not run again) | duplicate | \
+         duplicate - not re-run. I already sent the word.",
+        &[Duplicate],
+    );
+    let text = |text| read(text).remove(0).text;
+    assert_eq!(
+        text("Event @: **blocked** — no access\nto the folder. Sorry.\n\nBest"),
+        "no access to the folder. Sorry."
+    );
+    assert_eq!(text("Event @: blocked"), "");
+    assert_eq!(text("Event @: saved at https://example.com/a_b"), "saved at https://example.com/a_b");
+}
+
+#[test]
+fn ids_are_listed_once_in_order() {
+    let text = format!("See {OTHER}, x{ID}.\nEvent {}: received.\n{ID}", ID.to_uppercase().replace('-', "‑"));
+    assert_eq!(event_ids(&text), [OTHER.parse().unwrap(), ID.parse().unwrap()]);
+    assert_eq!(receipt_ids(&text), [ID.parse().unwrap()]);
+}

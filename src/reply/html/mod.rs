@@ -1,0 +1,190 @@
+//! Renders HTML as the lines that a reader sees, with quotes marked and hidden text taken out.
+
+mod look;
+mod parse;
+mod role;
+mod sheet;
+
+use scraper::{ElementRef, Node};
+
+use super::{
+    DropReason,
+    limits::TooComplex,
+    line::{Line, Page},
+};
+use look::Look;
+pub use parse::without_embedded_data;
+use role::Role;
+use sheet::Sheet;
+
+const BLOCKS: &str = "address|article|aside|blockquote|center|dd|details|div|dl|dt|fieldset|figcaption|figure|\
+    footer|form|h1|h2|h3|h4|h5|h6|header|hr|li|main|nav|ol|p|pre|section|summary|table|tr|ul";
+
+/// How much of the limits the HTML parts of one mail have used.
+#[derive(Default)]
+pub struct Cost {
+    nodes: usize,
+    style_steps: usize,
+}
+
+/// What an element hands down to its content.
+#[derive(Clone, Copy, Default)]
+struct Context {
+    look: Look,
+    dropped: Option<DropReason>,
+    keeps_spaces: bool,
+    depth: usize,
+}
+
+/// The walk keeps its own stack, so that no depth of nesting can overflow the real one.
+enum Step<'a> {
+    Text(&'a str, Context),
+    Open(ElementRef<'a>, Context),
+    Close(ElementRef<'a>, Context),
+}
+
+pub fn render(html: &str, cost: &mut Cost) -> Result<Page, TooComplex> {
+    let document = parse::document(html, cost)?;
+    let sheet = Sheet::of(&document);
+    let mut writer = Writer::default();
+    let mut steps = vec![Step::Open(document.root_element(), Context::default())];
+    while let Some(step) = steps.pop() {
+        match step {
+            Step::Text(text, context) => writer.text(text, context),
+            Step::Close(element, context) => writer.close(element, context),
+            Step::Open(element, _) if role::is_never_shown(element) => {}
+            Step::Open(element, outer) => {
+                let look = outer.look.inside(element, &sheet.declarations(element, outer.depth, cost)?);
+                let context = writer.open(element, Context { look, depth: outer.depth + 1, ..outer });
+                steps.push(Step::Close(element, context));
+                steps.extend(element.children().rev().filter_map(|child| match child.value() {
+                    Node::Text(text) => Some(Step::Text(text, context.for_child(element, ""))),
+                    Node::Element(inner) => {
+                        Some(Step::Open(ElementRef::wrap(child)?, context.for_child(element, inner.name())))
+                    }
+                    _ => None,
+                }));
+            }
+        }
+    }
+    writer.end_line();
+    Ok(writer.page)
+}
+
+impl Context {
+    /// A closed `<details>` shows its summary and nothing else.
+    fn for_child(mut self, parent: ElementRef, child_name: &str) -> Self {
+        if parent.value().name() == "details" && parent.attr("open").is_none() && child_name != "summary" {
+            self.look.hide();
+        }
+        self
+    }
+}
+
+#[derive(Default)]
+struct Writer {
+    page: Page,
+    line: String,
+    line_dropped: Option<DropReason>,
+    /// Targets of the links in this line. They go at its end, where they cannot split a receipt.
+    links: Vec<String>,
+    /// Set at a marker below which the whole rest of the mail is a quote.
+    rest_dropped: Option<DropReason>,
+    has_own_text: bool,
+}
+
+impl Writer {
+    fn open(&mut self, element: ElementRef, mut context: Context) -> Context {
+        let name = element.value().name();
+        context.keeps_spaces |= name == "pre"
+            || element.attr("style").is_some_and(|style| style.contains(" pre") || style.contains(":pre"));
+        if context.look.is_removed() {
+            return context;
+        }
+        self.break_around(element);
+        match role::of(element, self.has_own_text).filter(|_| context.dropped.is_none()) {
+            Some(Role::Holds(reason)) => context.dropped = Some(reason),
+            Some(Role::StartsQuote) => self.rest_dropped = Some(DropReason::Quote),
+            None => {}
+        }
+        match name {
+            "br" if self.line.is_empty() => self.blank_line(),
+            "br" => self.end_line(),
+            "hr" => self.push_line("---".to_owned(), context.dropped.or(self.rest_dropped)),
+            "td" | "th" if !self.line.is_empty() => self.line.push('\t'),
+            "q" => self.text("\"", context),
+            _ => {}
+        }
+        context
+    }
+
+    fn close(&mut self, element: ElementRef, context: Context) {
+        if context.look.is_removed() {
+            return;
+        }
+        if element.value().name() == "q" {
+            self.text("\"", context);
+        }
+        let target = element.attr("href").map(str::trim).filter(|href| href.starts_with("http"));
+        if let Some(target) = target.filter(|target| !self.line.trim_end().ends_with(target))
+            && context.look.unseen().is_none()
+            && !self.line.is_empty()
+        {
+            self.links.push(format!(" <{}>", target.replace(char::is_whitespace, "%20")));
+        }
+        self.break_around(element);
+    }
+
+    fn break_around(&mut self, element: ElementRef) {
+        let name = element.value().name();
+        if BLOCKS.split('|').any(|block| block == name) {
+            self.end_line();
+        }
+        // Outlook writes each line as a paragraph with no margin.
+        let is_paragraph = name == "p" && !element.attr("class").is_some_and(|class| class.contains("Mso"));
+        if is_paragraph {
+            self.blank_line();
+        }
+    }
+
+    fn text(&mut self, text: &str, context: Context) {
+        if let Some(reason) = context.look.unseen() {
+            return self.page.cut_out(reason, text);
+        }
+        let dropped = context.dropped.or(self.rest_dropped);
+        if !text.trim().is_empty() {
+            if dropped != self.line_dropped {
+                self.end_line();
+                self.line_dropped = dropped;
+            }
+            self.has_own_text |= dropped.is_none();
+        }
+        for c in text.chars() {
+            match c {
+                '\n' if context.keeps_spaces && self.line.is_empty() => self.blank_line(),
+                '\n' if context.keeps_spaces => self.end_line(),
+                _ if !c.is_ascii_whitespace() || context.keeps_spaces => self.line.push(c),
+                _ if self.line.is_empty() || self.line.ends_with([' ', '\t']) => {}
+                _ => self.line.push(' '),
+            }
+        }
+    }
+
+    fn blank_line(&mut self) {
+        if self.page.lines.last().is_some_and(|line| !line.is_blank()) {
+            self.push_line(String::new(), None);
+        }
+    }
+
+    fn end_line(&mut self) {
+        if !self.line.is_empty() {
+            let mut text = std::mem::take(&mut self.line);
+            text.extend(self.links.drain(..));
+            self.push_line(text, self.line_dropped);
+        }
+    }
+
+    fn push_line(&mut self, text: String, dropped: Option<DropReason>) {
+        self.page.lines.push(Line { text, dropped });
+    }
+}

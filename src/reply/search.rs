@@ -1,0 +1,114 @@
+//! Looks for an id or an address anywhere in a mail, whoever wrote it and however it is encoded.
+
+use mail_parser::decoders::html::html_to_text;
+
+use super::{
+    decode, html, limits,
+    mime::{Budget, Part, decoded_words},
+};
+use crate::protocol::wording;
+
+/// Each attached mail may be as large as the whole, so only this many levels of them are opened.
+const DEEPEST_MAIL: usize = 5;
+
+/// For each needle, whether it occurs anywhere in the decoded mail, ignoring case.
+pub fn mentions(raw: &[u8], needles: &[&str]) -> Vec<bool> {
+    let mut search = Search {
+        needles: needles.iter().map(|needle| (wording::plain(needle).to_lowercase(), false)).collect(),
+        budget: Budget::default(),
+        html_cost: html::Cost::default(),
+    };
+    search.in_mail(raw, 0);
+    search.needles.into_iter().map(|(_, found)| found).collect()
+}
+
+struct Search {
+    needles: Vec<(String, bool)>,
+    budget: Budget,
+    html_cost: html::Cost,
+}
+
+impl Search {
+    fn in_mail(&mut self, raw: &[u8], depth: usize) {
+        let mail = Part::parse(raw, &mut self.budget).ok().filter(|_| depth <= DEEPEST_MAIL);
+        let Some(mail) = mail else { return self.in_undecoded(raw) };
+        for part in mail.walk() {
+            for (_, value) in &part.headers {
+                self.in_text(value);
+                self.in_text(&decoded_words(value));
+            }
+            self.in_text(&part.parameter("content-disposition", "filename").unwrap_or_default());
+            match part.media_type.split_once('/').unwrap_or_default() {
+                _ if !part.children.is_empty() => {}
+                ("image" | "audio" | "video", _) => {}
+                ("message", "rfc822" | "global") | ("text", "rfc822-headers") => {
+                    self.in_mail(&part.bytes(), depth + 1)
+                }
+                ("text", "html") => self.in_html(&part.text()),
+                ("text" | "message" | "multipart", _) => {
+                    // Many bounces paste the returned mail into their text, still encoded.
+                    let text = part.text();
+                    self.in_undecoded(text.as_bytes());
+                }
+                _ => self.in_text(&String::from_utf8_lossy(&part.bytes())),
+            }
+        }
+    }
+
+    fn in_html(&mut self, source: &str) {
+        let source = html::without_embedded_data(source);
+        self.in_text(&source);
+        let page = (source.len() <= limits::TEXT_BYTES)
+            .then(|| html::render(&source, &mut self.html_cost).ok())
+            .flatten();
+        let Some(page) = page else { return self.in_text(&html_to_text(&source)) };
+        let pieces = page
+            .lines
+            .iter()
+            .map(|line| line.text.as_str())
+            .chain(page.cut.iter().map(|cut| cut.text.as_str()));
+        self.in_text(&pieces.collect::<Vec<_>>().join("\n"));
+    }
+
+    /// Searches text as it is, and with whatever in it looks encoded decoded.
+    fn in_undecoded(&mut self, raw: &[u8]) {
+        let text = decode::text(raw, None);
+        self.in_text(&text);
+        if text.contains("=\n") || text.contains("=\r\n") {
+            self.in_text(&decode::text(&decode::transfer(raw, "quoted-printable"), None));
+        }
+        if text.contains("=?") {
+            self.in_text(&decoded_words(
+                text.get(text.find("Subject:").unwrap_or(0)..)
+                    .unwrap_or_default()
+                    .replace(['\r', '\n'], "")
+                    .as_str(),
+            ));
+        }
+        let is_base64 = |line: &&str| {
+            !line.is_empty()
+                && line.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte))
+        };
+        if text.contains("base64") {
+            let block: String = text
+                .lines()
+                .skip_while(|line| line.len() < 60 || !is_base64(line))
+                .take_while(is_base64)
+                .collect();
+            self.in_text(&decode::text(&decode::transfer(block.as_bytes(), "base64"), None));
+        }
+    }
+
+    fn in_text(&mut self, text: &str) {
+        if self.needles.iter().all(|(_, found)| *found) {
+            return;
+        }
+        let text = wording::plain(text).to_lowercase().replace(wording::DASH, "-");
+        // A line break, and the quote marks after it, may fall inside an id.
+        let unwrapped: String =
+            text.lines().map(|line| line.trim_start_matches(['>', ' ']).trim_end()).collect();
+        for (needle, found) in &mut self.needles {
+            *found = *found || text.contains(needle.as_str()) || unwrapped.contains(needle.as_str());
+        }
+    }
+}
