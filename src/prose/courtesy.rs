@@ -58,5 +58,5 @@ pub fn raises_doubt(tokens: &[Token]) -> bool {
          denied|blocked|failed|cancelled|canceled|retracted|withdrawn|revoked|yet|kidding|example|false, \
          on hold, holding off|back, to follow|come, about to, before i, after i|you|paul"
     );
-    clauses(tokens).map(|clause| Words::of(clause)).any(|words| words.has(&doubt) && !is_small_talk(&words))
+    clauses(tokens).map(Words::of).any(|words| words.has(&doubt) && !is_small_talk(&words))
 }
