@@ -20,7 +20,7 @@ static OF_THIS_EVENT: Pattern = Pattern::new(
           | (?:delivery|receipt)\ (?:confirmed\ (?:by|to)\ charlie|to\ charlie\ (?:is\ )?confirmed)
           | (?:delivery|receipt)\ of\ this\ (?:event|message|e?mail)\ (?:is\ |was\ )?confirmed )
       | ^[[:punct:]\s]*(?:(?:event|message|already|successfully)\ )*
-         (?:(?:sent|delivered)\ to|(?:received|acknowledged)\ by)\ charlie[[:punct:]\s]*$
+         (?:(?:sent|delivered)\ to|(?:received|acknowledged)\ by)\ charlie(?:\ and\b|[[:punct:]\s]*$)
       | ^[[:punct:]\s]*(?:event|message)\ (?:successfully\ )?(?:delivered|received)(?:\ successfully)?[[:punct:]\s]*$",
 );
 
@@ -28,6 +28,12 @@ static OF_THIS_EVENT: Pattern = Pattern::new(
 static OF_SOMETHING: Pattern = Pattern::new(
     r"\b(?:(?:delivery|receipt)(?:\ (?:is|was|has\ been))?[\ _-]confirmed|confirmed\ (?:delivered|received))\b
       (?<object>\ (?:by|for|with|on|to|of|from|in)\b)?",
+);
+
+/// "Status: received", with nothing to say what was.
+static BARE_STATUS: Pattern = Pattern::new(
+    r#"(?m)(?:^|[.{])[\s"]*(?:receipt|state|(?:delivery[\ _])?status)"?\ ?[:=][\ "]*(?:delivered|received|acknowledged|acted)
+       (?:[".,}]|\s*$)"#,
 );
 
 static GOODS: Pattern = Pattern::new(
@@ -48,6 +54,9 @@ pub fn claims_receipt(text: &str, question: &str, own_id: Option<EventId>) -> bo
         return true;
     }
     let about_goods = GOODS.is_match(&text) || GOODS.is_match(&fold(question));
+    if !about_goods && BARE_STATUS.is_match(&text) {
+        return true;
+    }
     text.split_inclusive(['.', ',', ';', ':', '!', '\n']).any(|clause| {
         let of_something =
             OF_SOMETHING.captures(clause).filter(|claim| !about_goods && claim.name("object").is_none());
@@ -82,6 +91,8 @@ mod tests {
             "Sent to Charlie",
             "Status: received by Charlie",
             "Message delivered.",
+            "Status: received",
+            "Already delivered to Charlie and acknowledged",
             &format!("see below\nEvent {ID}: received."),
             &format!("**Event {ID}:** duplicate - not re-run"),
         ];
@@ -103,6 +114,7 @@ mod tests {
             "The files were sent to Charlie last week",
             "Confirm that this message was received",
             "Attach the receipt",
+            "Parcel 12. Status: delivered",
             "Reply with the word ACK and the eventId.",
             "Reply with Event <eventId>: received.",
         ];

@@ -9,6 +9,8 @@ static CARD_LABEL: Pattern = Pattern::new(
     r"(?:card|\bcc|\bpan|visa|amex|maestro|discover)(?:[\ _-]?(?:number|num|no))?(?:\ is)?[[:punct:]\ ]{0,4}$",
 );
 
+static CARD_TALK: Pattern = Pattern::new(r"\b(?:card|visa|mastercard|amex)\b");
+
 /// One long number in ten passes Luhn's check by chance. These say that it is something else.
 static OTHER_NUMBER: Pattern = Pattern::new(
     r"(?: \b(?:invoice|inv|order|ord|po|ref|reference|tracking|shipment|ticket|serial|imei|isbn|ean|gtin|sku|commit)
@@ -52,7 +54,8 @@ fn is_card(groups: &[&str], before: &str, after: &str) -> bool {
         return false;
     }
     // Nobody writes an invoice number in a card's groups of four.
-    let is_something_else = || lengths.len() <= 2 && OTHER_NUMBER.is_match(before);
+    let is_something_else =
+        || lengths.len() <= 2 && OTHER_NUMBER.is_match(before) && !CARD_TALK.is_match(before);
     let in_a_word = before.ends_with(|c: char| c.is_ascii_alphanumeric());
     let is_blank = digits.bytes().all(|digit| digit == b'0');
     (CARD_LABEL.is_match(before) && !is_blank) || (has_issuer(&digits) && !in_a_word && !is_something_else())

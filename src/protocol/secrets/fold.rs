@@ -45,6 +45,7 @@ pub fn fold(text: &str) -> Cow<'_, str> {
         '\u{2010}'..='\u{2015}' | '\u{2212}' => Some('-'),
         '‘' | '’' => Some('\''),
         '“' | '”' | '„' | '«' | '»' => Some('"'),
+        '→' | '⇒' => Some('='),
         '•' | '●' => Some('*'),
         '\u{85}' | '\u{2028}' | '\u{2029}' => Some('\n'),
         _ => Some('?'),
@@ -80,7 +81,7 @@ pub fn is_stand_in(value: &str) -> bool {
              | [a-z][a-z0-9+]*:// | [\w.+-]+@[a-z0-9-]+(?:\.[a-z]{2,})+$
              | (?:your|my)[_-](?:api|pass|token|secret|key) | (?:process\.env|os\.environ|os\.getenv|env|secrets)[.\[(]
              | [[:punct:]x]*$ )
-          | \*{3} | \.{3} | redacted",
+          | \*{3} | \.{3} | redacted | \.(?:pdf|docx?|xlsx?|csv|txt|md|json|pem|env)$",
     );
     STAND_IN.is_match(value)
 }

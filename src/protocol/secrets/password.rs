@@ -4,17 +4,17 @@ use super::fold::{Pattern, after, before, is_stand_in};
 
 static LABEL: Pattern = Pattern::new(
     r"pass(?:word|wd|phrase|code|wort) | pass\ phrase | (?:\b|_)pwd? | _pass\b | kennwort | mot\ de\ passe | contrasena
-      | \buser(?:name)?\ ?[:=]\ ?[!-~]{1,60}[\s/]{1,3}pass",
+      | \b(?:my|wi-?fi|admin|root|db)\ pass\b | \buser(?:name)?\ ?[:=]\ ?[!-~]{1,60}[\s/]{1,3}pass",
 );
 
 /// What may stand between the label and a value. The group that matches says how firmly it points to one.
 static LINK: Pattern = Pattern::new(
     r#"^(?: (?<assigned> = )
           | (?<colon> ["'*]*\ ?(?::|=>?)(?:\*\*\ )?\s* )
-          | (?<verb> (?:\ (?:for|to|of|on|at)(?:\ [\w.'@-]+){1,5}?)?
+          | (?<verb> 's\  | (?:\ (?:for|to|of|on|at)(?:\ [\w.'@-]+){1,5}?)?
                      \ (?:is|was|will\ be|remains|est|es|ist|lautet) (?:\ now|\ still)? (?:\ ?:\s*|\s+) )
             (?:(?:set|changed|reset)\ to\ )?
-          | (?:\ (?:for|to|of|on|at)(?:\ [\w.'@-]+){1,5}?|\ \([\w\ -]+\)):\s*
+          | (?:(?:\ (?:for|to|of)|,)(?:\ [\w.'@-]+){1,5}?|\ \([\w\ -]+\)):\s*
           | (?:\ has\ been)?(?:\ (?:set|changed|reset|updated))?\ to:?\ 
           | \ -+>?\ | \  )"#,
 );
@@ -25,6 +25,9 @@ static WITH_USER: Pattern = Pattern::new(
       | (?: \ (?:-u|--user)\ [\w.@-]+: | \b(?:login|credentials|creds)(?::|\ is|\ are)\ [\w.@-]+\ ?[/:]\ ? )
         (?<likely>[[:graph:]--/]+)(?:\s|$)",
 );
+
+static VALUE_FIRST: Pattern =
+    Pattern::new(r"(?<value>[!-~]+)\ is\ (?:the|my|your|our)\ (?:[a-z]+\ )?password\b");
 
 /// Words that describe a password, or start a remark about one.
 static ORDINARY: Pattern = Pattern::new(
@@ -40,7 +43,9 @@ static ORDINARY: Pattern = Pattern::new(
          | set|unset|reset|sent|kept|lost|held|known|unknown|hidden|given|taken|stolen|broken|forgotten|written|shown
          | done|gone|chosen|complete|success|failure|error|plaintext|cleartext|bcrypt|argon2|argon2id|scrypt|pbkdf2
          | 1password|bitwarden|lastpass|keepass|vault|policy|manager|oauth2|base64|sha-?\d+|aes-?\d+|utf-?8|2fa
-         | [a-z]{2,}(?:ed|ing|ly|able|ible|ous|ful|less|ive|ent|ant|ial|nal|cal|tion|sion|'s|n't)
+         | urgent|different|current|important|(?:non)?compliant|(?:in)?sufficient|absent|present|recent|permanent
+         | (?:ir)?relevant|redundant|(?:in)?consistent|history|[a-z]+[a-eg-z]ly
+         | [a-z]{2,}(?:ed|ing|able|ible|ous|ful|less|ive|ment|ial|nal|cal|tion|sion|'s|n't)
          | \d{1,3}(?:\+|-\d{1,3}|-?(?:char|digit|day|bit|month)[a-z]*)? | \d{1,4}[/.-]\d\d?[/.-]\d{1,4}
          | \#\d+ | (?-i:[A-Z]{2,6}-\d+) | v\d[\d.]* )$",
 );
@@ -71,6 +76,7 @@ pub fn has_password(folded: &str) -> bool {
         None => states_value(Link::Loose, &found["likely"]),
     });
     beside_a_user
+        || VALUE_FIRST.captures_iter(folded).any(|found| states_value(Link::Loose, &found["value"]))
         || LABEL.find_iter(folded).any(|label| {
             let is_the_product = before(folded, label.start()).ends_with('1');
             !is_the_product

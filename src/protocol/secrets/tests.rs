@@ -58,6 +58,7 @@ fn tokens() {
         X-Api-Key: |7f3c9a2e-9b1d-4e2a-8c5f-2d1a0b3c4d5e
         {"client_secret": "|{random}"}
         aws_secret_access_key = |wJalrXUtnFEMI/K7MDENG/|bPxRfiCYEXAMPLEKEY
+        secret: |s3cr3t-v4lue-99
         my token is |a1b2c3d4e5f6
         the key is |{random}
         licence key: |A1B2C-D3E4F-G5H6J-K7L8M
@@ -98,6 +99,12 @@ fn passwords() {
         SMTP_PASS=|letmein
         pwd=|abc123
         pw: |hunter2
+        the PDF password: |butterfly
+        Her password's "|letmein"
+        Here is the password, as promised: |Xk29!fj3
+        Temp password → |Abc12345
+        wifi pass: |sunshine99
+        hunter22| is the password
         user: bob pass: |hunter2
         {"dbPassword":"|letmein","port":5432}
         mysql --password |s3cr3tpw
@@ -130,6 +137,7 @@ fn cards() {
         2223|003122003222
         6200|000000000005
         4222|222222222
+        Card on file for invoice 5555|555555554444
         card number: 1354|10014004955
         for the order 4111 |1111 1111 1111
         visa_4111|111111111111.txt
@@ -165,6 +173,9 @@ fn codes() {
         one-off code 482913
         one time password: 48291377
         OTP 482913
+        code: 482913 (expires in 10 minutes)
+        the authenticator shows 482913
+        verification code is 48 29 13
         otp=482913
         {"otp_code": "482913"}
         2FA code: 482-913
@@ -231,6 +242,8 @@ fn talk_of_secrets_is_no_secret() {
         postgres://user:password@localhost/app
         https://example.com:8443/a@b
         Login: https://example.com/app2026
+        Reset password on host: web01a
+        Keep it secret: announcement2026.pdf
         Boarding pass: AB1234
         Rotate the API key before Friday
         The API key is missing
@@ -284,6 +297,7 @@ fn business_numbers_are_no_secret() {
         ratio 0.4111111111111111
         https://drive.google.com/file/d/1{random}/view?usp=sharing&resourcekey=0-{random}
         https://docs.google.com/spreadsheets/d/1{random}/edit#gid=482913
+        https://docs.google.com/spreadsheet/ccc?key=0Ak{random}
         https://example.com/posts/4111111111111111
         https://example.com/Q3%20report%202026.pdf
         zip code 94107, ZIP code: 94107-1234, postal code is 560001, PIN code 560001

@@ -13,7 +13,7 @@ static ISSUED: Pattern = Pattern::new(
       | (?: github_pat_ | gl(?:pat|rt|dt)- | GOCSPX- | ya29\. | 1//0 | AIza | pypi-Ag | hv[sb]\. | ATATT3
           | sq0(?:atp|csp)- | dckr_pat_ | tskey-[a-z]+- | sk-(?:ant|proj|svcacct|admin|or|live|test)- ) [\w-]{20}
       | (?: sk | xai | pplx ) -[A-Za-z0-9]{20}
-      | x(?:ox[a-z]|app)-\d[A-Za-z0-9-]{9}                # Slack
+      | x(?:ox[a-z]|app)-[A-Za-z0-9-]{10}                 # Slack
       | (?:AKIA|ASIA)[A-Z0-9]{16}\b                       # AWS
       | SG\.[\w-]{16,}\.[\w-]{16}                         # SendGrid
       | (?:SK|key-|dapi)[0-9a-f]{32}\b                    # Twilio, Mailgun, Databricks
@@ -37,9 +37,10 @@ static LABELLED: Pattern = Pattern::new(
 /// A bare "key" is too common a word to count before anything but a long run of mixed case and digits.
 static BARE_KEY: Pattern = Pattern::new(r#"\bkey(?:\ is|\ ?[:=])\ ?["'`]?(?<value>[a-z0-9+/]{24,})"#);
 
-/// Tokens that name a thing and grant nothing.
-static HARMLESS: Pattern =
-    Pattern::new(r"(?:page|next|sync|continuation|idempotency|correlation|tracking|design|commit)[\ _-]?$");
+/// Tokens that name a thing and grant nothing, as the key in an old Google Sheets link does.
+static HARMLESS: Pattern = Pattern::new(
+    r"(?:page|next|sync|continuation|idempotency|correlation|tracking|design|commit)[\ _-]?$ | /ccc$",
+);
 
 pub fn has_private_key(folded: &str) -> bool {
     PRIVATE_KEY.is_match(folded)
@@ -73,10 +74,10 @@ fn looks_random(value: &str) -> bool {
             0..8 => false,
             8..12 => digits >= 3,
             12..24 => digits >= 1 || cases * 3 >= run.len(),
-            _ => digits >= 1 || cases >= 1,
+            _ => true,
         }
     };
     let runs = || value.split(|c: char| !c.is_ascii_alphanumeric());
     let mixed_runs = runs().filter(|run| run.len() >= 4 && run.contains(|c: char| c.is_ascii_digit()));
-    runs().any(is_random) || mixed_runs.filter(|run| kinds_of_character(run) >= 2).count() >= 3
+    runs().any(is_random) || mixed_runs.filter(|run| kinds_of_character(run) >= 2).count() >= 2
 }
