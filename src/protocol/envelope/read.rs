@@ -37,10 +37,12 @@ type Pairs = Vec<(String, Value)>;
 impl Event {
     /// Reads `text`, with the fields in `overrides` in place of its own.
     pub(crate) fn read(text: &str, overrides: Pairs) -> Result<Self, Refusal> {
-        let text = text.trim_start_matches('\u{feff}');
+        let text = unfenced(text.trim_start_matches('\u{feff}'));
         let first = text.lines().map(str::trim).find(|line| !is_blank_or_comment(line));
         let first = first.ok_or_else(|| Refusal::new("the event", "is empty"))?;
         let mut pairs = match first.chars().find(|c| "{[=:".contains(*c)) {
+            // JSON has no comments, and its own error says where.
+            _ if first.starts_with("//") => json_pairs(text)?,
             Some('{' | '[') => json_pairs(text)?,
             Some('=') => toml_pairs(text)?,
             _ => plain_pairs(text)?,
@@ -123,6 +125,12 @@ fn unknown(name: &str) -> Refusal {
     };
     let hint = if hint.is_empty() { format!("; the fields are {}", text::list(FIELDS)) } else { hint };
     Refusal::of(&text::one_line(name), format!("is an unknown field{hint}"))
+}
+
+/// What is inside a Markdown code fence, if the text was copied with one.
+fn unfenced(text: &str) -> &str {
+    let inside = text.trim().strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
+    inside.and_then(|inside| inside.get(inside.find('\n')?..)).unwrap_or(text)
 }
 
 fn is_blank_or_comment(line: &str) -> bool {
@@ -213,6 +221,7 @@ mod tests {
         ];
         for text in forms {
             assert_eq!(Event::read(text, Vec::new()), Ok(expected.clone()), "{text}");
+            assert_eq!(Event::read(&format!("```any\n{text}\n```\n"), Vec::new()), Ok(expected.clone()));
         }
     }
 

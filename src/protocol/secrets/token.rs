@@ -39,7 +39,7 @@ static BARE_KEY: Pattern = Pattern::new(r#"\bkey(?:\ is|\ ?[:=])\ ?["'`]?(?<valu
 
 /// Tokens that name a thing and grant nothing, as the key in an old Google Sheets link does.
 static HARMLESS: Pattern = Pattern::new(
-    r"(?:page|next|sync|continuation|idempotency|correlation|tracking|design|commit)[\ _-]?$ | /ccc$",
+    r"(?:page|next|sync|continuation|idempotency|correlation|tracking|design|commit)[\ _-]?$ | /ccc\??$",
 );
 
 pub fn has_private_key(folded: &str) -> bool {
@@ -47,14 +47,17 @@ pub fn has_private_key(folded: &str) -> bool {
 }
 
 pub fn has_token(folded: &str) -> bool {
-    ISSUED.is_match(folded)
-        || BARE_KEY.captures_iter(folded).any(|found| kinds_of_character(&found["value"]) == 3)
-        || LABELLED.captures_iter(folded).any(|found| {
+    let has_value = |label: &Pattern, is_token: fn(&str) -> bool| {
+        label.captures_iter(folded).any(|found| {
             let value = found["value"].trim_end_matches('.');
-            !HARMLESS.is_match(before(folded, found.get_match().start()))
+            is_token(value)
                 && !is_stand_in(value)
-                && looks_random(value)
+                && !HARMLESS.is_match(before(folded, found.get_match().start()))
         })
+    };
+    ISSUED.is_match(folded)
+        || has_value(&LABELLED, looks_random)
+        || has_value(&BARE_KEY, |value| kinds_of_character(value) == 3)
 }
 
 /// How many of lower case, upper case and digits `value` has.
