@@ -20,7 +20,7 @@ use crate::{
 const UNVERIFIED: &str = "A mail from Charlie's address has a receipt for this event, but Gmail does not vouch \
     for its sender, so it does not count.";
 const UNREADABLE: &str = "A mail from Charlie's address is too large or too tangled to read.";
-const BEHIND: &str = "Much other mail has come since the send, and not all of it was read.";
+const BEHIND: &str = "Not all of the mail that has come since the send was read.";
 
 /// How far this machine's clock may be from Gmail's.
 const CLOCK_ERROR: SignedDuration = SignedDuration::from_hours(1);

@@ -107,8 +107,10 @@ impl<'a> Lookout<'a> {
         self.backlog.make_contiguous().sort_by_key(|added| !is_ours(added));
         for _ in 0..PER_LOOK {
             let Some(id) = self.backlog.front().map(|added| added.id.clone()) else { break };
+            // It waits at the back, so a mail that Gmail cannot serve does not hold up the rest.
+            self.backlog.rotate_left(1);
             self.fetch(&id, None, reader).await?;
-            self.backlog.pop_front();
+            self.backlog.pop_back();
         }
         Ok(has_gap)
     }
