@@ -1,11 +1,61 @@
 //! The `gate` command.
 
-use super::{Exit, Global};
+use std::path::PathBuf;
 
-/// Exit 0 only if a release may rely on a report
+use super::{Exit, Global, terminal::say};
+use crate::{
+    clock::Clock,
+    folder::Folder,
+    redact,
+    review::gate::{self, MaxAge, Setting},
+    scenario, text,
+};
+
+/// Exit 0 only where a release may rely on this report
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = AFTER_HELP)]
+pub struct Args {
+    /// The report folder
+    dir: PathBuf,
+    /// How long ago the run may have started: 7d, 36h, "7 days", or a number of days
+    #[arg(long, value_name = "AGE", default_value = "7d", allow_hyphen_values = true)]
+    max_age: MaxAge,
+}
 
-pub async fn run(_args: Args, _global: &Global) -> anyhow::Result<Exit> {
-    anyhow::bail!("`gate` is not built yet")
+const AFTER_HELP: &str = "\
+The report must be live, standard, intact and recent, cover all five scenarios, and have each of them
+independently reviewed as passing. Otherwise the exit code is 1, and every reason is listed.
+
+Examples:
+  charlie-harness gate reports/NAME
+  charlie-harness gate reports/NAME --max-age 36h";
+
+pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
+    let setting =
+        Setting { now: Clock::Real.now(), max_age: args.max_age, has_foreign_criteria: false, redactions: 0 };
+    let mut reasons = Vec::new();
+    let ruling = match Folder::verify(&args.dir) {
+        Ok(folder) => {
+            let has_foreign_criteria = !folder.sources().scenarios.iter().all(scenario::is_shipped);
+            let redactions = redact::count(&folder.sources().journal);
+            gate::judge(folder.report(), Setting { has_foreign_criteria, redactions, ..setting })
+        }
+        Err(refusal) => {
+            reasons.push(format!("the folder is not an intact report: {refusal}").replace('\n', "\n  "));
+            Folder::salvage(&args.dir).map(|report| gate::judge(&report, setting)).unwrap_or_default()
+        }
+    };
+    reasons.extend(ruling.reasons.iter().map(ToString::to_string));
+
+    let dir = text::one_line(&args.dir.display().to_string());
+    match reasons.len() {
+        0 => say!("The gate is open: a release may rely on {dir}."),
+        count => say!("The gate is shut for {dir}, for {}:", text::count(count, "reason")),
+    }
+    reasons.iter().for_each(|reason| say!("  - {reason}"));
+    if !ruling.flags.is_empty() {
+        say!("\nFlagged, without blocking:");
+        ruling.flags.iter().for_each(|flag| say!("  - {flag}"));
+    }
+    Ok(if reasons.is_empty() { Exit::Success } else { Exit::Failed })
 }

@@ -1,11 +1,126 @@
 //! The `history` command.
 
-use super::{Exit, Global};
+use std::{io::ErrorKind, path::PathBuf};
 
-/// Show results and latencies across runs
+use anyhow::Context;
+use console::{Alignment, measure_text_width, pad_str};
+use jiff::SignedDuration;
+
+use super::{
+    Exit, Global,
+    terminal::{note, say},
+};
+use crate::{
+    evidence::Mode,
+    folder::JOURNAL,
+    grade::Latency,
+    history::{Change, History, Outcome, Run},
+    text,
+};
+
+/// Show results and latencies across runs, and which criteria changed
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = AFTER_HELP)]
+pub struct Args {
+    /// The folder that holds the report folders
+    #[arg(value_name = "REPORTS_DIR", default_value = "reports")]
+    dir: PathBuf,
+    /// Only the runs of this mode
+    #[arg(long)]
+    mode: Option<Mode>,
+    /// Print JSON instead of a table
+    #[arg(long)]
+    json: bool,
+}
 
-pub async fn run(_args: Args, _global: &Global) -> anyhow::Result<Exit> {
-    anyhow::bail!("`history` is not built yet")
+const AFTER_HELP: &str = "\
+A run is compared only with earlier runs of the same mode.
+
+Examples:
+  charlie-harness history
+  charlie-harness history archive --mode live --json";
+
+type Row = [String; 8];
+
+const HEADINGS: [&str; 8] =
+    ["Started (UTC)", "Folder", "Verdict", "Scenario", "Result", "Received", "Acted", "Changed"];
+
+pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
+    let history = match History::read(&args.dir, args.mode) {
+        Err(error) if error.kind() == ErrorKind::NotFound => History::default(),
+        read => read.with_context(|| format!("cannot list the reports in {}", args.dir.display()))?,
+    };
+    if args.json {
+        say!("{}", text::escape_json(&serde_json::to_string_pretty(&history)?));
+        if history.runs.is_empty() {
+            note!("{}", why_empty(&args));
+        }
+        return Ok(Exit::Success);
+    }
+    let groups = history.runs.chunk_by(|a, b| a.mode == b.mode);
+    let mut sections: Vec<String> = groups.map(table).collect();
+    if sections.is_empty() {
+        sections.push(why_empty(&args));
+    }
+    let skipped = history.skipped.iter();
+    sections.extend(skipped.map(|it| format!("Skipped {}: {}", text::one_line(&it.folder), it.reason)));
+    say!("{}", sections.join("\n\n"));
+    Ok(Exit::Success)
+}
+
+fn why_empty(args: &Args) -> String {
+    let dir = text::one_line(&args.dir.display().to_string());
+    match args.mode {
+        _ if !args.dir.exists() => {
+            format!(
+                "No runs: there is no folder {dir}. `charlie-harness run` makes a report, or name another folder."
+            )
+        }
+        _ if args.dir.join(JOURNAL).exists() => {
+            format!("{dir} is itself a report; name the folder that holds it.")
+        }
+        Some(mode) => format!("No {mode} runs in {dir}. Leave out --mode to see the others."),
+        None => format!("No runs in {dir}. `charlie-harness run` makes a report."),
+    }
+}
+
+/// The runs of one mode.
+fn table(runs: &[Run]) -> String {
+    let rows: Vec<Row> = [HEADINGS.map(String::from)].into_iter().chain(runs.iter().flat_map(rows)).collect();
+    let width = |column: usize| rows.iter().map(|row| measure_text_width(&row[column])).max().unwrap_or(0);
+    let widths: Vec<usize> = (0..HEADINGS.len()).map(width).collect();
+    let line = |row: &Row| {
+        let cells = row.iter().zip(&widths).map(|(cell, &width)| pad_str(cell, width, Alignment::Left, None));
+        cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
+    };
+    let title = runs.first().map(|Run { mode, .. }| {
+        let caveat = if *mode == Mode::Live { "" } else { ", saying nothing about Charlie or Google" };
+        format!("{}{caveat}:", text::count(runs.len(), &format!("{mode} run")))
+    });
+    title.into_iter().chain(rows.iter().map(line)).collect::<Vec<_>>().join("\n")
+}
+
+/// A row for each scenario. Only the first names the run.
+fn rows(run: &Run) -> impl Iterator<Item = Row> {
+    let started = run.started.strftime("%Y-%m-%d %H:%M").to_string();
+    let mut about_run = [started, text::one_line(&run.folder), run.verdict.to_string()];
+    run.scenarios.iter().map(move |it| {
+        let [started, folder, verdict] = std::mem::take(&mut about_run);
+        let (received, acted) = (latency(it.to_received), latency(it.to_acted));
+        [started, folder, verdict, it.id.to_string(), it.verdict.to_string(), received, acted, changed(it)]
+    })
+}
+
+fn latency(latency: Option<Latency>) -> String {
+    latency.map_or("-".to_owned(), |it| text::duration(SignedDuration::from_millis(it.median_ms)))
+}
+
+fn changed(outcome: &Outcome) -> String {
+    let change = |Change { criterion, from, to }: &Change| match (from, to) {
+        (Some(from), Some(to)) => format!("{criterion}: {from} -> {to}"),
+        (None, _) => format!("{criterion}: added"),
+        (_, None) => format!("{criterion}: removed"),
+    };
+    let file = outcome.criteria_file_changed.then(|| "the criteria file changed".to_owned());
+    outcome.changes.iter().map(change).chain(file).collect::<Vec<_>>().join("; ")
 }

@@ -1,11 +1,39 @@
 //! The `redact` command.
 
-use super::{Exit, Global};
+use std::path::PathBuf;
 
-/// Black out text in a report folder
+use anyhow::Context;
+
+use super::{Exit, Global, terminal::say};
+use crate::{clock::Clock, folder::Folder, redact::Needles, text};
+
+/// Black out text in every file of a report, and record that it was done
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = AFTER_HELP)]
+pub struct Args {
+    /// The report folder
+    dir: PathBuf,
+    /// A text to black out, in any case and however it is spaced or wrapped
+    #[arg(required = true, value_name = "TEXT")]
+    texts: Vec<String>,
+}
 
-pub async fn run(_args: Args, _global: &Global) -> anyhow::Result<Exit> {
-    anyhow::bail!("`redact` is not built yet")
+const AFTER_HELP: &str = "\
+It changes nothing if a verdict would change or a file would still hold the text.
+It cannot be undone, and it makes earlier reviews stale, so redact first.
+
+Examples:
+  charlie-harness redact reports/NAME \"Acme Holdings\" \"555 0100\"
+  charlie-harness redact reports/NAME -- \"-text that starts with a hyphen\"";
+
+pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
+    let needles = Needles::new(&args.texts)?;
+    let mut folder = Folder::edit(&args.dir)?;
+    let standing = folder.report().reviews.iter().filter(|review| !review.stale).count();
+    let places = folder.redact(Clock::Real.now(), &needles).context("cannot redact")?;
+    say!("Blacked out {}, and recorded the redaction. No verdict changed.", text::count(places, "place"));
+    if standing > 0 {
+        say!("That makes {} stale: ask for a new one of each.", text::count(standing, "review"));
+    }
+    Ok(Exit::Success)
 }

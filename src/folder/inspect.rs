@@ -58,10 +58,10 @@ impl Inspection {
         let root = path.canonicalize().ok().filter(|root| root.is_dir()).ok_or(Refusal::NoFolder)?;
         let files = journal.map(|bytes| (JOURNAL.to_owned(), Ok(bytes.into()))).into_iter().collect();
         let mut inspection = Self { root, files, flaws: Flaws::default() };
-        let is_report = [JSON, JOURNAL, UNFINISHED, "criteria"].iter().any(|file| inspection.has(file));
+        let is_report = [JOURNAL, UNFINISHED, "criteria"].iter().any(|file| inspection.has(file));
         match inspection.format() {
             Some(format) if format > FORMAT.into() => Err(Refusal::Newer(format)),
-            _ if !is_report => Err(Refusal::NotAReport),
+            None if !is_report => Err(Refusal::NotAReport),
             _ => Ok(inspection),
         }
     }

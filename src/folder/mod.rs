@@ -1,5 +1,6 @@
 //! The report folder on disk. The journal, the criteria and the reviews are its sources; the rest is derived.
 
+mod edit;
 mod inspect;
 mod lock;
 mod open;
@@ -10,7 +11,7 @@ mod sums;
 use std::{
     cell::OnceCell,
     fs::{self, File},
-    io::{Seek, SeekFrom, Write},
+    io::{self, ErrorKind},
     path::{Path, PathBuf},
 };
 
@@ -130,10 +131,10 @@ impl Folder {
         let cannot_write = self.cannot_write(JOURNAL);
         let is_intent = matches!(record, Record::Intent(_) | Record::FileIntent { .. });
         let must_survive = is_intent && self.sources.started.mode != Mode::Simulated;
-        let Lock(file) = self.lock.as_mut().context("the journal is not locked")?;
+        let lock = self.lock.as_mut().context("the journal is not locked")?;
         let (entry, line) = self.sources.journal.push(at, record)?;
-        (file.write_all(line.as_bytes()))
-            .and_then(|()| if must_survive { file.sync_data() } else { Ok(()) })
+        (lock.append(line.as_bytes()))
+            .and_then(|()| if must_survive { lock.sync() } else { Ok(()) })
             .context(cannot_write)?;
         Ok(entry)
     }
@@ -160,20 +161,17 @@ impl Folder {
             self.write(UNFINISHED, work.notice())?;
         }
         // This drops a torn line, if a crash left one.
-        let length = self.sources.journal.text().len() as u64;
-        (lock.0.set_len(length))
-            .and_then(|()| lock.0.seek(SeekFrom::Start(length)))
-            .with_context(|| self.cannot_write(JOURNAL))?;
+        lock.keep(self.sources.journal.text().len()).with_context(|| self.cannot_write(JOURNAL))?;
         (self.lock, self.is_marked) = (Some(lock), true);
         Ok(())
     }
 
     /// Locks a folder that was read without the lock.
     fn lock_unchanged(&self) -> anyhow::Result<Lock> {
-        let (lock, journal) = Lock::take(&self.path)?;
+        let mut lock = Lock::take(&self.path)?;
         let reviews = fs::read(self.path.join(REVIEWS)).unwrap_or_default();
         ensure!(
-            journal == self.sources.journal.text().as_bytes()
+            lock.read()? == self.sources.journal.text().as_bytes()
                 && reviews == self.sources.reviews.text().as_bytes(),
             "another command has just changed {}; try again",
             self.path.display()
@@ -184,6 +182,8 @@ impl Folder {
     fn write(&self, relative: &str, text: &str) -> anyhow::Result<()> {
         let path = self.path.join(relative);
         (path.parent().map_or(Ok(()), fs::create_dir_all))
+            // A link that came with the folder must not lead the write elsewhere.
+            .and_then(|()| remove_if_present(&path))
             .and_then(|()| fs::write(&path, text))
             .with_context(|| self.cannot_write(relative))
     }
@@ -206,4 +206,11 @@ fn derived_files(sources: &Sources, report: &Report) -> anyhow::Result<Vec<Rende
     }
     files.push(Rendered { path: SUMS.to_owned(), text: sums::write(digests) });
     Ok(files)
+}
+
+fn remove_if_present(path: &Path) -> io::Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        removed => removed,
+    }
 }

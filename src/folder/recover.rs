@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Context;
 
 use super::{
-    Folder, JOURNAL, REVIEWS, Refusal, SUMS, Work,
+    Folder, JOURNAL, REVIEWS, Refusal, SUMS, Work, edit,
     inspect::{EDITED, Inspection},
     lock::Lock,
     open::cannot_open,
@@ -18,7 +18,7 @@ use crate::{
 impl Folder {
     /// As [`Self::open`], but also for a run that was cut off. Says whether it was.
     ///
-    /// It changes nothing yet, but keeps other writers out until [`Self::finish`].
+    /// It keeps other writers out until [`Self::finish`].
     pub fn recover(path: &Path) -> anyhow::Result<(Self, bool)> {
         Self::for_writing(path, |inspection| Self::cut_off(path, inspection))
     }
@@ -41,8 +41,11 @@ impl Folder {
         read: impl FnOnce(Inspection) -> Result<(Self, bool), Refusal>,
     ) -> anyhow::Result<(Self, bool)> {
         // Without a journal there is nothing to lock, and the inspection says what is wrong.
-        let locked = path.join(JOURNAL).is_file().then(|| Lock::take(path)).transpose()?;
-        let (lock, journal) = locked.unzip();
+        let mut lock = path.join(JOURNAL).is_file().then(|| Lock::take(path)).transpose()?;
+        if let Some(lock) = &mut lock {
+            edit::put_in_place(path, lock).with_context(|| format!("cannot write to {}", path.display()))?;
+        }
+        let journal = lock.as_mut().map(Lock::read).transpose()?;
         let (folder, was_cut_off) =
             Inspection::begin(path, journal).and_then(read).with_context(|| cannot_open(path))?;
         Ok((Self { lock, ..folder }, was_cut_off))

@@ -1,5 +1,11 @@
 //! Reviewers' decisions. They stand beside the harness's verdicts and never replace them.
 
+pub mod gate;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -23,4 +29,13 @@ pub struct Review {
 pub enum Decision {
     Pass,
     Fail,
+}
+
+impl fmt::Display for Decision {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Pass => "pass",
+            Self::Fail => "fail",
+        })
+    }
 }

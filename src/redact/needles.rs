@@ -1,0 +1,158 @@
+//! Finds the texts to black out, however a mail has cased, spaced or wrapped them.
+
+use std::{cell::Cell, ops::Range};
+
+use anyhow::{Context, ensure};
+use regex::{Regex, RegexBuilder};
+use unicode_normalization::UnicodeNormalization;
+
+/// What stands for a stretch of any length. It holds no letter, so it can complete no word.
+pub const MARK: &str = "████";
+
+/// Soft hyphens, joiners and the other characters that take no room.
+const UNSEEN: &str = r"[\u{ad}\u{200b}-\u{200f}\u{2060}\u{feff}]";
+/// A line break, with the next line's quote marks.
+const WRAP: &str = r"\r?\n[> ]*";
+
+/// The texts to black out. No message ever repeats one.
+pub struct Needles(Vec<Needle>);
+
+struct Needle {
+    pattern: Regex,
+    was_found: Cell<bool>,
+}
+
+impl Needles {
+    pub fn new(texts: &[String]) -> anyhow::Result<Self> {
+        let needles = texts.iter().enumerate().map(|(index, text)| {
+            let name = name(index, texts.len());
+            let pattern = pattern(text)?;
+            ensure!(!pattern.is_empty(), "{name} is blank; give the words to black out");
+            let pattern = RegexBuilder::new(&pattern).case_insensitive(true).build().ok();
+            let pattern = pattern.with_context(|| format!("{name} is too long; give it in several parts"))?;
+            Ok(Needle { pattern, was_found: Cell::new(false) })
+        });
+        needles.collect::<anyhow::Result<_>>().map(Self)
+    }
+
+    pub fn occur_in(&self, text: &str) -> bool {
+        self.0.iter().any(|needle| needle.pattern.is_match(text))
+    }
+
+    /// The text with a mark for each stretch that holds a needle, and the number of marks.
+    pub fn black_out(&self, text: &str) -> (String, usize) {
+        let mut stretches: Vec<Range<usize>> = Vec::new();
+        for needle in &self.0 {
+            for found in needle.pattern.find_iter(text) {
+                needle.was_found.set(true);
+                stretches.push(found.range());
+            }
+        }
+        stretches.sort_by_key(|stretch| stretch.start);
+        let (mut kept, mut marks, mut done) = (String::new(), 0, 0);
+        for stretch in stretches {
+            // A stretch that overlaps the one before shares its mark.
+            if let Some(between) = text.get(done..stretch.start) {
+                kept.extend([between, MARK]);
+                marks += 1;
+            }
+            done = done.max(stretch.end);
+        }
+        (kept + text.get(done..).unwrap_or_default(), marks)
+    }
+
+    /// Refuses a needle that was never blacked out: it is probably mistyped, and the real text still there.
+    pub fn check_all_found(&self) -> anyhow::Result<()> {
+        for (index, needle) in self.0.iter().enumerate() {
+            let name = name(index, self.0.len());
+            ensure!(needle.was_found.get(), "{name} is nowhere in the folder; check its spelling");
+        }
+        Ok(())
+    }
+}
+
+fn name(index: usize, count: usize) -> String {
+    if count == 1 { "the text".to_owned() } else { format!("text number {}", index + 1) }
+}
+
+fn pattern(text: &str) -> Result<String, regex::Error> {
+    let text: String = Regex::new(UNSEEN)?.replace_all(text, "").nfc().collect();
+    let within_word = format!("(?:{UNSEEN}|{WRAP})*");
+    // An event's body is JSON, which writes a line break as `\n`.
+    let between_words = format!(r"(?:\s|{UNSEEN}|{WRAP}|\\[nrt])+");
+    let word = |word: &str| word.chars().map(spellings).collect::<Vec<_>>().join(&within_word);
+    Ok(text.split_whitespace().map(word).collect::<Vec<_>>().join(&between_words))
+}
+
+/// The forms in which one character may have been written.
+fn spellings(c: char) -> String {
+    let (composed, decomposed) = (c.to_string(), c.nfd().collect::<String>());
+    match c {
+        '\'' | '‘' | '’' => "['‘’]".to_owned(),
+        '"' | '“' | '”' => r#"\\?["“”]"#.to_owned(),
+        '-' | '\u{2010}'..='\u{2014}' => r"[-\u{2010}-\u{2014}]".to_owned(),
+        '\\' => r"\\{1,2}".to_owned(),
+        'ß' => "(?:ß|ss)".to_owned(),
+        _ if composed == decomposed => regex::escape(&composed),
+        _ => format!("(?:{}|{})", regex::escape(&composed), regex::escape(&decomposed)),
+    }
+}
+
+/// Whether blacking out some stretches of `original` can give `redacted`. All else must be there, in order.
+pub fn could_come_from(redacted: &str, original: &str) -> bool {
+    let Some((earlier, last)) = redacted.rsplit_once(MARK) else { return redacted == original };
+    let mut pieces = earlier.split(MARK);
+    let Some(mut rest) = pieces.next().and_then(|first| original.strip_prefix(first)) else { return false };
+    for piece in pieces {
+        let Some((_, after)) = rest.split_once(piece) else { return false };
+        rest = after;
+    }
+    rest.ends_with(last)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn needles(texts: &[&str]) -> anyhow::Result<Needles> {
+        Needles::new(&texts.iter().map(|&text| text.to_owned()).collect::<Vec<_>>())
+    }
+
+    #[test]
+    fn case_spaces_wrapping_and_accents_do_not_hide_a_text() {
+        let needles = needles(&["Zoë O'Neil-Ray (a.b)"]).unwrap();
+        for text in [
+            "ZOË o'neil-ray (A.B)",
+            "Zoe\u{308}\u{a0} O’Neil\u{2011}Ray\t(a.b)",
+            "Zoë\r\n> > O'Ne\nil-R\u{200b}ay\\n(a.b)",
+        ] {
+            assert_eq!(needles.black_out(&format!("<{text}>")), (format!("<{MARK}>"), 1), "{text}");
+        }
+        assert!(!needles.occur_in("Zoë O'Neil-Ray (axb)"));
+    }
+
+    #[test]
+    fn overlapping_texts_are_both_removed_whole() {
+        let needles = needles(&["two three", "one two", "wo", "five"]).unwrap();
+        assert_eq!(needles.black_out("one two three four two"), (format!("{MARK} four t{MARK}"), 2));
+        assert!(needles.check_all_found().unwrap_err().to_string().starts_with("text number 4 is nowhere"));
+    }
+
+    #[test]
+    fn a_text_that_shows_nothing_is_blank() {
+        for blank in ["", " \n", "\u{200b}\u{a0}"] {
+            assert!(needles(&[blank]).is_err(), "{blank:?}");
+        }
+    }
+
+    #[test]
+    fn a_mark_stands_for_what_was_there_and_adds_nothing() {
+        let fits = |redacted: &str| could_come_from(&redacted.replace('#', MARK), "one two three");
+        assert!(["one two three", "one # three", "#two#", "one ##", "#"].into_iter().all(fits));
+        assert!(
+            !["one two", "one # ACK three", "#three#two#", "one two# two three", "#two"]
+                .into_iter()
+                .any(fits)
+        );
+    }
+}
