@@ -47,7 +47,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    fields: Fields,
+    fields: Box<Fields>,
 }
 
 // All are text, and may start with a hyphen: clap's errors repeat the value, which may be a secret.
@@ -110,7 +110,7 @@ Exit codes:
 const NO_ACCOUNT: &str = "you@example.com";
 
 pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
-    let mut draft = Draft::from(event(args.file.or(args.bare_file), args.fields)?);
+    let mut draft = Draft::from(event(args.file.or(args.bare_file), *args.fields)?);
     if args.plain {
         draft = draft.plain();
     }
