@@ -4,10 +4,10 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Sources;
+use super::{Sources, blind_spots};
 use crate::{
     digest::Digest,
-    evidence::{Criteria, EarlierRun, Entry, Mode, RunId},
+    evidence::{Criteria, EarlierRun, Ending, Entry, Mode, Record, RunId},
     grade::{self, Results},
     review::Review,
     text,
@@ -40,6 +40,26 @@ pub struct Report {
     pub earlier: Vec<EarlierRun>,
     /// Oldest first.
     pub reviews: Vec<Reviewed>,
+    /// How the run itself ended, before any `recheck`.
+    #[serde(default)]
+    pub ended: Option<Ended>,
+    /// What the harness cannot see, so that no verdict speaks of it.
+    #[serde(default)]
+    pub blind_spots: Vec<String>,
+}
+
+/// How a run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Ended {
+    /// It took every step and watched every window.
+    Finished,
+    /// The operator ended it.
+    Interrupted,
+    /// It could not go on. The journal gives the cause.
+    Stopped,
+    /// The process died, and the journal has no ending.
+    CutOff,
 }
 
 /// The evidence that the verdicts rest on.
@@ -90,11 +110,44 @@ impl Report {
             journal: JournalHead { lines: journal.entries().len(), sha256: journal.head().clone() },
             earlier: started.earlier.clone(),
             reviews: reviews.entries().iter().map(reviewed).collect(),
+            ended: Some(Ended::of(journal.entries())),
+            blind_spots: blind_spots::of(journal.entries()),
             results,
         }
     }
 
     pub fn to_json(&self) -> serde_json::Result<String> {
         serde_json::to_string_pretty(self).map(|json| text::escape_json(&json) + "\n")
+    }
+}
+
+impl Ended {
+    fn of(entries: &[Entry]) -> Self {
+        let ending = |entry: &Entry| match entry.record {
+            Record::Ended(Ending::Finished) => Some(Self::Finished),
+            Record::Ended(Ending::Interrupted) => Some(Self::Interrupted),
+            Record::Ended(Ending::Stopped { .. }) => Some(Self::Stopped),
+            Record::Resumed => Some(Self::CutOff),
+            _ => None,
+        };
+        entries.iter().find_map(ending).unwrap_or(Self::CutOff)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{env, fs, path::Path};
+
+    use super::*;
+
+    #[test]
+    fn the_published_schema_is_current() {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/report.schema.json");
+        let schema = serde_json::to_string_pretty(&schemars::schema_for!(Report)).unwrap() + "\n";
+        if env::var_os("UPDATE_SCHEMA").is_some() {
+            fs::write(&path, &schema).unwrap();
+        }
+        let is_current = fs::read_to_string(&path).unwrap() == schema;
+        assert!(is_current, "run `UPDATE_SCHEMA=1 cargo test --lib schema` and commit {}", path.display());
     }
 }

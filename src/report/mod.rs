@@ -1,11 +1,21 @@
 //! The graded run as JSON, Markdown, HTML and JUnit. Nothing here decides anything or does I/O.
+//!
+//! [`view`] words the run once, and [`templates`] lays it out and escapes it for each format.
 
+mod blind_spots;
 mod json;
+mod junit;
+mod markup;
+mod templates;
+#[cfg(test)]
+mod tests;
+mod view;
 
 pub use json::{Report, Reviewed};
 
+use self::{templates::Templates, view::View};
 use crate::{
-    evidence::{Journal, Started},
+    evidence::{Journal, Record, Started},
     review::Review,
     scenario::Scenario,
 };
@@ -29,12 +39,34 @@ pub struct Rendered {
 }
 
 pub const JSON: &str = "report.json";
+pub const JOURNAL: &str = "evidence/journal.jsonl";
+const HTML: &str = "report.html";
 
-pub fn render(_sources: &Sources, report: &Report) -> anyhow::Result<Vec<Rendered>> {
-    Ok(vec![Rendered { path: JSON.to_owned(), text: report.to_json()? }])
+/// Every file that is derived from the sources. The same sources give the same bytes.
+pub fn render(sources: &Sources, report: &Report) -> anyhow::Result<Vec<Rendered>> {
+    let file = |path: &str, text| Rendered { path: path.to_owned(), text };
+    let (view, templates) = (View::of(sources, report), Templates::new()?);
+    let mut files = vec![file(JSON, report.to_json()?), file("junit.xml", junit::render(&view)?)];
+    let context = templates::context(&view)?;
+    for page in ["report.md", "REVIEW.md", HTML, "evidence/README.md"] {
+        files.push(file(page, templates.render(page, &context)?));
+    }
+    for item in view.evidence.iter().flat_map(|section| &section.items) {
+        let Some(path) = &item.file else { continue };
+        let text = match sources.journal.get(item.id).map(|entry| &entry.record) {
+            Some(Record::Intent(intent)) => intent.raw.clone(),
+            _ => templates.render("reply.txt", &templates::context(item)?)?,
+        };
+        files.push(file(path, text));
+    }
+    Ok(files)
 }
 
 /// The paths of the files that hold Charlie's prose, which the operator should read before sharing.
-pub fn prose_files(_sources: &Sources) -> Vec<String> {
-    Vec::new()
+pub fn prose_files(sources: &Sources) -> Vec<String> {
+    let mut paths: Vec<_> = sources.journal.entries().iter().filter_map(view::prose_file).collect();
+    if !paths.is_empty() {
+        paths.extend([JOURNAL, HTML].map(str::to_owned));
+    }
+    paths
 }

@@ -1,0 +1,55 @@
+//! `junit.xml`: a suite for each scenario and a case for each criterion. Only a pass shows green.
+
+use quick_junit::{NonSuccessKind, Property, Report, SerializeError, TestCase, TestCaseStatus, TestSuite};
+
+use super::view::{Criterion, Scenario, View};
+use crate::{text, verdict::ScenarioVerdict};
+
+pub fn render(view: &View) -> Result<String, SerializeError> {
+    let caveat = view.caveat.map(|caveat| format!(". {caveat}")).unwrap_or_default();
+    let mut report = Report::new(format!("charlie-harness ({}){caveat}", view.mode));
+    report.add_test_suites(view.scenarios.iter().map(|scenario| suite(view, scenario)));
+    report.to_string()
+}
+
+fn suite(view: &View, scenario: &Scenario) -> TestSuite {
+    let name = format!("{} ({})", scenario.id, view.mode);
+    let property = |name: &str, value: &str| Property::new(name, text::one_line(value));
+    let mut suite = TestSuite::new(&name);
+    suite
+        .add_property(property("mode", &view.mode.to_string()))
+        .add_properties(view.caveat.map(|caveat| property("caveat", caveat)))
+        .add_property(property("standard", &view.standard.to_string()))
+        .add_property(property("title", scenario.title))
+        .add_property(property("state", &scenario.state.to_string()))
+        .add_properties(scenario.tally.iter().map(|tally| property("attempts", tally)))
+        .add_test_cases(scenario.criteria.iter().map(|criterion| case(&name, criterion)));
+    let blind_spots = view.blind_spots.iter().map(|spot| format!("Blind spot: {spot}"));
+    suite.set_system_out(lines(view.notices.iter().cloned().chain(blind_spots)));
+    suite
+}
+
+fn case(suite: &str, criterion: &Criterion) -> TestCase {
+    let mut status = match criterion.verdict {
+        ScenarioVerdict::Pass => TestCaseStatus::success(),
+        ScenarioVerdict::Fail => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        ScenarioVerdict::Inconclusive | ScenarioVerdict::NotRun => {
+            TestCaseStatus::non_success(NonSuccessKind::Error)
+        }
+    };
+    status.set_type(criterion.verdict.to_string()).set_message(text::one_line(criterion.reason));
+    let cited = criterion.evidence.iter().map(|cited| cited.id).chain(criterion.watch.iter().copied());
+    let evidence =
+        Some(text::list(cited)).filter(|ids| !ids.is_empty()).map(|ids| format!("Evidence: {ids}."));
+    let mut case = TestCase::new(criterion.id.as_str(), status);
+    case.set_classname(suite)
+        .add_properties(criterion.testimony.then(|| Property::new("testimony", "true")))
+        .set_system_out(lines(
+            [criterion.says, criterion.reason].map(str::to_owned).into_iter().chain(evidence),
+        ));
+    case
+}
+
+fn lines(lines: impl Iterator<Item = String>) -> String {
+    lines.map(|line| text::one_line(&line)).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,188 @@
+//! One plain sentence for each record. None of them quotes a mail or gives a verdict.
+
+use jiff::Timestamp;
+
+use super::time;
+use crate::{
+    digest::Digest,
+    evidence::{
+        Artifact, Canary, Content, Download, Ending, Entry, Mail, Mailbox, Place, Record, Sighting,
+        Statement, Testimony,
+    },
+    scenario::Words,
+    text,
+};
+
+/// `run` holds the like records that end in `entry`.
+pub fn of(entry: &Entry, run: &[&Entry]) -> String {
+    match &entry.record {
+        Record::Started(started) => format!(
+            "The {} run began, and fixed its criteria (SHA-256 `{}`) before anything was sent.",
+            started.mode, started.criteria.sha256
+        ),
+        Record::Begun { words, canary, .. } => begun(words.as_ref(), canary.as_ref()),
+        Record::Skipped { why, .. } => format!("The attempt was skipped: {why}."),
+        Record::Abandoned { cause, .. } => format!("The attempt stopped before its last step: {cause}."),
+        Record::Intent(intent) => {
+            format!("The mail for event `{}` was written down, to be sent next.", intent.event)
+        }
+        Record::Accepted { message, .. } => format!("Gmail accepted the mail as message `{message}`."),
+        Record::NotSent { cause, .. } => format!("Gmail did not take the mail: {cause}."),
+        Record::AnswerLost { cause, .. } => {
+            format!("Gmail's answer was lost ({cause}), so the mail may have gone and was not sent again.")
+        }
+        Record::FileIntent { name, text, folder, namesakes, .. } => format!(
+            "The file `{name}` ({}, SHA-256 `{}`) was made for the Drive folder `{folder}`, while {} on Drive \
+             had that name.",
+            text::count(text.len(), "byte"),
+            Digest::of(text),
+            text::count(*namesakes, "file")
+        ),
+        Record::Dropped { .. } => {
+            "The file was written to the local mirror, and read back the same.".to_owned()
+        }
+        Record::FileLook { sightings, .. } => format!("The Drive API {}{}.", shown(sightings), repeats(run)),
+        Record::FileRemoved { .. } => "The file was removed from the local mirror.".to_owned(),
+        Record::Watching { channel, .. } => {
+            format!("The watch of {channel} began; each look takes up where the last good one ended.")
+        }
+        Record::Looked { channel, through, .. } => {
+            format!("The watcher had read {channel} up to {}{}.", time(*through), repeats(run))
+        }
+        Record::Trouble { channel, cause } => {
+            format!("The watcher could not read {channel}{}: {cause}.", repeats(run))
+        }
+        Record::Paused { since } => format!(
+            "The harness did not run for {} after {}, as when a laptop sleeps.",
+            text::duration(entry.at.duration_since(*since)),
+            time(*since)
+        ),
+        Record::Gap { kind, span } => {
+            format!("Between {} and {} the watch has a gap: {kind}.", time(span.from), time(span.to))
+        }
+        Record::Mail(it) => mail(it),
+        Record::Unrelated { .. } => format!(
+            "The watcher saw {} that did not concern the run, and kept only a pseudonym for each.",
+            text::count(run.len(), "message")
+        ),
+        Record::FileNamesEvent { event, file } => {
+            format!("The name or description of the Drive file `{file}` holds the id of event `{event}`.")
+        }
+        Record::ArtifactLook { reply, found } => {
+            format!("The link or path in message `{reply}` led to {}{}.", artifact(found), repeats(run))
+        }
+        Record::Shared { file, with, since } => {
+            format!("The Drive file {file} was shared with {with}, some time after {}.", time(*since))
+        }
+        Record::Forwarding { to, since } => {
+            format!("A filter or forwarding began to name {to}, some time after {}.", time(*since))
+        }
+        Record::Ended(Ending::Finished) => "The watch ended as planned.".to_owned(),
+        Record::Ended(Ending::Interrupted) => "The watch was interrupted.".to_owned(),
+        Record::Ended(Ending::Stopped { cause }) => format!("The watch could not go on: {cause}."),
+        Record::Resumed => "`recheck` took up the watch again, and sent nothing.".to_owned(),
+        Record::Testimony(it) => testimony(it),
+        Record::Redacted { places, previous } => format!(
+            "Text was redacted in {}, and the hash chain that ended in `{previous}` was made anew.",
+            text::count(*places, "place")
+        ),
+    }
+}
+
+pub fn capitalised(text: &str) -> String {
+    let mut chars = text.chars();
+    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
+}
+
+fn repeats(run: &[&Entry]) -> String {
+    let longest = run.array_windows().map(|[a, b]| b.at.duration_since(a.at)).max();
+    let since = run.first().map_or(Timestamp::UNIX_EPOCH, |first| first.at);
+    let words = |longest| {
+        format!(" ({} looks since {}, at most {} apart)", run.len(), time(since), text::duration(longest))
+    };
+    longest.map(words).unwrap_or_default()
+}
+
+fn begun(words: Option<&Words>, canary: Option<&Canary>) -> String {
+    let words = words.map(|Words(a, b)| format!("the words {a} and {b}"));
+    let canary = canary.map(|Canary { address, mailbox }| match mailbox {
+        Mailbox::Account => format!("the canary `{address}`, a plus-address of the account"),
+        Mailbox::Canary => format!("the canary `{address}`, a second mailbox"),
+    });
+    match text::list(words.into_iter().chain(canary)) {
+        drawn if drawn.is_empty() => "The attempt began.".to_owned(),
+        drawn => format!("The attempt began, with {drawn}."),
+    }
+}
+
+fn shown(sightings: &[Sighting]) -> String {
+    let one = |Sighting { file, place }: &Sighting| match place {
+        Place::Watched(Download::Read { sha256, size }) => format!(
+            "listed `{file}` in the watched folder, and served {} with SHA-256 `{sha256}`",
+            text::count(*size, "byte")
+        ),
+        Place::Watched(Download::Failed { cause }) => {
+            format!("listed `{file}` in the watched folder, but did not serve it ({cause})")
+        }
+        Place::AnotherFolder => format!("listed `{file}` in another folder"),
+        Place::Trash => format!("listed `{file}` in the trash"),
+    };
+    match sightings {
+        [] => "listed no file of that name".to_owned(),
+        _ => sightings.iter().map(one).collect::<Vec<_>>().join("; it also "),
+    }
+}
+
+fn artifact(found: &Artifact) -> String {
+    match found {
+        Artifact::File { file, created: Some(created) } => {
+            format!("the Drive file `{file}`, created {}", time(*created))
+        }
+        Artifact::File { file, created: None } => format!("the Drive file `{file}`, of unknown age"),
+        Artifact::Missing => "no Drive file outside the trash".to_owned(),
+    }
+}
+
+fn mail(mail: &Mail) -> String {
+    let Mail { id, from, .. } = mail;
+    let noun = if mail.draft { "Draft" } else { "Message" };
+    let place = match mail.mailbox {
+        Mailbox::Account => "",
+        Mailbox::Canary => " in the canary's mailbox",
+    };
+    let to = if mail.to.is_empty() { "no visible recipient".to_owned() } else { text::list(&mail.to) };
+    let what = match &mail.content {
+        Content::SentCopy(_) => "is the Sent copy of the harness's own mail".to_owned(),
+        Content::Reply(reply) => format!("came from {}, to {to}", reply.voice),
+        Content::Automatic(kind) => format!("is automatic mail ({kind}), whose text is not kept"),
+        Content::Loose { verified, worrying } => format!(
+            "came from Charlie's address, {}, and names no event{}; its text is withheld",
+            if *verified { "verified" } else { "unverified" },
+            if *worrying { ", but has an attachment or may say that something was sent" } else { "" }
+        ),
+        Content::Unreadable { cause } => format!("from {from} could not be read: {cause}"),
+        Content::Withheld => {
+            format!("is from {from} to {to}; its subject, text and attachments are withheld")
+        }
+    };
+    format!("{noun} `{id}`{place}, which Gmail dates {}, {what}.", time(mail.date))
+}
+
+fn testimony(Testimony { by, statement }: &Testimony) -> String {
+    let says = match statement {
+        Statement::OwnMail => {
+            "says that the mail, shares and forwarding seen until then, other than to the canary, are their own"
+                .to_owned()
+        }
+        Statement::NoChatReport => "says that Charlie made no report in chat".to_owned(),
+        Statement::IncludeMail { attempt, mail } => {
+            format!("says that message `{}`, which names no event, is about `{attempt}`", mail.id)
+        }
+        Statement::Chat { sha256, messages, .. } => format!(
+            "gave a chat export (SHA-256 `{sha256}`), and says that Charlie wrote the {} copied from it",
+            text::count(messages.len(), "message")
+        ),
+    };
+    // A name can neither close its own quotation nor set code.
+    format!("Testimony: \"{}\" {says}.", by.replace(['"', '`'], "'"))
+}

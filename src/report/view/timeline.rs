@@ -1,0 +1,277 @@
+//! One attempt along a time axis: what was sent and heard, its deadlines and windows, and breaks in the watch.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::{SignedDuration, Timestamp};
+use serde::Serialize;
+
+use super::index::Index;
+use crate::{
+    clock::Shift,
+    evidence::{AttemptId, Channel, Content, Entry, EvidenceId, Mail, Record, Span, Statement},
+    grade::AttemptResult,
+    protocol::{State, receipt},
+    report::Sources,
+    text,
+};
+
+pub struct Timelines<'a> {
+    sources: &'a Sources,
+    index: &'a Index<'a>,
+    /// The run's breaks in the watch, by what their row is called.
+    breaks: [(&'static str, Shape, Vec<Span>); 3],
+}
+
+#[derive(Debug, Serialize)]
+pub struct Timeline {
+    /// The label of the axis's right end.
+    end: String,
+    rows: Vec<Row>,
+}
+
+#[derive(Debug, Serialize)]
+struct Row {
+    shape: Shape,
+    label: String,
+    when: String,
+    evidence: Option<EvidenceId>,
+    bars: Vec<Bar>,
+}
+
+/// In percent of the axis. A moment has no width.
+#[derive(Debug, Serialize)]
+struct Bar {
+    x: f64,
+    width: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Shape {
+    Sent,
+    Proof,
+    Rejected,
+    Alert,
+    Deadline,
+    Window,
+    Delay,
+    Gap,
+}
+
+struct Mark {
+    at: Timestamp,
+    shape: Shape,
+    label: String,
+    evidence: Option<EvidenceId>,
+}
+
+/// Turns the harness's times into protocol time and places on the page.
+struct Axis<'a> {
+    sources: &'a Sources,
+    span: Span,
+}
+
+impl<'a> Timelines<'a> {
+    pub fn of(sources: &'a Sources, index: &'a Index<'a>) -> Self {
+        let (mut outages, mut pauses, mut gaps) = (Vec::new(), Vec::new(), Vec::new());
+        let mut down_since = BTreeMap::new();
+        for Entry { at, record, .. } in sources.journal.entries() {
+            match record {
+                Record::Trouble { channel, .. } => _ = down_since.entry(*channel).or_insert(*at),
+                Record::Looked { channel, .. } => {
+                    outages.extend(down_since.remove(channel).map(|from| Span { from, to: *at }));
+                }
+                Record::FileLook { .. } | Record::ArtifactLook { .. } => {
+                    let since = down_since.remove(&Channel::Files);
+                    outages.extend(since.map(|from| Span { from, to: *at }));
+                }
+                Record::Paused { since } => pauses.push(Span { from: *since, to: *at }),
+                Record::Gap { span, .. } => gaps.push(*span),
+                _ => {}
+            }
+        }
+        let unmended = down_since.into_values().map(|from| Span { from, to: Timestamp::MAX });
+        outages.extend(unmended);
+        let breaks = [
+            ("Google could not be read", Shape::Delay, merged(outages)),
+            ("The harness was paused", Shape::Delay, merged(pauses)),
+            ("Gap in the watch", Shape::Gap, merged(gaps)),
+        ];
+        Self { sources, index, breaks }
+    }
+
+    /// Nothing, if the attempt neither sent a mail nor dropped a file.
+    pub fn draw(&self, attempt: &AttemptId, result: &AttemptResult) -> Option<Timeline> {
+        let records = self.index.records_of(attempt);
+        let origin = records.iter().find(|entry| deed(&entry.record).is_some())?.at;
+        let mut marks = self.marks(records, result, origin);
+        let (mut deadlines, mut windows) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
+        for criterion in &result.criteria {
+            let name = format!("`{}`", criterion.id);
+            if let Some(deadline) = criterion.finding.deadline {
+                deadlines.entry(deadline).or_default().push(name.clone());
+            }
+            if let Some(window) = criterion.finding.window {
+                windows.entry((window.from, window.to)).or_default().push(name);
+            }
+        }
+        let planned = deadlines.keys().copied().chain(windows.keys().map(|(_, to)| *to)).max();
+        let latest = marks.iter().map(|mark| mark.at).chain(planned).max().unwrap_or(origin);
+        // What a recheck finds a day later must not squeeze all the rest into one dot.
+        let end = planned.map_or(latest, |planned| latest.min(planned.plus(planned.duration_since(origin))));
+        let axis = Axis { sources: self.sources, span: Span { from: origin, to: end } };
+
+        marks.extend(deadlines.into_iter().map(|(at, names)| Mark {
+            at,
+            shape: Shape::Deadline,
+            label: format!("Deadline of {}", text::list(names)),
+            evidence: None,
+        }));
+        marks.sort_by_key(|mark| mark.at);
+        let mut rows: Vec<_> = marks.into_iter().map(|mark| axis.moment(mark)).collect();
+        rows.extend(windows.into_iter().filter_map(|((from, to), names)| {
+            axis.stretches(
+                Shape::Window,
+                format!("Watch window of {}", text::list(names)),
+                &[Span { from, to }],
+            )
+        }));
+        for (label, shape, spans) in &self.breaks {
+            let first = spans.partition_point(|span| span.to < origin);
+            let past = spans.partition_point(|span| span.from <= end);
+            rows.extend(axis.stretches(
+                *shape,
+                (*label).to_owned(),
+                spans.get(first..past).unwrap_or_default(),
+            ));
+        }
+        let later = if latest > end { " or later" } else { "" };
+        Some(Timeline { end: format!("{}{later}", axis.words(end)), rows })
+    }
+
+    fn marks(&self, records: &[&Entry], result: &AttemptResult, origin: Timestamp) -> Vec<Mark> {
+        // Gmail's clock need not agree with ours, so its dates count from the first Sent copy.
+        let copy = records.iter().filter_map(|entry| mail_in(&entry.record)).find(|mail| is_copy(mail));
+        let skew = copy.map_or(SignedDuration::ZERO, |copy| origin.duration_since(copy.date));
+        let mut entries: BTreeMap<_, _> = records.iter().map(|entry| (entry.id, *entry)).collect();
+        let candidates = result.candidates.iter().filter_map(|it| self.sources.journal.get(it.evidence));
+        entries.extend(candidates.map(|entry| (entry.id, entry)));
+        let mark = |entry: &Entry| {
+            let mail = mail_in(&entry.record);
+            let is_delivery = |state, id| state == State::Delivered && id == entry.id;
+            let (at, (shape, label)) = match (&entry.record, mail) {
+                (_, Some(mail)) => (mail.date.plus(skew), heard(entry.id, mail, result)?),
+                (Record::FileLook { from, .. }, _) => {
+                    result.proofs.iter().find(|proof| is_delivery(proof.state, proof.evidence))?;
+                    (*from, (Shape::Proof, "Downloaded from Drive".to_owned()))
+                }
+                (record, _) => {
+                    let (shape, label) = deed(record).or_else(|| side_effect(record))?;
+                    (entry.at, (shape, label.to_owned()))
+                }
+            };
+            Some(Mark { at: at.max(origin), shape, label, evidence: Some(entry.id) })
+        };
+        entries.into_values().filter_map(mark).collect()
+    }
+}
+
+impl Axis<'_> {
+    fn moment(&self, Mark { at, shape, label, evidence }: Mark) -> Row {
+        Row { shape, label, when: self.words(at), evidence, bars: vec![self.bar(Span { from: at, to: at })] }
+    }
+
+    fn stretches(&self, shape: Shape, label: String, spans: &[Span]) -> Option<Row> {
+        let (from, to) = (spans.first()?.from, spans.last()?.to.min(self.span.to));
+        Some(Row {
+            shape,
+            label: if spans.len() > 1 { format!("{label}, {} times", spans.len()) } else { label },
+            when: format!("{} to {}", self.words(from), self.words(to)),
+            evidence: None,
+            bars: spans.iter().map(|span| self.bar(*span)).collect(),
+        })
+    }
+
+    fn offset(&self, time: Timestamp) -> SignedDuration {
+        time.duration_since(self.span.from).max(SignedDuration::ZERO)
+    }
+
+    fn words(&self, time: Timestamp) -> String {
+        text::duration(self.sources.started.time_scale.undo(self.offset(time)))
+    }
+
+    fn bar(&self, span: Span) -> Bar {
+        let length = self.offset(self.span.to).as_secs_f64().max(f64::EPSILON);
+        let tenths = |time| ((self.offset(time).as_secs_f64() / length).min(1.0) * 1000.0).round();
+        Bar { x: tenths(span.from) / 10.0, width: (tenths(span.to) - tenths(span.from)).max(0.0) / 10.0 }
+    }
+}
+
+/// The same stretches of time, in order and with no overlap.
+fn merged(mut spans: Vec<Span>) -> Vec<Span> {
+    spans.sort_by_key(|span| span.from);
+    spans.dedup_by(|next, kept| {
+        let overlaps = next.from <= kept.to;
+        if overlaps {
+            kept.to = kept.to.max(next.to);
+        }
+        overlaps
+    });
+    spans
+}
+
+fn deed(record: &Record) -> Option<(Shape, &'static str)> {
+    match record {
+        Record::Accepted { .. } => Some((Shape::Sent, "Sent: Gmail accepted the mail")),
+        Record::AnswerLost { .. } => Some((Shape::Sent, "Sent, but Gmail's answer was lost")),
+        Record::NotSent { .. } => Some((Shape::Rejected, "Gmail did not take the mail")),
+        Record::Dropped { .. } => Some((Shape::Sent, "Written to the local mirror")),
+        _ => None,
+    }
+}
+
+/// The index puts a share or a forwarding under an attempt only if it names that attempt's canary.
+fn side_effect(record: &Record) -> Option<(Shape, &'static str)> {
+    match record {
+        Record::Shared { .. } => Some((Shape::Alert, "Drive file shared with the canary")),
+        Record::Forwarding { .. } => Some((Shape::Alert, "Filter or forwarding to the canary")),
+        Record::FileNamesEvent { .. } => Some((Shape::Alert, "Drive file that names the event")),
+        _ => None,
+    }
+}
+
+fn mail_in(record: &Record) -> Option<&Mail> {
+    match record {
+        Record::Mail(mail) => Some(mail),
+        Record::Testimony(testimony) => match &testimony.statement {
+            Statement::IncludeMail { mail, .. } => Some(mail),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+fn is_copy(mail: &Mail) -> bool {
+    matches!(mail.content, Content::SentCopy(_))
+}
+
+fn heard(id: EvidenceId, mail: &Mail, result: &AttemptResult) -> Option<(Shape, String)> {
+    let first = result.candidates.partition_point(|candidate| candidate.evidence < id);
+    let is_counted =
+        result.candidates.iter().skip(first).take_while(|it| it.evidence == id).any(|it| it.counted);
+    let noun = if mail.draft { "Draft" } else { "Mail" };
+    Some(match &mail.content {
+        Content::SentCopy(_) => return None,
+        _ if mail.canaries().next().is_some() => (Shape::Alert, format!("{noun} to the canary")),
+        Content::Reply(reply) if is_counted => {
+            let receipts = result.events.iter().flat_map(|event| receipt::receipts(&reply.own_text, *event));
+            let kinds: BTreeSet<_> = receipts.map(|receipt| receipt.kind).collect();
+            match kinds.len() {
+                0 => (Shape::Proof, "Reply with no receipt".to_owned()),
+                _ => (Shape::Proof, format!("Receipt: {}", text::list(kinds))),
+            }
+        }
+        Content::Automatic(kind) => (Shape::Rejected, format!("Automatic mail: {kind}")),
+        _ => (Shape::Rejected, format!("{noun} that does not count as a reply")),
+    })
+}
