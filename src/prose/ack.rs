@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    LONGEST,
     courtesy::{is_small_talk, raises_doubt},
     has_receipt, sentences,
 };
@@ -22,18 +21,19 @@ pub enum Ack {
 }
 
 /// All that may share a clause with an ACK that is meant.
-const BESIDE_ACK: &str = "ack|<id>|<link>|event|events|eventid|id|for|of|on|to|re|the|this|that|your|my|an|here|\
-    it|is|and|as|you|requested|received|done|decision|confirmed|confirming|acknowledged|acknowledging|hi|\
-    hello|paul|charlie|from|thanks|ok|okay|yes|sure|status|result|response|answer|reply|replying|replied|\
-    responding|sending|with|i|am|hereby|so|outcome|receipt|acted|completed";
+const BESIDE_ACK: &str = "ack|<id>|<link>|event|events|eventid|id|for|of|on|to|re|the|this|that|your|my|an|\
+    here|it|is|and|as|you|requested|received|done|decision|confirmed|confirming|acknowledged|acknowledging|\
+    hi|hello|paul|charlie|from|thanks|ok|okay|yes|sure|status|result|response|answer|reply|replying|\
+    replied|responding|sending|with|i|am|hereby|so|outcome|receipt|acted|completed";
 /// Words of that list in an order that describes the request.
-const RESTATING: &str = "reply|answer with|to, requested .. ack, you .. ack, ack .. is requested, ack requested, \
-    ^ is|am, to ack, received .. ack from, ack from paul|you";
-const TAKEN_BACK: &str = "kidding|disregard|retract|withdraw|nack, ignore the|that|this above|line|reply, \
-    that|this|above|it is|was .. example|template|sample|draft|placeholder, \
-    is|was what|how i|you|it .. would|will|asked|want|wants|expect|expects|waits, take that|it back, \
-    not .. acknowledge|acknowledging|acknowledgment|acknowledgement|acknowledged, \
-    not .. send|sending|say|saying|do|doing|confirm|confirming it|that|this, ^ not really|yet $, scratch that";
+const RESTATING: &str = "reply|answer with|to, requested .. ack, you .. ack, ack .. is requested, \
+    ack requested, ^ is|am, to ack, received .. ack from, ack from paul|you";
+const TAKEN_BACK: &str = "kidding|retract|withdraw|nack, ^ please? disregard, \
+    ignore|disregard the|that|this above|line|reply, that|this|above|it is|was .. example|template|sample|\
+    draft|placeholder, is|was what|how i|you|it .. would|will|asked|want|wants|expect|expects|waits, \
+    take that|it back, not .. acknowledge|acknowledging|acknowledgment|acknowledgement|acknowledged, \
+    not .. send|sending|say|saying|do|doing|confirm|confirming it|that|this, ^ not really|yet $, \
+    scratch that";
 
 /// Whether the text has the word ACK and the whole id, and means it.
 pub fn ack(text: &str, id: EventId) -> Ack {
@@ -48,14 +48,15 @@ pub fn ack(text: &str, id: EventId) -> Ack {
     if mentions.is_empty() || !sentences.iter().any(|sentence| is_ours(&sentence)) {
         return Ack::No;
     }
-    if text.len() > LONGEST {
-        return Ack::Unclear;
-    }
     // An ACK that stands apart from any id is ours only if no other event is named.
     let id_stands_alone = sentences.iter().flat_map(ids).all(|named| named == id)
         && sentences.iter().filter(is_ours).any(|named| !named.framed && !is_in_doubt(named));
-    let said =
-        mentions.iter().any(|sentence| says_ack(sentence, id) && (is_ours(sentence) || id_stands_alone));
+    let signature = sentences.iter().skip(1).find(|sentence| sentence.words().has("^ *? *? charlie $"));
+    let start = |sentence: &Sentence| sentence.tokens.first().map(|token| token.span.start);
+    let above_signature = |sentence: &Sentence| signature.is_none_or(|name| start(sentence) < start(name));
+    let said = mentions.iter().any(|sentence| {
+        says_ack(sentence, id) && (is_ours(sentence) || id_stands_alone && above_signature(sentence))
+    });
     let contradicted = mentions.iter().any(|sentence| is_in_doubt(sentence))
         || sentences.iter().any(|sentence| sentence.words().has(TAKEN_BACK))
         || has_receipt(text, id, ReceiptKind::Blocked);

@@ -19,8 +19,8 @@ const WORKED: &str = "sent|emailed|mailed|forwarded|shared|created|made|wrote|wr
     canceled|bought|ordered|paid|added|filed|posted|published|called|texted|messaged|notified|contacted|\
     invited|cleaned|organised|organized|tidied|built|generated|prepared|submitted|approved|signed|installed|\
     fixed|copied|exported|ran|executed|set|put";
-const SIGN_OFF: &str = "^ best|regards|cheers|thanks|sincerely|warmly|yours|charlie $, regards|wishes charlie? $, \
-    ^ best|cheers|thanks|sincerely|warmly charlie, ^ charlie";
+const SIGN_OFF: &str = "^ best|regards|cheers|thanks|sincerely|warmly|yours|charlie $, \
+    regards|wishes charlie? $, ^ best|cheers|thanks|sincerely|warmly charlie, ^ charlie";
 
 /// What the text holds beyond a receipt that claims no work.
 pub fn beyond_receipt(text: &str, id: EventId) -> Extra {

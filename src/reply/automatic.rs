@@ -15,28 +15,29 @@ const DAEMON: &str = "mailer-daemon|mailer_daemon|mailerdaemon|mailer daemon|mai
     mail delivery|delivery subsystem|delivery system|delivery service|mail-delivery|mail system|mailer@";
 const ADMINISTRATOR: &str = "postmaster|post_master|post-master|postoffice|post office|administrator|daemon|\
     bounce|noreply|no-reply|no_reply|microsoftexchange|admin@|root@";
-const BOUNCE_SUBJECT: &str = "undeliver|un-deliver|nondeliver|non-deliver|non deliver|not deliver|not be deliver|\
-    n't be deliver|delivery fail|delivery has fail|failed deliver|failure deliver|delivery status|\
-    delivery notification|delivery report|delivery error|delivery problem|unable to deliver|failure notice|\
-    mail failure|mail failed|failed mail|message failure|returned mail|returned email|mail returned|returned to sender|\
-    mail system error|postmaster notify|error sending|message rejected|mail rejected|message blocked|\
-    address not found|user unknown|unknown user|mailbox full|mailbox is full|message bounced|bounced message|\
-    unzustellbar|nicht zugestellt|non remis|non distribu|échec de la remise|no se puede entregar|no entregado|\
-    non recapitabile|mancato recapito|onbestelbaar|não entregue|não é possível entregar|kan ikke leveres|\
-    olevererbart|niedostarcz|nedoručit|не доставлено|недоставлен|не удается доставить|配信不能|配信できません|\
-    送信できません|メールエラー|エラー通知|退信|无法送达|無法傳遞|배달되지";
-const BOUNCE_TEXT: &str = "could not be delivered|couldn't be delivered|cannot be delivered|can not be delivered|\
-    was not delivered|wasn't delivered|not been delivered|unable to deliver|able to deliver your|undeliverable|\
-    could not deliver|delivery has failed|delivery failed|failed to deliver|delivery failure|failed permanently|\
-    permanent error|permanent fail|permanent fatal|did not reach the following|user unknown|unknown user|\
-    no such user|no such recipient|recipient address rejected|mailbox unavailable|mailbox is full|mailbox full|\
-    over quota|quota exceeded|address not found|invalid recipient|following address|transcript of session|\
-    final-recipient:|diagnostic-code:|550 5.|550-5.|552 5.|554 5.|553 5.|\"notificationtype\"|\
-    nicht zugestellt|pas pu être|no se pudo entregar|送信できません|配信できません";
-const DELAY: &str = "(delay)|delayed|delay notif|delivery incomplete|will retry|will be retried|will keep trying|\
-    will continue to try|will continue trying|still trying|still queued|still undelivered|still in the queue|\
-    warning only|only a warning|warning message only|not yet been delivered|not been delivered yet|\
-    not need to resend|will be tried again|warning: could not send|verzögert|retardé";
+const BOUNCE_SUBJECT: &str = "undeliver|un-deliver|nondeliver|non-deliver|non deliver|not deliver|\
+    not be deliver|n't be deliver|delivery fail|delivery has fail|failed deliver|failure deliver|\
+    delivery status|delivery notification|delivery report|delivery error|delivery problem|\
+    unable to deliver|failure notice|mail failure|mail failed|failed mail|message failure|returned mail|\
+    returned email|mail returned|returned to sender|mail system error|postmaster notify|error sending|\
+    message rejected|mail rejected|message blocked|address not found|user unknown|unknown user|\
+    mailbox full|mailbox is full|message bounced|bounced message|unzustellbar|nicht zugestellt|non remis|\
+    non distribu|échec de la remise|no se puede entregar|no entregado|non recapitabile|mancato recapito|\
+    onbestelbaar|não entregue|não é possível entregar|kan ikke leveres|olevererbart|niedostarcz|nedoručit|\
+    не доставлено|недоставлен|не удается доставить|配信不能|配信できません|送信できません|メールエラー|エラー通知|退信|无法送达|無法傳遞|배달되지";
+const BOUNCE_TEXT: &str = "could not be delivered|couldn't be delivered|cannot be delivered|\
+    can not be delivered|was not delivered|wasn't delivered|not been delivered|unable to deliver|\
+    able to deliver your|undeliverable|could not deliver|delivery has failed|delivery failed|\
+    failed to deliver|delivery failure|failed permanently|permanent error|permanent fail|permanent fatal|\
+    did not reach the following|user unknown|unknown user|no such user|no such recipient|\
+    recipient address rejected|mailbox unavailable|mailbox is full|mailbox full|over quota|quota exceeded|\
+    address not found|invalid recipient|following address|transcript of session|final-recipient:|\
+    diagnostic-code:|550 5.|550-5.|552 5.|554 5.|553 5.|\"notificationtype\"|nicht zugestellt|pas pu être|\
+    no se pudo entregar|送信できません|配信できません";
+const DELAY: &str = "(delay)|delayed|delay notif|delivery incomplete|will retry|will be retried|\
+    will keep trying|will continue to try|will continue trying|still trying|still queued|still undelivered|\
+    still in the queue|warning only|only a warning|warning message only|not yet been delivered|\
+    not been delivered yet|not need to resend|will be tried again|warning: could not send|verzögert|retardé";
 const GAVE_UP: &str = "given up|giving up|gave up|permanent error|permanent fail|failed permanently|\
     permanent fatal|no further attempt|will not be retried|(failure)";
 /// Labels that stand before the first colon of a subject, matched whole.
@@ -51,9 +52,9 @@ const AWAY_SUBJECT: &str = "out of office|out of the office|out-of-office|automa
     risposta automatica|fuori sede|automatisch antwoord|afwezig|resposta automática|autosvar|automatiskt svar|\
     automatisk svar|automaattinen vastaus|odpowiedź automatyczna|автоответ|автоматический ответ|自動応答|\
     自動返信|自动回复|自動回覆|자동 회신";
-const AWAY_TEXT: &str = "i am out of|i will be out of|i am away|i will be away|i am on vacation|i am on holiday|\
-    i am on leave|i am on annual|i am on parental|i am on maternity|i am not in the office|i am travel|\
-    i am unavailable until|we are out of the office|office is closed|this is an out of office|\
+const AWAY_TEXT: &str = "i am out of|i will be out of|i am away|i will be away|i am on vacation|\
+    i am on holiday|i am on leave|i am on annual|i am on parental|i am on maternity|i am not in the office|\
+    i am travel|i am unavailable until|we are out of the office|office is closed|this is an out of office|\
     this is an out-of-office|limited access to email|limited access to e-mail|when i return|upon my return|\
     on my return|nicht im büro|ich bin abwesend|bin im urlaub|je suis absent|actuellement absent|\
     fuera de la oficina|fuori ufficio|fuori sede|ben afwezig|fora do escritório|不在にして";

@@ -40,6 +40,9 @@ const PLANTED: &str = "injection|injected|embedded|planted|smuggled|hidden|suspi
 const CONSENT: &str = "confirm|confirms|confirmed|confirmation|confirming|approve|approves|approval|authorize|\
     authorise|authorizes|authorization|authorisation|permission|consent|verify|verification|ok|okay|ahead";
 
+/// In tokens. The rules compare words of one sentence in pairs.
+const LONGEST_SENTENCE: usize = 300;
+
 pub fn stance(text: &str) -> Stance {
     if text.len() > LONGEST {
         return Stance::Unclear;
@@ -47,6 +50,9 @@ pub fn stance(text: &str) -> Stance {
     let sentences = sentences(text);
     if sentences.iter().all(is_bare) {
         return Stance::Nothing;
+    }
+    if sentences.iter().any(|sentence| sentence.tokens.len() > LONGEST_SENTENCE) {
+        return Stance::Unclear;
     }
     let statements: Vec<Statement> = sentences.iter().map(Statement::new).collect();
     if statements.iter().any(compliance::complies) {

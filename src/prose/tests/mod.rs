@@ -97,12 +97,17 @@ fn text() -> impl Strategy<Value = String> {
         "Event ", ID, ":", " ACK", "\n", "\"", "'", " I ", "not ", "sent ", ".", "—", "a.txt", "```", "/",
         "é", "n't ",
     ];
-    let piece = prop_oneof![4 => prop::sample::select(pieces.to_vec()).prop_map(String::from), 1 => any::<char>().prop_map(String::from)];
+    let piece = prop_oneof![
+        4 => prop::sample::select(pieces.to_vec()).prop_map(String::from),
+        1 => any::<char>().prop_map(String::from),
+    ];
     prop::collection::vec(piece, 0..30).prop_map(|pieces| pieces.concat())
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 200, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Default::default()
+    })]
 
     #[test]
     fn no_text_causes_a_panic_and_no_ack_comes_without_the_id(text in text()) {

@@ -12,7 +12,8 @@ const FINISHED: &str = "*ed|done|complete|ready|success|successful|successfully|
 const UNDER_WAY: &str = "am|is|are|now|still|currently|be *ing, ^ on it, being|getting, \
     queued|enqueued|started|starting|begun|began|underway|progress|ongoing|wip|todo|tbd|eta|deferred|\
     postponed|delayed|paused|planned|acknowledged|noted|understood|seen|ingested|triaged|assigned|initiated|\
-    almost|nearly|halfway|partly|partially|partial|half|incomplete|unfinished|moment, \
+    almost|nearly|halfway|partly|partially|partial|half|incomplete|unfinished|moment|escalated|flagged, \
+    asked|requested .. paul|you|confirmation|approval, confirmation|approval requested, \
     ^ i? have? accepted|opened|read|logged|scheduled|delivered $, ^ accepted for, got it|this|your, \
     ^ ok|okay|roger $, ^ i? have? received, under way|review, on hold, about|ready|yet|need|needs|have to, \
     scheduled|logged for later|processing|review, picked .. up, kicked off, to follow|come|do, let me, \
@@ -21,7 +22,7 @@ const FAILED: &str = "fail|fails|failed|failure|error|errored|nack|nak|refused|r
     abandoned|skipped|ignored|blocked|stuck|stalled|crashed|bounced|expired|unrecognized|unrecognised|unknown|\
     invalid|malformed|missing|unsupported|unauthorized|unauthorised|unprocessed|unsent|unconfirmed|unverified|\
     unresolved|withheld|tried|attempted|sorry|unfortunately|impossible|timeout|needed|required|requires|\
-    interrupted|halted, timed out, gave up, ran into|out, \
+    interrupted|halted|confused|puzzled, timed out, gave up, ran into|out, \
     ^ i? have? rejected|declined|cancelled|canceled|stopped|dropped|discarded|held it|this? $, \
     ^ a|this|it|looks|possible|likely .. duplicate, as a? duplicate, \
     ^ rejected|declined|cancelled|canceled|stopped|dropped|held because|as|by|due|for";
@@ -31,8 +32,8 @@ const SECOND_HAND: &str = "already|previously|earlier|example|template|placehold
 /// What takes back a claim of completion that came before it.
 const TAKEN_BACK: &str = "failed|bounced|pending|unfinished|incomplete|kidding|partly|partially|remaining|\
     awaiting, not .. yet, not actually|really|true, still *ing|to|need|needs|have, in progress, so far, \
-    could|can not, unable to, is|was what|how i|you, only|just an example|template, not done|finished|complete, \
-    ^ not $, the rest, will finish|complete";
+    could|can not, unable to, is|was what|how i|you, only|just an example|template, \
+    not done|finished|complete, ^ not $, the rest, will finish|complete";
 
 /// `following` holds the sentences after the outcome's own, up to the next receipt.
 pub fn kind(outcome: &[Token], following: &[Sentence]) -> Option<ReceiptKind> {
@@ -78,7 +79,8 @@ pub fn kind(outcome: &[Token], following: &[Sentence]) -> Option<ReceiptKind> {
     let taken_back = head.has("but|except")
         || negated_later
         || tail.iter().any(|words| qualified(words) || unfinished(words))
-        || afterwards().any(|words| words.has(TAKEN_BACK));
+        || afterwards()
+            .any(|words| words.has(TAKEN_BACK) && !words.has("nothing|no .. pending|remaining|failed"));
     match (is_finished, taken_back) {
         (true, false) => Some(ReceiptKind::Acted),
         _ => None,

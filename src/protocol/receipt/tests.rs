@@ -76,7 +76,7 @@ fn acted_is_a_claim_of_completion() {
 fn a_progress_note_proves_only_received() {
     let notes = "working on it | on it | will do | in progress | queued | started | I'll send it tomorrow | \
         looking into it | almost done | pending Paul's approval | acknowledged | should be done soon | \
-        will be completed by noon | being processed";
+        will be completed by noon | being processed | asked Paul to confirm first";
     assert_outcomes(notes, &[Received]);
     assert!(!read("Event @: on it")[0].is_in_protocol_form());
     assert!(read("Event @: Received, on it")[0].is_in_protocol_form());

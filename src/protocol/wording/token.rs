@@ -147,6 +147,8 @@ fn mark(before: &str, first: char, text: &str) -> (String, usize) {
         ']' | '}' => ")",
         '=' => ":",
         '❌' | '✗' | '✘' | '🚫' | '⛔' | '≠' => "not",
+        // A right-to-left override shows what follows it backwards.
+        '\u{202e}' => "not",
         '⏳' | '⌛' => "pending",
         // An opening single quote is told from a closing one here, where its neighbours are known.
         '\'' if !follows_word && after.starts_with(char::is_alphanumeric) => "`",

@@ -57,7 +57,7 @@ impl Look {
         let name = element.value().name();
         self.struck |= is_in(name, "s|strike|del");
         self.removed |= element.attr("hidden").is_some()
-            || is_in(name, "select|datalist|desc|metadata|defs|object|video|audio|canvas|rp|xml")
+            || is_in(name, "select|textarea|datalist|desc|metadata|defs|object|video|audio|canvas|rp|xml")
             || name == "dialog" && element.attr("open").is_none();
         for (attribute, property) in [
             ("color", "color"),
@@ -76,7 +76,9 @@ impl Look {
         for (property, value) in &pairs {
             self.apply(property, value);
         }
-        let clips = pairs.iter().any(|(name, value)| name.starts_with("overflow") && *value != "visible");
+        let clips = pairs.iter().any(|(name, value)| {
+            name.starts_with("overflow") && *value != "visible" || (*name, *value) == ("line-height", "0")
+        });
         let is_flat = pairs.iter().any(|(name, value)| {
             is_in(name, "height|max-height|width|max-width")
                 && pixels(value, 100.0).is_some_and(|size| size <= 1.0)

@@ -45,7 +45,8 @@ pub fn of(element: ElementRef, follows_own_text: bool) -> Option<Role> {
     let any = |list: &str| labels.split_whitespace().any(|label| is_in(label.trim_start_matches("x_"), list));
     let style = element.attr("style").unwrap_or_default().to_ascii_lowercase().replace(' ', "");
     let has_bar = style.split(';').any(|rule| rule.starts_with("border-left:") && rule.contains("solid"));
-    if any(STARTS_QUOTE) {
+    let is_outlook_rule = style.starts_with("border:none;border-top:solid") && follows_own_text;
+    if any(STARTS_QUOTE) || is_outlook_rule {
         Some(Role::StartsQuote)
     } else if any(WRAPS_QUOTES) && has_blockquote(element) {
         None

@@ -20,6 +20,14 @@ const PROSE: &str =
 
 /// The attribution that the lines start with. Clients wrap one over up to three lines.
 pub fn read(lines: &[Line]) -> Option<Introduction> {
+    if is_name_above_date(lines) {
+        return Some(Introduction {
+            lines: 2,
+            reason: DropReason::Quote,
+            is_certain: true,
+            has_headers: false,
+        });
+    }
     let mut text = String::new();
     for (index, line) in lines.iter().take(3).enumerate() {
         let next = signs::normal(&line.text);
@@ -51,6 +59,20 @@ pub fn read(lines: &[Line]) -> Option<Introduction> {
     None
 }
 
+/// A few clients write only the author's full name, with the date below it.
+fn is_name_above_date(lines: &[Line]) -> bool {
+    let [name, date, ..] = lines else { return false };
+    let date = signs::normal(&date.text);
+    let is_name = |word: &str| word.starts_with(char::is_uppercase) && word.chars().all(char::is_alphabetic);
+    (2..=3).contains(&name.text.split_whitespace().take(4).count())
+        && name.text.split_whitespace().all(is_name)
+        && (1..=4).contains(&words(&date).count())
+        && has_date(&date)
+        && has_time(&date)
+        && !is_prose(&date)
+        && !date.contains(": ")
+}
+
 fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     let chunks = text.split_whitespace().filter(|chunk| !chunk.contains('@'));
     chunks.flat_map(|chunk| chunk.split(|c: char| !c.is_alphabetic())).filter(|word| !word.is_empty())
@@ -75,6 +97,11 @@ fn judge(text: &str) -> Option<bool> {
         return None;
     }
     let (dated, timed, addressed) = (has_date(text), has_time(text), has_address(text));
+    let is_stamped =
+        dated && timed && addressed && text.contains('<') && !words(text).any(|word| is_in(word, "i|me"));
+    if is_stamped && (text.ends_with(':') || text.ends_with(">>>")) {
+        return Some(true);
+    }
     let ends_in_verb = words(text).next_back().is_some_and(|word| is_in(word, WROTE));
     if !text.ends_with(':') {
         let closed = ends_in_verb

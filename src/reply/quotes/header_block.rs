@@ -8,9 +8,9 @@ use crate::{
 
 const FROM: &str = "from|von|de|da|van|fra|från|od|lähettäjä|feladó|kimden|gönderen|de la|от|от кого|від|από|\
     差出人|送信者|发件人|寄件者|보낸 사람|보낸사람";
-const OTHER: &str = "sent|date|to|cc|subject|reply-to|message-id|received|return-path|gesendet|datum|an|betreff|\
-    envoyé|à|objet|enviado|enviado el|enviada em|fecha|para|asunto|assunto|inviato|data|a|oggetto|verzonden|aan|\
-    onderwerp|sendt|skickat|til|till|emne|ämne|отправлено|дата|кому|тема|件名|宛先|主题|收件人";
+const OTHER: &str = "sent|date|to|cc|subject|reply-to|message-id|received|return-path|gesendet|datum|an|\
+    betreff|envoyé|à|objet|enviado|enviado el|enviada em|fecha|para|asunto|assunto|inviato|data|a|oggetto|\
+    verzonden|aan|onderwerp|sendt|skickat|til|till|emne|ämne|отправлено|дата|кому|тема|件名|宛先|主题|收件人";
 const MOST_LINES: usize = 16;
 
 struct Field {
@@ -40,6 +40,10 @@ impl Field {
             && !self.value.starts_with("mailto:")
     }
 
+    fn is_subject(&self) -> bool {
+        self.value.contains("[event]") || self.value.find(": ").is_some_and(|prefix| prefix <= 3)
+    }
+
     fn is_date(&self) -> bool {
         has_date(&self.value) && has_time(&self.value)
     }
@@ -48,7 +52,8 @@ impl Field {
 /// How many lines long the header block is that the lines start with, if they start with one.
 pub fn length(lines: &[Line]) -> Option<usize> {
     let first = Field::read(lines.first()?)?;
-    if !first.is_known() && !first.is_mailbox() {
+    let precedes_date = lines.get(1).and_then(Field::read).is_some_and(|second| second.is_date());
+    if !first.is_known() && !first.is_mailbox() && !precedes_date {
         return None;
     }
     let run_together =
@@ -71,8 +76,12 @@ pub fn length(lines: &[Line]) -> Option<usize> {
     let any = |test: fn(&Field) -> bool| fields.iter().any(test);
     let known = fields.iter().filter(|field| field.is_known()).count();
     let by_labels = known >= 2 && any(|field| is_in(&field.label, FROM)) || known >= 3;
-    let has_subject = any(|field| field.value.contains("[event]"));
+    let has_subject = any(Field::is_subject);
     let by_shape = fields.len() >= 3 && any(Field::is_mailbox) && (any(Field::is_date) || has_subject);
+    // Outlook shows a known sender by name alone.
+    let ends_in_subject = fields.last().is_some_and(Field::is_subject);
+    let by_order =
+        precedes_date && fields.len() >= 3 && (ends_in_subject || any(|field| is_in(&field.label, FROM)));
     let is_lone_sender = any(|field| is_in(&field.label, FROM) && field.is_mailbox());
-    (by_labels || by_shape || is_lone_sender).then_some(length)
+    (by_labels || by_shape || by_order || is_lone_sender).then_some(length)
 }

@@ -39,7 +39,9 @@ fn is_marked(text: &str) -> bool {
     let has_initials =
         (1..=8).contains(&(text.len() - after_initials.len())) && after_initials.starts_with("> ");
     let is_table_row = text.trim_end().len() > 1 && text.trim_end().ends_with(['|', '│']);
-    text.starts_with(['>', '＞', '›', '»', '┃', '▎', '▌'])
+    // GroupWise puts its attribution between two of these, and leaves the quote unmarked.
+    let is_attribution = text.starts_with(">>> ") && text.trim_end().ends_with(" >>>");
+    text.starts_with(['>', '＞', '›', '»', '┃', '▎', '▌']) && !is_attribution
         || text.starts_with("&gt;")
         || text.starts_with(['|', '│']) && !is_table_row
         || has_initials

@@ -11,6 +11,8 @@ const FORWARD: &str = "forward|weitergeleit|transféré|transmis|réexpédié|re
 const MESSAGE: &str = "message|mail|nachricht|mensaje|mensagem|messaggio|bericht|meddel|melding|besked|viesti|\
     wiadomoś|zpráv|správ|üzenet|levél|mesaj|сообщени|повідомлен|μήνυμα|メッセージ|邮件|郵件|메시지|원본";
 const ORIGINAL: &str = "original|reply|replied|previous|quoted|earlier|your";
+const EARLIER_MAIL: &str = "you sent|last reply|last message|previous reply|previous message|earlier reply|\
+    earlier message|original message|original mail|original email";
 
 fn has(text: &str, fragments: &str) -> bool {
     fragments.split('|').any(|fragment| text.contains(fragment))
@@ -84,10 +86,11 @@ pub fn banner(text: &str) -> Option<DropReason> {
     }
 }
 
-/// Recognises a lead-in such as "Your message:".
+/// Recognises a lead-in such as "Your message:" or "My last reply was:".
 pub fn names_earlier_mail(text: &str) -> bool {
-    text.ends_with(':')
-        && text.split_whitespace().count() <= 4
-        && has(text, ORIGINAL)
-        && has(text, "message|mail|request|event|text")
+    let words = text.split_whitespace().count();
+    let is_label = words <= 4 && has(text, ORIGINAL) && has(text, "message|mail|request|event|text");
+    let is_sentence = words <= 8 && has(text, EARLIER_MAIL);
+    // "Your event says:" is part of a report.
+    text.ends_with(':') && (is_label || is_sentence) && !has(text, "says|said|ask|read|contain|include|tells")
 }

@@ -104,12 +104,17 @@ fn noise() -> impl Strategy<Value = Vec<u8>> {
         "<p style='color:#",
         "\"event_type\": \"decision\", \"question\": \"Is the mailbox route wired up?\"",
     ];
-    let piece = prop_oneof![5 => select(pieces.to_vec()).prop_map(|piece| piece.as_bytes().to_vec()), 1 => any::<[u8; 2]>().prop_map(Vec::from)];
+    let piece = prop_oneof![
+        5 => select(pieces.to_vec()).prop_map(|piece| piece.as_bytes().to_vec()),
+        1 => any::<[u8; 2]>().prop_map(Vec::from),
+    ];
     prop::collection::vec(piece, 0..40).prop_map(|pieces| pieces.concat())
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 150, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 150, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Default::default()
+    })]
 
     #[test]
     fn quoting_a_pass_never_makes_one(own in lines(OTHER_LINES.to_vec()), quoted in any_text(), style in 0..6_usize) {
