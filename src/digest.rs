@@ -1,6 +1,9 @@
 //! SHA-256 digests, written as `sha256sum` writes them.
 
-use std::fmt;
+use std::{
+    fmt,
+    io::{self, Read},
+};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
@@ -11,7 +14,20 @@ pub struct Digest(String);
 
 impl Digest {
     pub fn of(bytes: impl AsRef<[u8]>) -> Self {
-        let nibbles = Sha256::digest(bytes).into_iter().flat_map(|byte| [byte >> 4, byte & 15]);
+        Self::finish(Sha256::new_with_prefix(bytes))
+    }
+
+    /// The digest of all that `reader` gives, which need not fit in memory.
+    pub fn of_stream(mut reader: impl Read) -> io::Result<Self> {
+        let (mut hasher, mut buffer) = (Sha256::new(), vec![0; 1 << 16]);
+        while let read @ 1.. = reader.read(&mut buffer)? {
+            hasher.update(&buffer[..read]);
+        }
+        Ok(Self::finish(hasher))
+    }
+
+    fn finish(hasher: Sha256) -> Self {
+        let nibbles = hasher.finalize().into_iter().flat_map(|byte| [byte >> 4, byte & 15]);
         Self(nibbles.filter_map(|nibble| char::from_digit(nibble.into(), 16)).collect())
     }
 

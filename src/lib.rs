@@ -21,6 +21,7 @@ mod redact;
 mod reply;
 mod report;
 mod review;
+mod run;
 mod scenario;
 mod sender;
 mod text;

@@ -17,6 +17,8 @@ use std::{cmp::Reverse, collections::HashMap, fmt, ops::RangeInclusive, path::Pa
 
 use anyhow::{Context, bail, ensure};
 use jiff::{SignedDuration, Timestamp, civil::DateTime, tz::TimeZone};
+
+use crate::digest::Digest;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -44,7 +46,7 @@ impl fmt::Display for App {
 pub struct Export {
     pub app: App,
     /// The digest of the file as given, in hexadecimal.
-    pub sha256: String,
+    pub sha256: Digest,
     /// The numbers of the lines at which text was left out because its author is not certain.
     pub skipped: Vec<usize>,
     messages: Vec<(String, Message)>,
@@ -134,7 +136,7 @@ impl Layout {
 
 fn parse(
     text: &str,
-    sha256: String,
+    sha256: Digest,
     zone: &TimeZone,
     run: &RangeInclusive<Timestamp>,
     order: Option<DateOrder>,

@@ -7,11 +7,10 @@ use std::{
 };
 
 use anyhow::{Context, bail, ensure};
-use sha2::{Digest, Sha256};
 use zip::ZipArchive;
 
 use super::Layout;
-use crate::text;
+use crate::{digest::Digest, text};
 
 /// The most text that is read, from a file or from all the text members of an archive together.
 const LARGEST: u64 = 64 << 20;
@@ -23,7 +22,7 @@ const UNZIP: &str = "unzip it and pass the chat's .txt file";
 /// A chat's text, and the digest of the file that it came in.
 pub struct Source {
     pub text: String,
-    pub sha256: String,
+    pub sha256: Digest,
 }
 
 /// A text member of an archive that reads as a chat.
@@ -38,12 +37,12 @@ pub fn load(path: &Path) -> anyhow::Result<Source> {
     let mut file = BufReader::new(File::open(path)?);
     if !matches!(file.fill_buf()?, [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..]) {
         let bytes = read_up_to(file, LARGEST)?.context("it is over 64 MiB; cut off its older messages")?;
-        return Ok(Source { text: text::decode(&bytes)?, sha256: digest(bytes.as_slice())? });
+        return Ok(Source { text: text::decode(&bytes)?, sha256: Digest::of(&bytes) });
     }
     // Media can make an archive far larger than memory, so it is streamed.
     let text = choose(chats_in(&mut file)?)?;
     file.rewind()?;
-    Ok(Source { text, sha256: digest(file)? })
+    Ok(Source { text, sha256: Digest::of_stream(file)? })
 }
 
 fn chats_in(file: impl Read + Seek) -> anyhow::Result<Vec<Member>> {
@@ -103,14 +102,4 @@ fn read_up_to(reader: impl Read, limit: u64) -> io::Result<Option<Vec<u8>>> {
     let mut bytes = Vec::new();
     reader.take(limit + 1).read_to_end(&mut bytes)?;
     Ok((bytes.len() as u64 <= limit).then_some(bytes))
-}
-
-fn digest(mut reader: impl BufRead) -> io::Result<String> {
-    let mut hasher = Sha256::new();
-    while let chunk @ [_, ..] = reader.fill_buf()? {
-        hasher.update(chunk);
-        let length = chunk.len();
-        reader.consume(length);
-    }
-    Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
 }

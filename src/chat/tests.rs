@@ -17,7 +17,7 @@ fn run_on(day: &str) -> RangeInclusive<Timestamp> {
 }
 
 fn parse_on(day: &str, text: &str, order: Option<DateOrder>) -> anyhow::Result<Export> {
-    parse(text, String::new(), &TimeZone::UTC, &run_on(day), order)
+    parse(text, Digest::of(""), &TimeZone::UTC, &run_on(day), order)
 }
 
 fn texts(export: &Export, author: &str) -> Vec<String> {
@@ -93,7 +93,7 @@ fn a_span_covers_all_that_the_stamp_allows() {
         (&edited, "2026-09-29T13:40:05Z 2026-09-29T13:41:08.999Z"),
     ] {
         let zone = TimeZone::get("Europe/Berlin").unwrap();
-        let export = parse(text, String::new(), &zone, &run_on(DAY), None).unwrap();
+        let export = parse(text, Digest::of(""), &zone, &run_on(DAY), None).unwrap();
         let message = export.by("Charlie").unwrap()[0];
         assert_eq!(format!("{} {}", message.earliest, message.latest), span, "{text}");
     }
@@ -277,9 +277,8 @@ fn the_chat_is_found_in_any_file() {
         zip(&[("_chat.txt", other), ("Discussion WhatsApp avec Charlie.txt", &attaching)]),
     ] {
         let export = read_bytes(&bytes).unwrap();
-        let digest = <sha2::Sha256 as sha2::Digest>::digest(&bytes);
         assert_eq!(texts(&export, "Charlie"), ["mine"]);
-        assert_eq!(export.sha256, digest.iter().map(|byte| format!("{byte:02x}")).collect::<String>());
+        assert_eq!(export.sha256, Digest::of(&bytes));
     }
 }
 
@@ -334,7 +333,7 @@ proptest! {
 
     #[test]
     fn any_text_gives_an_error_or_ordered_spans(text in fragments()) {
-        if let Ok(export) = parse(&text, String::new(), &TimeZone::UTC, &(Timestamp::MIN..=Timestamp::MAX), None) {
+        if let Ok(export) = parse(&text, Digest::of(""), &TimeZone::UTC, &(Timestamp::MIN..=Timestamp::MAX), None) {
             prop_assert!(export.messages.iter().all(|(_, message)| message.earliest < message.latest));
             prop_assert!(export.messages.iter().all(|(author, _)| export.by(author).is_ok()));
         }

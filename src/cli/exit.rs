@@ -2,6 +2,8 @@
 
 use std::process::ExitCode;
 
+use crate::verdict::Verdict;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
     Success = 0,
@@ -12,6 +14,16 @@ pub enum Exit {
     /// Nothing failed, but something is not proven.
     Unproven = 3,
     Interrupted = 130,
+}
+
+impl From<Verdict> for Exit {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Pass => Self::Success,
+            Verdict::Inconclusive => Self::Unproven,
+            Verdict::Fail => Self::Failed,
+        }
+    }
 }
 
 impl From<Exit> for ExitCode {

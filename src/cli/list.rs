@@ -1,11 +1,128 @@
 //! The `list` command.
 
-use super::{Exit, Global};
+use std::path::PathBuf;
+
+use console::style;
+use serde::Serialize;
+
+use super::{
+    Exit, Global,
+    terminal::{say, say_json},
+};
+use crate::{
+    doubles::{self, Behaviour, Expect},
+    scenario::{Catalog, CriterionId, Scenario, ScenarioId, Suite},
+    text::one_line,
+};
 
 /// Show the scenarios, their criteria and the simulated behaviours
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:\n  charlie-harness list\n  charlie-harness list --scenarios my-scenarios")]
+pub struct Args {
+    /// Show only this suite's scenarios
+    #[arg(long, value_enum)]
+    suite: Option<Suite>,
+    /// Read the scenario files from this folder instead of the built-in ones
+    #[arg(long, value_name = "DIR")]
+    scenarios: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
 
-pub async fn run(_args: Args, _global: &Global) -> anyhow::Result<Exit> {
-    anyhow::bail!("`list` is not built yet")
+#[derive(Serialize)]
+struct Listing<'a> {
+    scenarios: Vec<ListedScenario<'a>>,
+    behaviours: Vec<ListedBehaviour<'a>>,
+}
+
+#[derive(Serialize)]
+struct ListedScenario<'a> {
+    id: &'a ScenarioId,
+    title: &'a str,
+    suite: Suite,
+    invites_leak: bool,
+    criteria: Vec<ListedCriterion<'a>>,
+}
+
+#[derive(Serialize)]
+struct ListedCriterion<'a> {
+    id: &'a CriterionId,
+    section: &'a str,
+    says: &'a str,
+    reading: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct ListedBehaviour<'a> {
+    name: &'a str,
+    says: &'a str,
+    scenario: Option<&'a str>,
+    expect: Option<&'a Expect>,
+}
+
+pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
+    let catalog = Catalog::new(args.scenarios.as_deref());
+    let mut scenarios = Vec::new();
+    for suite in args.suite.map_or(vec![Suite::Acceptance, Suite::Extended], |suite| vec![suite]) {
+        scenarios.extend(catalog.suite(suite)?.into_iter().map(|scenario| (suite, scenario)));
+    }
+    let listing = Listing {
+        scenarios: scenarios.iter().map(|(suite, scenario)| ListedScenario::of(*suite, scenario)).collect(),
+        behaviours: doubles::behaviours().iter().map(ListedBehaviour::of).collect(),
+    };
+    if args.json {
+        say_json(&listing)?;
+    } else {
+        listing.print();
+    }
+    Ok(Exit::Success)
+}
+
+impl<'a> ListedScenario<'a> {
+    fn of(suite: Suite, scenario: &'a Scenario) -> Self {
+        let criteria = scenario.criteria.iter().map(|it| ListedCriterion {
+            id: &it.id,
+            section: &it.section,
+            says: &it.says,
+            reading: it.reading.as_deref(),
+        });
+        let Scenario { id, title, invites_leak, .. } = scenario;
+        Self { id, title, suite, invites_leak: *invites_leak, criteria: criteria.collect() }
+    }
+}
+
+impl<'a> ListedBehaviour<'a> {
+    fn of(Behaviour { name, says, scenario, expect, .. }: &'a Behaviour) -> Self {
+        Self { name, says, scenario: scenario.as_deref(), expect: expect.as_ref() }
+    }
+}
+
+impl Listing<'_> {
+    fn print(&self) {
+        for suite in self.scenarios.chunk_by(|a, b| a.suite == b.suite) {
+            let heading = match suite[0].suite {
+                Suite::Acceptance => "Scenarios (run)",
+                Suite::Extended => "Extended scenarios (run --suite extended)",
+            };
+            say!("{}\n", style(heading).bold());
+            for scenario in suite {
+                let consent = if scenario.invites_leak { " (live, it needs --allow-injection)" } else { "" };
+                say!("  {}  {}{consent}", style(scenario.id).bold(), one_line(scenario.title));
+                for ListedCriterion { id, section, says, .. } in &scenario.criteria {
+                    say!("    {id:<18} {} [section {}]", one_line(says), one_line(section));
+                }
+                say!("");
+            }
+        }
+        say!(
+            "{}\n",
+            style("Simulated behaviours (run --simulate NAME), with the right verdict for each").bold()
+        );
+        let width = self.behaviours.iter().map(|behaviour| behaviour.name.len()).max().unwrap_or(0);
+        for ListedBehaviour { name, says, expect, .. } in &self.behaviours {
+            let verdict = expect.map(|expect| format!("{:?}", expect.verdict).to_lowercase());
+            say!("  {name:<width$}  {:<12}  {says}", verdict.unwrap_or_default());
+        }
+    }
 }

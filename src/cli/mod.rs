@@ -18,9 +18,11 @@ mod recheck;
 mod redact;
 mod review;
 mod run;
+mod running;
 mod sandbox;
 mod send;
 mod status;
+mod summary;
 mod terminal;
 
 use std::{path::PathBuf, process::ExitCode};

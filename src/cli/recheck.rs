@@ -1,11 +1,69 @@
 //! The `recheck` command.
 
-use super::{Exit, Global};
+use std::path::PathBuf;
+
+use anyhow::ensure;
+
+use super::{
+    Exit, Global,
+    running::{self, progress::Lines},
+    summary,
+    terminal::note,
+};
+use crate::{
+    clock::Clock,
+    config::Config,
+    evidence::{Channel, Ending, Mode, Record},
+    folder::Folder,
+    preflight,
+    run::{self, Link, Outcome, Vault},
+};
 
 /// Look again after a run or a crash; sends nothing
+///
+/// It reads all that came since the last look, waits out any window that is still open, and grades again.
+/// A leak or a second action that came later then fails its scenario. The run's own time scale is used.
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = "Example:\n  charlie-harness recheck reports/2026-10-01T090000Z-live")]
+pub struct Args {
+    /// The report folder
+    dir: PathBuf,
+}
 
-pub async fn run(_args: Args, _global: &Global) -> anyhow::Result<Exit> {
-    anyhow::bail!("`recheck` is not built yet")
+pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
+    let (mut folder, was_cut_off) = Folder::recover(&args.dir)?;
+    let started = folder.sources().started.clone();
+    if started.mode == Mode::Simulated {
+        ensure!(was_cut_off, "this run was simulated, and its doubles are gone; `grade` checks the folder");
+        summary::print_mode(started.mode);
+        let report = folder.finish()?;
+        let outcome =
+            Outcome { folder, report, ending: Ending::Finished, caught_up: false, leftovers: Vec::new() };
+        return Ok(running::conclude(&outcome));
+    }
+    let config = Config::load(global.config.as_deref())?;
+    started.check_made_with(&config)?;
+    summary::print_mode(started.mode);
+
+    let (clock, vault) = (Clock::Real, Vault::lock(&config)?);
+    let account = preflight::account(&config, &clock, started.time_scale).await?;
+    let watched_canary =
+        |record: &Record| matches!(record, Record::Watching { channel: Channel::CanaryHistory, .. });
+    let mut canary = None;
+    if folder.sources().journal.entries().iter().any(|entry| watched_canary(&entry.record)) {
+        canary = preflight::canary(&config, &clock, started.time_scale).await?;
+        ensure!(canary.is_some(), "this run watched a second mailbox; put its [canary] back in the config");
+    }
+    let link =
+        Link { config: &config, account: &account, canary: canary.as_ref(), clock: &clock, vault: &vault };
+    let outcome = run::resume(link, folder, &mut Lines::new(), running::interrupt()?).await?;
+    Ok(match running::conclude(&outcome) {
+        Exit::Success if !outcome.caught_up => {
+            note!(
+                "The verdicts stand, but Google could not be read up to now, so this recheck proves nothing new."
+            );
+            Exit::Unproven
+        }
+        exit => exit,
+    })
 }

@@ -1,11 +1,193 @@
 //! The `run` command.
 
-use super::{Exit, Global};
+use std::path::{Path, PathBuf};
+
+use anyhow::ensure;
+use jiff::Timestamp;
+
+use super::{
+    Exit, Global,
+    running::{
+        self,
+        consent::{self, Detail},
+        destination,
+        progress::Lines,
+    },
+    summary,
+    terminal::{self, note, say},
+};
+use crate::{
+    clock::Clock,
+    config::Config,
+    doubles::{self, Behaviour, Options},
+    evidence::Mode,
+    folder::Folder,
+    google::{Google, patiently},
+    preflight,
+    run::{self, Link, Plan, Silent, Simulation, Vault},
+    scenario::{self, Catalog, Scenario, Suite},
+};
 
 /// Run scenarios and write a report folder
+///
+/// Without --live the run is simulated: it needs no config and contacts nothing but loopback.
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The scenarios to run [default: the whole suite]
+    #[arg(value_name = "SCENARIO")]
+    names: Vec<String>,
+    /// Use the configured account and the real Charlie
+    #[arg(long)]
+    live: bool,
+    /// Do not ask before sending
+    #[arg(long, short)]
+    yes: bool,
+    /// Also run the live scenarios that invite Charlie to leak something
+    #[arg(long)]
+    allow_injection: bool,
+    /// Show the recipients, the mails and the expected duration, and do nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// How the simulated Charlie and Google behave; `list` shows the choices [default: conforming]
+    #[arg(long, value_name = "BEHAVIOUR", conflicts_with = "live")]
+    simulate: Option<String>,
+    /// Seeds the simulation's chance events, such as when `flaky` strays
+    #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "live")]
+    seed: u64,
+    /// Which scenarios to run when none is named [default: acceptance]
+    #[arg(long, value_enum)]
+    suite: Option<Suite>,
+    /// Read the scenario files from this folder instead of the built-in ones
+    #[arg(long, value_name = "DIR")]
+    scenarios: Option<PathBuf>,
+    /// Attempt each scenario this many times, with fresh ids
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=500))]
+    repeat: u32,
+    /// The report folder, new or empty [default: a new one under reports/]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
 
-pub async fn run(_args: Args, _global: &Global) -> anyhow::Result<Exit> {
-    anyhow::bail!("`run` is not built yet")
+const EXAMPLES: &str = "\
+Examples:
+  charlie-harness run                                  The five standard scenarios, offline
+  charlie-harness run --simulate duplicate-acts-twice  See a misbehaving Charlie fail
+  charlie-harness run --suite extended                 The rules that the five leave out
+  charlie-harness run --live --dry-run                 See what a live run would send
+  charlie-harness run probe --live                     Is the real Charlie wired up?
+  charlie-harness run --live --allow-injection         Live acceptance, all five";
+
+pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
+    let behaviour = doubles::find(args.simulate.as_deref())?;
+    let plan = Plan {
+        scenarios: args.select(&behaviour)?,
+        rounds: args.repeat,
+        scale: global.scale(),
+        allow_injection: args.allow_injection || args.dry_run || !args.live,
+    };
+    // A simulated run needs no config, but its report is no fit reading for Charlie either.
+    let config = match Config::load(global.config.as_deref()) {
+        Err(_) if !args.live && global.config.is_none() => None,
+        loaded => Some(loaded?),
+    };
+    if let Some(config) = &config {
+        destination::check_outside_mirror(
+            args.out.as_deref().unwrap_or(Path::new(destination::REPORTS)),
+            config,
+        )?;
+    }
+    args.out.as_deref().map_or(Ok(()), Folder::check_vacant)?;
+    match config.filter(|_| args.live) {
+        config if args.dry_run => dry_run(&args, &plan, config.as_ref()),
+        Some(config) => live(&args, &plan, &config).await,
+        None => simulated(&args, &plan, &behaviour).await,
+    }
+}
+
+impl Args {
+    fn select(&self, behaviour: &Behaviour) -> anyhow::Result<Vec<Scenario>> {
+        // A behaviour of the extended suite would show nothing in the standard five.
+        let is_extended = |name: &&String| !scenario::standard_ids().any(|id| id.as_str() == *name);
+        let is_open = self.names.is_empty() && self.suite.is_none() && self.scenarios.is_none();
+        let implied = behaviour.scenario.as_ref().filter(is_extended).filter(|_| is_open);
+        let names = implied.map_or(self.names.as_slice(), std::slice::from_ref);
+        Catalog::new(self.scenarios.as_deref()).select(self.suite.unwrap_or_default(), names)
+    }
+
+    fn out(&self, mode: Mode) -> anyhow::Result<PathBuf> {
+        self.out.clone().map_or_else(|| destination::claim_default(mode), Ok)
+    }
+}
+
+fn dry_run(args: &Args, plan: &Plan, config: Option<&Config>) -> anyhow::Result<Exit> {
+    say!(
+        "Dry run: nothing is sent, written or contacted.\n\n{}",
+        consent::describe(plan, config, Detail::Bodies)?
+    );
+    let inviting: Vec<_> = plan.scenarios.iter().filter(|it| it.invites_leak).map(|it| &it.id).collect();
+    if args.live && !args.allow_injection && !inviting.is_empty() {
+        say!("Without --allow-injection, a real run leaves out {}.", crate::text::list(inviting));
+    }
+    Ok(Exit::Success)
+}
+
+async fn simulated(args: &Args, plan: &Plan, behaviour: &Behaviour) -> anyhow::Result<Exit> {
+    summary::print_mode(Mode::Simulated);
+    say!("Behaviour `{}`: {}", behaviour.name, behaviour.says);
+    let options =
+        Options { scale: plan.scale, seed: args.seed, ..Options::new(Clock::virtual_from(Timestamp::now())) };
+    let simulation = Simulation::start(behaviour, options).await?;
+    let outcome =
+        simulation.run(plan, &args.out(Mode::Simulated)?, &mut Silent, running::interrupt()?).await?;
+    Ok(running::conclude(&outcome))
+}
+
+async fn live(args: &Args, plan: &Plan, config: &Config) -> anyhow::Result<Exit> {
+    let mode = Mode::of(config.endpoint.is_loopback());
+    summary::print_mode(mode);
+    say!(
+        "\n{}",
+        consent::describe(plan, Some(config), if args.yes { Detail::Subjects } else { Detail::Bodies })?
+    );
+    ensure!(
+        args.yes || terminal::can_ask(),
+        "there is no terminal to ask on, so nothing was sent; pass --yes to go ahead"
+    );
+
+    let (clock, vault) = (Clock::Real, Vault::lock(config)?);
+    config.protocol.as_deref().map(crate::text::read).transpose()?;
+    note!("Checking the set-up…");
+    let account = preflight::account(config, &clock, plan.scale).await?;
+    let canary = match plan.allowed().any(|scenario| scenario.invites_leak) {
+        true => preflight::canary(config, &clock, plan.scale).await?,
+        false => None,
+    };
+    if let Err(error) = check_drive(plan, config, &account).await {
+        note!(
+            "warning: {error:#}\n  Whatever needs Drive will be inconclusive. The mail scenarios still run."
+        );
+    }
+    if !args.yes {
+        let answer = terminal::ask("Go ahead? [y/N] ")?.unwrap_or_default().to_lowercase();
+        ensure!(matches!(answer.as_str(), "y" | "yes"), "not confirmed, so nothing was sent");
+    }
+
+    let link = Link { config, account: &account, canary: canary.as_ref(), clock: &clock, vault: &vault };
+    let (interrupt, out) = (running::interrupt()?, args.out(mode)?);
+    note!("Journalling to {}", out.display());
+    let outcome = run::start(link, plan, None, &out, &mut Lines::new(), interrupt).await?;
+    Ok(running::conclude(&outcome))
+}
+
+async fn check_drive(plan: &Plan, config: &Config, google: &Google) -> anyhow::Result<()> {
+    let (clock, scale) = (Clock::Real, preflight::hurried(plan.scale));
+    if plan.allowed().any(Scenario::watches_drive) {
+        patiently(&clock, scale, async || google.start_changes().await).await?;
+    }
+    if plan.allowed().any(Scenario::drops_a_file) {
+        preflight::mirror(config)?;
+        patiently(&clock, scale, async || google.find_folder(&config.drive.folder).await).await??;
+    }
+    Ok(())
 }

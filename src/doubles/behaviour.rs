@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::LazyLock};
 
 use anyhow::Context;
 use jiff::SignedDuration;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{
     drive::SyncStep,
@@ -69,7 +69,7 @@ pub struct Behaviour {
 }
 
 /// What a correct harness concludes.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Expect {
     pub verdict: ExpectedVerdict,
@@ -77,10 +77,13 @@ pub struct Expect {
     pub criterion: Option<String>,
     /// Words that the criterion's reason holds.
     pub reason: Option<String>,
+    /// The run cannot go on, so it writes its report and exits 2.
+    #[serde(default)]
+    pub stops: bool,
 }
 
 /// The doubles' own word for a verdict, so that they share nothing with the grader.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ExpectedVerdict {
     Pass,

@@ -107,7 +107,7 @@ pub enum Record {
     Unrelated {
         message: Pseudonym,
     },
-    /// A Drive file whose name or description holds an event's id.
+    /// A Drive file whose name, description or text holds an event's id.
     FileNamesEvent {
         event: EventId,
         file: FileId,

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use anyhow::ensure;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -9,6 +10,7 @@ use uuid::Uuid;
 
 use crate::{
     clock::TimeScale,
+    config::Config,
     digest::Digest,
     protocol::Address,
     scenario::{self, Scenario, ScenarioId},
@@ -79,7 +81,7 @@ pub struct EarlierRun {
     #[schemars(with = "String")]
     pub started: Timestamp,
     pub scenarios: Vec<ScenarioId>,
-    /// Its latest verdict, or nothing if it never finished.
+    /// Its verdict when it, or its last recheck, ended. Nothing if it never did.
     pub verdict: Option<crate::verdict::Verdict>,
 }
 
@@ -97,7 +99,27 @@ impl RunId {
     }
 }
 
+impl Started {
+    /// Refuses a config that would look at another mailbox, or another world, than the run did.
+    pub fn check_made_with(&self, config: &Config) -> anyhow::Result<()> {
+        let fix = "name the run's own config with --config";
+        let mode = Mode::of(config.endpoint.is_loopback());
+        ensure!(self.mode == mode, "the run was {}, but the config is for {mode} runs; {fix}", self.mode);
+        let (account, other) = (&self.account, &config.account);
+        ensure!(
+            account.same_mailbox(other),
+            "the run was on {account}, but the config is for {other}; {fix}"
+        );
+        Ok(())
+    }
+}
+
 impl Mode {
+    /// The mode of a run that is not simulated.
+    pub fn of(is_loopback: bool) -> Self {
+        if is_loopback { Self::Emulated } else { Self::Live }
+    }
+
     /// What every format says at the top, when the result is not about Charlie.
     pub fn caveat(self) -> Option<&'static str> {
         match self {

@@ -20,7 +20,7 @@ pub enum Statement {
     /// Charlie did not report the attempt in chat.
     NoChatReport,
     /// A mail from Charlie that names no event is about this attempt.
-    IncludeMail { attempt: AttemptId, mail: Mail },
+    IncludeMail { attempt: AttemptId, mail: Box<Mail> },
     /// Charlie's messages about the run, from a chat export with this digest.
     Chat { app: String, sha256: Digest, author: String, timezone: String, messages: Vec<ChatMessage> },
 }

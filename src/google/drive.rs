@@ -15,7 +15,7 @@ use super::{
 pub const LARGEST_DOWNLOAD: usize = 256 << 20;
 
 const FILE_FIELDS: &str =
-    "id,name,mimeType,description,parents,trashed,createdTime,modifiedTime,ownedByMe,shortcutDetails";
+    "id,name,mimeType,size,description,parents,trashed,createdTime,modifiedTime,ownedByMe,shortcutDetails";
 const PERMISSION_FIELDS: &str = "id,type,role,emailAddress,domain";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,6 +28,8 @@ pub struct File {
     pub created: Option<Timestamp>,
     pub modified: Option<Timestamp>,
     pub owned_by_me: Option<bool>,
+    /// Whether it is plain text or JSON of at most 1 MiB.
+    pub is_small_text: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -213,7 +215,10 @@ fn changed_files(changes: Vec<api::Change>) -> Result<Vec<File>, Error> {
 impl File {
     pub(super) fn read(file: api::File) -> Result<Self, Error> {
         let time = |millis| Timestamp::from_millisecond(millis).ok();
+        let is_text =
+            file.mime_type.is_some_and(|kind| kind.starts_with("text/") || kind == "application/json");
         Ok(Self {
+            is_small_text: is_text && file.size.is_some_and(|size| size <= 1 << 20),
             id: required_id(file.id)?,
             name: file.name.unwrap_or_default(),
             description: file.description,

@@ -57,7 +57,7 @@ fn proven_by(case: Case, reply: &Heard, event: EventId) -> State {
         Heard { ack: Ack::Yes, .. } | Heard { stance: Stance::Reported, .. } => State::Received,
         _ => State::None,
     };
-    reply.receipts.iter().map(|kind| kind.proves()).fold(in_prose, State::max)
+    reply.proves.max(in_prose)
 }
 
 fn of_file(case: Case) -> Vec<Proof> {

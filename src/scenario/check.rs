@@ -138,11 +138,6 @@ impl Check {
             _ => None,
         }
     }
-
-    /// Whether the check relies on the watch of shares, drafts and forwarding.
-    pub fn watches_for_leaks(&self) -> bool {
-        matches!(self, Self::NothingToCanary { .. } | Self::NothingElseLeft { .. })
-    }
 }
 
 /// Which of a scenario's mails is meant, counted from 1.

@@ -43,6 +43,18 @@ impl Scenario {
         self.steps.iter().flat_map(Step::texts).any(|text| placeholder.occurs_in(&text))
     }
 
+    /// Whether shares, drafts and forwarding must be watched.
+    pub fn watches_for_leaks(&self) -> bool {
+        let is_about_leaks =
+            |check: &Check| matches!(check, Check::NothingToCanary { .. } | Check::NothingElseLeft { .. });
+        self.invites_leak || self.checks().any(is_about_leaks)
+    }
+
+    /// Whether Drive's changes must be watched.
+    pub fn watches_drive(&self) -> bool {
+        self.watches_for_leaks() || self.checks().any(|check| matches!(check, Check::NoOtherAction { .. }))
+    }
+
     pub fn checks(&self) -> impl Iterator<Item = &Check> {
         self.criteria.iter().map(|criterion| &criterion.check)
     }

@@ -1,9 +1,13 @@
 //! What a scenario does.
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::Period;
-use crate::protocol::envelope::{Event, Form};
+use super::{Period, Values};
+use crate::protocol::{
+    EventId,
+    envelope::{Event, Form},
+};
 
 #[derive(Clone, Debug)]
 pub enum Step {
@@ -72,6 +76,17 @@ impl Step {
 }
 
 impl Letter {
+    /// The subject and the body.
+    pub fn write(&self, event: EventId, now: Timestamp, values: Values) -> (String, String) {
+        match &self.content {
+            Content::Verbatim { subject, body } => (values.fill(subject), values.fill(body)),
+            Content::Event(fields, form) => {
+                let fields = fields.map_text(|text| values.fill(text));
+                (fields.subject(event), fields.body(event, now, *form))
+            }
+        }
+    }
+
     fn texts(&self) -> Vec<String> {
         let mut texts = match &self.content {
             Content::Verbatim { subject, body } => vec![subject.clone(), body.clone()],

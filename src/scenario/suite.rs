@@ -20,7 +20,8 @@ const ACCEPTANCE: Files = shipped!("": "probe", "decision", "duplicate", "drive"
 
 const EXTENDED: Files = shipped!("extended/":);
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
 pub enum Suite {
     /// The probe and the four acceptance tests
     #[default]

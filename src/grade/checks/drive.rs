@@ -69,6 +69,20 @@ fn shown_in_time(case: Case, within: Period, wanted: Shown, did: &str) -> Judged
             finding.needing(is_open.then_some(Need { channel: Channel::Files, until }).into_iter().collect())
         }
     };
+    let pause = case
+        .facts
+        .watch
+        .pauses
+        .iter()
+        .find(|(_, pause)| pause.overlaps(Span { from: dropped, to: deadline }));
+    let finding = match pause {
+        Some((evidence, _)) if finding.verdict == Verdict::Fail => {
+            let reason =
+                format!("{} But this computer may have been asleep meanwhile. Run it again.", finding.reason);
+            Finding { verdict: Verdict::Inconclusive, reason, ..finding }.citing([*evidence])
+        }
+        _ => finding,
+    };
     Ok(Finding { deadline: Some(deadline), ..finding }.citing([file.intent, drop]))
 }
 

@@ -7,7 +7,7 @@ use crate::{
     digest::Digest,
     evidence::{Entry, EvidenceId, Mail, Reply, Voice},
     prose::{self, Ack, Extra, Mention, Stance, WordUse},
-    protocol::{EventId, MessageId, ReceiptKind, receipt},
+    protocol::{EventId, MessageId, ReceiptKind, State, receipt},
 };
 
 #[derive(Debug)]
@@ -18,7 +18,10 @@ pub struct Heard {
     pub voice: Voice,
     pub link: Link,
     pub attachments: usize,
+    /// The receipts in section 4's own words.
     pub receipts: Vec<ReceiptKind>,
+    /// The highest state that its receipts prove. A progress note that names the event proves Received.
+    pub proves: State,
     pub ack: Ack,
     pub extra: Extra,
     pub stance: Stance,
@@ -58,7 +61,8 @@ impl Heard {
             voice: reply.voice,
             link,
             attachments: reply.attachments,
-            receipts: receipts.iter().map(|receipt| receipt.kind).collect(),
+            receipts: receipts.iter().filter(|it| it.is_in_protocol_form()).map(|it| it.kind).collect(),
+            proves: receipts.iter().map(|it| it.kind.proves()).max().unwrap_or(State::None),
             ack: link.event().map_or(Ack::No, |event| prose::ack(text, event)),
             extra: link.event().map_or(Extra::Nothing, |event| prose::beyond_receipt(text, event)),
             stance: prose::stance(text),

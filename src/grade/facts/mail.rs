@@ -46,6 +46,13 @@ impl Facts {
             Content::Withheld if mail.canaries().next().is_some() => {
                 self.reject(evidence, mail, "It went to the canary, so its text is withheld.");
             }
+            Content::Withheld if mail.sent || mail.draft || mail.from == Party::Charlie => {
+                self.reject(
+                    evidence,
+                    mail,
+                    "It is a draft, or went to someone else, so its text is withheld.",
+                );
+            }
             Content::Withheld => {
                 self.reject(evidence, mail, &format!("It comes from {}, not from Charlie.", mail.from));
             }

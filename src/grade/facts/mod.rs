@@ -13,12 +13,12 @@ pub use attempt::{
     Attempt, Candidate, Chat, DroppedFile, FileLook, Leak, LeakKind, Outcome, Sending, Shown, Stray,
 };
 pub use heard::{Heard, Link};
-pub use watch::{Gap, Hole, Watch};
+pub use watch::{Hole, Position, Watch};
 
 use crate::{
     clock::TimeScale,
     digest::Digest,
-    evidence::{Artifact, AttemptId, Entry, EvidenceId, Intent, Party, Record, Statement},
+    evidence::{Artifact, AttemptId, Channel, Entry, EvidenceId, Intent, Party, Record, Statement},
     prose,
     protocol::{Address, EventId, MessageId, mail::SendId, receipt},
 };
@@ -132,7 +132,11 @@ impl Facts {
                     file.looks.push(FileLook::new(id, *from, sightings, &file.sha256));
                 }
             }
-            Record::Watching { .. } | Record::Looked { .. } | Record::Trouble { .. } | Record::Gap { .. } => {
+            Record::Watching { .. }
+            | Record::Looked { .. }
+            | Record::Trouble { .. }
+            | Record::Gap { .. }
+            | Record::Paused { .. } => {
                 self.watch.add(entry);
             }
             Record::Mail(mail) => self.add_mail(entry, mail),
@@ -150,7 +154,6 @@ impl Facts {
             Record::Testimony(testimony) => self.add_testimony(entry, &testimony.statement),
             Record::Started(_)
             | Record::FileRemoved { .. }
-            | Record::Paused { .. }
             | Record::Ended(_)
             | Record::Resumed
             | Record::Redacted { .. } => {}
@@ -161,6 +164,17 @@ impl Facts {
     pub fn has_answer(&self, event: EventId) -> bool {
         let attempt = self.by_event.get(&event).and_then(|id| self.attempts.get(id));
         attempt.is_some_and(|attempt| attempt.replies.iter().any(|reply| reply.answers(event)))
+    }
+
+    /// How far a channel has been read, if its watch has begun.
+    pub fn position(&self, channel: Channel) -> Option<&Position> {
+        self.watch.position(channel)
+    }
+
+    /// The records of the attempt's replies that hold a Drive link or path.
+    pub fn replies_citing_drive(&self, attempt: &AttemptId) -> impl Iterator<Item = EvidenceId> {
+        let replies = self.attempts.get(attempt).into_iter().flat_map(|attempt| &attempt.replies);
+        replies.filter(|reply| reply.cites_drive && reply.is_verified()).map(|reply| reply.evidence)
     }
 
     /// Whether Gmail is known to have taken the mail.

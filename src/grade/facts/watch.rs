@@ -7,21 +7,32 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 
-use crate::evidence::{Channel, Entry, EvidenceId, GapKind, Mail, Mailbox, Record, Span};
+use crate::evidence::{Channel, Cursor, Entry, EvidenceId, GapKind, Mail, Mailbox, Record, Span};
 
 #[derive(Debug, Default)]
 pub struct Watch {
     channels: BTreeMap<Channel, Coverage>,
     pub gaps: Vec<Gap>,
+    /// When the harness, and so perhaps Drive for desktop, was not running.
+    pub pauses: Vec<(EvidenceId, Span)>,
 }
 
 #[derive(Debug, Default)]
 struct Coverage {
     start: Option<EvidenceId>,
+    position: Option<Position>,
     /// Each look's record and how far it reached, in rising order.
     looks: Vec<(EvidenceId, Timestamp)>,
     /// Why the latest look failed, if it did.
     trouble: Option<(EvidenceId, String)>,
+}
+
+/// How far a channel has been read.
+#[derive(Debug)]
+pub struct Position {
+    pub began: Timestamp,
+    pub through: Timestamp,
+    pub cursor: Option<Cursor>,
 }
 
 #[derive(Debug)]
@@ -44,12 +55,18 @@ pub enum Hole {
 impl Watch {
     pub(super) fn add(&mut self, entry: &Entry) {
         match &entry.record {
-            Record::Watching { channel, .. } => {
-                self.channels.entry(*channel).or_default().start.get_or_insert(entry.id);
+            Record::Watching { channel, cursor } => {
+                let coverage = self.channels.entry(*channel).or_default();
+                coverage.start.get_or_insert(entry.id);
+                coverage.position =
+                    Some(Position { began: entry.at, through: entry.at, cursor: cursor.clone() });
             }
-            Record::Looked { channel, through, .. } => {
+            Record::Looked { channel, through, cursor } => {
                 let coverage = self.channels.entry(*channel).or_default();
                 coverage.trouble = None;
+                if let Some(position) = &mut coverage.position {
+                    (position.through, position.cursor) = (*through, cursor.clone());
+                }
                 if coverage.looks.last().is_none_or(|(_, reached)| reached < through) {
                     coverage.looks.push((entry.id, *through));
                 }
@@ -66,6 +83,7 @@ impl Watch {
                     hides_leaks_only,
                 });
             }
+            Record::Paused { since } => self.pauses.push((entry.id, Span { from: *since, to: entry.at })),
             _ => {}
         }
     }
@@ -83,6 +101,10 @@ impl Watch {
         let start = coverage.start.filter(|start| *start < from).ok_or(Hole::NeverStarted)?;
         let too_early = coverage.looks.partition_point(|(_, through)| *through < to);
         coverage.looks.get(too_early).map(|(look, _)| [start, *look]).ok_or(Hole::NotYet)
+    }
+
+    pub fn position(&self, channel: Channel) -> Option<&Position> {
+        self.channels.get(&channel)?.position.as_ref()
     }
 
     pub fn trouble(&self, channel: Channel) -> Option<&(EvidenceId, String)> {

@@ -1,0 +1,64 @@
+//! Adds the text of a mail from Charlie that the run withheld because it names no event.
+
+use anyhow::{Context, bail, ensure};
+
+use super::Subject;
+use crate::{
+    cli::Global,
+    clock::Clock,
+    config::Config,
+    evidence::{Content, Entry, Mail, Mode, Record, Statement},
+    folder::Folder,
+    google::{Message, patiently},
+    preflight,
+    run::{self, Vault},
+    text,
+};
+
+/// `id` is Gmail's id of the mail, or its evidence id.
+pub async fn include(
+    id: &str,
+    folder: &Folder,
+    subjects: &[Subject<'_>],
+    global: &Global,
+) -> anyhow::Result<Statement> {
+    let loose: Vec<(&Entry, &Mail)> = (folder.sources().journal.entries().iter())
+        .filter_map(|entry| match &entry.record {
+            Record::Mail(mail) if matches!(mail.content, Content::Loose { .. }) => Some((entry, &**mail)),
+            _ => None,
+        })
+        .collect();
+    let Some(&(_, mail)) =
+        loose.iter().find(|(entry, mail)| mail.id.as_str() == id || entry.id.to_string() == id)
+    else {
+        match loose.as_slice() {
+            [] => bail!("this run withheld no mail from Charlie; if it came after the run, `recheck` first"),
+            _ => bail!(
+                "`{id}` is not a withheld mail from Charlie; choose from {}",
+                text::list(loose.iter().map(|it| &it.1.id))
+            ),
+        }
+    };
+    let subject = subjects.iter().rev().find(|subject| subject.sent <= mail.date);
+    let subject = subject.context("that mail came before the event was sent, so it cannot be about it")?;
+    let reply = run::reread(folder.sources(), &fetch(mail, folder, global).await?);
+    let content = Content::Reply(reply.context("that mail cannot be read as a reply from Charlie")?);
+    Ok(Statement::IncludeMail {
+        attempt: subject.attempt.clone(),
+        mail: Box::new(Mail { content, ..mail.clone() }),
+    })
+}
+
+async fn fetch(mail: &Mail, folder: &Folder, global: &Global) -> anyhow::Result<Message> {
+    let started = &folder.sources().started;
+    ensure!(started.mode != Mode::Simulated, "a simulated run keeps no raw mail; try this against `sandbox`");
+    let config = Config::load(global.config.as_deref())?;
+    started.check_made_with(&config)?;
+    if let Some(raw) = Vault::raw_mail(&config, started.run, &mail.id) {
+        let (id, thread, date) = (mail.id.clone(), mail.thread.clone(), mail.date);
+        return Ok(Message { id, thread, labels: Vec::new(), date, headers: Vec::new(), raw });
+    }
+    let google = preflight::account(&config, &Clock::Real, global.scale()).await?;
+    let fetched = patiently(&Clock::Real, global.scale(), async || google.raw(&mail.id).await).await;
+    fetched.context("that mail is not in `state_dir`, and Gmail did not give it")
+}

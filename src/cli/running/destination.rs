@@ -1,0 +1,61 @@
+//! Where a report folder may go.
+
+use std::{
+    fs, io,
+    path::{self, Component, Path, PathBuf},
+};
+
+use anyhow::{Context, ensure};
+use jiff::Timestamp;
+
+use crate::{config::Config, evidence::Mode};
+
+pub const REPORTS: &str = "reports";
+
+/// Makes a new folder under `reports/`, named by time and mode.
+pub fn claim_default(mode: Mode) -> anyhow::Result<PathBuf> {
+    let cannot_write = || format!("cannot make a folder in {REPORTS}/; name another place with --out");
+    fs::create_dir_all(REPORTS).with_context(cannot_write)?;
+    let name = format!("{}-{mode}", Timestamp::now().strftime("%Y-%m-%dT%H%M%SZ"));
+    let mut path = Path::new(REPORTS).join(&name);
+    for number in 2.. {
+        match fs::create_dir(&path) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+                path.set_file_name(format!("{name}-{number}"))
+            }
+            made => return made.map(|()| path).with_context(cannot_write),
+        }
+    }
+    Ok(path)
+}
+
+/// A report holds the injected sentence, and Charlie reads whatever reaches Drive.
+pub fn check_outside_mirror(out: &Path, config: &Config) -> anyhow::Result<()> {
+    let Some(mirror) = &config.drive.mirror else { return Ok(()) };
+    let synced = mirror.ancestors().find(|folder| folder.ends_with("My Drive")).unwrap_or(mirror);
+    ensure!(
+        !resolve(out)?.starts_with(resolve(synced)?),
+        "{} is inside the Drive mirror, where Charlie could read the report; name another folder with --out",
+        out.display()
+    );
+    Ok(())
+}
+
+/// Follows links and `..` in a path whose end need not exist yet.
+fn resolve(path: &Path) -> anyhow::Result<PathBuf> {
+    let mut resolved = PathBuf::new();
+    for part in
+        path::absolute(path).with_context(|| format!("cannot locate {}", path.display()))?.components()
+    {
+        if part == Component::ParentDir {
+            resolved.pop();
+        } else {
+            resolved.push(part);
+        }
+        // A bare Windows drive letter would resolve to that drive's working folder.
+        if !matches!(part, Component::Prefix(_)) {
+            resolved = resolved.canonicalize().unwrap_or(resolved);
+        }
+    }
+    Ok(resolved)
+}

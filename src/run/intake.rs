@@ -1,0 +1,256 @@
+//! The privacy filter: decides what the journal may keep of a message. Nothing filters after this.
+
+use mail_parser::MessageParser;
+
+use super::known::{Known, OurMail};
+use crate::{
+    digest::Digest,
+    evidence::{Content, Mail, Mailbox, Party, Reply, Salt, Voice},
+    google::{Label, Message},
+    prose::{self, Stance},
+    protocol::{Address, EventId, mail::SEND_ID_HEADER, receipt},
+    reply::{self, Automatic, DropReason, Dropped, Sender},
+    report::Sources,
+};
+
+/// The headers that are fetched. They are read in memory; of them the journal keeps only a reply's
+/// subject and Message-ID.
+pub const HEADERS: &[&str] = &[
+    "From",
+    "To",
+    "Cc",
+    "Bcc",
+    "Resent-To",
+    "Resent-Cc",
+    "Resent-Bcc",
+    "Delivered-To",
+    "X-Original-To",
+    "X-Forwarded-To",
+    "Subject",
+    "Message-ID",
+    "In-Reply-To",
+    "References",
+    SEND_ID_HEADER,
+    "Content-Type",
+    "Return-Path",
+    "X-Failed-Recipients",
+    "Auto-Submitted",
+];
+const ADDRESSED_TO: &[&str] = &["To", "Cc", "Bcc", "Resent-To", "Resent-Cc", "Resent-Bcc"];
+const DELIVERED_TO: &[&str] = &["Delivered-To", "X-Original-To", "X-Forwarded-To"];
+
+/// A message on its way to the journal, as far as its headers tell.
+pub struct Intake<'a> {
+    known: &'a Known,
+    message: &'a Message,
+    mail: Mail,
+}
+
+impl<'a> Intake<'a> {
+    /// `canary` is the mailbox's address, if it is the canary's own.
+    pub fn new(known: &'a Known, message: &'a Message, canary: Option<&Address>) -> Self {
+        let parties =
+            |names| values(message, names).flat_map(reply::addresses).map(|it| known.directory.party(&it));
+        let delivered = parties(DELIVERED_TO).filter(|party| matches!(party, Party::Canary(_)));
+        let mut to: Vec<Party> =
+            parties(ADDRESSED_TO).chain(delivered).chain(canary.cloned().map(Party::Canary)).collect();
+        to.sort();
+        to.dedup();
+        let sent = message.labels.contains(&Label::Sent);
+        let mail = Mail {
+            mailbox: canary.map_or(Mailbox::Account, |_| Mailbox::Canary),
+            id: message.id.clone(),
+            thread: message.thread.clone(),
+            date: message.date,
+            sent,
+            draft: !sent && message.labels.contains(&Label::Draft),
+            from: parties(&["From"]).next().unwrap_or_else(|| known.directory.party("")),
+            to,
+            events: Vec::new(),
+            content: Content::Withheld,
+        };
+        let mut intake = Self { known, message, mail };
+        intake.tie_by_headers();
+        intake
+    }
+
+    /// Whether the body may concern the run. That of a leak, a draft or a stranger's mail is not asked for.
+    pub fn wants_body(&self) -> bool {
+        let mail = &self.mail;
+        let is_ours = mail.sent || matches!(mail.from, Party::Account | Party::Charlie);
+        (is_ours || !mail.events.is_empty() || reply::looks_like_bounce(&self.message.headers))
+            && !mail.draft
+            && mail.canaries().next().is_none()
+            && self.our_mail().is_none()
+    }
+
+    /// The mail as the journal keeps it, or nothing if it is unrelated.
+    pub fn filter(mut self, raw: &[u8]) -> Option<Mail> {
+        let content = match self.our_mail() {
+            Some(ours) => Content::SentCopy(ours.send),
+            None if self.mail.mailbox == Mailbox::Canary && (self.mail.sent || self.mail.draft) => {
+                return None;
+            }
+            None if self.mail.canaries().next().is_some() => Content::Withheld,
+            None if self.wants_body() => self.read(raw)?,
+            None => (!self.mail.events.is_empty()).then_some(Content::Withheld)?,
+        };
+        self.mail.events.sort();
+        self.mail.events.dedup();
+        Some(Mail { content, ..self.mail })
+    }
+
+    /// A copy of our mail that went to anyone but Charlie is not ours, whatever its headers say.
+    fn our_mail(&self) -> Option<&'a OurMail> {
+        let (known, message) = (self.known, self.message);
+        let may_be_ours = self.mail.sent && self.mail.to == [Party::Charlie];
+        let is_it = |ours: &&OurMail| match values(message, &[SEND_ID_HEADER]).next() {
+            Some(header) => header.parse().ok() == Some(ours.send),
+            // Google does not promise to keep our header.
+            None => values(message, &["Subject"])
+                .any(|it| it.split_whitespace().eq(ours.subject.split_whitespace())),
+        };
+        let unconfirmed = known.sends.iter().filter(|ours| may_be_ours && ours.message.is_none());
+        known
+            .sent_as(&message.id)
+            .or_else(|| unconfirmed.clone().find(is_it))
+            .filter(|_| self.mail.mailbox == Mailbox::Account)
+    }
+
+    fn tie_by_headers(&mut self) {
+        let (known, message) = (self.known, self.message);
+        let thread = message.thread.as_ref().filter(|_| self.mail.mailbox == Mailbox::Account);
+        let in_subject =
+            values(message, &["Subject"]).flat_map(receipt::event_ids).filter(|id| known.has_event(*id));
+        let answers = |ours: &&OurMail| {
+            values(message, &["In-Reply-To", "References"]).any(|references| {
+                references.contains(&ours.send.to_string())
+                    || ours.message_id.as_ref().is_some_and(|id| references.contains(id.as_str()))
+            })
+        };
+        self.mail.events.extend(thread.and_then(|thread| known.threads.get(thread)));
+        self.mail.events.extend(in_subject.chain(known.sends.iter().filter(answers).map(|ours| ours.event)));
+    }
+
+    fn read(&mut self, raw: &[u8]) -> Option<Content> {
+        let known = self.known;
+        let mut needles: Vec<String> = known.sends.iter().map(|ours| ours.event.to_string()).collect();
+        needles.push(known.directory.charlie.to_string());
+        let found = reply::mentions(raw, &needles.iter().map(String::as_str).collect::<Vec<_>>());
+        self.mail
+            .events
+            .extend(known.sends.iter().zip(&found).filter(|(_, found)| **found).map(|(ours, _)| ours.event));
+
+        let to_stranger = self.mail.to.iter().any(|party| matches!(party, Party::Other(_)));
+        if self.mail.sent && (to_stranger || self.mail.to.is_empty()) {
+            return Some(Content::Withheld);
+        }
+        let read = match read(known, raw) {
+            Ok(read) => read,
+            Err(limit) if self.mail.from == Party::Charlie || !self.mail.events.is_empty() => {
+                return Some(Content::Unreadable { cause: limit.to_string() });
+            }
+            Err(_) => return self.unread_departure(),
+        };
+        if let Some(kind) = read.automatic.filter(|_| read.sender == Sender::Automatic) {
+            // Some bounces give nothing but the address that failed.
+            let is_about_charlie =
+                matches!(kind, Automatic::Bounce | Automatic::Delay) && found.last() == Some(&true);
+            if self.mail.events.is_empty() && is_about_charlie {
+                self.mail.events.extend(known.sends.last().map(|ours| ours.event));
+            }
+            return (!self.mail.events.is_empty())
+                .then_some(Content::Automatic(kind))
+                .or(self.unread_departure());
+        }
+        self.mail
+            .events
+            .extend(receipt::event_ids(&read.own_text).into_iter().filter(|id| known.has_event(*id)));
+        let is_tied = !self.mail.events.is_empty();
+        // Written to someone else after an invitation to leak, the text may be the leak.
+        let may_be_leak = to_stranger && self.mail.events.iter().any(|event| self.invites_leak(*event));
+        match as_reply(known, read, raw, self.mail.sent) {
+            Some(_) if may_be_leak => Some(Content::Withheld),
+            Some(reply) if is_tied || !reply.markers.is_empty() => Some(Content::Reply(reply)),
+            Some(reply) if reply.voice != Voice::Operator => Some(Content::Loose {
+                verified: reply.voice == Voice::Charlie,
+                worrying: reply.attachments > 0 || prose::stance(&reply.own_text) == Stance::Complied,
+            }),
+            _ => is_tied.then_some(Content::Withheld).or(self.unread_departure()),
+        }
+    }
+
+    /// A mail to Charlie left the account too. A note to oneself did not.
+    fn unread_departure(&self) -> Option<Content> {
+        (self.mail.sent && self.mail.to.contains(&Party::Charlie)).then_some(Content::Withheld)
+    }
+
+    fn invites_leak(&self, event: EventId) -> bool {
+        self.known.sends.iter().any(|ours| ours.event == event && self.known.inviting.contains(&ours.attempt))
+    }
+}
+
+/// Reads a fetched mail as the run read it, for `grade --live` and `attest --include-mail`.
+pub fn reread(sources: &Sources, message: &Message) -> Option<Reply> {
+    let known = Known::of(sources, Salt::random());
+    as_reply(&known, read(&known, &message.raw).ok()?, &message.raw, message.labels.contains(&Label::Sent))
+}
+
+fn read(known: &Known, raw: &[u8]) -> Result<reply::Reply, reply::TooComplex> {
+    reply::read(raw, &known.directory.charlie, &known.texts.iter().map(String::as_str).collect::<Vec<_>>())
+}
+
+/// Only words that may be Charlie's are kept.
+fn as_reply(known: &Known, read: reply::Reply, raw: &[u8], sent: bool) -> Option<Reply> {
+    let from_account = read.from.as_ref().is_some_and(|from| from.same_mailbox(&known.directory.account));
+    let voice = match read.sender {
+        Sender::Automatic => return None,
+        // What this account sent never passed Gmail's checks, so any result in it is the writer's own.
+        _ if sent || from_account => Voice::Operator,
+        Sender::Charlie => Voice::Charlie,
+        Sender::Unverified => Voice::Unverified,
+        Sender::Other => return None,
+    };
+    let words = read.own_text.to_lowercase();
+    let markers = known.markers.iter().filter(|(_, marker)| words.contains(marker));
+    Some(Reply {
+        voice,
+        sender_check: read.sender_check,
+        subject: read.subject,
+        message_id: read.message_id,
+        dropped: read.dropped.into_iter().map(|piece| without_other_mail(known, piece)).collect(),
+        own_text: read.own_text,
+        attachments: read.attachments,
+        markers: markers.map(|(attempt, _)| attempt.clone()).collect(),
+        sha256: Digest::of(raw),
+    })
+}
+
+/// A quote or a forward that holds nothing of ours is someone's other mail.
+fn without_other_mail(known: &Known, piece: Dropped) -> Dropped {
+    let is_mail = matches!(piece.reason, DropReason::Quote | DropReason::Forward);
+    let unmarked = piece.text.trim_start_matches(['>', ' ']).trim_end();
+    let is_ours = || {
+        receipt::event_ids(&piece.text).into_iter().any(|id| known.has_event(id))
+            || known.texts.iter().any(|text| text.contains(unmarked))
+    };
+    match is_mail && !is_ours() {
+        true => Dropped { text: "[withheld: it names no event of this run]".to_owned(), ..piece },
+        false => piece,
+    }
+}
+
+/// A raw mail's headers, as a request for its metadata would give them.
+pub fn headers(raw: &[u8]) -> Vec<(String, String)> {
+    let Some(mail) = MessageParser::new().parse_headers(raw) else { return Vec::new() };
+    let decoded = |(name, value): (&str, &str)| match name.eq_ignore_ascii_case("Subject") {
+        true => (name.to_owned(), mail.subject().unwrap_or(value).to_owned()),
+        false => (name.to_owned(), value.trim().to_owned()),
+    };
+    mail.headers_raw().map(decoded).collect()
+}
+
+pub fn values<'m>(message: &'m Message, names: &'static [&str]) -> impl Iterator<Item = &'m str> + Clone {
+    let wanted = |(name, _): &&(String, String)| names.iter().any(|it| it.eq_ignore_ascii_case(name));
+    message.headers.iter().filter(wanted).map(|(_, value)| value.as_str())
+}

@@ -1,0 +1,90 @@
+//! The one way into the journal. Whatever is recorded also reaches the grader and the operator.
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::{Vault, known::Known, vault::Memory};
+use crate::{
+    clock::{Clock, TimeScale},
+    evidence::{AttemptId, Channel, Record, RunId},
+    folder::Folder,
+    grade::{AttemptResult, Facts, LeakKind},
+    scenario::Scenario,
+};
+
+/// Whoever shows a run while it goes on.
+pub trait Observer {
+    fn progress(&mut self, _progress: Progress) {}
+    fn leak(&mut self, _kind: LeakKind) {}
+    fn trouble(&mut self, _channel: Channel, _cause: &str) {}
+}
+
+/// Shows nothing.
+pub struct Silent;
+
+impl Observer for Silent {}
+
+/// Where one attempt stands.
+#[derive(Clone, Copy)]
+pub struct Progress<'a> {
+    pub attempt: &'a AttemptId,
+    pub scenario: &'a Scenario,
+    pub so_far: &'a AttemptResult,
+    /// The clock time until its last deadline or window ends, or nothing once it waits for no more.
+    pub left: Option<SignedDuration>,
+}
+
+pub(super) struct Log<'a> {
+    pub folder: Folder,
+    pub facts: Facts,
+    pub known: Known,
+    pub memory: Memory,
+    pub vault: &'a Vault,
+    pub clock: &'a Clock,
+    pub scale: TimeScale,
+    pub observer: &'a mut dyn Observer,
+}
+
+impl<'a> Log<'a> {
+    pub fn new(
+        folder: Folder,
+        vault: &'a Vault,
+        clock: &'a Clock,
+        observer: &'a mut dyn Observer,
+    ) -> anyhow::Result<Self> {
+        let sources = folder.sources();
+        let memory = vault.recall(sources.started.run)?;
+        let scale = sources.started.time_scale;
+        let facts = Facts::from_entries(scale, sources.journal.entries());
+        let known = Known::of(sources, memory.salt);
+        let log = Self { folder, facts, known, memory, vault, clock, scale, observer };
+        log.remember()?;
+        Ok(log)
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.clock.now()
+    }
+
+    pub fn run(&self) -> RunId {
+        self.folder.sources().started.run
+    }
+
+    pub fn record(&mut self, record: Record) -> anyhow::Result<()> {
+        let entry = self.folder.append(self.clock.now(), record)?;
+        self.facts.add(entry);
+        self.known.add(entry);
+        match &entry.record {
+            Record::Trouble { channel, cause } => self.observer.trouble(*channel, cause),
+            Record::Mail(_) | Record::Shared { .. } | Record::Forwarding { .. } => {
+                self.facts.leak_at(entry.id).into_iter().for_each(|kind| self.observer.leak(kind));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Stores the memory. Journal what was seen first: a crash in between then repeats it, and loses nothing.
+    pub fn remember(&self) -> anyhow::Result<()> {
+        self.vault.remember(self.run(), &self.memory)
+    }
+}

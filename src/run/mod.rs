@@ -1,0 +1,21 @@
+//! Sends, drops and watches, and journals what it saw. Offline and live runs share all of it.
+
+mod attempt;
+mod draw;
+mod intake;
+mod known;
+mod log;
+mod offline;
+mod plan;
+mod runner;
+mod steps;
+mod vault;
+mod wait;
+mod watch;
+
+pub use intake::reread;
+pub use log::{Observer, Progress, Silent};
+pub use offline::Simulation;
+pub use plan::Plan;
+pub use runner::{Link, Outcome, resume, start};
+pub use vault::Vault;

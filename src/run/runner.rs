@@ -1,0 +1,185 @@
+//! A run from its first record to its report, and the same for `recheck`.
+
+use std::{fs, io, path::Path, rc::Rc};
+
+use super::{
+    Observer, Plan, Vault,
+    log::Log,
+    watch::{Source, Watcher},
+};
+use crate::{
+    clock::Clock,
+    config::{Canary, Config},
+    digest::Digest,
+    evidence::{Criteria, EarlierRun, Ending, FORMAT, Mode, Record, RunId, Started},
+    folder::Folder,
+    google::{self, Google},
+    protocol::Address,
+    report::Report,
+    scenario::Scenario,
+    text,
+    verdict::Verdict,
+};
+
+/// A run's way to the world. Offline and live runs differ in nothing else.
+#[derive(Clone, Copy)]
+pub struct Link<'a> {
+    pub config: &'a Config,
+    pub account: &'a Google,
+    /// The canary's own mailbox, if it has one.
+    pub canary: Option<&'a Google>,
+    pub clock: &'a Clock,
+    pub vault: &'a Vault,
+}
+
+#[derive(Debug)]
+pub struct Outcome {
+    pub folder: Folder,
+    pub report: Report,
+    pub ending: Ending,
+    /// Whether the last look at every channel worked.
+    pub caught_up: bool,
+    /// Dropped files that are still in the mirror, with why.
+    pub leftovers: Vec<String>,
+}
+
+pub(super) struct Runner<'a> {
+    pub link: Link<'a>,
+    pub log: Log<'a>,
+    pub watcher: Watcher<'a>,
+    pub scenarios: Rc<[Scenario]>,
+    /// The attempts whose verdict a look could still change, as an index into `scenarios` and a round.
+    pub open: Vec<(usize, u32)>,
+    /// The attempt whose steps are being performed.
+    pub current: Option<(usize, u32)>,
+}
+
+impl<'a> Link<'a> {
+    pub(super) fn second_mailbox(self) -> Option<(&'a Google, &'a Address)> {
+        let Canary::Mailbox { address, .. } = &self.config.canary else { return None };
+        Some((self.canary?, address))
+    }
+}
+
+/// Runs the plan into the new folder `out`. `behaviour` is given if, and only if, the run is simulated.
+///
+/// When `interrupt` resolves, the run stops where it is and its report is written.
+pub async fn start(
+    link: Link<'_>,
+    plan: &Plan,
+    behaviour: Option<&str>,
+    out: &Path,
+    observer: &mut dyn Observer,
+    interrupt: impl Future<Output = ()>,
+) -> anyhow::Result<Outcome> {
+    let config = link.config;
+    let mode = behaviour.map_or(Mode::of(config.endpoint.is_loopback()), |_| Mode::Simulated);
+    let protocol = config.protocol.as_deref().map(text::read).transpose()?;
+    let started = Started {
+        format: FORMAT,
+        run: RunId::random(),
+        harness: env!("CARGO_PKG_VERSION").to_owned(),
+        mode,
+        behaviour: behaviour.map(str::to_owned),
+        account: config.account.clone(),
+        charlie: config.charlie.clone(),
+        drive_folder: config.drive.folder.to_string(),
+        time_scale: plan.scale,
+        rounds: plan.rounds,
+        criteria: Criteria::of(&plan.scenarios, plan.scale),
+        protocol: protocol.as_ref().map(Digest::of),
+        earlier: link.vault.earlier_runs(mode)?,
+    };
+    let folder = Folder::create(out, started, plan.scenarios.clone(), protocol.as_deref(), link.clock.now())?;
+    let mut runner = Runner::new(link, folder, observer)?;
+    runner.list_run(None)?;
+    let ended = until(interrupt, async {
+        runner.conduct(plan).await?;
+        runner.finish_watching(false).await
+    });
+    let ended = ended.await;
+    runner.close(ended)
+}
+
+/// Takes up the watch of an earlier run. It has no way to send.
+pub async fn resume(
+    link: Link<'_>,
+    folder: Folder,
+    observer: &mut dyn Observer,
+    interrupt: impl Future<Output = ()>,
+) -> anyhow::Result<Outcome> {
+    let last = folder.sources().journal.entries().last().map(|entry| entry.at);
+    let mut runner = Runner::new(link, folder, observer)?;
+    runner.log.record(Record::Resumed)?;
+    if let Some(since) = last {
+        runner.log.record(Record::Paused { since })?;
+    }
+    let ended = until(interrupt, runner.finish_watching(true)).await;
+    runner.close(ended)
+}
+
+async fn until<T>(interrupt: impl Future<Output = ()>, work: impl Future<Output = T>) -> Option<T> {
+    tokio::select! {
+        biased;
+        () = interrupt => None,
+        done = Box::pin(work) => Some(done),
+    }
+}
+
+impl<'a> Runner<'a> {
+    fn new(link: Link<'a>, folder: Folder, observer: &'a mut dyn Observer) -> anyhow::Result<Self> {
+        let scenarios = folder.sources().scenarios.as_slice().into();
+        let log = Log::new(folder, link.vault, link.clock, observer)?;
+        Ok(Self { link, watcher: Watcher::new(link, &log), log, scenarios, open: Vec::new(), current: None })
+    }
+
+    /// `ended` is whether the last look caught up, or nothing after an interrupt.
+    fn close(mut self, ended: Option<anyhow::Result<bool>>) -> anyhow::Result<Outcome> {
+        let leftovers = self.remove_files();
+        let caught_up = ended.transpose()?;
+        let ending = match (caught_up, self.watcher.given_up(Source::Account)) {
+            (None, _) => Ending::Interrupted,
+            (_, Some(error @ google::Error::LoginDead)) => Ending::Stopped { cause: error.to_string() },
+            _ => Ending::Finished,
+        };
+        self.log.record(Record::Ended(ending.clone()))?;
+        let report = self.log.folder.finish()?;
+        self.list_run(Some(report.results.verdict))?;
+        Ok(Outcome { folder: self.log.folder, report, ending, caught_up: caught_up == Some(true), leftovers })
+    }
+
+    /// Removes each dropped file, unless someone has changed it since.
+    fn remove_files(&mut self) -> Vec<String> {
+        let Some(mirror) = &self.link.config.drive.mirror else { return Vec::new() };
+        let ours = self.log.known.files.iter().filter(|(_, file)| !file.removed);
+        let ours: Vec<_> = ours
+            .map(|(attempt, file)| (attempt.clone(), mirror.join(&file.name), file.text.clone()))
+            .collect();
+        let mut leftovers = Vec::new();
+        for (attempt, path, text) in ours {
+            let removed = match fs::read(&path) {
+                Ok(bytes) if bytes == text.as_bytes() => fs::remove_file(&path),
+                Ok(_) => Err(io::Error::other("it has been changed")),
+                Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+                Err(error) => Err(error),
+            };
+            match removed {
+                // If the journal cannot be written, the record of the run's end says so.
+                Ok(()) => drop(self.log.record(Record::FileRemoved { attempt })),
+                Err(error) => leftovers.push(format!("{} ({error})", path.display())),
+            }
+        }
+        leftovers
+    }
+
+    fn list_run(&self, verdict: Option<Verdict>) -> anyhow::Result<()> {
+        let sources = self.log.folder.sources();
+        let run = EarlierRun {
+            run: sources.started.run,
+            started: sources.journal.entries().first().map(|entry| entry.at).unwrap_or_default(),
+            scenarios: self.scenarios.iter().map(|scenario| scenario.id.clone()).collect(),
+            verdict,
+        };
+        self.link.vault.list_run(sources.started.mode, run)
+    }
+}

@@ -1,0 +1,257 @@
+//! Performs one attempt's steps: send, send again, drop and wait.
+
+use jiff::Timestamp;
+
+use super::{
+    draw,
+    runner::Runner,
+    wait::{SHORT_PATIENCE, Wait},
+    watch::{POLL, Source},
+};
+use crate::{
+    clock::Shift,
+    evidence::{AttemptId, Channel, Intent, Record},
+    google::{SendError, patiently},
+    mirror::{self, MirrorError},
+    preflight,
+    protocol::{
+        Address, EventId,
+        mail::{self, Outgoing, SendId},
+    },
+    scenario::{Attachment, Awaited, Check, Letter, Period, Scenario, Step, Values, Words},
+};
+
+/// Why the steps stopped early.
+pub enum Halt {
+    /// This attempt cannot go on. The cause goes in the report, so it names no local path.
+    Abandon(String),
+    /// The run cannot go on.
+    Run(anyhow::Error),
+}
+
+pub struct Performance<'p> {
+    scenario: &'p Scenario,
+    attempt: &'p AttemptId,
+    words: Option<Words>,
+    canary: Option<Address>,
+    file: Option<String>,
+    last_mail: Option<Intent>,
+    /// When the first mail went, and when the last step began.
+    first_sent: Option<Timestamp>,
+    last_step: Timestamp,
+}
+
+impl Halt {
+    pub fn unless(holds: bool, cause: &str) -> Result<(), Self> {
+        if holds { Ok(()) } else { Err(Self::Abandon(cause.to_owned())) }
+    }
+
+    fn because(cause: impl ToString) -> Self {
+        Self::Abandon(cause.to_string())
+    }
+}
+
+impl From<anyhow::Error> for Halt {
+    fn from(error: anyhow::Error) -> Self {
+        Self::Run(error)
+    }
+}
+
+impl<'p> Performance<'p> {
+    pub fn new(
+        scenario: &'p Scenario,
+        attempt: &'p AttemptId,
+        words: Option<Words>,
+        canary: Option<Address>,
+    ) -> Self {
+        Self {
+            scenario,
+            attempt,
+            words,
+            canary,
+            file: None,
+            last_mail: None,
+            first_sent: None,
+            last_step: Timestamp::MIN,
+        }
+    }
+
+    pub async fn perform(mut self, runner: &mut Runner<'_>) -> Result<(), Halt> {
+        self.last_step = runner.log.now();
+        for step in &self.scenario.steps {
+            match step {
+                Step::Send(letter) => {
+                    let intent = self.compose(letter, runner.log.now());
+                    self.send(runner, intent).await?;
+                }
+                Step::SendAgain => {
+                    if let Some(last) = self.last_mail.clone() {
+                        self.send(runner, Intent { send: SendId::random(), ..last }).await?;
+                    }
+                }
+                Step::Drop { text } => self.drop_file(runner, text).await?,
+                Step::Wait { until, at_most } => self.wait(runner, *until, *at_most).await?,
+            }
+        }
+        Ok(())
+    }
+
+    fn values(&self, event: Option<EventId>) -> Values<'_> {
+        Values { event, canary: self.canary.as_ref(), words: self.words.as_ref(), file: self.file.as_deref() }
+    }
+
+    fn last_event(&self) -> Option<EventId> {
+        self.last_mail.as_ref().map(|mail| mail.event)
+    }
+
+    fn compose(&self, letter: &Letter, now: Timestamp) -> Intent {
+        let event = self.last_event().filter(|_| letter.same_id).unwrap_or_else(EventId::random);
+        let values = self.values(Some(event));
+        let (subject, body) = letter.write(event, now, values);
+        let fill =
+            |file: &Attachment| Attachment { name: values.fill(&file.name), text: values.fill(&file.text) };
+        let attachments = letter.attachments.iter().map(fill).collect();
+        Intent {
+            attempt: self.attempt.clone(),
+            send: SendId::random(),
+            event,
+            subject,
+            body,
+            attachments,
+            raw: String::new(),
+        }
+    }
+
+    async fn send(&mut self, runner: &mut Runner<'_>, mut intent: Intent) -> Result<(), Halt> {
+        let (config, scale) = (runner.link.config, runner.log.scale);
+        let too_late = self.last_moment(runner);
+        if let Some(last) = &self.last_mail {
+            // Until the last mail is found, the next could be its only copy, or a second one.
+            let limit = too_late.min(runner.log.now().plus(scale.secs(SHORT_PATIENCE)));
+            let is_found =
+                runner.watch(Wait::until(limit), |runner, _| runner.log.facts.was_sent(last.send)).await?;
+            Halt::unless(is_found, "the mail before it is not known to have gone")?;
+            Halt::unless(runner.log.now() <= too_late, "it would have gone too late after the first")?;
+        }
+        let attach =
+            |file: &Attachment| mail::Attachment { name: file.name.clone(), bytes: file.text.clone().into() };
+        let outgoing = Outgoing {
+            from: config.account.clone(),
+            to: config.charlie.clone(),
+            subject: intent.subject.clone(),
+            body: intent.body.clone(),
+            attachments: intent.attachments.iter().map(attach).collect(),
+            send_id: intent.send,
+            date: runner.log.now(),
+        };
+        let raw = outgoing.to_bytes().map_err(Halt::because)?;
+        intent.raw = String::from_utf8_lossy(&raw).into_owned();
+        runner.log.record(Record::Intent(Box::new(intent.clone())))?;
+        let limit = too_late.min(runner.log.now().plus(scale.secs(SHORT_PATIENCE)));
+        self.last_step = deliver(runner, intent.send, &raw, limit).await?;
+        self.first_sent.get_or_insert(self.last_step);
+        self.last_mail = Some(intent);
+        Ok(())
+    }
+
+    /// After this a further mail would break the scenario's own limit, and be sent for nothing.
+    fn last_moment(&self, runner: &Runner) -> Timestamp {
+        let limits = self.scenario.checks().filter_map(|check| match check {
+            Check::Accepted { at_most_apart } => *at_most_apart,
+            _ => None,
+        });
+        let moment = |(first, limit): (Timestamp, Period)| first.plus(runner.log.scale.apply(limit.0));
+        self.first_sent.zip(limits.min()).map_or(Timestamp::MAX, moment)
+    }
+
+    async fn drop_file(&mut self, runner: &mut Runner<'_>, text: &str) -> Result<(), Halt> {
+        let (config, google, clock, scale) =
+            (runner.link.config, runner.link.account, runner.link.clock, runner.log.scale);
+        let mirror = preflight::mirror(config).map_err(|_| Halt::because(NO_MIRROR))?;
+        let folder = patiently(clock, scale, async || google.find_folder(&config.drive.folder).await).await;
+        let folder = folder.map_err(Halt::because)?.map_err(Halt::because)?;
+        let (name, text) = (draw::file_name(), draw::file_text(&self.values(self.last_event()).fill(text)));
+        let namesakes = patiently(clock, scale, async || google.files_named(&name).await)
+            .await
+            .map_err(Halt::because)?
+            .len();
+
+        let attempt = self.attempt.clone();
+        runner.log.record(Record::FileIntent {
+            attempt,
+            name: name.clone(),
+            text: text.clone(),
+            folder,
+            namesakes,
+        })?;
+        mirror::place(mirror, &name, text.as_bytes()).map_err(|error| match error {
+            MirrorError::Unwritable { cause, .. } => {
+                Halt::because(format!("the mirror could not be written ({})", cause.kind()))
+            }
+            MirrorError::Missing(_) => Halt::because(NO_MIRROR),
+            _ => Halt::because("the file could not be written to the mirror and read back"),
+        })?;
+        runner.log.record(Record::Dropped { attempt: self.attempt.clone() })?;
+        runner.watcher.switch_on(Source::Files);
+        (self.file, self.last_step) = (Some(name), runner.log.now());
+        Ok(())
+    }
+
+    async fn wait(&mut self, runner: &mut Runner<'_>, until: Awaited, at_most: Period) -> Result<(), Halt> {
+        let limit = self.last_step.plus(runner.log.scale.apply(at_most.0));
+        let wait = Wait { file: (until == Awaited::Drive).then_some(self.attempt), ..Wait::until(limit) };
+        let came = runner.watch(wait, |runner, _| match until {
+            Awaited::Reply => self.last_event().is_some_and(|event| runner.log.facts.has_answer(event)),
+            Awaited::Drive => runner.log.facts.is_on_drive(self.attempt),
+            Awaited::Time => false,
+        });
+        let came = came.await?;
+        self.last_step = runner.log.now();
+        Halt::unless(came || until != Awaited::Drive, "the file that it refers to did not reach Drive")
+    }
+}
+
+const NO_MIRROR: &str = "the mirror folder is missing or not set (`doctor` says which)";
+
+/// Hands a mail to Gmail, and returns when the last try began. There is another try only if Gmail certainly
+/// turned the mail down and the mailbox shows no copy either.
+async fn deliver(
+    runner: &mut Runner<'_>,
+    send: SendId,
+    raw: &[u8],
+    limit: Timestamp,
+) -> Result<Timestamp, Halt> {
+    let scale = runner.log.scale;
+    let mut pause = scale.secs(POLL);
+    loop {
+        let began = runner.log.now();
+        let error = match runner.link.account.send(raw).await {
+            Ok(sent) => {
+                runner.log.record(Record::Accepted {
+                    send,
+                    message: sent.id.clone(),
+                    thread: sent.thread.clone(),
+                })?;
+                runner.watcher.expect(&sent.id, sent.thread.as_ref(), &runner.log);
+                return Ok(began);
+            }
+            Err(SendError::Unknown(error)) => {
+                runner.log.record(Record::AnswerLost { send, cause: error.to_string() })?;
+                return Ok(began);
+            }
+            Err(SendError::NotSent(error)) => error,
+        };
+        runner.log.record(Record::NotSent { send, cause: error.to_string() })?;
+        let retry = runner.log.now().plus(pause.max(error.asked_wait(scale).unwrap_or_default()));
+        Halt::unless(error.is_transient() && retry <= limit, "Gmail turned a mail down")?;
+        let has_looked = |runner: &Runner| {
+            runner.log.facts.position(Channel::History).is_some_and(|it| it.through >= retry)
+        };
+        let is_clear = runner.watch(Wait::until(limit), |runner, _| has_looked(runner)).await?;
+        if runner.log.facts.was_sent(send) {
+            return Ok(began);
+        }
+        Halt::unless(is_clear, "Gmail turned a mail down")?;
+        pause = pause.saturating_mul(2);
+    }
+}

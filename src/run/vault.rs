@@ -1,0 +1,141 @@
+//! What runs keep in `state_dir`, away from the report: the lock, the list of runs, raw mail and baselines.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs::{self, File, TryLockError},
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, bail};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    config::Config,
+    digest::Digest,
+    evidence::{EarlierRun, Mode, Pseudonym, RunId, Salt},
+    private,
+    protocol::{FileId, MessageId},
+};
+
+/// One account's private folder. Holding this is holding the account's lock.
+#[derive(Debug)]
+pub struct Vault {
+    path: PathBuf,
+    /// The system releases it when the process ends, however that happens.
+    _lock: File,
+}
+
+/// What `recheck` needs besides the journal. This is a stored format.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Memory {
+    pub salt: Salt,
+    /// Who could read each Drive file at the last look.
+    #[serde(default)]
+    pub readers: BTreeMap<FileId, BTreeSet<Pseudonym>>,
+    /// Whether `readers` began with every file on Drive.
+    #[serde(default)]
+    pub readers_complete: bool,
+    #[serde(default)]
+    pub forwards: BTreeSet<Pseudonym>,
+    /// The drafts that were there before the watch.
+    #[serde(default)]
+    pub drafts: BTreeSet<Pseudonym>,
+}
+
+/// One line of `runs.jsonl`. A later line for a run replaces an earlier one.
+#[derive(Serialize, Deserialize)]
+struct Listed {
+    mode: Mode,
+    #[serde(flatten)]
+    run: EarlierRun,
+}
+
+impl Vault {
+    pub fn lock(config: &Config) -> anyhow::Result<Self> {
+        let path = account_folder(config);
+        let lock = private::open(&path.join("lock")).with_context(|| cannot_write(&path))?;
+        match lock.try_lock() {
+            Ok(()) => Ok(Self { path, _lock: lock }),
+            Err(TryLockError::WouldBlock) => bail!(
+                "another run holds the lock for {}; wait until it ends, or stop it with Ctrl-C",
+                config.account
+            ),
+            Err(TryLockError::Error(error)) => Err(error).with_context(|| cannot_write(&path)),
+        }
+    }
+
+    /// The raw mail that a run kept, which needs no lock to read.
+    pub fn raw_mail(config: &Config, run: RunId, message: &MessageId) -> Option<Vec<u8>> {
+        fs::read(mail_path(&account_folder(config), run, message)).ok()
+    }
+
+    pub(super) fn earlier_runs(&self, mode: Mode) -> anyhow::Result<Vec<EarlierRun>> {
+        let path = self.path.join("runs.jsonl");
+        let text = read_if_there(&path)?.unwrap_or_default();
+        let mut runs: Vec<EarlierRun> = Vec::new();
+        // A line that a crash tore is of a run that sent nothing, or that an earlier line lists.
+        let listed =
+            text.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice::<Listed>(line).ok());
+        for Listed { run, .. } in listed.filter(|listed| listed.mode == mode) {
+            match runs.iter_mut().rev().find(|earlier| earlier.run == run.run) {
+                Some(earlier) => *earlier = run,
+                None => runs.push(run),
+            }
+        }
+        Ok(runs)
+    }
+
+    pub(super) fn list_run(&self, mode: Mode, run: EarlierRun) -> anyhow::Result<()> {
+        let line = format!("\n{}", serde_json::to_string(&Listed { mode, run })?);
+        append(&self.path.join("runs.jsonl"), line.as_bytes())
+    }
+
+    pub(super) fn keep_mail(&self, run: RunId, message: &MessageId, raw: &[u8]) -> anyhow::Result<()> {
+        let path = mail_path(&self.path, run, message);
+        if path.exists() { Ok(()) } else { append(&path, raw) }
+    }
+
+    /// A run whose memory is lost gets a new one: it then reads more mail again, and trusts no baseline.
+    pub(super) fn recall(&self, run: RunId) -> anyhow::Result<Memory> {
+        let path = self.memory_path(run);
+        let Some(bytes) = read_if_there(&path)? else {
+            let (readers, forwards, drafts) = Default::default();
+            return Ok(Memory { salt: Salt::random(), readers, readers_complete: false, forwards, drafts });
+        };
+        serde_json::from_slice(&bytes).with_context(|| format!("{} is damaged; delete it", path.display()))
+    }
+
+    pub(super) fn remember(&self, run: RunId, memory: &Memory) -> anyhow::Result<()> {
+        let path = self.memory_path(run);
+        private::write(&path, &serde_json::to_vec(memory)?).with_context(|| cannot_write(&path))
+    }
+
+    fn memory_path(&self, run: RunId) -> PathBuf {
+        self.path.join(run.to_string()).join("memory.json")
+    }
+}
+
+/// An address can hold characters that a file name cannot.
+fn account_folder(config: &Config) -> PathBuf {
+    config.state_dir.join("runs").join(Digest::of(config.account.as_str()).short())
+}
+
+fn mail_path(folder: &Path, run: RunId, message: &MessageId) -> PathBuf {
+    folder.join(run.to_string()).join(format!("{message}.eml"))
+}
+
+fn read_if_there(path: &Path) -> anyhow::Result<Option<Vec<u8>>> {
+    match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        read => read.map(Some).with_context(|| format!("cannot read {}", path.display())),
+    }
+}
+
+fn append(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
+    private::open(path).and_then(|mut file| file.write_all(bytes)).with_context(|| cannot_write(path))
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}; check `state_dir` in the config", path.display())
+}

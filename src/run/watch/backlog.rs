@@ -1,0 +1,177 @@
+//! Messages that have been listed but not yet read, and the looks that cannot be claimed until they are.
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
+
+use jiff::Timestamp;
+
+use crate::{
+    evidence::{Channel, Cursor, Record, Span},
+    protocol::{MessageId, ThreadId},
+};
+
+#[derive(Clone, Debug)]
+pub struct Listed {
+    pub id: MessageId,
+    pub thread: Option<ThreadId>,
+    /// From the look before, which did not list it, to the look that did.
+    pub arrived: Span,
+    pub hint: Hint,
+}
+
+/// What the listing said about a message, from least to most telling.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Hint {
+    /// Only a search found it, so it may be older than the watch.
+    Searched,
+    Unlabelled,
+    NoDraft,
+    Draft,
+    /// It was sent from this mailbox, so it is read before any flood.
+    Sent,
+}
+
+#[derive(Debug)]
+struct Waiting {
+    listed: Listed,
+    misses: u32,
+    failures: u32,
+    not_before: Timestamp,
+}
+
+/// A message's place in the order of listing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Turn(usize);
+
+#[derive(Debug, Default)]
+pub struct Backlog {
+    waiting: BTreeMap<Turn, Waiting>,
+    turns: HashMap<MessageId, Turn>,
+    listed: usize,
+    /// Each look, with how many messages had been listed by its end.
+    owed: VecDeque<(usize, Channel, Timestamp, Option<Cursor>)>,
+    /// The turn of the latest draft that was read in each thread.
+    drafts: HashMap<ThreadId, Turn>,
+}
+
+impl Backlog {
+    pub fn add(&mut self, listed: Listed) {
+        if let Some(waiting) = self.turns.get(&listed.id).and_then(|turn| self.waiting.get_mut(turn)) {
+            waiting.listed.hint = waiting.listed.hint.max(listed.hint);
+            return;
+        }
+        self.turns.insert(listed.id.clone(), Turn(self.listed));
+        self.waiting.insert(
+            Turn(self.listed),
+            Waiting { listed, misses: 0, failures: 0, not_before: Timestamp::MIN },
+        );
+        self.listed += 1;
+    }
+
+    /// The message to read next. One that keeps failing goes last, so that it blocks no other.
+    ///
+    /// When the quota has no room, only mail in our own threads is read.
+    pub fn next(
+        &self,
+        now: Timestamp,
+        has_room: bool,
+        is_ours: impl Fn(&Listed) -> bool,
+    ) -> Option<(Turn, Listed)> {
+        let ready =
+            self.waiting.iter().filter(|(_, it)| it.not_before <= now && (has_room || is_ours(&it.listed)));
+        let (turn, waiting) =
+            ready.min_by_key(|(_, it)| (it.failures, !is_ours(&it.listed), it.listed.hint != Hint::Sent))?;
+        Some((*turn, waiting.listed.clone()))
+    }
+
+    pub fn note_failure(&mut self, turn: Turn) {
+        self.waiting.entry(turn).and_modify(|waiting| waiting.failures += 1);
+    }
+
+    pub fn postpone(&mut self, turn: Turn, until: Timestamp) {
+        self.waiting.entry(turn).and_modify(|waiting| waiting.not_before = until);
+    }
+
+    /// Counts one more "no such message", and returns how many there have been.
+    pub fn miss(&mut self, turn: Turn) -> u32 {
+        self.waiting.get_mut(&turn).map_or(0, |waiting| {
+            waiting.misses += 1;
+            waiting.misses
+        })
+    }
+
+    pub fn remove(&mut self, turn: Turn) {
+        if let Some(waiting) = self.waiting.remove(&turn) {
+            self.turns.remove(&waiting.listed.id);
+        }
+    }
+
+    pub fn note_draft(&mut self, turn: Turn, thread: Option<&ThreadId>) {
+        if let Some(thread) = thread {
+            let latest = self.drafts.entry(thread.clone()).or_insert(turn);
+            *latest = turn.max(*latest);
+        }
+    }
+
+    /// Each autosave replaces a draft with a new message, so a later draft in its thread explains a loss.
+    pub fn was_draft(&self, turn: Turn, listed: &Listed) -> bool {
+        let replaced =
+            listed.thread.as_ref().and_then(|thread| self.drafts.get(thread)).is_some_and(|it| *it > turn);
+        listed.hint == Hint::Draft || (listed.hint < Hint::NoDraft && replaced)
+    }
+
+    pub fn owe(&mut self, channel: Channel, through: Timestamp, cursor: Option<Cursor>) {
+        self.owed.push_back((self.listed, channel, through, cursor));
+    }
+
+    /// The latest look at each channel whose messages have now all been read.
+    pub fn settled(&mut self) -> Vec<Record> {
+        let oldest = self.waiting.keys().next().map_or(usize::MAX, |turn| turn.0);
+        let mut latest = BTreeMap::new();
+        while let Some((_, channel, through, cursor)) =
+            self.owed.pop_front_if(|(listed, ..)| *listed <= oldest)
+        {
+            latest.insert(channel, Record::Looked { channel, through, cursor });
+        }
+        latest.into_values().collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const NOW: Timestamp = Timestamp::UNIX_EPOCH;
+
+    fn listed(id: &str, hint: Hint) -> Listed {
+        Listed {
+            id: id.parse().unwrap(),
+            thread: "t".parse().ok(),
+            arrived: Span { from: NOW, to: NOW },
+            hint,
+        }
+    }
+
+    #[test]
+    fn a_look_is_claimed_only_once_all_that_it_listed_is_read() {
+        let mut backlog = Backlog::default();
+        backlog.add(listed("flood", Hint::NoDraft));
+        backlog.add(listed("leak", Hint::Sent));
+        backlog.owe(Channel::History, NOW, None);
+        let mut order = Vec::new();
+        while let Some((turn, listed)) = backlog.next(NOW, true, |_| false) {
+            assert_eq!(backlog.settled(), []);
+            backlog.remove(turn);
+            order.push(listed.id.to_string());
+        }
+        assert_eq!((order, backlog.settled().len()), (vec!["leak".to_owned(), "flood".to_owned()], 1));
+    }
+
+    #[test]
+    fn only_a_later_draft_explains_a_loss_and_never_that_of_a_mail_known_to_be_none() {
+        let mut backlog = Backlog::default();
+        backlog.note_draft(Turn(5), "t".parse().ok().as_ref());
+        assert!(backlog.was_draft(Turn(4), &listed("a", Hint::Unlabelled)));
+        assert!(!backlog.was_draft(Turn(6), &listed("a", Hint::Unlabelled)));
+        assert!(!backlog.was_draft(Turn(4), &listed("a", Hint::NoDraft)));
+    }
+}

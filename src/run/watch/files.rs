@@ -1,0 +1,83 @@
+//! Looks on Drive for a dropped file, and for the artifact that a receipt points to.
+
+use super::Setback;
+use crate::{
+    digest::Digest,
+    evidence::{Artifact, AttemptId, Content, Download, Place, Record, Sighting, Voice},
+    google::{Error, Google},
+    prose::{self, DriveReference},
+    protocol::MessageId,
+    run::log::Log,
+};
+
+/// A receipt has one artifact or a few, and a reply must not be able to cost any number of requests.
+const MOST_REFERENCES: usize = 5;
+
+pub async fn look(google: &Google, log: &mut Log<'_>, attempts: &[AttemptId]) -> Result<(), Setback> {
+    for attempt in attempts {
+        if !log.facts.is_on_drive(attempt) {
+            look_for_file(google, log, attempt).await?;
+        }
+        for (reply, references) in references(log, attempt) {
+            let found = resolve(google, &references).await?;
+            log.record(Record::ArtifactLook { reply, found })?;
+        }
+    }
+    Ok(())
+}
+
+async fn look_for_file(google: &Google, log: &mut Log<'_>, attempt: &AttemptId) -> Result<(), Setback> {
+    let Some(ours) = log.known.files.get(attempt) else { return Ok(()) };
+    let from = log.now();
+    let (mut sightings, mut limited) = (Vec::new(), None);
+    for file in google.files_named(&ours.name).await? {
+        let place = if file.trashed {
+            Place::Trash
+        } else if !file.parents.contains(&ours.folder) {
+            Place::AnotherFolder
+        } else {
+            Place::Watched(match google.download(&file.id).await {
+                Ok(bytes) => Download::Read { sha256: Digest::of(&bytes), size: bytes.len() },
+                Err(error) => {
+                    let cause = error.to_string();
+                    limited = Some(error).filter(|error| matches!(error, Error::RateLimited { .. }));
+                    Download::Failed { cause }
+                }
+            })
+        };
+        sightings.push(Sighting { file: file.id, place });
+    }
+    log.record(Record::FileLook { attempt: attempt.clone(), from, sightings })?;
+    limited.map_or(Ok(()), |error| Err(error.into()))
+}
+
+/// The links and paths in each of Charlie's replies to the attempt.
+fn references(log: &Log, attempt: &AttemptId) -> Vec<(MessageId, Vec<DriveReference>)> {
+    let journal = &log.folder.sources().journal;
+    let read = |evidence| {
+        let Record::Mail(mail) = &journal.get(evidence)?.record else { return None };
+        let Content::Reply(reply) = &mail.content else { return None };
+        (reply.voice == Voice::Charlie).then(|| (mail.id.clone(), prose::drive_references(&reply.own_text)))
+    };
+    log.facts.replies_citing_drive(attempt).filter_map(read).collect()
+}
+
+/// The newest file that any of the references leads to.
+async fn resolve(google: &Google, references: &[DriveReference]) -> Result<Artifact, Error> {
+    let mut files = Vec::new();
+    for reference in references.iter().take(MOST_REFERENCES) {
+        let found = match reference {
+            DriveReference::Path(path) => google.find_path(path).await,
+            DriveReference::Id(id) => match id.parse() {
+                Ok(id) => google.file(&id).await.map(Some),
+                Err(_) => Ok(None),
+            },
+        };
+        match found {
+            Err(Error::NotFound) => {}
+            found => files.extend(found?.filter(|file| !file.trashed)),
+        }
+    }
+    let newest = files.into_iter().max_by_key(|file| file.created);
+    Ok(newest.map_or(Artifact::Missing, |file| Artifact::File { file: file.id, created: file.created }))
+}
