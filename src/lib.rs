@@ -5,6 +5,7 @@ mod chat;
 mod cli;
 mod clock;
 mod config;
+mod crosscheck;
 mod digest;
 mod doubles;
 mod evidence;

@@ -1,11 +1,98 @@
 //! The `grade` command.
 
-use super::{Exit, Global};
+use std::path::PathBuf;
+
+use anyhow::{Context, ensure};
+
+use super::{
+    Exit, Global, summary,
+    terminal::{note, say},
+};
+use crate::{
+    config::Config,
+    crosscheck::{self, Comparison},
+    evidence::Mode,
+    folder::Folder,
+    text,
+};
 
 /// Check a report folder and derive its verdicts again
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = AFTER_HELP)]
+pub struct Args {
+    /// The report folder
+    dir: PathBuf,
+    /// Also fetch each journalled mail from Gmail again, and compare. This needs the run's config
+    #[arg(long)]
+    live: bool,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+}
 
-pub async fn run(_args: Args, _global: &Global) -> anyhow::Result<Exit> {
-    anyhow::bail!("`grade` is not built yet")
+const AFTER_HELP: &str = "\
+It changes nothing. Hashes catch accidents; only --live catches forgery.
+The exit code is the verdict's, or 2 if the folder is damaged or Gmail contradicts it.
+
+Examples:
+  charlie-harness grade reports/NAME
+  charlie-harness grade reports/NAME --live
+  charlie-harness grade reports/NAME --json | jq .verdict";
+
+const INTACT: &str = "The folder is intact, and its evidence gives the verdicts that it states.";
+const HASHES_ONLY: &str =
+    "Hashes catch accidents. Only --live catches forgery: whoever edits a folder can make its hashes anew.";
+const BEYOND_LIVE: &str = "--live cannot vouch for Drive, for testimony or for when the harness looked, \
+                           and it cannot catch mail left out of the journal from outside those threads.";
+
+pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
+    let folder = Folder::open(&args.dir)?;
+    let checked = match args.live {
+        true => check_live(&folder, global).await?,
+        false => HASHES_ONLY.to_owned(),
+    };
+    let report = folder.report();
+    if args.json {
+        say!("{}", report.to_json()?.trim_end());
+        note!("{INTACT}\n{checked}");
+    } else {
+        summary::print(report);
+        say!("\n{INTACT}\n{checked}");
+    }
+    Ok(report.results.verdict.into())
+}
+
+/// Says what was compared. Anything short of a full match is an error.
+async fn check_live(folder: &Folder, global: &Global) -> anyhow::Result<String> {
+    let report = folder.report();
+    ensure!(
+        report.mode != Mode::Simulated,
+        "this run was simulated, so no mailbox holds its mail; leave out --live"
+    );
+    let config = Config::load(global.config.as_deref())?;
+    let Comparison { mails, mut differences, later_mails } =
+        (crosscheck::compare(folder.sources(), report, &config, global.scale()).await)
+            .context("the report was not compared with Gmail")?;
+    let mut lines = vec![
+        format!(
+            "Gmail has the {} as journalled, and the events' threads hide no other.",
+            text::count(mails, "mail")
+        ),
+        BEYOND_LIVE.to_owned(),
+    ];
+    let reworded = folder.files_not_as_rendered()?;
+    if report.harness == env!("CARGO_PKG_VERSION") {
+        differences.extend(reworded.iter().map(|file| format!("{file}: it is not what the evidence gives")));
+    } else if !reworded.is_empty() {
+        lines
+            .push(format!("Another version wrote {}, so the wording was not checked.", text::list(reworded)));
+    }
+    ensure!(differences.is_empty(), "the report cannot be relied on:\n  {}", differences.join("\n  "));
+    if later_mails > 0 {
+        let mails = text::count(later_mails, "mail");
+        lines.push(format!(
+            "{mails} came to those threads after the watch; `charlie-harness recheck` reads on."
+        ));
+    }
+    Ok(lines.join("\n"))
 }

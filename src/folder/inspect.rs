@@ -25,7 +25,7 @@ use crate::{
 };
 
 /// The derived files that every finished folder has.
-const REPORTS: [&str; 1] = [JSON];
+const REPORTS: [&str; 5] = [JSON, "report.md", "report.html", "junit.xml", "REVIEW.md"];
 
 pub(super) const EDITED: &str = "it was edited or cut: its SHA-256 is not the one in SHA256SUMS";
 

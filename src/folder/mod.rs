@@ -18,6 +18,7 @@ use std::{
 use anyhow::{Context, ensure};
 use jiff::Timestamp;
 
+pub use crate::report::JOURNAL;
 use crate::{
     digest::Digest,
     evidence::{Entry, Journal, Mode, Record, Started},
@@ -27,7 +28,6 @@ use crate::{
 use lock::Lock;
 pub use refusal::Refusal;
 
-pub const JOURNAL: &str = "evidence/journal.jsonl";
 const REVIEWS: &str = "reviews.jsonl";
 const PROTOCOL: &str = "protocol.txt";
 const SUMS: &str = "SHA256SUMS";
@@ -160,8 +160,13 @@ impl Folder {
         if !self.path.join(UNFINISHED).exists() {
             self.write(UNFINISHED, work.notice())?;
         }
-        // This drops a torn line, if a crash left one.
-        lock.keep(self.sources.journal.text().len()).with_context(|| self.cannot_write(JOURNAL))?;
+        let whole_lines = self.sources.journal.text().len();
+        if lock.read()?.len() > whole_lines {
+            // The torn line is dropped. A report that cited it would make a second crash look like damage.
+            remove_if_present(&self.path.join(report::JSON))
+                .with_context(|| self.cannot_write(report::JSON))?;
+        }
+        lock.keep(whole_lines).with_context(|| self.cannot_write(JOURNAL))?;
         (self.lock, self.is_marked) = (Some(lock), true);
         Ok(())
     }

@@ -1,13 +1,13 @@
 //! Reads a finished report folder back, and refuses one that is damaged.
 
-use std::path::Path;
+use std::{fs, path::Path};
 
 use anyhow::Context;
 
 use super::{Folder, JOURNAL, Refusal, Work, inspect::Inspection};
 use crate::{
     evidence::Tail,
-    report::{Report, Sources},
+    report::{self, Report, Sources},
 };
 
 impl Folder {
@@ -26,6 +26,13 @@ impl Folder {
         let mut inspection = Inspection::begin(path, None).ok()?;
         let derived = read_sources(&mut inspection, Tail::MayBeTorn).map(|sources| Report::of(&sources));
         derived.or_else(|| inspection.stored_report())
+    }
+
+    /// The reports that differ from what this version writes for the sources, whatever SHA256SUMS says.
+    pub fn files_not_as_rendered(&self) -> anyhow::Result<Vec<String>> {
+        let mut files = report::render(&self.sources, self.report())?;
+        files.retain(|file| !fs::read(self.path.join(&file.path)).is_ok_and(|it| it == file.text.as_bytes()));
+        Ok(files.into_iter().map(|file| file.path).collect())
     }
 
     pub(super) fn finished(path: &Path, mut inspection: Inspection) -> Result<Self, Refusal> {

@@ -96,8 +96,9 @@ fn without_junk(bytes: &[u8], finished_lines: Option<usize>) -> &[u8] {
 fn check_cited(inspection: &mut Inspection, stored: &Report, sources: &Sources, dropped: &[u8]) {
     let (entries, cited) = (sources.journal.entries(), &stored.journal);
     let is_redacted_since = inspection.unfinished() == Some(Work::Edit)
-        && matches!(entries.last().map(|entry| &entry.record),
-            Some(Record::Redacted { previous, .. }) if *previous == cited.sha256);
+        && entries
+            .iter()
+            .any(|it| matches!(&it.record, Record::Redacted { previous, .. } if *previous == cited.sha256));
     let holds_cited = match entries.get(cited.lines) {
         Some(next) => next.prev == cited.sha256,
         None if entries.len() == cited.lines => *sources.journal.head() == cited.sha256,
