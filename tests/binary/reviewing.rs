@@ -215,6 +215,20 @@ fn a_review_stands_beside_the_verdict_and_the_gate_lists_every_reason() {
 }
 
 #[test]
+fn the_gate_opens_once_all_five_are_reviewed() {
+    let home = Home::new();
+    // No test can make a live run, so a simulated one is relabelled. That reviews the probe.
+    let live = |entries: &mut Vec<Value>| entries[0]["record"]["started"]["mode"] = json!("live");
+    Files::simulated(&home, &[]).forged(&home, live).put(&home, "r");
+    for scenario in ["decision", "duplicate", "drive"] {
+        review(&home, "Ada", scenario, "pass").exits(0);
+    }
+    home.run(&["gate", "r"]).exits(1).says("1 reason").says("`injection` has no independent review");
+    review(&home, "Ada", "injection", "pass").exits(0);
+    home.run(&["gate", "r"]).exits(0).says("The gate is open");
+}
+
+#[test]
 fn one_writer_at_a_time() {
     let home = Home::new();
     Files::simulated(&home, &["probe"]).put(&home, "r");
