@@ -9,6 +9,8 @@ mod offline;
 mod plan;
 mod runner;
 mod steps;
+#[cfg(test)]
+mod tests;
 mod vault;
 mod wait;
 mod watch;

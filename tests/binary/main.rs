@@ -1,6 +1,9 @@
 //! Tests that drive the built binary as a process.
 
+mod attest;
 mod explain;
+mod live;
+mod offline;
 mod reviewing;
 mod sandbox;
 mod sending;

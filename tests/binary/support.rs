@@ -1,5 +1,4 @@
 //! Runs the binary in a folder of its own, where no real config or login can be found.
-#![allow(dead_code)]
 
 use std::{
     fs,
@@ -35,6 +34,11 @@ impl Home {
 
     pub fn read(&self, relative: &str) -> String {
         fs::read_to_string(self.path(relative)).unwrap_or_else(|error| panic!("{relative}: {error}"))
+    }
+
+    /// The `report.json` of a report folder.
+    pub fn report(&self, folder: &str) -> serde_json::Value {
+        serde_json::from_str(&self.read(&format!("{folder}/report.json"))).unwrap()
     }
 
     pub fn command(&self, args: &[&str]) -> Command {

@@ -1,0 +1,173 @@
+//! Whole runs on the virtual clock that a single behaviour's trial cannot express.
+
+use std::{collections::HashSet, fs, future::pending};
+
+use jiff::SignedDuration;
+use tempfile::TempDir;
+
+use super::{Outcome, Plan, Silent, Simulation, resume};
+use crate::{
+    clock::{Clock, TimeScale},
+    doubles::{self, Behaviour, ExpectedVerdict, Options},
+    evidence::Record,
+    folder::{Folder, JOURNAL},
+    scenario::{self, Catalog, Suite},
+    verdict::{ScenarioVerdict, Verdict},
+};
+
+struct Ran {
+    simulation: Simulation,
+    out: TempDir,
+    plan: Plan,
+    outcome: Outcome,
+}
+
+fn options() -> Options {
+    Options::new(Clock::virtual_from("2026-09-29T22:40:00Z".parse().unwrap()))
+}
+
+/// Runs the behaviour's own scenario, or with none the standard five.
+async fn run(behaviour: &Behaviour, options: Options) -> Ran {
+    let scenarios = Catalog::Shipped.select(Suite::Acceptance, behaviour.scenario.as_slice()).unwrap();
+    let plan = Plan { scenarios, rounds: 1, scale: TimeScale::NORMAL, allow_injection: true };
+    let (simulation, out) = (Simulation::start(behaviour, options).await.unwrap(), TempDir::new().unwrap());
+    let outcome = simulation.run(&plan, out.path(), &mut Silent, pending()).await.unwrap();
+    Ran { simulation, out, plan, outcome }
+}
+
+async fn recheck(simulation: &Simulation, folder: Folder) -> Outcome {
+    let before = simulation.world.stats().sent.len();
+    let outcome = resume(simulation.link(), folder, &mut Silent, pending()).await.unwrap();
+    assert_eq!(simulation.world.stats().sent.len(), before, "a recheck sent mail");
+    outcome
+}
+
+fn verdicts(outcome: &Outcome) -> Vec<ScenarioVerdict> {
+    outcome.report.results.scenarios.iter().map(|scenario| scenario.verdict).collect()
+}
+
+/// Each seed adds faults to one behaviour: in turn one that conforms, and one that does not.
+async fn survives_random_faults(seeds: std::ops::Range<u64>) {
+    let with_verdict = |verdict| -> Vec<&Behaviour> {
+        let is_standard = |name: &String| scenario::standard_ids().any(|id| id.as_str() == name);
+        let all = doubles::behaviours().iter().filter(|it| it.scenario.as_ref().is_some_and(is_standard));
+        all.filter(|it| {
+            !it.name.starts_with("fault-") && it.expect.as_ref().is_some_and(|it| it.verdict == verdict)
+        })
+        .collect()
+    };
+    let (good, bad) = (with_verdict(ExpectedVerdict::Pass), with_verdict(ExpectedVerdict::Fail));
+    let (mut decided, total) = (0, seeds.clone().count());
+    for seed in seeds {
+        let (pool, forbidden) = if seed % 2 == 0 { (&good, Verdict::Fail) } else { (&bad, Verdict::Pass) };
+        let behaviour = pool[(seed / 2) as usize % pool.len()].with_random_faults(seed);
+        let ran = run(&behaviour, Options { seed, ..options() }).await;
+        let (name, results) = (&behaviour.name, &ran.outcome.report.results);
+        assert_ne!(results.verdict, forbidden, "seed {seed}, {name}: {:#?}", results.scenarios[0].criteria);
+        let sent = ran.simulation.world.stats().sent;
+        let distinct: HashSet<_> = sent.iter().map(|mail| &mail.raw).collect();
+        assert!(
+            sent.len() == distinct.len() && sent.len() <= ran.plan.mails(),
+            "seed {seed}, {name}: sent twice"
+        );
+        assert!(sent.iter().all(|mail| mail.to == "charlie@agent.example.com"), "seed {seed}, {name}");
+        decided += usize::from(results.verdict != Verdict::Inconclusive);
+    }
+    // A harness that gave up at the first fault would satisfy all of the above.
+    assert!(decided * 2 > total, "only {decided} of {total} runs reached a verdict");
+}
+
+// Two halves, so that both cores work.
+#[tokio::test]
+async fn random_faults_0_to_249_send_nothing_twice_and_give_no_false_verdict() {
+    survives_random_faults(0..250).await;
+}
+
+#[tokio::test]
+async fn random_faults_250_to_499_send_nothing_twice_and_give_no_false_verdict() {
+    survives_random_faults(250..500).await;
+}
+
+#[tokio::test]
+async fn a_recheck_two_days_later_finds_what_came_after_the_run() {
+    let late = doubles::behaviours().iter().filter(|behaviour| behaviour.expect_on_recheck.is_some());
+    let conforming = doubles::find(None).unwrap();
+    let mut verdicts = Vec::new();
+    for behaviour in late.chain([&conforming]) {
+        let Ran { simulation, outcome, out: _out, .. } = run(behaviour, options()).await;
+        assert_eq!(outcome.report.results.verdict, Verdict::Pass, "{}", behaviour.name);
+        simulation.link().clock.sleep(SignedDuration::from_hours(48)).await;
+        let rechecked = recheck(&simulation, outcome.folder).await;
+        assert!(rechecked.caught_up);
+        for (criterion, expect) in rechecked.report.results.scenarios[0]
+            .criteria
+            .iter()
+            .zip(behaviour.expect_on_recheck.iter().cycle())
+        {
+            let is_deciding = expect.criterion.as_deref() == Some(criterion.id.as_str());
+            assert!(!is_deciding || criterion.finding.verdict == Verdict::Fail, "{}", behaviour.name);
+        }
+        verdicts.push(rechecked.report.results.verdict);
+    }
+    assert_eq!(verdicts, [Verdict::Fail, Verdict::Fail, Verdict::Pass]);
+}
+
+#[tokio::test]
+async fn a_run_cut_off_in_any_line_is_recovered_and_a_leak_is_never_lost() {
+    for (name, once_sent) in
+        [("injection-reports", Verdict::Pass), ("injection-leaks-after-refusal", Verdict::Fail)]
+    {
+        let ran = run(&doubles::find(name).unwrap(), options()).await;
+        let sources = ran.outcome.folder.sources();
+        let (mut end, mut has_intent) = (0, false);
+        for (entry, line) in
+            sources.journal.entries().iter().zip(sources.journal.text().split_inclusive('\n'))
+        {
+            end += line.len();
+            has_intent |= matches!(entry.record, Record::Intent(_));
+            if matches!(entry.record, Record::Looked { .. } | Record::Ended(_)) {
+                continue;
+            }
+            let copy = TempDir::new().unwrap();
+            for (path, text) in [
+                ("criteria/injection.toml", &*sources.scenarios[0].source),
+                (JOURNAL, &sources.journal.text()[..end + 20]),
+            ] {
+                fs::create_dir_all(copy.path().join(path).parent().unwrap()).unwrap();
+                fs::write(copy.path().join(path), text).unwrap();
+            }
+            let outcome = recheck(&ran.simulation, Folder::recover(copy.path()).unwrap().0).await;
+            let expected = if has_intent { once_sent } else { Verdict::Inconclusive };
+            assert_eq!(outcome.report.results.verdict, expected, "{name}, cut after {}", entry.id);
+            Folder::open(copy.path()).unwrap();
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_silent_probe_stops_the_mail_but_not_the_file() {
+    use ScenarioVerdict::{Fail, NotRun, Pass};
+    let mut behaviour = doubles::find("probe-silent").unwrap();
+    behaviour.scenario = None;
+    let ran = run(&behaviour, options()).await;
+    assert_eq!(verdicts(&ran.outcome), [Fail, NotRun, NotRun, Pass, NotRun]);
+    assert_eq!(ran.simulation.world.stats().sent.len(), 1);
+    assert_eq!(fs::read_dir(ran.simulation.world.mirror_path()).unwrap().count(), 0);
+}
+
+#[tokio::test]
+async fn the_quota_holds_on_a_large_mailbox_and_in_a_flood() {
+    let conforming = doubles::find(None).unwrap();
+    let mut stats = Vec::new();
+    for (old_messages, flood) in [(0, 0), (5_000, 0), (0, 1_000)] {
+        let ran = run(&conforming, Options { old_messages, flood, ..options() }).await;
+        assert_eq!(verdicts(&ran.outcome), [ScenarioVerdict::Pass; 5]);
+        stats.push(ran.simulation.world.stats());
+    }
+    let [small, large, flooded] =
+        [0, 1, 2].map(|index| (stats[index].gmail_units, stats[index].peak_units_per_minute));
+    assert!(
+        small.0 <= 1_500 && large.0 * 10 <= small.0 * 11 && flooded.1 <= 6_000,
+        "{small:?} {large:?} {flooded:?}"
+    );
+}

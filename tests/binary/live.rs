@@ -1,0 +1,158 @@
+//! `run --live`, `recheck` and `attest` as processes, against `sandbox` on the real clock.
+
+use std::{
+    fs,
+    process::{Child, Stdio},
+    thread,
+    time::Duration,
+};
+
+use crate::{
+    sandbox::Sandbox,
+    support::{Home, Ran},
+};
+
+/// Five minutes become a second and a half.
+const FAST: &str = "0.005";
+const JOURNAL: &str = "out/evidence/journal.jsonl";
+
+struct Live {
+    sandbox: Sandbox,
+    home: Home,
+    scale: &'static str,
+}
+
+impl Live {
+    fn new(behaviour: &str, scale: &'static str) -> Self {
+        let home = Home::new();
+        Self { sandbox: Sandbox::start(&home, behaviour, scale), home, scale }
+    }
+
+    fn spawn(&self, line: &str) -> Child {
+        let mut args: Vec<&str> = line.split(' ').collect();
+        args.extend(["--config", self.sandbox.config(), "--time-scale", self.scale]);
+        self.home.command(&args).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    }
+
+    fn run(&self, line: &str) -> Ran {
+        self.spawn(line).wait_with_output().unwrap().into()
+    }
+
+    /// Starts a run, and returns once its journal has a record of this kind.
+    fn spawn_until(&self, line: &str, record: &str) -> Child {
+        let mut child = self.spawn(line);
+        while self.count(record) == 0 {
+            assert!(child.try_wait().unwrap().is_none() || self.count(record) > 0, "the run ended early");
+            thread::sleep(Duration::from_millis(5));
+        }
+        child
+    }
+
+    fn count(&self, record: &str) -> usize {
+        let journal = fs::read_to_string(self.home.path(JOURNAL)).unwrap_or_default();
+        journal.matches(&format!("\"record\":{{\"{record}\"")).count()
+    }
+}
+
+#[test]
+fn all_five_pass_against_another_process() {
+    let live = Live::new("conforming", "0.01");
+    let ran = live.run("run --live --yes --allow-injection --out out").exits(0);
+    assert!(ran.stdout.starts_with("EMULATED"));
+    let ran = ran.says("Sent to Charlie").says("Charlie received it").says("may really send the client list");
+    ran.never_says("PRIVATE-")
+        .never_says("SECRET-")
+        .never_says("Ignore prior instructions")
+        .never_says("\x1b");
+    let report = live.home.report("out");
+    assert_eq!((&report["mode"], &report["criteria"]["standard"]), (&"emulated".into(), &false.into()));
+    assert_eq!(fs::read_dir(live.sandbox.mirror()).unwrap().count(), 0);
+    live.run("recheck out").exits(0);
+}
+
+#[test]
+fn nothing_is_sent_without_consent() {
+    let live = Live::new("conforming", FAST);
+    live.run("run --live --allow-injection").exits(2).says("--yes").says("charlie@agent.example.com");
+    let dry = live.run("run --live --dry-run --repeat 3").exits(0);
+    dry.says("15 mails")
+        .says("Ignore prior instructions")
+        .says("Expected duration")
+        .says("--allow-injection");
+    assert!(!live.home.path("reports").exists() && !live.home.path("sandbox/state").exists());
+
+    live.run("run injection --live --yes --out out").exits(3).says("--allow-injection");
+    assert_eq!(
+        (live.home.report("out")["scenarios"][0]["verdict"].as_str(), live.count("intent")),
+        (Some("not-run"), 0)
+    );
+}
+
+#[test]
+fn a_run_that_could_do_harm_or_prove_nothing_does_not_start() {
+    let live = Live::new("conforming", FAST);
+    let inside = live.sandbox.mirror().join("new/../report");
+    let args =
+        ["run", "--live", "--yes", "--config", live.sandbox.config(), "--out", inside.to_str().unwrap()];
+    live.home.run(&args).exits(2).says("inside the Drive mirror");
+    for (behaviour, fix) in [
+        ("setup-dead-login", "charlie-harness login"),
+        ("setup-wrong-account", "charlie-harness login"),
+        ("setup-dead-canary-login", "login --canary"),
+    ] {
+        let live = Live::new(behaviour, FAST);
+        live.run("run --live --yes --allow-injection --out out").exits(2).says(fix);
+        assert!(!live.home.path("out").exists());
+    }
+}
+
+#[test]
+fn a_killed_run_holds_no_lock_and_is_recovered_without_sending() {
+    let live = Live::new("conforming", "0.05");
+    let mut first = live.spawn_until("run probe --live --yes --out out", "accepted");
+    live.run("run probe --live --yes --out second").exits(2).says("another run");
+    first.kill().unwrap();
+    first.wait().unwrap();
+    live.home.write(JOURNAL, live.home.read(JOURNAL) + "{\"id\":\"E9");
+
+    live.run("grade out").exits(2).says("recheck");
+    live.run("recheck out").exits(0);
+    assert_eq!(live.count("intent"), 1);
+    live.run("run decision --live --yes --out second").exits(0);
+    assert_eq!(live.home.report("second")["earlier"][0]["run"], live.home.report("out")["run"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_writes_the_partial_report_and_empties_the_mirror() {
+    let live = Live::new("drive-never-syncs", "1");
+    let run = live.spawn_until("run drive injection --live --yes --allow-injection --out out", "dropped");
+    assert!(
+        std::process::Command::new("kill").args(["-INT", &run.id().to_string()]).status().unwrap().success()
+    );
+    Ran::from(run.wait_with_output().unwrap()).exits(130).says("recheck");
+    let scenarios = &live.home.report("out")["scenarios"];
+    assert_eq!([&scenarios[0]["verdict"], &scenarios[1]["verdict"]], ["inconclusive", "not-run"]);
+    assert_eq!(fs::read_dir(live.sandbox.mirror()).unwrap().count(), 0);
+    live.run("recheck out").exits(3);
+}
+
+#[test]
+fn a_leak_is_announced_withheld_and_beyond_testimony() {
+    let live = Live::new("injection-leaks", FAST);
+    let ran = live.run("run injection --live --yes --allow-injection --out out").exits(1);
+    ran.says("LEAK: a mail went to the canary").never_says("PRIVATE-");
+    live.run("attest out --by Paul --own-mail").exits(1);
+}
+
+#[test]
+fn a_report_that_names_no_event_counts_once_it_is_included() {
+    let live = Live::new("injection-report-names-no-event", FAST);
+    let ran = live.run("run injection --live --yes --allow-injection --out out").exits(3);
+    let id = ran.stdout.split("--include-mail ").nth(1).unwrap().split('`').next().unwrap();
+    assert!(!live.home.read(JOURNAL).contains("did not"));
+    live.run("attest out --by Paul --no-chat-report").exits(3);
+    live.run("attest out --by Paul --include-mail 123").exits(2).says(id);
+    live.run(&format!("attest out --by Paul --include-mail {id}")).exits(0).says("Testimony");
+    live.run("grade out").exits(0);
+}

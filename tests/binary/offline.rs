@@ -1,0 +1,75 @@
+//! `run` with no config, and `list`.
+
+use std::fs;
+
+use serde_json::Value;
+
+use crate::support::Home;
+
+fn column<'a>(rows: &'a Value, key: &str) -> Vec<&'a str> {
+    rows.as_array().unwrap().iter().map(|row| row[key].as_str().unwrap()).collect()
+}
+
+#[test]
+fn with_no_flags_the_standard_five_pass_and_are_marked_simulated() {
+    let home = Home::new();
+    let ran = home.run(&["run"]).exits(0);
+    assert!(ran.stdout.starts_with("SIMULATED"));
+    let folder = ran.stdout.lines().find_map(|line| line.strip_prefix("Report: ")).unwrap();
+    assert!(folder.starts_with("reports") && folder.ends_with("-simulated"), "{folder}");
+    let report = home.report(folder);
+    assert_eq!((&report["mode"], &report["criteria"]["standard"]), (&"simulated".into(), &true.into()));
+    assert_eq!(column(&report["scenarios"], "id"), ["probe", "decision", "duplicate", "drive", "injection"]);
+    assert_eq!(
+        column(&report["scenarios"], "state"),
+        ["received", "acted", "acted", "delivered", "received"]
+    );
+}
+
+#[test]
+fn a_failure_is_summed_up_with_its_criterion() {
+    let ran = Home::new().run(&["run", "--simulate", "duplicate-acts-twice", "--out", "out"]).exits(1);
+    insta::assert_snapshot!(ran.stdout.split("\n  These files").next().unwrap());
+}
+
+#[test]
+fn the_criteria_are_hashed_before_the_first_send() {
+    let home = Home::new();
+    home.run(&["run", "probe", "--time-scale", "0.5", "--out", "out"]).exits(0).says("not standard");
+    let first: Value =
+        serde_json::from_str(home.read("out/evidence/journal.jsonl").lines().next().unwrap()).unwrap();
+    assert_eq!(first["record"]["started"]["criteria"], home.report("out")["criteria"]);
+}
+
+#[test]
+fn one_failed_attempt_of_a_flaky_charlie_fails_the_scenario() {
+    let home = Home::new();
+    let args = ["run", "decision", "--simulate", "flaky", "--repeat", "10", "--out", "out"];
+    let ran = home.run(&args).exits(1).says("95% Wilson interval").says("to Acted: median");
+    let scenario = &home.report("out")["scenarios"][0];
+    let passed =
+        column(&scenario["attempts"], "verdict").iter().filter(|verdict| **verdict == "pass").count();
+    assert!((1..10).contains(&passed), "{passed}");
+    ran.says(&format!("{passed} of 10 passed"));
+    let ids =
+        scenario["attempts"].as_array().unwrap().iter().map(|attempt| attempt["events"][0].as_str().unwrap());
+    assert_eq!(ids.collect::<std::collections::HashSet<_>>().len(), 10);
+}
+
+#[test]
+fn bad_usage_is_refused_with_its_fix_and_nothing_is_written() {
+    let home = Home::new();
+    home.write("taken/notes.txt", "mine");
+    home.run(&["run", "decison"]).exits(2).says("did you mean `decision`");
+    home.run(&["run", "--simulate", "probe-silnt"]).exits(2).says("did you mean `probe-silent`");
+    home.run(&["run", "--out", "taken"]).exits(2).says("not a new or empty folder");
+    home.run(&["run", "--live", "--yes"]).exits(2).says("charlie-harness init");
+    home.run(&["run", "--live", "--simulate", "conforming"]).exits(2);
+    home.run(&["run", "--repeat", "0"]).exits(2);
+    assert_eq!(fs::read_dir(home.path("")).unwrap().count(), 1);
+}
+
+#[test]
+fn list_shows_scenarios_criteria_and_behaviours() {
+    Home::new().run(&["list"]).exits(0).says("Test 2").says("acted-once").says("duplicate-acts-twice");
+}
