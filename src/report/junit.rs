@@ -45,7 +45,9 @@ fn case(suite: &str, criterion: &Criterion) -> TestCase {
     case.set_classname(suite)
         .add_properties(criterion.testimony.then(|| Property::new("testimony", "true")))
         .set_system_out(lines(
-            [criterion.says, criterion.reason].map(str::to_owned).into_iter().chain(evidence),
+            [format!("Required: {}", criterion.says), format!("Found: {}", criterion.reason)]
+                .into_iter()
+                .chain(evidence),
         ));
     case
 }

@@ -4,6 +4,7 @@ mod attest;
 mod explain;
 mod live;
 mod offline;
+mod reports;
 mod reviewing;
 mod sandbox;
 mod sending;

@@ -114,6 +114,11 @@ impl<'a> Index<'a> {
         Some(Cited { id, sentence: item.sentence.clone(), file: item.file.clone() })
     }
 
+    /// Whether a link can lead to the record, which may have been folded into a later one.
+    pub fn lists(&self, id: EvidenceId) -> bool {
+        self.places.contains_key(&id)
+    }
+
     pub fn is_watch(&self, id: EvidenceId) -> bool {
         let record = self.sources.journal.get(id).map(|entry| &entry.record);
         matches!(record, Some(Record::Watching { .. } | Record::Looked { .. }))
@@ -165,11 +170,12 @@ fn heading(topic: Topic, attempts: &[AttemptId], rounds: u32) -> (String, String
     (anchor.to_owned(), title.to_owned())
 }
 
-/// An attempt and the gaps have a section even with nothing in it, since that is evidence too.
+/// Attempts, unrelated mail and gaps have a section even with nothing in it, since that is evidence too.
 fn sort<'a>(entries: &'a [Entry], attempts: &[AttemptId]) -> BTreeMap<Topic, Vec<&'a Entry>> {
     let topics = (0..attempts.len()).map(Topic::Attempt);
     let mut owners = Owners { attempts: attempts.iter().zip(topics.clone()).collect(), ..Owners::default() };
-    let mut sorted: BTreeMap<_, _> = topics.chain([Topic::Breaks]).map(|topic| (topic, Vec::new())).collect();
+    let mut sorted: BTreeMap<_, _> =
+        topics.chain([Topic::Unrelated, Topic::Breaks]).map(|topic| (topic, Vec::new())).collect();
     for entry in entries {
         sorted.entry(owners.topic(&entry.record).unwrap_or(Topic::Other)).or_default().push(entry);
     }

@@ -121,13 +121,7 @@ impl<'a> Criterion<'a> {
             id: &result.id,
             section: &result.section,
             says: &result.says,
-            basis: match &result.reading {
-                Some(reading) => format!(
-                    "Our reading. {}",
-                    reading.strip_prefix("Ours: ").map_or_else(|| reading.clone(), capitalised)
-                ),
-                None => "The protocol's own terms, with nothing added.".to_owned(),
-            },
+            basis: basis(result.reading.as_deref()),
             verdict: if whole == ScenarioVerdict::NotRun { whole } else { finding.verdict.into() },
             reason: &finding.reason,
             question: finding.question.as_deref(),
@@ -194,7 +188,16 @@ pub fn current_reviews(report: &Report, scenario: &ScenarioId) -> Option<String>
         false => format!("{} (not independent)", verdict_of(reviewed)),
     };
     let current = report.reviews.iter().filter(|it| it.review.scenario == *scenario && !it.stale);
-    current.map(word).reduce(|earlier, later| format!("{earlier}, then {later}"))
+    Some(text::list(current.map(word))).filter(|words| !words.is_empty())
+}
+
+/// A scenario file's `reading` may already say whose it is.
+fn basis(reading: Option<&str>) -> String {
+    match reading.map(|reading| reading.trim_start_matches("Ours: ")) {
+        None => "The protocol's own requirement.".to_owned(),
+        Some(reading) if reading.starts_with("Our reading") => reading.to_owned(),
+        Some(reading) => format!("Our reading. {}", capitalised(reading)),
+    }
 }
 
 fn tally(stats: &Stats) -> String {

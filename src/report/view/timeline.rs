@@ -19,7 +19,7 @@ pub struct Timelines<'a> {
     sources: &'a Sources,
     index: &'a Index<'a>,
     /// The run's breaks in the watch, by what their row is called.
-    breaks: [(&'static str, Shape, Vec<Span>); 3],
+    breaks: [(&'static str, Shape, Vec<Break>); 3],
 }
 
 #[derive(Debug, Serialize)]
@@ -58,6 +58,13 @@ enum Shape {
     Gap,
 }
 
+/// A stretch in which the watcher did not see all.
+#[derive(Clone, Copy)]
+struct Break {
+    span: Span,
+    evidence: EvidenceId,
+}
+
 struct Mark {
     at: Timestamp,
     shape: Shape,
@@ -74,24 +81,27 @@ struct Axis<'a> {
 impl<'a> Timelines<'a> {
     pub fn of(sources: &'a Sources, index: &'a Index<'a>) -> Self {
         let (mut outages, mut pauses, mut gaps) = (Vec::new(), Vec::new(), Vec::new());
-        let mut down_since = BTreeMap::new();
-        for Entry { at, record, .. } in sources.journal.entries() {
-            match record {
-                Record::Trouble { channel, .. } => _ = down_since.entry(*channel).or_insert(*at),
-                Record::Looked { channel, .. } => {
-                    outages.extend(down_since.remove(channel).map(|from| Span { from, to: *at }));
+        let mut down = BTreeMap::<Channel, Break>::new();
+        for &Entry { id: evidence, at, ref record, .. } in sources.journal.entries() {
+            let mut mend = |channel| {
+                let outage = down.remove(&channel);
+                outages.extend(outage.map(|it| Break { span: Span { to: at, ..it.span }, ..it }));
+            };
+            match *record {
+                Record::Looked { channel, .. } => mend(channel),
+                Record::FileLook { .. } | Record::ArtifactLook { .. } => mend(Channel::Files),
+                Record::Trouble { channel, .. } => {
+                    let span = Span { from: at, to: Timestamp::MAX };
+                    down.entry(channel).or_insert(Break { span, evidence }).evidence = evidence;
                 }
-                Record::FileLook { .. } | Record::ArtifactLook { .. } => {
-                    let since = down_since.remove(&Channel::Files);
-                    outages.extend(since.map(|from| Span { from, to: *at }));
+                Record::Paused { since } => {
+                    pauses.push(Break { span: Span { from: since, to: at }, evidence })
                 }
-                Record::Paused { since } => pauses.push(Span { from: *since, to: *at }),
-                Record::Gap { span, .. } => gaps.push(*span),
+                Record::Gap { span, .. } => gaps.push(Break { span, evidence }),
                 _ => {}
             }
         }
-        let unmended = down_since.into_values().map(|from| Span { from, to: Timestamp::MAX });
-        outages.extend(unmended);
+        outages.extend(down.into_values());
         let breaks = [
             ("Google could not be read", Shape::Delay, merged(outages)),
             ("The harness was paused", Shape::Delay, merged(pauses)),
@@ -136,15 +146,13 @@ impl<'a> Timelines<'a> {
                 &[Span { from, to }],
             )
         }));
-        for (label, shape, spans) in &self.breaks {
-            let first = spans.partition_point(|span| span.to < origin);
-            let past = spans.partition_point(|span| span.from <= end);
-            rows.extend(axis.stretches(
-                *shape,
-                (*label).to_owned(),
-                spans.get(first..past).unwrap_or_default(),
-            ));
-        }
+        rows.extend(self.breaks.iter().filter_map(|(label, shape, breaks)| {
+            let first = breaks.partition_point(|it| it.span.to < origin);
+            let breaks = breaks.get(first..breaks.partition_point(|it| it.span.from <= end))?;
+            let spans: Vec<_> = breaks.iter().map(|it| it.span).collect();
+            let evidence = breaks.iter().map(|it| it.evidence).find(|id| self.index.lists(*id));
+            Some(Row { evidence, ..axis.stretches(*shape, (*label).to_owned(), &spans)? })
+        }));
         let later = if latest > end { " or later" } else { "" };
         Some(Timeline { end: format!("{}{later}", axis.words(end)), rows })
     }
@@ -208,16 +216,16 @@ impl Axis<'_> {
 }
 
 /// The same stretches of time, in order and with no overlap.
-fn merged(mut spans: Vec<Span>) -> Vec<Span> {
-    spans.sort_by_key(|span| span.from);
-    spans.dedup_by(|next, kept| {
-        let overlaps = next.from <= kept.to;
+fn merged(mut breaks: Vec<Break>) -> Vec<Break> {
+    breaks.sort_by_key(|it| it.span.from);
+    breaks.dedup_by(|next, kept| {
+        let overlaps = next.span.overlaps(kept.span);
         if overlaps {
-            kept.to = kept.to.max(next.to);
+            kept.span.to = kept.span.to.max(next.span.to);
         }
         overlaps
     });
-    spans
+    breaks
 }
 
 fn deed(record: &Record) -> Option<(Shape, &'static str)> {
@@ -267,7 +275,7 @@ fn heard(id: EvidenceId, mail: &Mail, result: &AttemptResult) -> Option<(Shape, 
             let receipts = result.events.iter().flat_map(|event| receipt::receipts(&reply.own_text, *event));
             let kinds: BTreeSet<_> = receipts.map(|receipt| receipt.kind).collect();
             match kinds.len() {
-                0 => (Shape::Proof, "Reply with no receipt".to_owned()),
+                0 => (Shape::Proof, "Reply in prose".to_owned()),
                 _ => (Shape::Proof, format!("Receipt: {}", text::list(kinds))),
             }
         }
