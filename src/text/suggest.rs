@@ -6,11 +6,17 @@ pub fn did_you_mean<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -
     let typed: String = plain(typed).chars().take(100).collect();
     known
         .into_iter()
-        .map(|name| (strsim::jaro_winkler(&typed, &plain(name)), name))
+        .map(|name| (likeness(&typed, &plain(name)), name))
         .filter(|(likeness, _)| *likeness > 0.75)
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map(|(_, name)| format!("; did you mean `{name}`?"))
         .unwrap_or_default()
+}
+
+/// From 0 to 1. Jaro-Winkler misses a swap or a wrong letter in a short name, so one edit always counts as near.
+fn likeness(typed: &str, name: &str) -> f64 {
+    let is_one_slip = name.chars().count() > 2 && strsim::osa_distance(typed, name) == 1;
+    strsim::jaro_winkler(typed, name).max(if is_one_slip { 0.95 } else { 0.0 })
 }
 
 /// Adds a suggestion to serde's "unknown field `x`, expected one of `a`, `b`".
@@ -36,5 +42,13 @@ mod tests {
         let message = with_suggestion("unknown field `event_id`, expected `event_type` or `eventId`");
         assert!(message.ends_with("did you mean `eventId`?"), "{message}");
         assert_eq!(did_you_mean("zzz", ["needs"]), "");
+    }
+
+    #[test]
+    fn one_slip_in_a_short_name_is_forgiven() {
+        for typed in ["akc", "cak", "ak", "eck", "acck"] {
+            assert_eq!(did_you_mean(typed, ["accepted", "ack", "id"]), "; did you mean `ack`?", "{typed}");
+        }
+        assert_eq!(did_you_mean("xd", ["id"]), "");
     }
 }
