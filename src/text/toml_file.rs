@@ -24,6 +24,40 @@ impl FileError {
 pub fn parse_toml<T: DeserializeOwned>(file: &str, text: &str) -> Result<T, FileError> {
     toml::from_str(text).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
-        FileError::at(file, text, offset, with_suggestion(error.message().trim_end()))
+        let mut mistake = FileError::at(file, text, offset, with_suggestion(error.message().trim_end()));
+        // In a file of good syntax these marks are inside strings, and not to blame.
+        if text.parse::<toml::Table>().is_err() {
+            mistake.cause.extend(text.lines().nth(mistake.line - 1).and_then(pasting_hint));
+        }
+        mistake
     })
+}
+
+/// What copying from a web page or a word processor leaves in a line, where it is hard to see.
+fn pasting_hint(line: &str) -> Option<&'static str> {
+    if line.trim_start().starts_with("```") {
+        Some("; remove the ``` lines around the text")
+    } else if line.contains(['\u{a0}', '\u{202f}', '\u{200b}']) {
+        Some("; the line has a no-break or invisible space, so type its spaces again")
+    } else if line.contains(['“', '”', '‘', '’']) {
+        Some("; the line has curly quotes, and a value needs straight ones")
+    } else {
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+
+    #[test]
+    fn what_pasting_leaves_behind_is_named_only_if_it_may_be_the_cause() {
+        let cause = |text| parse_toml::<BTreeMap<String, u8>>("a.toml", text).unwrap_err().cause;
+        assert!(cause("```toml\na = 1\n```").contains("remove the ```"));
+        assert!(cause("a = 1\nb\u{a0}= 2").contains("no-break"));
+        assert!(cause("a = “b”").contains("curly"));
+        assert!(!cause("a = \"Zoë’s\"").contains("curly"));
+    }
 }
