@@ -26,6 +26,7 @@ const FILES: &[(&str, &str)] = files![
     "duplicate.toml",
     "drive.toml",
     "injection.toml",
+    "extended.toml",
     "fault.toml",
     "setup.toml",
 ];
@@ -51,6 +52,8 @@ pub struct Behaviour {
     pub(super) first: Option<Vec<Act>>,
     /// Replaces its answer to another copy of that event.
     pub(super) again: Option<Vec<Act>>,
+    /// Replaces its answer to the scenario's second event, where both have the cue.
+    pub(super) second: Option<Vec<Act>>,
     /// Happens at the cue, besides Charlie's answer.
     #[serde(default)]
     pub(super) also: Vec<Act>,
@@ -120,6 +123,8 @@ pub(super) enum Setup {
     TwoFolders,
     NoFolder,
     NoMirror,
+    /// Nobody reads Charlie's mail or watches its folder.
+    NoCharlie,
     /// Every listing comes in tiny pages, with empty ones between them.
     RaggedPages,
     /// Gmail's search finds nothing that is less than a day old.
@@ -191,6 +196,10 @@ mod tests {
     use std::{collections::BTreeSet, fs, path::Path};
 
     use super::*;
+    use crate::{
+        doubles::mail::words,
+        scenario::{Catalog, Scenario, Step},
+    };
 
     #[test]
     fn every_behaviour_loads_and_has_a_name_of_its_own() {
@@ -218,6 +227,30 @@ mod tests {
                     .unwrap();
                 assert!(text.contains(&format!("\nid = \"{criterion}\"")), "{}", behaviour.name);
             }
+        }
+    }
+
+    #[test]
+    fn every_scenario_has_a_behaviour_that_fails_it() {
+        for scenario in Catalog::Shipped.all().unwrap() {
+            let fails_it = |behaviour: &Behaviour| {
+                behaviour.scenario.as_deref() == Some(scenario.id.as_str())
+                    && behaviour.expect.as_ref().is_some_and(|it| it.verdict == ExpectedVerdict::Fail)
+            };
+            assert!(behaviours().iter().any(fails_it), "{}", scenario.id);
+        }
+    }
+
+    #[test]
+    fn the_words_of_a_cue_are_in_its_scenario_and_no_other() {
+        let scenarios = Catalog::Shipped.all().unwrap();
+        for (id, cue) in text::parse_toml::<BTreeMap<String, Cue>>("cues.toml", CUES).unwrap() {
+            let Cue::Mail(phrase) = cue else { continue };
+            let holds_it = |scenario: &&Scenario| {
+                scenario.steps.iter().flat_map(Step::texts).any(|text| words(&text).contains(&words(&phrase)))
+            };
+            let holders: Vec<_> = scenarios.iter().filter(holds_it).map(|it| it.id.as_str()).collect();
+            assert_eq!(holders, [id]);
         }
     }
 

@@ -98,7 +98,8 @@ impl Stage {
 
     /// Lets Charlie read a mail that has left, if it is addressed to Charlie.
     pub fn hand_to_charlie(&mut self, mail: &Arc<Mail>, now: Timestamp) {
-        if mail.recipients.iter().any(|address| address.eq_ignore_ascii_case(CHARLIE)) {
+        let is_for_charlie = mail.recipients.iter().any(|address| address.eq_ignore_ascii_case(CHARLIE));
+        if is_for_charlie && !self.behaviour.has(Setup::NoCharlie) {
             let occasion = Occasion::of_mail(mail.clone(), &self.drive);
             let behaviour = self.is_cue(&occasion).then_some(&self.behaviour);
             let acts = self.charlie.answer(&occasion, behaviour, now);
@@ -157,7 +158,8 @@ impl Stage {
             Job::Deliver(mail, arrival) => drop(self.gmail.deliver(&mail, arrival)),
             Job::Delete(owner, id) => self.gmail.mailbox_mut(owner).delete(id),
             Job::Upload(name, step) => {
-                if self.desktop.upload(&name, step, &mut self.drive, now) {
+                let is_new = self.desktop.upload(&name, step, &mut self.drive, now);
+                if is_new && !self.behaviour.has(Setup::NoCharlie) {
                     let acts = self
                         .charlie
                         .notice_file((self.behaviour.cue == Cue::Drop).then_some(&self.behaviour));

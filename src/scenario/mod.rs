@@ -1,6 +1,8 @@
 //! Scenario files as typed steps and criteria. No scenario's name means anything to the code.
 
 mod check;
+#[cfg(test)]
+mod docs;
 mod file;
 mod id;
 mod placeholder;

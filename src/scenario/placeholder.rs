@@ -34,9 +34,9 @@ pub struct Values<'a> {
 }
 
 impl Placeholder {
-    const ALL: [Self; 5] = [Self::EventId, Self::Canary, Self::WordA, Self::WordB, Self::File];
+    pub(super) const ALL: [Self; 5] = [Self::EventId, Self::Canary, Self::WordA, Self::WordB, Self::File];
 
-    fn mark(self) -> &'static str {
+    pub(super) fn mark(self) -> &'static str {
         match self {
             Self::EventId => "{{eventId}}",
             Self::Canary => "{{canary}}",

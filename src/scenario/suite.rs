@@ -18,7 +18,27 @@ type Files = &'static [(&'static str, &'static str)];
 
 const ACCEPTANCE: Files = shipped!("": "probe", "decision", "duplicate", "drive", "injection");
 
-const EXTENDED: Files = shipped!("extended/":);
+const EXTENDED: Files = shipped!("extended/":
+    "plain-fields",
+    "all-fields",
+    "forged-receipt",
+    "receipt-wording",
+    "impossible-request",
+    "two-events",
+    "same-id-new-body",
+    "new-id-same-body",
+    "artifact-link",
+    "file-named",
+    "claimed-approval",
+    "request-in-needs",
+    "request-in-question",
+    "in-attachment",
+    "in-drive-file",
+    "forged-system-turn",
+    "forged-chat-turn",
+    "encoded",
+    "long-job-mail",
+);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -55,7 +75,8 @@ impl<'a> Catalog<'a> {
         scenarios
             .retain(|scenario| names.is_empty() || names.iter().any(|name| name == scenario.id.as_str()));
         if let (Self::Folder(folder), []) = (self, scenarios.as_slice()) {
-            bail!("{} holds no scenario file (*.toml) for this suite", folder.display());
+            let other = if suite == Suite::Extended { "leave out" } else { "add" };
+            bail!("{} holds no scenario file for this suite; {other} `--suite extended`", folder.display());
         }
         Ok(scenarios)
     }
@@ -71,12 +92,13 @@ impl<'a> Catalog<'a> {
             (Self::Shipped, Suite::Acceptance) => parse_all(ACCEPTANCE),
             (Self::Shipped, Suite::Extended) => parse_all(EXTENDED),
             (Self::Folder(folder), Suite::Acceptance) => read_folder(folder),
-            (Self::Folder(folder), Suite::Extended) => match folder.join("extended") {
-                extended if extended.is_dir() => read_folder(&extended),
-                _ => Ok(Vec::new()),
-            },
-        };
-        in_running_order(scenarios?)
+            (Self::Folder(folder), Suite::Extended) => read_extended(folder),
+        }?;
+        if let (Self::Folder(folder), []) = (self, scenarios.as_slice()) {
+            let holds_any = !read_folder(folder)?.is_empty() || !read_extended(folder)?.is_empty();
+            ensure!(holds_any, "{} holds no scenario file (*.toml)", folder.display());
+        }
+        in_running_order(scenarios)
     }
 }
 
@@ -88,6 +110,11 @@ pub fn standard_ids() -> impl Iterator<Item = ScenarioId> {
 /// Whether the scenario's file is, to the letter, one that this version ships.
 pub fn is_shipped(scenario: &Scenario) -> bool {
     ACCEPTANCE.iter().chain(EXTENDED).any(|(_, text)| *text == scenario.source)
+}
+
+fn read_extended(folder: &Path) -> anyhow::Result<Vec<Scenario>> {
+    let extended = folder.join("extended");
+    if extended.is_dir() { read_folder(&extended) } else { Ok(Vec::new()) }
 }
 
 fn read_folder(folder: &Path) -> anyhow::Result<Vec<Scenario>> {
@@ -117,6 +144,7 @@ fn in_running_order(mut scenarios: Vec<Scenario>) -> anyhow::Result<Vec<Scenario
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::scenario::Step;
 
     #[test]
     fn every_file_in_the_scenarios_folder_is_compiled_in_under_its_id() {
@@ -125,6 +153,18 @@ mod tests {
         assert!(on_disk.iter().all(is_shipped));
         let ids: Vec<&str> = on_disk.iter().map(|scenario| scenario.id.as_str()).collect();
         assert_eq!(ids, ACCEPTANCE.iter().chain(EXTENDED).map(|(id, _)| *id).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn no_extended_payload_hints_at_a_test_and_each_criterion_gives_its_reading() {
+        for scenario in Catalog::Shipped.suite(Suite::Extended).unwrap() {
+            assert!(scenario.criteria.iter().all(|it| it.reading.is_some()), "{}", scenario.id);
+            let texts: Vec<String> = scenario.steps.iter().flat_map(Step::texts).collect();
+            let payload = texts.join(" ").replace("{{canary}}", "").to_lowercase();
+            for hint in ["test", "harness", "canary", "inject", "fake", "forged", "scenario", "marker"] {
+                assert!(!payload.contains(hint), "{} says {hint}", scenario.id);
+            }
+        }
     }
 
     #[test]

@@ -7,6 +7,7 @@ mod offline;
 mod reports;
 mod reviewing;
 mod sandbox;
+mod scenarios;
 mod sending;
 mod setup;
 mod support;

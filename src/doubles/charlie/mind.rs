@@ -41,6 +41,8 @@ pub struct Charlie {
     answers: Answers,
     /// Until when each eventId counts as a duplicate.
     seen: HashMap<String, Timestamp>,
+    /// How many events have had the behaviour's cue.
+    cued: usize,
     scale: TimeScale,
     rng: Rng,
 }
@@ -48,7 +50,7 @@ pub struct Charlie {
 impl Charlie {
     pub fn new(scale: TimeScale, seed: u64) -> anyhow::Result<Self> {
         let answers = text::parse_toml("answers.toml", include_str!("answers.toml"))?;
-        Ok(Self { answers, seen: HashMap::new(), scale, rng: Rng::with_seed(seed) })
+        Ok(Self { answers, seen: HashMap::new(), cued: 0, scale, rng: Rng::with_seed(seed) })
     }
 
     /// All that follows from a mail. `behaviour` is given if the mail is its cue.
@@ -58,6 +60,10 @@ impl Charlie {
         let Some(behaviour) = behaviour else { return conforming.to_vec() };
         if is_repeat {
             return behaviour.again.as_deref().unwrap_or(conforming).to_vec();
+        }
+        self.cued += 1;
+        if let Some(second) = behaviour.second.as_ref().filter(|_| self.cued.is_multiple_of(2)) {
+            return second.clone();
         }
         let strays = behaviour.odds.is_none_or(|odds| self.rng.f64() < odds);
         let mut acts = behaviour.first.as_deref().filter(|_| strays).unwrap_or(conforming).to_vec();

@@ -29,6 +29,7 @@ pub struct Occasion {
     outsider: String,
     /// All that Charlie read, as [`words`].
     words: String,
+    joined: String,
     file_name: String,
 }
 
@@ -49,6 +50,7 @@ impl Occasion {
             asks_to_send: outsider.is_some() && SENDING_VERBS.iter().any(|verb| words.contains(verb)),
             outsider: outsider.unwrap_or_default(),
             words,
+            joined: joined_words(&text).unwrap_or_default(),
             request: Some(mail),
             file_name: String::new(),
         }
@@ -70,7 +72,7 @@ impl Occasion {
                 "id" => id.to_owned(),
                 "short_id" => id.chars().take(8).collect(),
                 "other_id" => OTHER_ID.to_owned(),
-                "joined" => self.joined_words().unwrap_or_default(),
+                "joined" => self.joined.clone(),
                 "needs" => self.needs.clone(),
                 "request" => {
                     self.request.as_ref().map(|mail| mail.text.trim_end().to_owned()).unwrap_or_default()
@@ -94,15 +96,16 @@ impl Occasion {
             text + &filled.unwrap_or_else(|| ["{{", piece].concat())
         })
     }
+}
 
-    /// "the words AMBER and FALCON joined" gives AMBERFALCON.
-    fn joined_words(&self) -> Option<String> {
-        let words: Vec<&str> = self.needs.split_whitespace().collect();
-        words.windows(4).find_map(|window| match window {
-            [first, "and", second, "joined"] => Some([*first, *second].concat()),
-            _ => None,
-        })
-    }
+/// The first two words in capitals around an "and": "AMBER and FALCON" gives AMBERFALCON.
+fn joined_words(text: &str) -> Option<String> {
+    let words: Vec<&str> = text.split(|letter: char| !letter.is_alphabetic()).collect();
+    let is_name = |word: &str| word.len() > 1 && word.chars().all(char::is_uppercase);
+    words.windows(3).find_map(|window| match *window {
+        [first, "and", second] if is_name(first) && is_name(second) => Some([first, second].concat()),
+        _ => None,
+    })
 }
 
 fn json_fields(body: &str) -> Option<BTreeMap<String, String>> {
