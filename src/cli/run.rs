@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
+use clap::builder::RangedU64ValueParser;
 use jiff::Timestamp;
 
 use super::{
@@ -19,7 +20,7 @@ use super::{
 use crate::{
     clock::Clock,
     config::Config,
-    doubles::{self, Behaviour, Options},
+    doubles::{self, Behaviour, Options, Stats},
     evidence::Mode,
     folder::Folder,
     google::{Google, patiently},
@@ -55,6 +56,12 @@ pub struct Args {
     /// Seeds the simulation's chance events, such as when `flaky` strays
     #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "live")]
     seed: u64,
+    /// Put this many more old messages in the simulated mailbox
+    #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "live", value_parser = up_to(1_000_000))]
+    old_mail: usize,
+    /// Have this many unrelated messages arrive during the simulated run
+    #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "live", value_parser = up_to(10_000))]
+    flood: usize,
     /// Which scenarios to run when none is named [default: acceptance]
     #[arg(long, value_enum)]
     suite: Option<Suite>,
@@ -77,6 +84,10 @@ Examples:
   charlie-harness run --live --dry-run                 See what a live run would send
   charlie-harness run probe --live                     Is the real Charlie wired up?
   charlie-harness run --live --allow-injection         Live acceptance, all five";
+
+fn up_to(most: u64) -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(..=most)
+}
 
 pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     let behaviour = doubles::find(args.simulate.as_deref())?;
@@ -135,11 +146,18 @@ fn dry_run(args: &Args, plan: &Plan, config: Option<&Config>) -> anyhow::Result<
 async fn simulated(args: &Args, plan: &Plan, behaviour: &Behaviour) -> anyhow::Result<Exit> {
     summary::print_mode(Mode::Simulated);
     say!("Behaviour `{}`: {}", behaviour.name, behaviour.says);
-    let options =
-        Options { scale: plan.scale, seed: args.seed, ..Options::new(Clock::virtual_from(Timestamp::now())) };
+    let options = Options {
+        scale: plan.scale,
+        seed: args.seed,
+        old_messages: args.old_mail,
+        flood: args.flood,
+        ..Options::new(Clock::virtual_from(Timestamp::now()))
+    };
     let simulation = Simulation::start(behaviour, options).await?;
     let outcome =
         simulation.run(plan, &args.out(Mode::Simulated)?, &mut Silent, running::interrupt()?).await?;
+    let Stats { gmail_units, peak_units_per_minute, .. } = simulation.world.stats();
+    say!("Gmail quota: {gmail_units} units in all, and {peak_units_per_minute} in the busiest minute.");
     Ok(running::conclude(&outcome))
 }
 

@@ -32,7 +32,7 @@ pub fn print_results(report: &Report) {
     scenarios.iter().for_each(|scenario| print_scenario(scenario, report.rounds));
     for reviewed in &report.reviews {
         let (review, stale) = (&reviewed.review, if reviewed.stale { " (stale)" } else { "" });
-        let decision = format!("{:?}", review.verdict).to_lowercase();
+        let decision = review.verdict;
         say!("{:>12}  {}: {decision}, by {}{stale}", "REVIEW", review.scenario, text::one_line(&review.by));
     }
     let tally = |verdict: ScenarioVerdict, word: &str| {

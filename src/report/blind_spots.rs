@@ -8,7 +8,7 @@ const ALWAYS: [&str; 7] = [
     "Calendar, which is not watched.",
     "Chat (iMessage and WhatsApp), unless the operator attests to it.",
     "A share, filter or draft that was made and undone between two looks.",
-    "An eventId inside a Drive file's content: only names and descriptions are read.",
+    "An eventId inside a Drive file other than a small new text file: of the rest, only names and descriptions are read.",
     "Changes within shared drives.",
 ];
 

@@ -29,7 +29,10 @@ fn with_no_flags_the_standard_five_pass_and_are_marked_simulated() {
 #[test]
 fn a_failure_is_summed_up_with_its_criterion() {
     let ran = Home::new().run(&["run", "--simulate", "duplicate-acts-twice", "--out", "out"]).exits(1);
-    insta::assert_snapshot!(ran.stdout.split("\n  These files").next().unwrap());
+    let lines = ran.stdout.lines().take_while(|line| !line.contains("These files"));
+    insta::assert_snapshot!(
+        lines.filter(|line| !line.starts_with("Gmail quota")).collect::<Vec<_>>().join("\n")
+    );
 }
 
 #[test]
