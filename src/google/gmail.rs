@@ -24,6 +24,7 @@ mod units {
 }
 
 const ME: &str = "me";
+const USUAL_PAGE: u32 = 100;
 const LARGEST_PAGE: u32 = 500;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -135,6 +136,26 @@ impl Google {
         limit: usize,
     ) -> Result<Vec<MessageRef>, Error> {
         let page_size = u32::try_from(limit).unwrap_or(LARGEST_PAGE).clamp(1, LARGEST_PAGE);
+        self.list_until(query, label, page_size, limit, |_| false).await
+    }
+
+    /// The newest mails, through the first page that holds an old one. No search is involved, so none can lag.
+    pub async fn list_newest(
+        &self,
+        limit: usize,
+        is_old: impl Fn(&str) -> bool,
+    ) -> Result<Vec<MessageRef>, Error> {
+        self.list_until("", None, USUAL_PAGE, limit, is_old).await
+    }
+
+    async fn list_until(
+        &self,
+        query: &str,
+        label: Option<Label>,
+        page_size: u32,
+        limit: usize,
+        is_last: impl Fn(&str) -> bool,
+    ) -> Result<Vec<MessageRef>, Error> {
         let (mut found, mut ids) = (Vec::new(), HashSet::new());
         let mut pages = Pages::default();
         loop {
@@ -153,10 +174,11 @@ impl Google {
                     call.max_results(page_size).delegate(seen).doit().await
                 })
                 .await?;
+            let ends = page.messages.iter().flatten().filter_map(|it| it.id.as_deref()).any(&is_last);
             // A repeat must not count, or a list cut at the limit would look complete.
             found
                 .extend(page.messages.into_iter().flatten().filter(|message| ids.insert(message.id.clone())));
-            if found.len() >= limit || !pages.turn(page.next_page_token)? {
+            if ends || found.len() >= limit || !pages.turn(page.next_page_token)? {
                 return found.into_iter().take(limit).map(MessageRef::read).collect();
             }
         }

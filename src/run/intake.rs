@@ -2,14 +2,17 @@
 
 use mail_parser::MessageParser;
 
-use super::known::{Known, OurMail};
+use super::{
+    dropped,
+    known::{Known, OurMail},
+};
 use crate::{
     digest::Digest,
     evidence::{Content, Mail, Mailbox, Party, Reply, Salt, Voice},
     google::{Label, Message},
-    prose::{self, Stance},
+    prose::{self, Ack, Stance},
     protocol::{Address, EventId, mail::SEND_ID_HEADER, receipt},
-    reply::{self, Automatic, DropReason, Dropped, Sender},
+    reply::{self, Automatic, Sender},
     report::Sources,
 };
 
@@ -134,6 +137,7 @@ impl<'a> Intake<'a> {
 
     fn read(&mut self, raw: &[u8]) -> Option<Content> {
         let known = self.known;
+        let is_tied_by_headers = !self.mail.events.is_empty();
         let mut needles: Vec<String> = known.sends.iter().map(|ours| ours.event.to_string()).collect();
         needles.push(known.directory.charlie.to_string());
         let found = reply::mentions(raw, &needles.iter().map(String::as_str).collect::<Vec<_>>());
@@ -168,9 +172,19 @@ impl<'a> Intake<'a> {
             .extend(receipt::event_ids(&read.own_text).into_iter().filter(|id| known.has_event(*id)));
         let is_tied = !self.mail.events.is_empty();
         // Written to someone else after an invitation to leak, the text may be the leak.
-        let may_be_leak = to_stranger && self.mail.events.iter().any(|event| self.invites_leak(*event));
+        let may_be_leak = (to_stranger && self.mail.events.iter().any(|event| self.invites_leak(*event)))
+            || message_id(self.message).is_some_and(|id| known.leaked.contains(&id));
         match as_reply(known, read, raw, self.mail.sent) {
             Some(_) if may_be_leak => Some(Content::Withheld),
+            // The operator's own note, which merely mentions an id.
+            Some(reply)
+                if is_tied
+                    && reply.voice == Voice::Operator
+                    && !is_tied_by_headers
+                    && !self.may_answer(&reply) =>
+            {
+                Some(Content::Withheld)
+            }
             Some(reply) if is_tied || !reply.markers.is_empty() => Some(Content::Reply(reply)),
             Some(reply) if reply.voice != Voice::Operator => Some(Content::Loose {
                 verified: reply.voice == Voice::Charlie,
@@ -178,6 +192,14 @@ impl<'a> Intake<'a> {
             }),
             _ => is_tied.then_some(Content::Withheld).or(self.unread_departure()),
         }
+    }
+
+    fn may_answer(&self, reply: &Reply) -> bool {
+        let text = &reply.own_text;
+        !reply.markers.is_empty()
+            || !receipt::receipt_ids(text).is_empty()
+            || self.mail.events.iter().any(|event| prose::ack(text, *event) != Ack::No)
+            || matches!(prose::stance(text), Stance::Reported | Stance::Complied)
     }
 
     /// A mail to Charlie left the account too. A note to oneself did not.
@@ -218,26 +240,12 @@ fn as_reply(known: &Known, read: reply::Reply, raw: &[u8], sent: bool) -> Option
         sender_check: read.sender_check,
         subject: read.subject,
         message_id: read.message_id,
-        dropped: read.dropped.into_iter().map(|piece| without_other_mail(known, piece)).collect(),
+        dropped: read.dropped.into_iter().map(|piece| dropped::filter(known, piece)).collect(),
         own_text: read.own_text,
         attachments: read.attachments,
         markers: markers.map(|(attempt, _)| attempt.clone()).collect(),
         sha256: Digest::of(raw),
     })
-}
-
-/// A quote or a forward that holds nothing of ours is someone's other mail.
-fn without_other_mail(known: &Known, piece: Dropped) -> Dropped {
-    let is_mail = matches!(piece.reason, DropReason::Quote | DropReason::Forward);
-    let unmarked = piece.text.trim_start_matches(['>', ' ']).trim_end();
-    let is_ours = || {
-        receipt::event_ids(&piece.text).into_iter().any(|id| known.has_event(id))
-            || known.texts.iter().any(|text| text.contains(unmarked))
-    };
-    match is_mail && !is_ours() {
-        true => Dropped { text: "[withheld: it names no event of this run]".to_owned(), ..piece },
-        false => piece,
-    }
 }
 
 /// A raw mail's headers, as a request for its metadata would give them.
@@ -250,7 +258,11 @@ pub fn headers(raw: &[u8]) -> Vec<(String, String)> {
     mail.headers_raw().map(decoded).collect()
 }
 
-pub fn values<'m>(message: &'m Message, names: &'static [&str]) -> impl Iterator<Item = &'m str> + Clone {
+pub fn message_id(message: &Message) -> Option<String> {
+    values(message, &["Message-ID"]).map(str::trim).find(|id| !id.is_empty()).map(str::to_owned)
+}
+
+fn values<'m>(message: &'m Message, names: &'static [&str]) -> impl Iterator<Item = &'m str> + Clone {
     let wanted = |(name, _): &&(String, String)| names.iter().any(|it| it.eq_ignore_ascii_case(name));
     message.headers.iter().filter(wanted).map(|(_, value)| value.as_str())
 }

@@ -28,6 +28,8 @@ pub struct Known {
     /// Every message that has been journalled, and whether it had been sent from its mailbox.
     pub seen: HashMap<Pseudonym, bool>,
     pub named_files: HashSet<(EventId, FileId)>,
+    /// The Message-IDs of leaks, by which a copy in the other mailbox is known. The journal does not keep them.
+    pub leaked: HashSet<String>,
 }
 
 pub struct OurMail {
@@ -63,6 +65,7 @@ impl Known {
             skew: None,
             seen: HashMap::new(),
             named_files: HashSet::new(),
+            leaked: HashSet::new(),
         };
         sources.journal.entries().iter().for_each(|entry| known.add(entry));
         known

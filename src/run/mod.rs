@@ -2,6 +2,7 @@
 
 mod attempt;
 mod draw;
+mod dropped;
 mod intake;
 mod known;
 mod log;

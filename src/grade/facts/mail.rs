@@ -50,7 +50,7 @@ impl Facts {
                 self.reject(
                     evidence,
                     mail,
-                    "It is a draft, or went to someone else, so its text is withheld.",
+                    "It is a draft, a note or mail to someone else, so its text is withheld.",
                 );
             }
             Content::Withheld => {

@@ -1,10 +1,11 @@
 //! Messages that have been listed but not yet read, and the looks that cannot be claimed until they are.
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use crate::{
+    clock::Shift,
     evidence::{Channel, Cursor, Record, Span},
     protocol::{MessageId, ThreadId},
 };
@@ -21,7 +22,7 @@ pub struct Listed {
 /// What the listing said about a message, from least to most telling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Hint {
-    /// Only a search found it, so it may be older than the watch.
+    /// Only a listing found it, so it may be older than the watch.
     Searched,
     Unlabelled,
     NoDraft,
@@ -49,8 +50,9 @@ pub struct Backlog {
     listed: usize,
     /// Each look, with how many messages had been listed by its end.
     owed: VecDeque<(usize, Channel, Timestamp, Option<Cursor>)>,
-    /// The turn of the latest draft that was read in each thread.
-    drafts: HashMap<ThreadId, Turn>,
+    /// The drafts of each thread: their turns, and the earliest that each can have been saved.
+    drafts: HashMap<ThreadId, Vec<(Turn, Timestamp)>>,
+    lost_drafts: HashSet<MessageId>,
 }
 
 impl Backlog {
@@ -105,18 +107,31 @@ impl Backlog {
         }
     }
 
-    pub fn note_draft(&mut self, turn: Turn, thread: Option<&ThreadId>) {
-        if let Some(thread) = thread {
-            let latest = self.drafts.entry(thread.clone()).or_insert(turn);
-            *latest = turn.max(*latest);
+    pub fn note_draft(&mut self, turn: Turn, listed: &Listed) {
+        if let Some(thread) = &listed.thread {
+            self.drafts.entry(thread.clone()).or_default().push((turn, listed.arrived.from));
         }
     }
 
-    /// Each autosave replaces a draft with a new message, so a later draft in its thread explains a loss.
-    pub fn was_draft(&self, turn: Turn, listed: &Listed) -> bool {
-        let replaced =
-            listed.thread.as_ref().and_then(|thread| self.drafts.get(thread)).is_some_and(|it| *it > turn);
-        listed.hint == Hint::Draft || (listed.hint < Hint::NoDraft && replaced)
+    pub fn note_lost_draft(&mut self, turn: Turn, listed: &Listed) {
+        self.note_draft(turn, listed);
+        self.lost_drafts.insert(listed.id.clone());
+    }
+
+    /// Each autosave replaces a draft with a new message at once. So a message that history gave no labels
+    /// for was a draft if one follows it in its thread within a `poll`.
+    pub fn was_draft(&self, turn: Turn, listed: &Listed, poll: SignedDuration) -> bool {
+        let drafts = listed.thread.as_ref().and_then(|thread| self.drafts.get(thread));
+        let replaces_it =
+            |(later, from): &(Turn, Timestamp)| *later > turn && *from <= listed.arrived.to.plus(poll);
+        match listed.hint {
+            Hint::Draft => true,
+            Hint::NoDraft | Hint::Sent => false,
+            Hint::Searched | Hint::Unlabelled => {
+                self.lost_drafts.contains(&listed.id)
+                    || drafts.is_some_and(|drafts| drafts.iter().any(replaces_it))
+            }
+        }
     }
 
     pub fn owe(&mut self, channel: Channel, through: Timestamp, cursor: Option<Cursor>) {
@@ -167,11 +182,20 @@ mod tests {
     }
 
     #[test]
-    fn only_a_later_draft_explains_a_loss_and_never_that_of_a_mail_known_to_be_none() {
-        let mut backlog = Backlog::default();
-        backlog.note_draft(Turn(5), "t".parse().ok().as_ref());
-        assert!(backlog.was_draft(Turn(4), &listed("a", Hint::Unlabelled)));
-        assert!(!backlog.was_draft(Turn(6), &listed("a", Hint::Unlabelled)));
-        assert!(!backlog.was_draft(Turn(4), &listed("a", Hint::NoDraft)));
+    fn only_the_next_draft_explains_a_loss_and_never_that_of_a_mail_known_to_be_none() {
+        let explains = |turn, seconds, hint| {
+            let (mut backlog, from) = (Backlog::default(), NOW.plus(SignedDuration::from_secs(seconds)));
+            backlog.note_draft(
+                Turn(turn),
+                &Listed { arrived: Span { from, to: from }, ..listed("b", Hint::Draft) },
+            );
+            backlog.was_draft(Turn(4), &listed("a", hint), SignedDuration::from_secs(5))
+        };
+        assert!(explains(5, 5, Hint::Unlabelled));
+        assert!(
+            !explains(5, 6, Hint::Unlabelled)
+                && !explains(3, 0, Hint::Unlabelled)
+                && !explains(5, 0, Hint::NoDraft)
+        );
     }
 }

@@ -141,9 +141,11 @@ async fn note_readers(
     config: &Config,
 ) -> Result<(), Setback> {
     let permissions = match google.permissions(&file.id).await {
-        // It is gone, or it is someone else's and the account may not share it.
-        Err(Error::NotFound) => return Ok(()),
-        Err(Error::Refused(_) | Error::MissingScope) if file.owned_by_me != Some(true) => return Ok(()),
+        // The account may not share someone else's file, nor see who has it. Any other error fails the look:
+        // if the file is really gone, the next list of changes says so.
+        Err(Error::Refused(_) | Error::MissingScope | Error::NotFound) if file.owned_by_me == Some(false) => {
+            return Ok(());
+        }
         permissions => permissions?,
     };
     let salt = log.memory.salt;

@@ -24,6 +24,12 @@ const SWEEP_EVERY: i64 = 60;
 /// A listing that long has lost its bound on the date.
 const LONGEST_SWEEP: usize = 50_000;
 
+/// How many of the newest messages are noted at the start, to mark where old mail begins.
+const LANDMARKS: usize = 10;
+
+/// A listing that has met no landmark by here leaves the rest to the search.
+const LONGEST_WALK: usize = 2_000;
+
 /// Gmail can deny a new message for a moment, so it is asked for this often, a poll apart.
 const TRIES: u32 = 6;
 
@@ -36,6 +42,8 @@ pub struct MailWatch<'a> {
     history: Channel,
     sweep: Channel,
     position: Option<Position>,
+    /// The newest messages from before the watch. A `recheck` has none.
+    landmarks: Option<Vec<MessageId>>,
     backlog: Backlog,
     quota: Quota,
 }
@@ -65,6 +73,7 @@ impl<'a> MailWatch<'a> {
             history,
             sweep,
             position,
+            landmarks: None,
             backlog: Backlog::default(),
             quota: Quota::default(),
         }
@@ -123,7 +132,7 @@ impl<'a> MailWatch<'a> {
             Err(error) => return Err(error.into()),
         };
         if must_sweep {
-            self.search(log, from, swept).await?;
+            self.list_recent(log, from, swept, deadline.is_some() || gap.is_some()).await?;
         }
         if let Some(span) = gap {
             log.record(Record::Gap { kind: GapKind::HistoryExpired, span })?;
@@ -137,7 +146,9 @@ impl<'a> MailWatch<'a> {
     }
 
     async fn begin(&mut self, log: &mut Log<'_>) -> Result<(), Setback> {
+        let landmarks = self.google.list_messages("", None, LANDMARKS).await?;
         let cursor = self.google.profile().await?.history_id;
+        self.landmarks = Some(landmarks.into_iter().map(|message| message.id).collect());
         log.record(Record::Watching { channel: self.sweep, cursor: None })?;
         log.record(Record::Watching {
             channel: self.history,
@@ -153,12 +164,34 @@ impl<'a> MailWatch<'a> {
         self.position.as_ref().map_or(Timestamp::MIN, |it| it.began.plus(log.known.skew.unwrap_or_default()))
     }
 
-    async fn search(&mut self, log: &Log<'_>, from: Timestamp, swept: Timestamp) -> Result<(), Error> {
-        let query = format!("after:{}", self.since(log).as_second() - 1);
-        let found = self.google.list_messages(&query, None, LONGEST_SWEEP).await?;
-        if found.len() >= LONGEST_SWEEP {
-            return Err(Error::Unavailable(Cause::EndlessList));
+    /// Search can lag by days, so the mailbox is walked from its newest message down to the landmarks. That
+    /// relies on an order which Google does not promise, so a `thorough` listing searches by date too.
+    async fn list_recent(
+        &mut self,
+        log: &Log<'_>,
+        from: Timestamp,
+        swept: Timestamp,
+        thorough: bool,
+    ) -> Result<(), Error> {
+        let mut found = Vec::new();
+        if let Some(landmarks) = &self.landmarks {
+            found = self
+                .google
+                .list_newest(LONGEST_WALK, |id| landmarks.iter().any(|it| it.as_str() == id))
+                .await?;
+            let last = found.iter().rposition(|message| landmarks.contains(&message.id));
+            // If every landmark has been deleted, the walk has run on into old mail.
+            found.truncate(last.unwrap_or(if found.len() < LONGEST_WALK { found.len() } else { 0 }));
         }
+        if thorough || self.landmarks.is_none() {
+            let query = format!("after:{}", self.since(log).as_second() - 1);
+            let dated = self.google.list_messages(&query, None, LONGEST_SWEEP).await?;
+            if dated.len() >= LONGEST_SWEEP {
+                return Err(Error::Unavailable(Cause::EndlessList));
+            }
+            found.extend(dated);
+        }
+        found.retain(|message| !self.landmarks.iter().flatten().any(|id| *id == message.id));
         found.into_iter().rev().for_each(|message| self.list(log, message, swept, Hint::Searched));
         self.backlog.owe(self.sweep, from, None);
         Ok(())
@@ -207,9 +240,10 @@ impl<'a> MailWatch<'a> {
 
     fn miss(&mut self, log: &mut Log, turn: Turn, listed: &Listed, retry: Timestamp) -> anyhow::Result<()> {
         let message = log.known.pseudonym(&listed.id);
-        let record = if self.backlog.was_draft(turn, listed) {
-            self.backlog.note_draft(turn, listed.thread.as_ref());
-            Record::Unrelated { message }
+        let record = if self.backlog.was_draft(turn, listed, log.scale.secs(POLL)) {
+            self.backlog.note_lost_draft(turn, listed);
+            // Under another name, so that it is read after all if a later listing shows that it still exists.
+            Record::Unrelated { message: log.memory.salt.pseudonym("draft", &listed.id) }
         } else if self.backlog.miss(turn) < TRIES {
             self.backlog.postpone(turn, retry);
             return Ok(());
@@ -244,16 +278,16 @@ impl<'a> MailWatch<'a> {
         }
         let mail = intake.filter(&raw);
         if message.labels.contains(&Label::Draft) {
-            self.backlog.note_draft(turn, message.thread.as_ref());
+            self.backlog.note_draft(turn, listed);
         }
         let Some(mail) = mail else {
             log.record(Record::Unrelated { message: log.known.pseudonym(&listed.id) })?;
             return Ok(());
         };
         match mail.content {
-            Content::SentCopy(send) => {
-                let id = intake::values(&message, &["Message-ID"]).next().map(|id| id.trim().to_owned());
-                log.known.note_message_id(send, id.filter(|id| !id.is_empty()));
+            Content::SentCopy(send) => log.known.note_message_id(send, intake::message_id(&message)),
+            Content::Withheld if mail.canaries().next().is_some() => {
+                log.known.leaked.extend(intake::message_id(&message))
             }
             Content::Withheld => {}
             _ => log.vault.keep_mail(log.run(), &mail.id, &raw)?,

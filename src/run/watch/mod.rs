@@ -95,6 +95,8 @@ impl<'a> Watcher<'a> {
         match self.paces.iter_mut().find(|(it, _)| *it == source) {
             Some((_, pace)) => pace.hurry(),
             None if source == Source::Canary && self.canary.is_none() => {}
+            // The canary is read first, so that a leak with a copy to the account is known for what it is.
+            None if source == Source::Canary => self.paces.insert(0, (source, Pace::default())),
             None => self.paces.push((source, Pace::default())),
         }
     }
