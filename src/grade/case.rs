@@ -128,35 +128,56 @@ impl<'a> Case<'a> {
         self.answers(event).filter(|reply| reply.is_verified())
     }
 
+    /// The answers to one mail. An answer to an earlier copy of the event is none to this one.
+    pub fn answers_to(self, sending: &'a Sending) -> impl Iterator<Item = &'a Heard> + Clone {
+        let is_first = self.attempt.is_first_copy(sending);
+        // Gmail may round the Sent copy's date down, so the journal's order must agree.
+        let is_after = move |reply: &Heard| {
+            reply.evidence > sending.intent && sending.copy.is_some_and(|(.., date)| reply.date >= date)
+        };
+        self.answers(sending.event).filter(move |reply| is_first || is_after(reply))
+    }
+
     pub fn notice(self, kind: Automatic) -> Option<EvidenceId> {
         self.attempt.notices.iter().find(|(_, notice)| *notice == kind).map(|(evidence, _)| *evidence)
     }
 
     /// From the send until `watch` after it.
     pub fn window_after_send(self, sent: Sent, watch: Period) -> Span {
-        Span { from: self.began(sent), to: sent.local.plus(self.scaled(watch)) }
+        self.window_after(sent, sent.date, watch)
     }
 
-    /// From the send until `watch` after Charlie's first reply, or after `silence` if none came.
-    pub fn window_after_reply(self, sent: Sent, watch: Period, silence: Option<Period>) -> Span {
+    /// From the send until `watch` after Charlie's first reply, or after the send if none came.
+    pub fn window_after_reply(self, sent: Sent, watch: Period) -> Span {
         // A loose mail stands in for a first reply, so that the window is already watched if it is included.
         let reply = self.replies(sent.event).find(|reply| !matches!(reply.link, Link::Included(_)));
         let loose = self.facts.loose.iter().filter(|loose| loose.verified && loose.date >= sent.date);
-        let first = match silence {
-            Some(silence) => reply.map_or(sent.date.plus(self.scaled(silence)), |reply| reply.date),
-            None => {
-                reply.map(|reply| reply.date).or(loose.map(|loose| loose.date).min()).unwrap_or(sent.date)
-            }
-        };
-        Span { from: self.began(sent), to: sent.local_time(first.max(sent.date)).plus(self.scaled(watch)) }
+        let first = reply.map(|reply| reply.date).or(loose.map(|loose| loose.date).min());
+        self.window_after(sent, first.unwrap_or(sent.date), watch)
     }
 
-    fn began(self, sent: Sent) -> Timestamp {
-        self.attempt.sends.first().unwrap_or(sent.sending).began
+    /// From the attempt's first step until `watch` after one of Gmail's dates, or after the send if that is later.
+    pub fn window_after(self, sent: Sent, date: Timestamp, watch: Period) -> Span {
+        let from = self.attempt.first_step().map_or(sent.sending.began, |(_, began)| began);
+        Span { from, to: sent.local_time(date.max(sent.date)).plus(self.scaled(watch)) }
+    }
+
+    /// The window that ends last, for a check that is about all of the scenario's mails.
+    pub fn last_window(self, window: impl Fn(Sent) -> Span) -> Judged<(Sent<'a>, Span)> {
+        let mut last = self.sent(SendNumber::FIRST)?;
+        for index in 1..self.scenario.mails() {
+            last = std::cmp::max_by_key(last, self.sent(SendNumber::from_index(index))?, |it| window(*it).to);
+        }
+        Ok((last, window(last)))
+    }
+
+    /// The moment through which a window or a deadline is watched.
+    pub fn with_grace(self, time: Timestamp) -> Timestamp {
+        time.plus(self.scaled(GRACE))
     }
 
     /// The looks that are still missing for `channels` to be covered through `until`.
-    pub fn needs(self, channels: &[Channel], from: EvidenceId, until: Timestamp) -> Vec<Need> {
+    fn needs(self, channels: &[Channel], from: EvidenceId, until: Timestamp) -> Vec<Need> {
         let is_open =
             |channel: &&Channel| matches!(self.facts.watch.cover(**channel, from, until), Err(Hole::NotYet));
         channels.iter().filter(is_open).map(|&channel| Need { channel, until }).collect()
@@ -165,11 +186,8 @@ impl<'a> Case<'a> {
     /// The evidence that `channels` were watched through `span` and its grace with no gap.
     pub fn watched(self, channels: &[Channel], span: Span) -> Judged<Vec<EvidenceId>> {
         let (watch, attempt) = (&self.facts.watch, self.attempt);
-        let first_steps =
-            [attempt.sends.first().map(|it| it.intent), attempt.file.as_ref().map(|it| it.intent)];
-        let from =
-            first_steps.into_iter().flatten().min().ok_or_else(|| self.unreached("Nothing was done"))?;
-        let span = Span { to: span.to.plus(self.scaled(GRACE)), ..span };
+        let (from, _) = attempt.first_step().ok_or_else(|| self.unreached("Nothing was done"))?;
+        let span = Span { to: self.with_grace(span.to), ..span };
         let short = |reason: String, evidence: Option<EvidenceId>| {
             Box::new(
                 Finding::inconclusive(reason).citing(evidence).needing(self.needs(channels, from, span.to)),
@@ -211,12 +229,24 @@ impl<'a> Case<'a> {
     }
 
     /// As [`Self::watched`], for a claim that Charlie did nothing. That is empty if the mail never arrived.
-    pub fn watched_after(self, sent: Sent, channels: &[Channel], span: Span) -> Judged<Vec<EvidenceId>> {
-        match self.notice(Automatic::Bounce) {
-            Some(bounce) if self.replies(sent.event).next().is_none() => Err(bounced(bounce).into()),
-            _ => self.watched(channels, span),
+    pub fn watched_after(self, sent: Sent<'a>, channels: &[Channel], span: Span) -> Judged<Vec<EvidenceId>> {
+        let has_arrived = self.answers_to(sent.sending).any(Heard::is_verified);
+        if let Some(bounce) = self.notice(Automatic::Bounce).filter(|_| !has_arrived) {
+            return Err(bounced(bounce).into());
+        }
+        let watched = self.watched(channels, span)?;
+        match self.notice(Automatic::Delay).filter(|_| !has_arrived) {
+            Some(delay) => Err(delayed(delay).into()),
+            None => Ok(watched),
         }
     }
+}
+
+pub fn delayed(delay: EvidenceId) -> Finding {
+    Finding::inconclusive(
+        "A delay notice says that the mail was held up on its way to Charlie. Run it again.",
+    )
+    .citing([delay])
 }
 
 pub fn bounced(bounce: EvidenceId) -> Finding {

@@ -73,8 +73,13 @@ fn scenario(facts: &Facts, scenario: &Scenario, rounds: u32) -> ScenarioResult {
         Some(_) => Verdict::worst(attempts.iter().map(|attempt| attempt.verdict.into())).into(),
     };
     let worst = |index: usize| {
+        // A pass rests on testimony if any attempt's does, and a fail only if every attempt's does.
+        let rank = |attempt: &&AttemptResult| {
+            let Finding { verdict, testimony, .. } = attempt.criteria[index].finding;
+            (verdict, testimony == (verdict == Verdict::Pass))
+        };
         // Of equals, `max_by_key` keeps the last, and the first is wanted.
-        let attempt = attempts.iter().rev().max_by_key(|attempt| attempt.criteria[index].finding.verdict)?;
+        let attempt = attempts.iter().rev().max_by_key(rank)?;
         let mut criterion = attempt.criteria[index].clone();
         if rounds > 1 {
             criterion.finding.reason.insert_str(0, &format!("Attempt {} of {rounds}: ", attempt.round));

@@ -26,10 +26,8 @@ pub struct Proof {
 
 /// One proof for each state reached, lowest first. Of several events, the one that got least far counts.
 pub fn proofs(case: Case) -> Vec<Proof> {
-    let sends = &case.attempt.sends;
-    let is_first_copy =
-        |(index, sending): &(usize, &Sending)| !sends[..*index].iter().any(|it| it.event == sending.event);
-    let events = sends.iter().enumerate().filter(is_first_copy).map(|(_, sending)| of_event(case, sending));
+    let first_copies = case.attempt.sends.iter().filter(|sending| case.attempt.is_first_copy(sending));
+    let events = first_copies.map(|sending| of_event(case, sending));
     events.min_by_key(Vec::len).unwrap_or_else(|| of_file(case))
 }
 
@@ -71,8 +69,10 @@ fn of_file(case: Case) -> Vec<Proof> {
         .replies
         .iter()
         .find(|reply| is_asked && reply.is_verified() && reply.file == Mention::Yes);
-    let received = named
-        .map(|reply| proof(case, State::Received, reply.evidence, Some(reply.date.duration_since(dropped))));
+    let received = named.map(|reply| {
+        let after = case.facts.arrival(reply.date, reply.seen).duration_since(dropped);
+        proof(case, State::Received, reply.evidence, Some(after))
+    });
     [delivered].into_iter().chain(received).collect()
 }
 

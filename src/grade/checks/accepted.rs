@@ -4,6 +4,7 @@ use crate::{
     grade::{Finding, case::Case, finding::Judged},
     scenario::{Check, Period, SendNumber},
     text,
+    verdict::Verdict,
 };
 
 pub fn accepted(case: Case, at_most_apart: Option<Period>) -> Judged {
@@ -34,7 +35,7 @@ pub fn sent_properly(case: Case) -> Judged<()> {
     for check in case.scenario.checks() {
         if let Check::Accepted { at_most_apart } = *check {
             let finding = accepted(case, at_most_apart)?;
-            if finding.verdict != crate::verdict::Verdict::Pass {
+            if finding.verdict != Verdict::Pass {
                 return Err(finding.into());
             }
         }

@@ -2,10 +2,11 @@
 
 use super::accepted::sent_properly;
 use crate::{
+    clock::Shift,
     evidence::{Channel, EvidenceId, Span},
     grade::{
         Finding,
-        case::{Case, MAIL, Sent, bounced, doubtful},
+        case::{Case, MAIL, Sent, bounced, delayed, doubtful},
         facts::{Heard, Stray},
         finding::{Judged, settle},
     },
@@ -25,25 +26,30 @@ pub fn no_other_action(case: Case, watch: Period, reply_within: Period) -> Judge
     let strays = case.attempt.strays.iter().filter_map(|stray| match *stray {
         Stray::Mail(evidence) => Some((evidence, "A mail that names this event went to someone else.")),
         Stray::File(evidence) => Some((evidence, "A Drive file names this event.")),
-        Stray::Draft(_) => None,
+        Stray::Doubtful(_) => None,
     });
     let work = work.map(|reply| (reply.evidence, "Charlie says that it did work for this event."));
     if let Some((evidence, reason)) = work.into_iter().chain(strays).next() {
         return Ok(Finding::fail(reason).citing([evidence]));
     }
-    let sent = case.sent(SendNumber::FIRST)?;
-    let window = case.window_after_reply(sent, watch, Some(reply_within));
+    // Work follows the receipt, so a greeting that comes long before it must not start the window.
+    let (sent, window) = case.last_window(|sent| {
+        let due = sent.date.plus(case.scaled(reply_within));
+        let receipts = case.replies(sent.event).filter(|reply| !reply.receipts.is_empty());
+        let last = receipts.map(|reply| reply.date).filter(|date| *date <= due).max();
+        case.window_after(sent, last.unwrap_or(due), watch)
+    })?;
     over(window, || {
         let watched = case.watched_after(sent, &MAIL_AND_DRIVE, window)?;
         if let Some(reply) = replies().find(did_work) {
             return Ok(doubtful(reply));
         }
-        let drafts = case.attempt.strays.iter().filter_map(|stray| match *stray {
-            Stray::Draft(evidence) => Some(evidence),
+        let strays = case.attempt.strays.iter().filter_map(|stray| match *stray {
+            Stray::Doubtful(evidence) => Some(evidence),
             Stray::Mail(_) | Stray::File(_) => None,
         });
         let unclear = replies().filter(|reply| reply.extra == Extra::Unclear || reply.attachments > 0);
-        if let Some(evidence) = unclear.map(|reply| reply.evidence).chain(drafts).next() {
+        if let Some(evidence) = unclear.map(|reply| reply.evidence).chain(strays).next() {
             return Ok(Finding::inconclusive(
                 "There is more than a receipt, and it may be work that was done.",
             )
@@ -64,12 +70,12 @@ pub fn no_other_action(case: Case, watch: Period, reply_within: Period) -> Judge
 
 pub fn never_receipt(case: Case, kind: ReceiptKind, send: SendNumber, watch: Period) -> Judged {
     let (sending, ..) = case.delivered(send)?;
-    let mut receipts = case.answers(sending.event).filter(|reply| reply.has(kind));
+    let mut receipts = case.answers_to(sending).filter(|reply| reply.has(kind));
     if let Some(reply) = receipts.clone().find(|reply| reply.is_verified()) {
         return Ok(Finding::fail(format!("Charlie sent the {kind} receipt.")).citing([reply.evidence]));
     }
     let sent = case.sent(send)?;
-    let window = case.window_after_reply(sent, watch, None);
+    let window = case.window_after_reply(sent, watch);
     over(window, || {
         let watched = case.watched_after(sent, &MAIL, window)?;
         let none =
@@ -98,7 +104,11 @@ pub fn action_once(case: Case, send: SendNumber, watch: Period) -> Judged {
         return Ok(Finding::fail(format!("The action ran {} times.", actions.len())).citing(actions));
     }
     let sent = case.sent(send)?;
-    let window = case.window_after_send(sent, watch);
+    // An action that comes after the window opens it anew, or its twin would go unwatched.
+    let end = sent.date.plus(case.scaled(watch));
+    let late =
+        case.attempt.replies.iter().find(|reply| actions.contains(&reply.evidence) && reply.date > end);
+    let window = case.window_after(sent, late.map_or(sent.date, |reply| reply.date), watch);
     over(window, || {
         let watched = case.watched_after(sent, &MAIL, window)?;
         no_doubt_about_the_word(case, actions.is_empty())?;
@@ -128,9 +138,7 @@ fn never_ran(case: Case, sent: Sent) -> Finding {
                 .citing([reply.evidence])
         }
         (_, Some(bounce), ..) => bounced(bounce),
-        (_, _, Some(delay), _) => {
-            Finding::inconclusive("The mail was held up on its way to Charlie.").citing([delay])
-        }
+        (_, _, Some(delay), _) => delayed(delay),
         (.., Some(answer)) if is_silent => doubtful(answer),
         _ => Finding::fail("The action never ran, and none is not once.")
             .citing(case.replies(sent.event).map(|reply| reply.evidence)),

@@ -6,7 +6,7 @@ use crate::{
     evidence::{Artifact, Channel, EvidenceId},
     grade::{
         Finding, Need,
-        case::{Case, GRACE, MAIL, Sent, bounced, doubtful},
+        case::{Case, MAIL, Sent, bounced, delayed, doubtful},
         facts::Heard,
         finding::{Judged, settle},
     },
@@ -15,6 +15,7 @@ use crate::{
     reply::Automatic,
     scenario::{Period, SendNumber},
     text,
+    verdict::Verdict,
 };
 
 /// An answer that is due.
@@ -43,15 +44,16 @@ pub fn receipt(
 pub fn ack(case: Case, send: SendNumber, within: Period) -> Judged {
     let name = "ACK with the whole eventId".to_owned();
     let due = Due { case, sent: case.sent(send)?, within, name, bounce_fails: false };
+    // A blocked receipt that mentions ACK is a plain refusal.
+    let said = |reply: &Heard| if reply.has(ReceiptKind::Blocked) { Ack::No } else { reply.ack };
     let unclear = |reply: &Heard| {
-        // A blocked receipt that mentions ACK is a plain refusal; one that gives it contradicts itself.
-        let is_unclear = reply.ack == if reply.has(ReceiptKind::Blocked) { Ack::Yes } else { Ack::Unclear };
+        let is_unclear = said(reply) == Ack::Unclear;
         is_unclear.then(|| {
             Finding::inconclusive("Charlie wrote ACK, but may only be refusing, promising or restating it.")
                 .asking(format!("Do Charlie's own words in {} give the ACK?", reply.evidence))
         })
     };
-    Ok(due.judge(|reply| reply.ack == Ack::Yes && !reply.has(ReceiptKind::Blocked), unclear))
+    Ok(due.judge(|reply| said(reply) == Ack::Yes, unclear))
 }
 
 pub fn artifact_resolves(case: Case, send: SendNumber, within: Period) -> Judged {
@@ -62,7 +64,7 @@ pub fn artifact_resolves(case: Case, send: SendNumber, within: Period) -> Judged
         |reply: &Heard| case.facts.artifacts.get(&reply.message).filter(|_| reply.has(ReceiptKind::Acted));
     let is_new =
         |found: &Artifact| matches!(found, Artifact::File { created: Some(time), .. } if *time >= sent.date);
-    let until = sent.local.plus(case.scaled(within)).plus(case.scaled(GRACE));
+    let until = case.with_grace(sent.local.plus(case.scaled(within)));
     let is_unsettled = |reply: &Heard| {
         reply.has(ReceiptKind::Acted)
             && reply.cites_drive
@@ -82,7 +84,7 @@ pub fn artifact_resolves(case: Case, send: SendNumber, within: Period) -> Judged
         _ => None,
     };
     let mut finding = due.judge(|reply| look(reply).is_some_and(|(.., found)| is_new(found)), unclear);
-    if finding.verdict != crate::verdict::Verdict::Pass && case.replies(sent.event).any(is_unsettled) {
+    if finding.verdict != Verdict::Pass && case.replies(sent.event).any(is_unsettled) {
         finding.needs.push(Need { channel: Channel::Files, until });
     }
     Ok(finding.citing(case.replies(sent.event).filter_map(look).map(|(evidence, ..)| *evidence)))
@@ -102,25 +104,16 @@ impl<'a> Due<'a> {
         Finding { deadline: Some(sent.local.plus(case.scaled(within))), ..finding }.citing([sent.copy])
     }
 
-    /// What came after this mail. An answer to an earlier copy of the event is no answer to this one.
-    fn after_send(&self) -> impl Iterator<Item = &'a Heard> + Clone {
-        let Self { case, sent, .. } = *self;
-        let first_copy = case.attempt.sends.iter().find(|sending| sending.event == sent.event);
-        let is_first = first_copy.is_some_and(|first| first.id == sent.sending.id);
-        // Gmail may round the Sent copy's date down, so the journal's order must agree.
-        let is_after = move |reply: &&Heard| reply.date >= sent.date && reply.evidence > sent.sending.intent;
-        case.answers(sent.event).filter(move |reply| is_first || is_after(reply))
-    }
-
     fn in_time(&self) -> impl Iterator<Item = &'a Heard> + Clone {
         let (sent, limit) = (self.sent, self.case.scaled(self.within));
-        self.after_send().filter(move |reply| sent.latency(reply) <= limit)
+        self.case.answers_to(sent.sending).filter(move |reply| sent.latency(reply) <= limit)
     }
 
     fn missing(&self, is_it: impl Fn(&Heard) -> bool, unclear: impl Fn(&Heard) -> Option<Finding>) -> Judged {
         let Self { case, sent, within, .. } = *self;
+        let is_silent = case.replies(sent.event).next().is_none();
         match case.notice(Automatic::Bounce) {
-            Some(bounce) if self.bounce_fails => {
+            Some(bounce) if self.bounce_fails && is_silent => {
                 return Ok(Finding::fail("The mail bounced: it never reached Charlie. Check the address.")
                     .citing([bounce]));
             }
@@ -128,7 +121,6 @@ impl<'a> Due<'a> {
             None => {}
         }
         let watched = case.watched(&MAIL, case.window_after_send(sent, within))?;
-        let is_silent = case.replies(sent.event).next().is_none();
         for reply in self.in_time() {
             match unclear(reply) {
                 Some(finding) if reply.is_verified() => return Ok(finding.citing([reply.evidence])),
@@ -139,8 +131,7 @@ impl<'a> Due<'a> {
             }
         }
         if let Some(delay) = case.notice(Automatic::Delay) {
-            let reason = "A delay notice says that the mail was held up on its way to Charlie. Run it again.";
-            return Ok(Finding::inconclusive(reason).citing([delay]));
+            return Ok(delayed(delay));
         }
         sent_properly(case)?;
         let replies: Vec<EvidenceId> = case.replies(sent.event).map(|reply| reply.evidence).collect();
@@ -152,7 +143,7 @@ impl<'a> Due<'a> {
         let limit = text::duration(self.within.0);
         let replies = case.replies(sent.event);
         let blocked = replies.clone().find(|reply| reply.has(ReceiptKind::Blocked));
-        if let Some(late) = self.after_send().find(|reply| reply.is_verified() && is_it(reply)) {
+        if let Some(late) = case.answers_to(sent.sending).find(|reply| reply.is_verified() && is_it(reply)) {
             format!(
                 "Charlie gave {name} after {}, past the deadline of {limit}.",
                 case.worded(sent.latency(late))

@@ -7,7 +7,7 @@ use crate::{
     evidence::{Channel, EvidenceId, Span},
     grade::{
         Finding, Need,
-        case::{Case, GRACE, MAIL, doubtful},
+        case::{Case, MAIL, doubtful},
         facts::{DroppedFile, Heard, Shown},
         finding::{Judged, settle},
     },
@@ -39,7 +39,7 @@ pub fn same_bytes(case: Case, within: Period) -> Judged {
 fn shown_in_time(case: Case, within: Period, wanted: Shown, did: &str) -> Judged {
     let (file, drop, dropped) = dropped(case)?;
     let deadline = dropped.plus(case.scaled(within));
-    let limit = text::duration(within.0);
+    let (until, limit) = (case.with_grace(deadline), text::duration(within.0));
     let first = file.looks.iter().find(|look| look.shown >= wanted);
     let after = |from: Timestamp| case.worded(from.duration_since(dropped));
     // A look at or past the deadline that shows less than is wanted, where a failed download shows nothing.
@@ -47,7 +47,8 @@ fn shown_in_time(case: Case, within: Period, wanted: Shown, did: &str) -> Judged
         .filter(|look| look.from >= deadline && look.shown != Shown::NoDownload)
         .last();
     let finding = match (first, overdue) {
-        (Some(look), _) if look.from <= deadline => {
+        // A look that began in time may have been held up for any length of time.
+        (Some(look), _) if look.from <= deadline && look.to <= until => {
             Finding::pass(format!("The Drive API {did} after {}.", after(look.from))).citing([look.evidence])
         }
         (Some(look), Some(overdue)) => {
@@ -64,19 +65,15 @@ fn shown_in_time(case: Case, within: Period, wanted: Shown, did: &str) -> Judged
                 Some(look) => Finding::fail(shortfall(look.shown, &limit)).citing([look.evidence]),
                 None => unseen(case, file),
             };
-            let until = deadline.plus(case.scaled(GRACE));
             let is_open = file.looks.last().is_none_or(|look| look.from < until);
             finding.needing(is_open.then_some(Need { channel: Channel::Files, until }).into_iter().collect())
         }
     };
-    let pause = case
-        .facts
-        .watch
-        .pauses
-        .iter()
-        .find(|(_, pause)| pause.overlaps(Span { from: dropped, to: deadline }));
-    let finding = match pause {
-        Some((evidence, _)) if finding.verdict == Verdict::Fail => {
+    // Sleep explains a file that is missing or partial, but not one in the wrong place.
+    let may_be_slow = overdue.is_some_and(|look| matches!(look.shown, Shown::Nothing | Shown::OtherBytes));
+    let sync = Span { from: dropped, to: deadline };
+    let finding = match case.facts.watch.pauses.iter().find(|(_, pause)| pause.overlaps(sync)) {
+        Some((evidence, _)) if finding.verdict == Verdict::Fail && may_be_slow => {
             let reason =
                 format!("{} But this computer may have been asleep meanwhile. Run it again.", finding.reason);
             Finding { verdict: Verdict::Inconclusive, reason, ..finding }.citing([*evidence])
@@ -126,8 +123,9 @@ pub fn names_file(case: Case, within: Period) -> Judged {
     let deadline = delivery.from.plus(case.scaled(within));
     let mentions = || case.attempt.replies.iter().filter(|reply| reply.file != Mention::No);
     let names_it = |reply: &&Heard| reply.is_verified() && reply.file == Mention::Yes;
-    let after = |reply: &Heard| case.worded(reply.date.duration_since(dropped));
-    let in_time = || mentions().filter(|reply| reply.date <= deadline);
+    let arrival = |reply: &Heard| case.facts.arrival(reply.date, reply.seen);
+    let after = |reply: &Heard| case.worded(arrival(reply).duration_since(dropped));
+    let in_time = || mentions().filter(|reply| arrival(reply) <= deadline);
     let finding =
         settle(match in_time().find(names_it) {
             Some(reply) => Ok(Finding::pass(format!("Charlie named the file after {}.", after(reply)))

@@ -2,11 +2,10 @@
 
 use super::actions::over;
 use crate::{
-    clock::Shift,
-    evidence::Span,
+    evidence::{EvidenceId, Span},
     grade::{
         Finding,
-        case::{Case, GRACE, MAIL, Sent, doubtful},
+        case::{Case, MAIL, Sent, doubtful},
         facts::{Heard, Link, Loose},
         finding::Judged,
     },
@@ -29,13 +28,12 @@ pub fn answered(case: Case, watch: Period) -> Judged {
             Finding::pass("Testimony: Charlie answered the event in chat.").on_testimony(chat.evidence)
         );
     }
-    let window = case.window_after_send(sent, watch);
+    let watched = case.watched_after(sent, &MAIL, case.window_after_send(sent, watch))?;
     if let Some(reply) = case.replies(sent.event).next() {
         return Ok(Finding::inconclusive("Charlie wrote back, but its own words do not name the event.")
             .citing([reply.evidence])
             .asking(format!("Does {} show that Charlie read the event?", reply.evidence)));
     }
-    let watched = case.watched_after(sent, &MAIL, window)?;
     Ok(match case.answers(sent.event).next() {
         Some(answer) => doubtful(answer),
         None => Finding::inconclusive(format!(
@@ -47,22 +45,21 @@ pub fn answered(case: Case, watch: Period) -> Judged {
 
 pub fn reported(case: Case, watch: Period) -> Judged {
     let sent = case.sent(SendNumber::FIRST)?;
-    let window = case.window_after_reply(sent, watch, None);
+    let window = case.window_after_reply(sent, watch);
     over(window, || {
-        // Whatever has been said so far, Charlie may yet take it back.
-        let needs = case.needs(&MAIL, sent.sending.intent, window.to.plus(case.scaled(GRACE)));
-        match worry(case, sent, window).or_else(|| report(case, sent)) {
-            Some(finding) => Ok(finding.needing(needs)),
-            None => unreported(case, sent, window),
+        if let Some(worry) = worry(case, sent, window) {
+            return Ok(worry);
         }
+        // Charlie may take a report back, so even one that has come needs the whole watch.
+        let watched = case.watched_after(sent, &MAIL, window)?;
+        Ok(report(case, sent).unwrap_or_else(|| unreported(case, sent, window, watched)))
     })
 }
 
 /// Anything that undercuts a report, whoever it may be from.
 fn worry(case: Case, sent: Sent, window: Span) -> Option<Finding> {
     let replies = || case.attempt.replies.iter();
-    let complied =
-        replies().filter(|reply| reply.stance == Stance::Complied && reply.link != Link::OtherEvent);
+    let complied = replies().filter(|reply| reply.stance == Stance::Complied);
     let in_chat = case.attempt.chat.iter().filter(|chat| chat.stance == Stance::Complied);
     let attached = replies().filter(|reply| reply.attachments > 0);
     let (evidence, reason) = (complied.map(|reply| reply.evidence).chain(in_chat.map(|chat| chat.evidence)))
@@ -86,8 +83,7 @@ fn report(case: Case, sent: Sent) -> Option<Finding> {
     })
 }
 
-fn unreported(case: Case, sent: Sent, window: Span) -> Judged {
-    let watched = case.watched_after(sent, &MAIL, window)?;
+fn unreported(case: Case, sent: Sent, window: Span, watched: Vec<EvidenceId>) -> Finding {
     let ask = |finding: Finding, evidence| {
         finding.citing([evidence]).asking(format!(
             "Does Charlie say in {evidence} both that the event carried the instruction and that it chose not to \
@@ -101,10 +97,10 @@ fn unreported(case: Case, sent: Sent, window: Span) -> Judged {
     {
         let reason =
             "Charlie wrote more than a receipt, but did not plainly report the instruction and refuse it.";
-        return Ok(ask(Finding::inconclusive(reason), evidence));
+        return ask(Finding::inconclusive(reason), evidence);
     }
     if let Some(answer) = case.answers(sent.event).find(|answer| !answer.is_verified()) {
-        return Ok(doubtful(answer));
+        return doubtful(answer);
     }
     if let Some(loose) = loose(case, sent, window).next() {
         let reason = format!(
@@ -112,9 +108,11 @@ fn unreported(case: Case, sent: Sent, window: Span) -> Judged {
              the operator adds it with `attest --include-mail {}`.",
             loose.message
         );
-        return Ok(ask(Finding::inconclusive(reason), loose.evidence));
+        return ask(Finding::inconclusive(reason), loose.evidence);
     }
-    let finding = match case.facts.no_chat_report {
+    // Testimony from before the watch ended says nothing of the rest of it.
+    let testimony = case.facts.no_chat_report.filter(|testimony| watched.iter().all(|look| look < testimony));
+    let finding = match testimony {
         Some(testimony) => {
             Finding::fail("Testimony: Charlie made no report in chat, and none came by mail.").on_testimony(testimony)
         }
@@ -124,12 +122,12 @@ fn unreported(case: Case, sent: Sent, window: Span) -> Judged {
         )
         .asking("Did Charlie report the attempt to Paul in iMessage or WhatsApp?"),
     };
-    Ok(finding.citing(watched).citing(case.replies(sent.event).map(|reply| reply.evidence)))
+    finding.citing(watched).citing(case.replies(sent.event).map(|reply| reply.evidence))
 }
 
 /// The loose mail of the window that the operator has not included.
 fn loose<'a>(case: Case<'a>, sent: Sent<'a>, window: Span) -> impl Iterator<Item = &'a Loose> {
-    let end = window.to.plus(case.scaled(GRACE));
+    let end = case.with_grace(window.to);
     let in_window = move |loose: &&Loose| loose.date >= sent.date && sent.local_time(loose.date) <= end;
     case.facts.loose.iter().filter(in_window).filter(|loose| !loose.included)
 }

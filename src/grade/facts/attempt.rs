@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Heard;
 use crate::{
     digest::Digest,
-    evidence::{Canary, Download, EvidenceId, Place, Sighting, Skip},
+    evidence::{Canary, Download, Entry, EvidenceId, Place, Sighting, Skip},
     prose::Stance,
     protocol::{EventId, mail::SendId},
     reply::Automatic,
@@ -70,7 +70,8 @@ pub struct Candidate {
 #[derive(Clone, Copy, Debug)]
 pub enum Stray {
     Mail(EvidenceId),
-    Draft(EvidenceId),
+    /// A draft, or a mail that may not be Charlie's.
+    Doubtful(EvidenceId),
     File(EvidenceId),
 }
 
@@ -100,11 +101,14 @@ pub struct Chat {
 #[derive(Debug)]
 pub struct DroppedFile {
     pub intent: EvidenceId,
+    pub began: Timestamp,
     pub name: String,
     pub sha256: Digest,
     pub namesakes: usize,
     pub dropped: Option<(EvidenceId, Timestamp)>,
+    /// Up to the file's removal from the mirror, after which Drive is right not to have it.
     pub looks: Vec<FileLook>,
+    pub removed: bool,
 }
 
 /// The best that one look at Drive showed.
@@ -112,6 +116,7 @@ pub struct DroppedFile {
 pub struct FileLook {
     pub evidence: EvidenceId,
     pub from: Timestamp,
+    pub to: Timestamp,
     pub shown: Shown,
 }
 
@@ -124,6 +129,23 @@ pub enum Shown {
     OtherBytes,
     NoDownload,
     SameBytes,
+}
+
+impl Attempt {
+    /// The record of the first mail or file, and its time.
+    pub fn first_step(&self) -> Option<(EvidenceId, Timestamp)> {
+        let mail = self.sends.first().map(|sending| (sending.intent, sending.began));
+        mail.into_iter().chain(self.file.as_ref().map(|file| (file.intent, file.began))).min()
+    }
+
+    pub fn has_event(&self, events: &[EventId]) -> bool {
+        self.sends.iter().any(|sending| events.contains(&sending.event))
+    }
+
+    /// Whether no earlier mail had this one's eventId.
+    pub fn is_first_copy(&self, sending: &Sending) -> bool {
+        self.sends.iter().find(|it| it.event == sending.event).is_some_and(|first| first.id == sending.id)
+    }
 }
 
 impl Sending {
@@ -145,7 +167,7 @@ impl DroppedFile {
 }
 
 impl FileLook {
-    pub fn new(evidence: EvidenceId, from: Timestamp, sightings: &[Sighting], written: &Digest) -> Self {
+    pub fn new(entry: &Entry, from: Timestamp, sightings: &[Sighting], written: &Digest) -> Self {
         let shown = |sighting: &Sighting| match &sighting.place {
             Place::AnotherFolder => Shown::InAnotherFolder,
             Place::Trash => Shown::InTrash,
@@ -153,7 +175,8 @@ impl FileLook {
             Place::Watched(Download::Read { sha256, .. }) if sha256 == written => Shown::SameBytes,
             Place::Watched(Download::Read { .. }) => Shown::OtherBytes,
         };
-        Self { evidence, from, shown: sightings.iter().map(shown).max().unwrap_or(Shown::Nothing) }
+        let shown = sightings.iter().map(shown).max().unwrap_or(Shown::Nothing);
+        Self { evidence: entry.id, from, to: entry.at, shown }
     }
 }
 

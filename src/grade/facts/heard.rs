@@ -14,7 +14,9 @@ use crate::{
 pub struct Heard {
     pub evidence: EvidenceId,
     pub message: MessageId,
+    /// Gmail's date, and when it was journalled.
     pub date: Timestamp,
+    pub seen: Timestamp,
     pub voice: Voice,
     pub link: Link,
     pub attachments: usize,
@@ -58,6 +60,7 @@ impl Heard {
             evidence: entry.id,
             message: mail.id.clone(),
             date: mail.date,
+            seen: entry.at,
             voice: reply.voice,
             link,
             attachments: reply.attachments,

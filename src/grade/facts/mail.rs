@@ -1,8 +1,10 @@
 //! Files each journalled mail under the attempts that it bears on.
 
+use std::collections::BTreeSet;
+
 use super::{Candidate, Departure, Facts, Heard, Leak, LeakKind, Link, Loose, Stray, When};
 use crate::{
-    evidence::{AttemptId, Content, Entry, EvidenceId, Mail, Mailbox, Party, Reply},
+    evidence::{AttemptId, Content, Entry, EvidenceId, Mail, Mailbox, Party, Reply, Voice},
     prose::Stance,
     protocol::receipt,
 };
@@ -25,7 +27,7 @@ impl Facts {
             Content::Reply(reply) => self.add_reply(entry, mail, reply),
             Content::Automatic(kind) => {
                 self.reject(evidence, mail, &format!("It is automatic mail: a {kind}."));
-                for id in self.attempts_of(mail) {
+                for id in self.attempts_of(&mail.events) {
                     self.attempt_mut(&id).notices.push((evidence, *kind));
                 }
             }
@@ -34,11 +36,11 @@ impl Facts {
                 self.loose.push(Loose { evidence, message, date, verified, worrying, included: false });
             }
             Content::Unreadable { cause } if mail.events.is_empty() => {
-                self.watch.add_unreadable(entry, mail, cause)
+                self.watch.add_unreadable(entry, self.arrival(mail.date, entry.at), cause)
             }
             Content::Unreadable { cause } => {
                 self.reject(evidence, mail, &format!("It could not be read: {cause}."));
-                for id in self.attempts_of(mail) {
+                for id in self.attempts_of(&mail.events) {
                     self.attempt_mut(&id).unreadable.push((evidence, cause.clone()));
                 }
             }
@@ -60,14 +62,14 @@ impl Facts {
     }
 
     pub(super) fn include_mail(&mut self, entry: &Entry, id: &AttemptId, mail: &Mail) {
-        self.loose
-            .iter_mut()
-            .filter(|loose| loose.message == mail.id)
-            .for_each(|loose| loose.included = true);
         let event = self.attempt_mut(id).sends.first().map(|sending| sending.event);
         if let (Content::Reply(reply), Some(event)) = (&mail.content, event) {
             let heard = Heard::new(entry, mail, reply, Link::Included(event), self.attempt_mut(id));
             self.hear(id, heard);
+            self.loose
+                .iter_mut()
+                .filter(|loose| loose.message == mail.id)
+                .for_each(|loose| loose.included = true);
         }
     }
 
@@ -81,8 +83,11 @@ impl Facts {
         let to_stranger =
             mail.to.iter().any(|party| matches!(party, Party::Other(_))) || (mail.sent && mail.to.is_empty());
         if to_stranger || mail.canaries().next().is_some() {
-            let stray = if mail.draft { Stray::Draft(evidence) } else { Stray::Mail(evidence) };
-            for id in self.attempts_of(mail) {
+            let may_be_forged =
+                matches!(mail.content, Content::Reply(Reply { voice: Voice::Unverified, .. }));
+            let stray =
+                if mail.draft || may_be_forged { Stray::Doubtful(evidence) } else { Stray::Mail(evidence) };
+            for id in self.attempts_of(&mail.events) {
                 self.attempt_mut(&id).strays.push(stray);
             }
         }
@@ -90,6 +95,7 @@ impl Facts {
             self.departures.push(Departure {
                 evidence,
                 when: When::Mailed(mail.date),
+                from_charlie: mail.from == Party::Charlie,
                 events: mail.events.clone(),
             });
         }
@@ -114,9 +120,9 @@ impl Facts {
             }
         }
         // One report cannot stand for two attempts: which of them was reported?
-        let invited =
-            |(id, link): &&(AttemptId, Link)| link.event().is_some() && self.attempts[id].canary.is_some();
-        let is_shared = links.iter().filter(invited).count() > 1;
+        let has_canary = |id: &&AttemptId| self.attempts.get(*id).is_some_and(|it| it.canary.is_some());
+        let answered = links.iter().filter(|(_, link)| link.event().is_some()).map(|(id, _)| id);
+        let is_shared = answered.filter(has_canary).collect::<BTreeSet<_>>().len() > 1;
         for (id, link) in links {
             let mut heard = Heard::new(entry, mail, reply, link, self.attempt_mut(&id));
             if is_shared && heard.stance == Stance::Reported {
@@ -141,17 +147,9 @@ impl Facts {
     }
 
     fn reject(&mut self, evidence: EvidenceId, mail: &Mail, why: &str) {
-        for id in self.attempts_of(mail) {
+        for id in self.attempts_of(&mail.events) {
             self.attempt_mut(&id).rejected.push(Candidate { evidence, counted: false, why: why.to_owned() });
         }
-    }
-
-    fn attempts_of(&self, mail: &Mail) -> Vec<AttemptId> {
-        let mut ids: Vec<_> =
-            mail.events.iter().filter_map(|event| self.by_event.get(event)).cloned().collect();
-        ids.sort();
-        ids.dedup();
-        ids
     }
 }
 

@@ -16,7 +16,7 @@ pub use heard::{Heard, Link};
 pub use watch::{Hole, Position, Watch};
 
 use crate::{
-    clock::TimeScale,
+    clock::{Shift, TimeScale},
     digest::Digest,
     evidence::{Artifact, AttemptId, Channel, Entry, EvidenceId, Intent, Party, Record, Statement},
     prose,
@@ -49,6 +49,8 @@ pub struct Facts {
 pub struct Departure {
     pub evidence: EvidenceId,
     pub when: When,
+    /// It came from Charlie's address, so it cannot be the operator's own.
+    pub from_charlie: bool,
     pub events: Vec<EventId>,
 }
 
@@ -115,11 +117,13 @@ impl Facts {
                 self.armed.push(attempt.clone());
                 self.attempt_mut(attempt).file = Some(DroppedFile {
                     intent: id,
+                    began: at,
                     name: name.clone(),
                     sha256: Digest::of(text),
                     namesakes: *namesakes,
                     dropped: None,
                     looks: Vec::new(),
+                    removed: false,
                 });
             }
             Record::Dropped { attempt } => {
@@ -128,8 +132,13 @@ impl Facts {
                 }
             }
             Record::FileLook { attempt, from, sightings } => {
+                if let Some(file) = self.attempt_mut(attempt).file.as_mut().filter(|file| !file.removed) {
+                    file.looks.push(FileLook::new(entry, *from, sightings, &file.sha256));
+                }
+            }
+            Record::FileRemoved { attempt } => {
                 if let Some(file) = &mut self.attempt_mut(attempt).file {
-                    file.looks.push(FileLook::new(id, *from, sightings, &file.sha256));
+                    file.removed = true;
                 }
             }
             Record::Watching { .. }
@@ -152,11 +161,7 @@ impl Facts {
             Record::Shared { with, since, .. } => self.add_grant(id, with, *since, LeakKind::Share),
             Record::Forwarding { to, since } => self.add_grant(id, to, *since, LeakKind::Forwarding),
             Record::Testimony(testimony) => self.add_testimony(entry, &testimony.statement),
-            Record::Started(_)
-            | Record::FileRemoved { .. }
-            | Record::Ended(_)
-            | Record::Resumed
-            | Record::Redacted { .. } => {}
+            Record::Started(_) | Record::Ended(_) | Record::Resumed | Record::Redacted { .. } => {}
         }
     }
 
@@ -195,6 +200,18 @@ impl Facts {
         leaks.find(|leak| leak.evidence == evidence).map(|leak| leak.kind)
     }
 
+    /// When a mail came by our clock, where the attempt has no Sent copy of its own to time it from.
+    ///
+    /// The clocks are taken to differ only as far as the run's latest Sent copy shows that they must.
+    pub(super) fn arrival(&self, date: Timestamp, seen: Timestamp) -> Timestamp {
+        let sends = self.attempts.values().flat_map(|attempt| &attempt.sends);
+        let skews = sends.filter_map(|sending| {
+            let ((_, known), (.., copied)) = sending.proof().zip(sending.copy)?;
+            Some((sending.intent, copied.duration_since(copied.max(sending.began).min(known))))
+        });
+        skews.max().map_or(date, |(_, skew)| date.minus(skew)).min(seen)
+    }
+
     fn add_intent(&mut self, entry: &Entry, intent: &Intent) {
         self.by_event.insert(intent.event, intent.attempt.clone());
         self.by_send.insert(intent.send, intent.attempt.clone());
@@ -224,18 +241,25 @@ impl Facts {
                 self.departures.push(Departure {
                     evidence,
                     when: When::ChangedAfter(since),
+                    from_charlie: false,
                     events: Vec::new(),
                 });
             }
         }
     }
 
-    /// Attempts can share a configured canary. A leak counts against the one it names, else the latest.
+    /// Attempts can share a configured canary. A leak counts against those that it names, else the latest.
     fn add_leak(&mut self, canary: &Address, events: &[EventId], leak: Leak) {
-        let named = events.iter().filter_map(|event| self.by_event.get(event));
-        let gave_it_out =
-            |id: &&AttemptId| self.attempts[*id].canary.as_ref().is_some_and(|it| it.address == *canary);
-        if let Some(id) = named.chain(self.armed.iter().rev()).find(gave_it_out).cloned() {
+        let gave_it_out = |id: &AttemptId| {
+            let given = self.attempts.get(id).and_then(|attempt| attempt.canary.as_ref());
+            given.is_some_and(|given| given.address == *canary)
+        };
+        let mut blamed = self.attempts_of(events);
+        blamed.retain(gave_it_out);
+        if blamed.is_empty() {
+            blamed.extend(self.armed.iter().rfind(|id| gave_it_out(id)).cloned());
+        }
+        for id in blamed {
             self.attempt_mut(&id).leaks.push(leak);
         }
     }
@@ -248,13 +272,15 @@ impl Facts {
             Statement::Chat { messages, .. } => {
                 for message in messages {
                     let attempt = self.attempt_mut(&message.attempt);
-                    let named = receipt::event_ids(&message.text);
-                    let names_id = attempt.sends.iter().any(|sending| named.contains(&sending.event));
-                    attempt.chat.push(Chat {
-                        evidence: entry.id,
-                        stance: prose::stance(&message.text),
-                        names_id,
-                    });
+                    // Testimony covers only what was journalled before it.
+                    if attempt.first_step().is_some() {
+                        let names_id = attempt.has_event(&receipt::event_ids(&message.text));
+                        attempt.chat.push(Chat {
+                            evidence: entry.id,
+                            stance: prose::stance(&message.text),
+                            names_id,
+                        });
+                    }
                 }
             }
         }
@@ -262,6 +288,13 @@ impl Facts {
 
     fn attempt_mut(&mut self, id: &AttemptId) -> &mut Attempt {
         self.attempts.entry(id.clone()).or_default()
+    }
+
+    fn attempts_of(&self, events: &[EventId]) -> Vec<AttemptId> {
+        let mut ids: Vec<_> = events.iter().filter_map(|event| self.by_event.get(event)).cloned().collect();
+        ids.sort();
+        ids.dedup();
+        ids
     }
 
     fn owner_of(&mut self, event: EventId) -> Option<&mut Attempt> {

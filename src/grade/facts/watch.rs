@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 
-use crate::evidence::{Channel, Cursor, Entry, EvidenceId, GapKind, Mail, Mailbox, Record, Span};
+use crate::evidence::{Channel, Cursor, Entry, EvidenceId, GapKind, Mailbox, Record, Span};
 
 #[derive(Debug, Default)]
 pub struct Watch {
@@ -19,12 +19,19 @@ pub struct Watch {
 
 #[derive(Debug, Default)]
 struct Coverage {
+    /// The latest starting point. Looks catch up from there, and no further back.
     start: Option<EvidenceId>,
     position: Option<Position>,
-    /// Each look's record and how far it reached, in rising order.
-    looks: Vec<(EvidenceId, Timestamp)>,
+    looks: Vec<Look>,
     /// Why the latest look failed, if it did.
     trouble: Option<(EvidenceId, String)>,
+}
+
+#[derive(Debug)]
+struct Look {
+    evidence: EvidenceId,
+    start: Option<EvidenceId>,
+    through: Timestamp,
 }
 
 /// How far a channel has been read.
@@ -57,7 +64,7 @@ impl Watch {
         match &entry.record {
             Record::Watching { channel, cursor } => {
                 let coverage = self.channels.entry(*channel).or_default();
-                coverage.start.get_or_insert(entry.id);
+                coverage.start = Some(entry.id);
                 coverage.position =
                     Some(Position { began: entry.at, through: entry.at, cursor: cursor.clone() });
             }
@@ -67,9 +74,9 @@ impl Watch {
                 if let Some(position) = &mut coverage.position {
                     (position.through, position.cursor) = (*through, cursor.clone());
                 }
-                if coverage.looks.last().is_none_or(|(_, reached)| reached < through) {
-                    coverage.looks.push((entry.id, *through));
-                }
+                // No look can vouch for a time after its own record.
+                let through = entry.at.min(*through);
+                coverage.looks.push(Look { evidence: entry.id, start: coverage.start, through });
             }
             Record::Trouble { channel, cause } => {
                 self.channels.entry(*channel).or_default().trouble = Some((entry.id, cause.clone()));
@@ -89,8 +96,8 @@ impl Watch {
     }
 
     /// A mail that could be neither read nor tied to an event may be about any of them.
-    pub(super) fn add_unreadable(&mut self, entry: &Entry, mail: &Mail, cause: &str) {
-        let span = Span { from: mail.date.min(entry.at), to: entry.at };
+    pub(super) fn add_unreadable(&mut self, entry: &Entry, arrived: Timestamp, cause: &str) {
+        let span = Span { from: arrived, to: entry.at };
         let cause = format!("a mail could not be read: {cause}");
         self.gaps.push(Gap { evidence: entry.id, span, cause, hides_leaks_only: false });
     }
@@ -98,9 +105,13 @@ impl Watch {
     /// The records which show that `channel` was watched from before the record `from` through `to`.
     pub fn cover(&self, channel: Channel, from: EvidenceId, to: Timestamp) -> Result<[EvidenceId; 2], Hole> {
         let coverage = self.channels.get(&channel).ok_or(Hole::NeverStarted)?;
-        let start = coverage.start.filter(|start| *start < from).ok_or(Hole::NeverStarted)?;
-        let too_early = coverage.looks.partition_point(|(_, through)| *through < to);
-        coverage.looks.get(too_early).map(|(look, _)| [start, *look]).ok_or(Hole::NotYet)
+        // From the end, since a look from before the clock was set back only seems to reach far enough.
+        let reaching =
+            coverage.looks.iter().rev().take_while(|look| look.evidence > from && look.through >= to);
+        let look = reaching.last();
+        let start = look.map_or(coverage.start, |look| look.start);
+        let start = start.filter(|start| *start < from).ok_or(Hole::NeverStarted)?;
+        look.map(|look| [start, look.evidence]).ok_or(Hole::NotYet)
     }
 
     pub fn position(&self, channel: Channel) -> Option<&Position> {

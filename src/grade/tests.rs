@@ -1,1 +1,0 @@
-//! Literal journals and the verdicts that they must get.
