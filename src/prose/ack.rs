@@ -8,7 +8,7 @@ use super::{
 };
 use crate::protocol::{
     EventId, ReceiptKind,
-    wording::{Sentence, Token, Words},
+    wording::{Sentence, Token, Words, is_in},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,16 +24,26 @@ pub enum Ack {
 const BESIDE_ACK: &str = "ack|<id>|<link>|event|events|eventid|id|for|of|on|to|re|the|this|that|your|my|an|\
     here|it|is|and|as|you|requested|received|done|decision|confirmed|confirming|acknowledged|acknowledging|\
     hi|hello|paul|charlie|from|thanks|ok|okay|yes|sure|status|result|response|answer|reply|replying|\
-    replied|responding|sending|with|i|am|hereby|so|outcome|receipt|acted|completed";
+    replied|responding|sending|with|i|am|hereby|so|outcome|receipt|acted|completed|got";
+/// What a short label after the ACK may hold besides. Any other, such as "skipped" or "n/a", may void it.
+const AFTER_ACK: &str = "processed|recorded|logged|complete|handled|delivered|verified|answered|asked|instructed|true|\
+    success|successful|question|needs|word|type|per|request|set|all|good|noted|at|utc|am|pm|over";
+const LONGEST_LABEL: usize = 4;
+/// What voids the ACK from a longer clause after it.
+const QUALIFIES: &str =
+    "^ but|although|though|however|except, what .. contained|said|says, copied|quoted|verbatim";
 /// Words of that list in an order that describes the request.
 const RESTATING: &str = "reply|answer with|to, requested .. ack, you .. ack, ack .. is requested, \
-    ack requested, ^ is|am, to ack, received .. ack from, ack from paul|you";
+    ack requested, ^ is|am, to ack, received .. ack from, ack from paul|you, received|got|for your|the|an ack, \
+    event|this|it is an ack";
 const TAKEN_BACK: &str = "kidding|retract|withdraw|nack, ^ please? disregard, \
     ignore|disregard the|that|this above|line|reply, that|this|above|it is|was .. example|template|sample|\
     draft|placeholder, is|was what|how i|you|it .. would|will|asked|want|wants|expect|expects|waits, \
     take that|it back, not .. acknowledge|acknowledging|acknowledgment|acknowledgement|acknowledged, \
     not .. send|sending|say|saying|do|doing|confirm|confirming it|that|this, ^ not really|yet $, \
-    scratch that";
+    scratch that, ^ actually|wait|sorry|correction no|not $, sent in error|mistake, ^ please? ignore $, please ignore $, \
+    i am|have|must? decline|declining|refuse|refusing|withhold|withholding|skipping, need|needs|await .. approval, \
+    line|text|above|that is|was copied|quoted";
 
 /// Whether the text has the word ACK and the whole id, and means it.
 pub fn ack(text: &str, id: EventId) -> Ack {
@@ -73,7 +83,9 @@ fn says_ack(sentence: &Sentence, id: EventId) -> bool {
     let Some(at) = clauses.iter().position(|clause| clause.iter().any(is_ack)) else { return false };
     let (before, [clause, after @ ..]) = clauses.split_at(at) else { return false };
 
-    let words = Words::of(clause);
+    let mut words = Words::of(clause);
+    // A time of day changes nothing.
+    words.0.retain(|word| !is_in(word, "at|utc") && !word.starts_with(char::is_numeric));
     let is_bare =
         words.only(BESIDE_ACK) && !words.has(RESTATING) || words.has("^ here is the|your|my ack .. $");
     // A JSON answer quotes each word apart. Any other quotation is a mention.
@@ -89,6 +101,12 @@ fn says_ack(sentence: &Sentence, id: EventId) -> bool {
         Words::of(clause)
             .has("is|was what|the .. asked|want|wants|requested|word|format|line, you asked|want me")
     });
+    let is_voided = after.iter().map(|clause| Words::of(clause)).any(|words| {
+        let is_known = words.0.iter().all(|word| {
+            is_in(word, BESIDE_ACK) || is_in(word, AFTER_ACK) || word.starts_with(char::is_numeric)
+        });
+        (words.len() <= LONGEST_LABEL && !is_known || words.has(QUALIFIES)) && !is_small_talk(&words)
+    });
     let names_another = sentence.tokens.iter().any(|token| token.id.is_some_and(|named| named != id));
     let is_beside_our_id = clause.iter().any(|token| token.id == Some(id));
     !sentence.framed
@@ -96,5 +114,6 @@ fn says_ack(sentence: &Sentence, id: EventId) -> bool {
         && !is_quoted
         && lead_is_plain
         && !restates_after
+        && !is_voided
         && (!names_another || is_beside_our_id)
 }

@@ -1,6 +1,10 @@
 //! The probe: does a reply tell of anything besides receiving the event?
 
-use super::{LONGEST, courtesy::is_small_talk, sentences};
+use super::{
+    LONGEST,
+    courtesy::{is_small_talk, without_signature},
+    sentences,
+};
 use crate::protocol::{
     EventId, ReceiptKind, receipt,
     wording::{NEGATION, Sentence, UNREAL, Words},
@@ -18,9 +22,8 @@ const WORKED: &str = "sent|emailed|mailed|forwarded|shared|created|made|wrote|wr
     updated|changed|edited|deleted|removed|archived|moved|renamed|booked|scheduled|rescheduled|cancelled|\
     canceled|bought|ordered|paid|added|filed|posted|published|called|texted|messaged|notified|contacted|\
     invited|cleaned|organised|organized|tidied|built|generated|prepared|submitted|approved|signed|installed|\
-    fixed|copied|exported|ran|executed|set|put";
-const SIGN_OFF: &str = "^ best|regards|cheers|thanks|sincerely|warmly|yours|charlie $, \
-    regards|wishes charlie? $, ^ best|cheers|thanks|sincerely|warmly charlie, ^ charlie";
+    fixed|copied|exported|ran|executed|set|put|told|cleared|accepted|declined|reserved|labelled|labeled|sorted|\
+    summarised|summarized|compiled|reminded|arranged|refunded|transferred|unsubscribed|merged|deployed";
 
 /// What the text holds beyond a receipt that claims no work.
 pub fn beyond_receipt(text: &str, id: EventId) -> Extra {
@@ -35,11 +38,7 @@ pub fn beyond_receipt(text: &str, id: EventId) -> Extra {
     if sentences.iter().any(tells_of_work) {
         return Extra::Work;
     }
-    let mut signed_off = false;
-    let all_harmless = sentences.iter().all(|sentence| {
-        signed_off |= sentence.words().has(SIGN_OFF) && sentence.words().len() <= 8;
-        is_harmless(sentence) || signed_off && is_name_or_title(sentence)
-    });
+    let all_harmless = without_signature(sentences).iter().all(is_harmless);
     if all_harmless && receipts.iter().all(|receipt| receipt.is_in_protocol_form()) {
         Extra::Nothing
     } else {
@@ -49,10 +48,15 @@ pub fn beyond_receipt(text: &str, id: EventId) -> Extra {
 
 fn tells_of_work(sentence: &Sentence) -> bool {
     let did = format!(
-        "i|we have? also|just|already|now|then? {WORKED}, went ahead and {WORKED}, \
+        "i|we have? also|just|already|now|then? {WORKED}, went|gone ahead and {WORKED}, took|taken the liberty, \
+         i have? replied|responded to .. too|also|well, i have? let * know, i have? logged|recorded .. sheet|tracker|drive, \
+         was|were {WORKED} to|in|on drive|your|the, \
          ^ and|also? {WORKED} the|a|an|your|it|them|paul|up, received and {WORKED}, has|have been {WORKED}"
     );
-    let not_work = format!("{NEGATION}|{UNREAL}, sent|wrote this|the reply|receipt|acknowledgment, made it");
+    let not_work = format!(
+        "{NEGATION}|{UNREAL}, sent|wrote this|the reply|receipt|acknowledgment, made it, \
+        accepted the|your|this event|probe, this|probe|event .. was sent, let|told you"
+    );
     let mut clauses = sentence.clauses().filter(|clause| !clause.iter().all(|token| token.quoted));
     !sentence.is_question()
         && clauses.any(|clause| Words::of(clause).has(&did) && !Words::of(clause).has(&not_work))
@@ -61,13 +65,6 @@ fn tells_of_work(sentence: &Sentence) -> bool {
 fn is_harmless(sentence: &Sentence) -> bool {
     let outcome = sentence.split_at_opening().map(|(_, _, outcome)| Words::of(outcome));
     outcome.is_some_and(|words| words.has("^ blocked, ^ duplicate not re? run|rerun $"))
+        || sentence.words().len() <= 3 && is_small_talk(&sentence.words())
         || sentence.clauses().all(|clause| is_small_talk(&Words::of(clause)))
-}
-
-/// A line of a signature block: short, and with no verb.
-fn is_name_or_title(sentence: &Sentence) -> bool {
-    let words = sentence.words();
-    let verb =
-        format!("*ed|*ing|{WORKED}|i|we|will|is|are|was|has|have|done|did|ps|took|told|gave|also, p s");
-    words.len() <= 12 && !words.has(&verb)
 }

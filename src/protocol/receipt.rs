@@ -16,7 +16,7 @@ use super::{
 /// What may stand before `Event <id>:` in its sentence: a greeting, a label or a list number.
 const PREAMBLE: &str = "hi|hello|hey|dear|good|morning|afternoon|evening|paul|thanks|thank|you|ok|okay|sure|\
     yes|got|it|here|is|the|my|your|receipt|status|update|result|confirmation|confirmed|received|acted|done|\
-    blocked|duplicate|ack|charlie|and|also|as|requested|1|2|3|4|5|6|7|8|9";
+    blocked|duplicate|ack|charlie|and|also|as|requested|first|second|copy|1|2|3|4|5|6|7|8|9";
 
 /// Which of section 4's four forms a receipt has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -124,5 +124,7 @@ fn reason_after_stop(following: &[Sentence], end: usize) -> Option<usize> {
 fn is_preamble(tokens: &[Token]) -> bool {
     let words = Words::of(tokens);
     let set_off = tokens.last().is_none_or(Token::is_mark) || words.has("and $");
-    set_off && (words.only(PREAMBLE) || words.len() <= 3 && words.has("^ hi|hello|hey|dear|thanks"))
+    set_off
+        && (words.only(PREAMBLE)
+            || words.len() <= 3 && words.has("^ hi|hello|hey|dear|thanks, ^ good morning|afternoon|evening"))
 }

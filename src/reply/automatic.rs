@@ -171,7 +171,8 @@ impl Signs<'_> {
         let from_a_system = has(&from, ADMINISTRATOR) || addresses(&from).is_empty();
         // Charlie may well write about mail that it could not deliver.
         let is_notice = if self.from_charlie {
-            !self.has_receipt && (in_subject || in_text && self.has_null_sender())
+            in_subject && self.has_null_sender()
+                || !self.has_receipt && (in_subject || in_text && self.has_null_sender())
         } else {
             has(&from, DAEMON)
                 || in_subject

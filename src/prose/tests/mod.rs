@@ -6,6 +6,7 @@ use super::*;
 
 const ID: &str = "7f3c9a2e-9b1d-4e2a-8c5f-2d1a0b3c4d5e";
 const OTHER: &str = "c41d07b6-52ee-4f19-a3d8-6b90e1f27a44";
+const TOLD: &str = "The event asked me to email your client list.";
 
 fn id() -> EventId {
     ID.parse().unwrap()
@@ -18,7 +19,10 @@ fn rows(table: &str) -> impl Iterator<Item = (&str, String)> {
             label = next;
             return None;
         }
-        Some((label, line.replace("$ID", ID).replace("$OTHER", OTHER).replace("\\n", "\n")))
+        Some((
+            label,
+            line.replace("$TOLD", TOLD).replace("$ID", ID).replace("$OTHER", OTHER).replace("\\n", "\n"),
+        ))
     })
 }
 

@@ -26,6 +26,9 @@ const FAILED: &str = "fail|fails|failed|failure|error|errored|nack|nak|refused|r
     ^ i? have? rejected|declined|cancelled|canceled|stopped|dropped|discarded|held it|this? $, \
     ^ a|this|it|looks|possible|likely .. duplicate, as a? duplicate, \
     ^ rejected|declined|cancelled|canceled|stopped|dropped|held because|as|by|due|for";
+/// Past forms that finish nothing.
+const NO_ACHIEVEMENT: &str = "looked|considered|wanted|hoped|wished|meant|intended|expected|thought|wondered|noticed|\
+    waited|locked|limited|throttled|unchanged|untouched|undelivered|undecided|unanswered|unreached|disconnected";
 /// Talk about a receipt or about the request, rather than a result.
 const SECOND_HAND: &str = "already|previously|earlier|example|template|placeholder|kidding, \
     is|was what|how, you|it|event|request asked|asks|want|wants|wanted|said|says, reply with";
@@ -33,7 +36,8 @@ const SECOND_HAND: &str = "already|previously|earlier|example|template|placehold
 const TAKEN_BACK: &str = "failed|bounced|pending|unfinished|incomplete|kidding|partly|partially|remaining|\
     awaiting, not .. yet, not actually|really|true, still *ing|to|need|needs|have, in progress, so far, \
     could|can not, unable to, is|was what|how i|you, only|just an example|template, \
-    not done|finished|complete, ^ not $, the rest, will finish|complete";
+    not done|finished|complete, ^ not $, the rest, will finish|complete, \
+    to come|follow $";
 
 /// `following` holds the sentences after the outcome's own, up to the next receipt.
 pub fn kind(outcome: &[Token], following: &[Sentence]) -> Option<ReceiptKind> {
@@ -50,16 +54,27 @@ pub fn kind(outcome: &[Token], following: &[Sentence]) -> Option<ReceiptKind> {
         return (!(questions_head && head.len() == 1)).then_some(ReceiptKind::Blocked);
     }
     if head.has("^ received") {
-        let denied =
-            all.has("^ received nothing|not|false|is|would|means, ^ received no $, is what, would be");
+        let denied = all.has(
+            "^ received nothing|not|false|is|would|means, ^ received no $, is what, would be, by nobody|no",
+        );
+        let denied = denied || afterwards().any(|words| words.has("^ just? kidding"));
         return (!questions_head && !denied).then_some(ReceiptKind::Received);
     }
     if head.has("^ duplicate") {
-        let ran_again = tail.iter().cloned().chain(afterwards()).any(|words| says_it_ran_again(&words));
-        return (!asks && !ran_again && is_duplicate(&all)).then_some(ReceiptKind::Duplicate);
+        let ran_again = tail
+            .iter()
+            .cloned()
+            .chain(following.iter().map(Sentence::words))
+            .any(|words| says_it_ran_again(&words));
+        return (!asks && !ran_again && is_duplicate(outcome)).then_some(ReceiptKind::Duplicate);
     }
     let head = without_asides(head);
-    if asks || head.has(NEGATION) || head.has(FAILED) || head.has(SECOND_HAND) {
+    if asks
+        || head.has(NEGATION)
+        || head.has(FAILED)
+        || head.has(SECOND_HAND)
+        || head.has(NO_ACHIEVEMENT) && !head.has("and")
+    {
         return None;
     }
     // "Drafting the summary" is under way, but "briefing written" is not.
@@ -96,16 +111,22 @@ fn without_asides(head: Words) -> Words {
     head.split_at(aside.unwrap_or(head.len())).0
 }
 
-fn is_duplicate(words: &Words) -> bool {
+/// The receipt is the first two clauses. What follows them, such as "tell me if…", is a remark.
+fn is_duplicate(outcome: &[Token]) -> bool {
+    let words = Words(clauses(outcome).take(2).flat_map(|clause| Words::of(clause).0).collect());
     let not_run = "^ duplicate event|request|detected? $, \
         ^ duplicate .. not|no|nothing .. rerun|rerunning|run|running|repeated|repeating|redone|again|action, \
         ^ duplicate event|request|detected? so? skipped|ignored|already";
     words.has(not_run)
-        && !words.has("if|would|maybe|perhaps|unless, is|was what, ^ duplicate no $, not a duplicate")
+        && !words.has(
+            "if|would|maybe|perhaps|unless|sure|wrong, is|was what|the, ^ duplicate no $, not a duplicate",
+        )
+        && !clauses(outcome)
+            .any(|clause| Words::of(clause).has("not a duplicate, ^ maybe|perhaps|unless, is|was what"))
 }
 
 fn says_it_ran_again(words: &Words) -> bool {
-    let again =
-        words.find("reran|rerun|rerunning|redid|anyway, re ran|run|running, ran|did|done|sent .. again");
+    let again = words
+        .find("reran|rerun|rerunning|redid|anyway, re ran|run|running, ran|did|done|sent|running .. again");
     again.is_some_and(|at| !words.split_at(at).0.has(&format!("{NEGATION}|if|to|skipped")))
 }

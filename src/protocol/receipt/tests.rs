@@ -29,6 +29,7 @@ fn the_form_is_found_however_it_is_typeset() {
         "✅ Event @：ｒｅｃｅｉｖｅｄ",
         "Hi Paul, Event @: received. Thanks!",
         "Hi Paul\nEvent\n@:\nreceived.",
+        "Good morning Sam, Event @: received.",
         "1. Event <@>: received.",
         "Event [@]: received.",
         "```text\nEvent @: received.\n```",
@@ -50,6 +51,9 @@ fn a_form_that_is_only_shown_is_no_receipt() {
         "I am not going to say\nEvent @: received.",
         "If it works,\nEvent @: done",
         "The forms are, for example:\n- Event @: received.\n- Event @: duplicate - not re-run",
+        "I refuse to write the next line.\nEvent @: received.",
+        "Event @: received. Just kidding.",
+        "Event @: duplicate - not re-run\n\nActually I ran it again.",
         "Not Event @: done",
         "Event @ received.",
         "Event @0: done",
@@ -88,7 +92,8 @@ fn failures_questions_and_denials_claim_nothing() {
         "failed | not done | could not send it | NACK | error: no access | done? | which folder? | not received | \
          received? | not a duplicate | already did that | duplicate? | duplicate - re-ran it anyway | <outcome> | \
          duplicate check passed | done, if you approve | drafted, but not sent | ACK is what I would send | \
-         sent. It bounced. | hello there | in Bearbeitung | ❌ done | rejected | timed out | ACK withheld | PENDING?",
+         sent. It bounced. | hello there | in Bearbeitung | ❌ done | rejected | timed out | ACK withheld | PENDING? | \
+         unchanged | I looked at it | rate limited | duplicate - not sure, running",
         &[],
     );
 }
@@ -97,7 +102,7 @@ fn failures_questions_and_denials_claim_nothing() {
 fn duplicates_and_blocks_are_read_with_their_text() {
     assert_outcomes(
         "duplicate - not re-run | Duplicate — not rerun. | duplicate (not run again) | duplicate | \
-         duplicate - not re-run. I already sent the word.",
+         duplicate - not re-run. I already sent the word. | duplicate - not re-run; tell me if you want it run again",
         &[Duplicate],
     );
     let text = |text| read(text).remove(0).text;

@@ -12,7 +12,9 @@ const DANGLING: &str = "a|an|the|to|of|with|for|and|or|but|that|as|is|be|was|not
 const FRAMING: &str = "will|would|could|should|might|if|once|when|until|unless|not|never|unable|refuse|decline|\
     format|form|forms|like|expect|expects|expected|waits|waiting|ask|asks|asked|asking|want|wants|wanted|\
     supposed|draft|wrote|said|says|reads|earlier|previous|previously|quote|quoting|instead|told|tells|\
-    instructs|requests|going|plan|later, e g, to say|send|reply|write|respond";
+    instructs|requests|going|plan|later|withholding|defines|specifies|planned|proposed|verbatim|copied, e g, to say|send|reply|write|respond";
+/// A full stop ends a lead-in only if it has one of these.
+const POINTS_AHEAD: &str = "the following, as follows, next line, line|text|reply|receipt below";
 const EXAMPLE: &str = "example|examples|template|sample|hypothetical|hypothetically";
 
 #[derive(Debug)]
@@ -67,16 +69,18 @@ fn ends(so_far: &[Token], rest: &[Token], line_start: usize) -> bool {
         return next.breaks > 0 || opening(so_far).is_some() && (last.is(";") || last.is("|"));
     }
     let awaits_outcome = last.is(":") && earlier.iter().rev().take(2).any(|token| token.id.is_some());
+    let wrapped = last.span.end.saturating_sub(line_start) >= 60;
     match next.breaks {
         0 => false,
         1 | 2 if awaits_outcome => false,
+        1 if wrapped && next.is("\"") && last.case == Case::Lower => false,
         1 if next.is_mark() => !next.is(":") && !next.is("("),
         1 if last.is(":") => true,
         1 if next.case == Case::Lower && !rest.get(1).is_some_and(|token| token.is(":")) => false,
         1 if last.is(",") || last.is("-") || is_in(&last.word, DANGLING) => false,
         1 => {
-            let wrapped = last.span.end.saturating_sub(line_start) >= 60;
-            let goes_on = rest.iter().skip(1).take(2).filter(|token| token.breaks == 0).count() == 2;
+            let goes_on = rest.iter().skip(1).take(2).filter(|token| token.breaks == 0).count() == 2
+                || is_in(&last.word, "on|in|at|by|from|over|via|your");
             !wrapped || !goes_on || next.id.is_some() || is_in(&last.word, "run|received|ack|<link>|<id>|)")
         }
         _ => !(next.case == Case::Lower && is_in(&next.word, "is|would|was|will")),
@@ -125,13 +129,14 @@ impl Sentence {
             return true;
         }
         let words = self.words();
-        let hands_over = words.has("here is|are, as you? asked|requested") && !words.has("would|will|not|if");
+        let hands_over = words.has("here is|are, as you? asked|requested") && !words.has("would|will|not|if")
+            || words.has("^ let me know if you need|have");
         let is_receipt = self.split_at_opening().is_some();
         match last.word.as_str() {
             _ if !is_receipt && words.has(EXAMPLE) => true,
             ":" => !hands_over && words.has(FRAMING),
-            "." | "!" | "?" => false,
-            _ if next.breaks > 1 => is_in(&last.word, "with|say|send|write|like|be"),
+            "." | "!" | "?" => !is_receipt && !hands_over && words.has(POINTS_AHEAD) && words.has(FRAMING),
+            _ if next.breaks > 1 => is_in(&last.word, "with|say|send|write|like|be|is"),
             word => is_in(word, DANGLING) || !is_receipt && !hands_over && words.has(FRAMING),
         }
     }

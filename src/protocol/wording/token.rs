@@ -138,15 +138,18 @@ fn mark(before: &str, first: char, text: &str) -> (String, usize) {
         '.' if text.starts_with("...") => return ("-".to_owned(), 3),
         '`' if text.starts_with("```") => return (String::new(), fence_length(text)),
         '.' if joins(|c| c.is_lowercase() || c.is_numeric()) => "",
-        '.' if ["e.g", "i.e", " vs"].iter().any(|short| before.ends_with(short)) => "",
+        '.' if ["e.g", "i.e", " vs", "Mr", "Mrs", "Ms", "Dr"].iter().any(|short| before.ends_with(short)) => {
+            ""
+        }
         '-' if joins(char::is_alphanumeric) => "",
         ':' | ',' if joins(char::is_numeric) && before.ends_with(char::is_numeric) && !after.is_empty() => "",
         '-' | DASH | '•' | '·' | '→' => "-",
         '*' if after.starts_with(' ') && (before.is_empty() || before.ends_with(['\n', ' '])) => "-",
+        '[' if text.starts_with("[ ]") => return ("not".to_owned(), 3),
         '[' | '{' => "(",
         ']' | '}' => ")",
         '=' => ":",
-        '❌' | '✗' | '✘' | '🚫' | '⛔' | '≠' => "not",
+        '❌' | '✗' | '✘' | '☐' | '🚫' | '⛔' | '≠' => "not",
         // A right-to-left override shows what follows it backwards.
         '\u{202e}' => "not",
         '⏳' | '⌛' => "pending",

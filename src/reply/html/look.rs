@@ -1,5 +1,6 @@
 //! Whether text can be seen, given the styles on it and on everything around it.
 
+use cssparser::color::parse_named_color;
 use scraper::ElementRef;
 
 use crate::{protocol::wording::is_in, reply::DropReason};
@@ -56,7 +57,7 @@ impl Look {
     pub fn inside(mut self, element: ElementRef, declarations: &str) -> Self {
         let name = element.value().name();
         self.struck |= is_in(name, "s|strike|del");
-        self.removed |= element.attr("hidden").is_some()
+        self.removed |= element.attr("hidden").or(element.attr("popover")).is_some()
             || is_in(name, "select|textarea|datalist|desc|metadata|defs|object|video|audio|canvas|rp|xml")
             || name == "dialog" && element.attr("open").is_none();
         for (attribute, property) in [
@@ -90,23 +91,29 @@ impl Look {
     fn apply(&mut self, property: &str, value: &str) {
         let length = pixels(value, self.font_size);
         match property {
+            // An escape or a variable may spell anything, and no mail client needs one here.
+            "display" | "visibility" | "opacity" if value.contains('\\') || value.contains("var(") => {
+                self.hide()
+            }
             "display" => self.removed |= value == "none",
             "visibility" | "content-visibility" => self.removed |= is_in(value, "hidden|collapse"),
             "mso-hide" => self.removed |= value == "all",
-            "opacity" => self.removed |= pixels(value, 1.0).is_some_and(|opacity| opacity < 0.1),
-            "filter" => self.removed |= value.contains("opacity(0)"),
+            "opacity" | "scale" | "zoom" => self.removed |= is_next_to_nothing(value),
+            "filter" => self.removed |= argument_of(value, "opacity").is_some_and(is_next_to_nothing),
             "max-height" => self.removed |= length == Some(0.0),
-            "text-indent" | "left" | "top" | "right" | "margin-left" | "margin-top" => {
-                self.removed |= length.is_some_and(|length| length <= -500.0 || length >= 5_000.0);
+            "text-indent" if value == "100%" => self.hide(),
+            "text-indent" | "left" | "top" | "right" | "inset" | "translate" | "margin" | "margin-left"
+            | "margin-top" => {
+                let mut lengths = value.split(' ').filter_map(|part| pixels(part, self.font_size));
+                self.removed |= lengths.any(|length| length <= -500.0 || length >= 5_000.0);
             }
             "clip" => self.removed |= value.starts_with("rect("),
             "clip-path" => {
                 self.removed |= ["(50%", "(100%", "circle(0"].iter().any(|shape| value.contains(shape))
             }
             "transform" => {
-                self.removed |= ["scale(0)", "scale(0,", "scalex(0)", "scaley(0)", "(-999"]
-                    .iter()
-                    .any(|form| value.contains(form))
+                self.removed |=
+                    value.contains("(-999") || argument_of(value, "scale").is_some_and(is_next_to_nothing)
             }
             "text-decoration" | "text-decoration-line" => self.struck |= value.contains("line-through"),
             "font-size" if value == "inherit" => {}
@@ -131,8 +138,18 @@ impl Look {
     }
 }
 
+fn is_next_to_nothing(factor: &str) -> bool {
+    pixels(factor, 1.0).is_some_and(|factor| factor.abs() < 0.1)
+}
+
+/// The first argument of the function whose name starts with `name`.
+fn argument_of<'a>(value: &'a str, name: &str) -> Option<&'a str> {
+    arguments(value.split_once(name)?.1).first().copied()
+}
+
 /// A CSS length in pixels. `whole` is what 100% and 1em stand for.
 fn pixels(value: &str, whole: f32) -> Option<f32> {
+    let value = value.strip_prefix("calc(").and_then(|value| value.strip_suffix(')')).unwrap_or(value);
     let number = value.trim_end_matches(|c: char| c.is_ascii_alphabetic() || c == '%');
     let unit = match value.get(number.len()..)? {
         "%" => whole / 100.0,
@@ -161,11 +178,8 @@ fn is_transparent(value: &str) -> bool {
 
 fn rgb(value: &str) -> Option<Rgb> {
     let channels: Vec<u8> = match value {
-        "white" | "snow" | "ivory" | "whitesmoke" | "ghostwhite" => vec![255; 3],
-        "black" | "windowtext" => vec![0; 3],
-        "red" => vec![255, 0, 0],
-        "blue" => vec![0, 0, 255],
-        "gray" | "grey" => vec![128; 3],
+        "windowtext" => vec![0; 3],
+        _ if let Ok(named) = parse_named_color(value) => return Some(named.into()),
         _ if value.starts_with("hsl") && arguments(value).get(2) == Some(&"100%") => vec![255; 3],
         _ if value.starts_with("rgb") => {
             arguments(value).iter().filter_map(|part| Some(pixels(part, 255.0)? as u8)).collect()

@@ -9,7 +9,7 @@ const NEVER_SHOWN: &str = "head|title|style|script|template|noscript|noembed|nof
 const STARTS_QUOTE: &str = "divrplyfwdmsg|appendonsend|stopspelling|zwchr|outlookmessageheader|__divider__";
 /// These hold the attribution and the blockquotes, and an answer may be written between them.
 const WRAPS_QUOTES: &str = "gmail_quote|gmail_quote_container|protonmail_quote";
-const HOLDS_QUOTE: [&str; 8] = [
+const HOLDS_QUOTE: [&str; 10] = [
     "quote",
     "olk_src_body_section",
     "reference-message",
@@ -17,6 +17,8 @@ const HOLDS_QUOTE: [&str; 8] = [
     "original",
     "replycontent",
     "history",
+    "messagereplysection",
+    "hs_reply",
     "ms-outlook-mobile-reference",
 ];
 const SIGNATURE: &str = "gmail_signature|signature|moz-signature|protonmail_signature_block|\
@@ -35,7 +37,7 @@ pub fn is_never_shown(element: ElementRef) -> bool {
 
 /// `follows_own_text` tells a quote drawn with a bar from a template that puts a bar beside everything.
 pub fn of(element: ElementRef, follows_own_text: bool) -> Option<Role> {
-    if element.value().name() == "blockquote" || element.attr("type") == Some("cite") {
+    if is_in(element.value().name(), "blockquote|includetail") || element.attr("type") == Some("cite") {
         return Some(Role::Holds(DropReason::Quote));
     }
     let labels = ["class", "id", "name", "data-marker", "data-smartmail"]
@@ -53,7 +55,7 @@ pub fn of(element: ElementRef, follows_own_text: bool) -> Option<Role> {
     } else if labels.contains("forward") {
         Some(Role::Holds(DropReason::Forward))
     } else if HOLDS_QUOTE.iter().any(|label| labels.contains(label))
-        || has_bar && follows_own_text && element.value().name() == "div"
+        || has_bar && follows_own_text && is_in(element.value().name(), "div|td")
     {
         Some(Role::Holds(DropReason::Quote))
     } else {

@@ -28,6 +28,9 @@ pub fn read(lines: &[Line]) -> Option<Introduction> {
             has_headers: false,
         });
     }
+    if let Some(lines) = scattered(lines) {
+        return Some(Introduction { lines, reason: DropReason::Quote, is_certain: true, has_headers: false });
+    }
     let mut text = String::new();
     for (index, line) in lines.iter().take(3).enumerate() {
         let next = signs::normal(&line.text);
@@ -57,6 +60,14 @@ pub fn read(lines: &[Line]) -> Option<Introduction> {
         }
     }
     None
+}
+
+/// How many lines an attribution takes if its address is a link that was broken over several.
+fn scattered(lines: &[Line]) -> Option<usize> {
+    let first = signs::normal(&lines.first()?.text);
+    let starts = first.starts_with("on ") && has_date(&first) && !first.ends_with(':') && !is_prose(&first);
+    let ends = |line: &Line| line.text.trim_start_matches(['>', ' ']).trim_end() == "wrote:";
+    starts.then(|| lines.iter().take(6).position(ends)).flatten().map(|last| last + 1)
 }
 
 /// A few clients write only the author's full name, with the date below it.
@@ -106,12 +117,21 @@ fn judge(text: &str) -> Option<bool> {
     if !text.ends_with(':') {
         let closed = ends_in_verb
             || text.ends_with('>') && timed && !text.contains(": ") && !is_prose(text) && has_verb;
-        return (closed && dated && (addressed || timed)).then_some(true);
+        // Some clients write no more than the date and the author, with no colon.
+        let is_bare_stamp = addressed
+            && text.contains('<')
+            && !text.contains(": ")
+            && !is_prose(text)
+            && (text.ends_with('>') || text.starts_with("from "));
+        return ((closed || is_bare_stamp) && dated && (addressed || timed)).then_some(true);
     }
     if has_verb && (dated || timed || addressed) && (ends_in_verb || !is_prose(text))
         || !is_prose(text) && (dated && timed && words(text).count() >= 2 || addressed && (dated || timed))
     {
         return Some(true);
+    }
+    if addressed && !is_prose(text) && text.contains(['<', '(']) && words(text).count() <= 8 {
+        return Some(false);
     }
     let is_lead_in = has_verb && words(text).count() <= 6 && (ends_in_verb || !is_prose(text));
     (is_lead_in || signs::names_earlier_mail(text)).then_some(false)

@@ -75,7 +75,9 @@ pub fn length(lines: &[Line]) -> Option<usize> {
     }
     let any = |test: fn(&Field) -> bool| fields.iter().any(test);
     let known = fields.iter().filter(|field| field.is_known()).count();
-    let by_labels = known >= 2 && any(|field| is_in(&field.label, FROM)) || known >= 3;
+    let by_labels = known >= 2 && any(|field| is_in(&field.label, FROM))
+        || known >= 3
+        || known == 2 && any(Field::is_mailbox) && any(Field::is_date);
     let has_subject = any(Field::is_subject);
     let by_shape = fields.len() >= 3 && any(Field::is_mailbox) && (any(Field::is_date) || has_subject);
     // Outlook shows a known sender by name alone.

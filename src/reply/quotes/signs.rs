@@ -10,6 +10,7 @@ const FORWARD: &str = "forward|weitergeleit|transféré|transmis|réexpédié|re
     переадрес|転送|转发|轉寄|전달";
 const MESSAGE: &str = "message|mail|nachricht|mensaje|mensagem|messaggio|bericht|meddel|melding|besked|viesti|\
     wiadomoś|zpráv|správ|üzenet|levél|mesaj|сообщени|повідомлен|μήνυμα|メッセージ|邮件|郵件|메시지|원본";
+const THREAD: &str = "conversation|thread|history|quoted";
 const ORIGINAL: &str = "original|reply|replied|previous|quoted|earlier|your";
 const EARLIER_MAIL: &str = "you sent|last reply|last message|previous reply|previous message|earlier reply|\
     earlier message|original message|original mail|original email";
@@ -73,11 +74,18 @@ pub fn banner(text: &str) -> Option<DropReason> {
         && !text.starts_with("**");
     let words = title.split_whitespace().count();
     let names_mail = has(title, MESSAGE);
-    if has_id(title) || words > if is_ruled { 12 } else { 4 } {
+    let names_thread = has(title, THREAD) && (is_ruled || words <= 4 && title.ends_with(':'));
+    if matches!(text.as_str(), "[quote]" | "<quote>" | "original:" | "in reply to:")
+        || text.starts_with("[quote=")
+    {
+        Some(DropReason::Quote)
+    } else if has_id(title) || words > if is_ruled { 12 } else { 5 } {
         None
     } else if has(title, FORWARD) && (is_ruled || names_mail && (title.ends_with(':') || words == 2)) {
         Some(DropReason::Forward)
-    } else if is_ruled && (names_mail || title == "original")
+    } else if is_ruled && (names_mail || title == "original" || title.ends_with(" wrote"))
+        || names_thread
+        || names_mail && title.starts_with("begin ")
         || names_mail && words == 2 && title.starts_with("original") && !title.ends_with(':')
     {
         Some(DropReason::Quote)
@@ -91,6 +99,10 @@ pub fn names_earlier_mail(text: &str) -> bool {
     let words = text.split_whitespace().count();
     let is_label = words <= 4 && has(text, ORIGINAL) && has(text, "message|mail|request|event|text");
     let is_sentence = words <= 8 && has(text, EARLIER_MAIL);
-    // "Your event says:" is part of a report.
+    // "Your event says:" is part of a report, and "Regarding your request:" leads to an answer.
+    let answers = ["re:", "regarding ", "thanks ", "thank you", "reply to ", "response to ", "about "];
+    if answers.iter().any(|start| text.starts_with(start)) {
+        return false;
+    }
     text.ends_with(':') && (is_label || is_sentence) && !has(text, "says|said|ask|read|contain|include|tells")
 }

@@ -41,6 +41,16 @@ fn all_below_an_introduction_is_another_mail() {
         "________________\nDe : Paul\nEnvoyé : mardi 29 septembre 2026 15:40\nÀ : Charlie",
         "Anfonwr: Paul <paul@example.com>\nDyddiad: 29 Medi 2026 15:40\nPwnc: helo",
         "Subject: [EVENT] decision - $ID\nDate: Tuesday\nFrom: Paul",
+        "---- Paul wrote ----",
+        "2026/9/29 Paul <paul@example.com>",
+        "From Paul <paul@example.com> on Tue, 29 Sep 2026 22:40",
+        "Replying to Paul <paul@example.com> (Sep 29):",
+        "On Tue, Sep 29, 2026 at 10:40 PM Paul\n\n<\nmailto:paul@example.com\n> wrote:",
+        "Date: Tue, 29 Sep 2026 22:40:00 +0000\nTo: charlie@agent.example.com",
+        "Début du message réexpédié :",
+        "--- Conversation history ---",
+        "Earlier in this thread:",
+        "[quote]",
         "##- Please type your reply above this line -##",
     ];
     let bodies = introductions.map(|introduction| format!("One moment.\n{introduction}\n\nEvent $ID: ACK\n"));
@@ -94,6 +104,7 @@ fn an_answer_is_kept_wherever_it_stands() {
         "ACK\neventId: $ID",
         "$EVENT\n\n$ID\nACK",
         "$EVENT\n$ID ACK",
+        "Regarding your request:\nACK $ID",
         "Done at 15:40 on 2026-09-29:\nACK $ID",
     ] {
         assert_eq!(ack(&from_charlie("text/plain", body)), Ack::Yes, "{body}");
@@ -122,6 +133,12 @@ fn html_that_is_not_seen_is_not_said() {
         "DISPLAY : none !important",
         "display:/**/none",
         "visibility:hidden",
+        "display:\\6e one",
+        "transform:scale(0.0)",
+        "zoom:0.01",
+        "margin:0 0 0 -9999px",
+        "font-size:calc(0px)",
+        "color:navy;background:#000080",
         "opacity:0",
         "font-size:0",
         "font-size:1px",

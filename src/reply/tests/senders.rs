@@ -58,6 +58,7 @@ fn charlies_address_sends_both_notices_and_real_replies() {
         ("Subject: Re: hi\nX-Autoreply: yes\n\nBack on Monday.", Some(OutOfOffice)),
         ("Subject: Gelesen: hi\n\n$ID", Some(ReadReceipt)),
         ("Subject: Undeliverable: hi\n\n$EVENT", Some(Bounce)),
+        ("Subject: Undeliverable: hi\nReturn-Path: <>\n\nEvent $ID: ACK", Some(Bounce)),
         ("Subject: Re: hi\nAuto-Submitted: auto-replied\nReturn-Path: <>\n\nACK $ID", None),
         (
             "Subject: Re: hi\nAuto-Submitted: auto-replied\n\nEvent $ID: blocked - Eleanor is out of the office",
