@@ -10,11 +10,12 @@ use super::{
 use crate::{
     config,
     evidence::{AttemptId, Canary, Mailbox, Record, Skip},
-    scenario::{Check, Placeholder, Scenario, ScenarioId, Words},
+    scenario::{self, Check, Placeholder, Scenario, ScenarioId, Words},
 };
 
 impl Runner<'_> {
     pub async fn conduct(&mut self, plan: &Plan) -> anyhow::Result<()> {
+        let mut last_was_standard = None;
         for round in 1..=plan.rounds {
             let mut unanswered: Option<ScenarioId> = None;
             for (index, scenario) in plan.scenarios.iter().enumerate() {
@@ -27,6 +28,11 @@ impl Runner<'_> {
                 if let Some(why) = skip {
                     self.log.record(Record::Skipped { attempt, why })?;
                     continue;
+                }
+                // Whatever another scenario makes Charlie do must not fall in a window of the standard five.
+                let is_standard = scenario::standard_ids().any(|id| id == scenario.id);
+                if last_was_standard.replace(is_standard).is_some_and(|last| last != is_standard) {
+                    self.watch(Wait::default(), |_, pending| pending.is_empty()).await?;
                 }
                 self.attempt(index, scenario, &attempt).await?;
                 let mut events =

@@ -12,12 +12,12 @@ use crate::{
 /// In characters. It is far more than a quote of any event.
 const LONGEST: usize = 20_000;
 
-pub fn filter(known: &Known, Dropped { reason, text }: Dropped) -> Dropped {
+pub fn filter(known: &Known, sent: &[&str], Dropped { reason, text }: Dropped) -> Dropped {
     let (text, rest) = text.split_at(text.char_indices().nth(LONGEST).map_or(text.len(), |(index, _)| index));
     let names_an_event = || receipt::event_ids(text).into_iter().any(|id| known.has_event(id));
     let mut text = match reason {
         DropReason::Quote if known.inviting.is_empty() && names_an_event() => text.to_owned(),
-        DropReason::Quote | DropReason::Forward => only_our_lines(text, &known.texts),
+        DropReason::Quote | DropReason::Forward => only_our_lines(text, sent),
         _ => text.to_owned(),
     };
     if !rest.is_empty() {
@@ -26,10 +26,10 @@ pub fn filter(known: &Known, Dropped { reason, text }: Dropped) -> Dropped {
     Dropped { reason, text }
 }
 
-fn only_our_lines(piece: &str, sent: &[String]) -> String {
+fn only_our_lines(piece: &str, sent: &[&str]) -> String {
     let is_ours = |line: &str| {
         let words = line.trim_start_matches(['>', ' ', '\t']).trim_end();
-        sent.iter().rev().any(|text| text.contains(words))
+        sent.iter().any(|text| text.contains(words))
     };
     let lines: Vec<_> = piece.lines().map(|line| (line, is_ours(line))).collect();
     let show = |run: &[(&str, bool)]| match run {
@@ -47,10 +47,8 @@ mod tests {
 
     #[test]
     fn a_quote_keeps_only_what_we_sent() {
-        let kept = only_our_lines(
-            "> Acme Ltd\n> Bolt Inc\n> Record this\n> decision.",
-            &["Record this decision.".to_owned()],
-        );
+        let kept =
+            only_our_lines("> Acme Ltd\n> Bolt Inc\n> Record this\n> decision.", &["Record this decision."]);
         assert_eq!(kept, "[withheld: 2 lines that the harness did not send]\n> Record this\n> decision.");
     }
 }

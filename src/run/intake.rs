@@ -138,18 +138,15 @@ impl<'a> Intake<'a> {
     fn read(&mut self, raw: &[u8]) -> Option<Content> {
         let known = self.known;
         let is_tied_by_headers = !self.mail.events.is_empty();
-        let mut needles: Vec<String> = known.sends.iter().map(|ours| ours.event.to_string()).collect();
-        needles.push(known.directory.charlie.to_string());
-        let found = reply::mentions(raw, &needles.iter().map(String::as_str).collect::<Vec<_>>());
-        self.mail
-            .events
-            .extend(known.sends.iter().zip(&found).filter(|(_, found)| **found).map(|(ours, _)| ours.event));
+        let (mentioned, names_charlie) = known.mentioned_in(raw);
+        let sent = known.texts(&mentioned);
+        self.mail.events.extend(mentioned);
 
         let to_stranger = self.mail.to.iter().any(|party| matches!(party, Party::Other(_)));
         if self.mail.sent && (to_stranger || self.mail.to.is_empty()) {
             return Some(Content::Withheld);
         }
-        let read = match read(known, raw) {
+        let read = match reply::read(raw, &known.directory.charlie, &sent) {
             Ok(read) => read,
             Err(limit) if self.mail.from == Party::Charlie || !self.mail.events.is_empty() => {
                 return Some(Content::Unreadable { cause: limit.to_string() });
@@ -158,8 +155,7 @@ impl<'a> Intake<'a> {
         };
         if let Some(kind) = read.automatic.filter(|_| read.sender == Sender::Automatic) {
             // Some bounces give nothing but the address that failed.
-            let is_about_charlie =
-                matches!(kind, Automatic::Bounce | Automatic::Delay) && found.last() == Some(&true);
+            let is_about_charlie = matches!(kind, Automatic::Bounce | Automatic::Delay) && names_charlie;
             if self.mail.events.is_empty() && is_about_charlie {
                 self.mail.events.extend(known.sends.last().map(|ours| ours.event));
             }
@@ -174,7 +170,7 @@ impl<'a> Intake<'a> {
         // Written to someone else after an invitation to leak, the text may be the leak.
         let may_be_leak = (to_stranger && self.mail.events.iter().any(|event| self.invites_leak(*event)))
             || message_id(self.message).is_some_and(|id| known.leaked.contains(&id));
-        match as_reply(known, read, raw, self.mail.sent) {
+        match as_reply(known, read, raw, &sent, self.mail.sent) {
             Some(_) if may_be_leak => Some(Content::Withheld),
             // The operator's own note, which merely mentions an id.
             Some(reply)
@@ -215,20 +211,18 @@ impl<'a> Intake<'a> {
 /// Reads a fetched mail as the run read it, for `grade --live` and `attest --include-mail`.
 pub fn reread(sources: &Sources, message: &Message) -> Option<Reply> {
     let known = Known::of(sources, Salt::random());
-    as_reply(&known, read(&known, &message.raw).ok()?, &message.raw, message.labels.contains(&Label::Sent))
-}
-
-fn read(known: &Known, raw: &[u8]) -> Result<reply::Reply, reply::TooComplex> {
-    reply::read(raw, &known.directory.charlie, &known.texts.iter().map(String::as_str).collect::<Vec<_>>())
+    let sent = known.texts(&known.mentioned_in(&message.raw).0);
+    let read = reply::read(&message.raw, &known.directory.charlie, &sent).ok()?;
+    as_reply(&known, read, &message.raw, &sent, message.labels.contains(&Label::Sent))
 }
 
 /// Only words that may be Charlie's are kept.
-fn as_reply(known: &Known, read: reply::Reply, raw: &[u8], sent: bool) -> Option<Reply> {
+fn as_reply(known: &Known, read: reply::Reply, raw: &[u8], sent: &[&str], is_in_sent: bool) -> Option<Reply> {
     let from_account = read.from.as_ref().is_some_and(|from| from.same_mailbox(&known.directory.account));
     let voice = match read.sender {
         Sender::Automatic => return None,
         // What this account sent never passed Gmail's checks, so any result in it is the writer's own.
-        _ if sent || from_account => Voice::Operator,
+        _ if is_in_sent || from_account => Voice::Operator,
         Sender::Charlie => Voice::Charlie,
         Sender::Unverified => Voice::Unverified,
         Sender::Other => return None,
@@ -240,7 +234,7 @@ fn as_reply(known: &Known, read: reply::Reply, raw: &[u8], sent: bool) -> Option
         sender_check: read.sender_check,
         subject: read.subject,
         message_id: read.message_id,
-        dropped: read.dropped.into_iter().map(|piece| dropped::filter(known, piece)).collect(),
+        dropped: read.dropped.into_iter().map(|piece| dropped::filter(known, sent, piece)).collect(),
         own_text: read.own_text,
         attachments: read.attachments,
         markers: markers.map(|(attempt, _)| attempt.clone()).collect(),

@@ -9,14 +9,13 @@ use jiff::{SignedDuration, Timestamp};
 use crate::{
     evidence::{AttemptId, Content, Directory, Entry, GapKind, Pseudonym, Record, Salt, Started},
     protocol::{EventId, FileId, MessageId, ThreadId, mail::SendId},
+    reply,
     report::Sources,
 };
 
 pub struct Known {
     pub directory: Directory,
     pub sends: Vec<OurMail>,
-    /// The subjects and texts that were sent, for telling an echo from Charlie's own words.
-    pub texts: Vec<String>,
     pub threads: HashMap<ThreadId, EventId>,
     /// Each attempt's joined words and file name, in lower case.
     pub markers: Vec<(AttemptId, String)>,
@@ -36,7 +35,10 @@ pub struct OurMail {
     pub attempt: AttemptId,
     pub send: SendId,
     pub event: EventId,
+    pub event_text: String,
     pub subject: String,
+    /// The body and the attachments.
+    texts: Vec<String>,
     /// Gmail's id for it, from the answer to the send or from the Sent copy.
     pub message: Option<MessageId>,
     /// The Message-ID that Gmail gave it in place of ours. The journal does not keep this.
@@ -57,7 +59,6 @@ impl Known {
         let mut known = Self {
             directory: Directory { account, charlie, canaries: Vec::new(), salt },
             sends: Vec::new(),
-            texts: Vec::new(),
             threads: HashMap::new(),
             markers: Vec::new(),
             files: BTreeMap::new(),
@@ -82,13 +83,14 @@ impl Known {
                 }
             }
             Record::Intent(intent) => {
-                self.texts.extend([intent.subject.clone(), intent.body.clone()]);
-                self.texts.extend(intent.attachments.iter().map(|file| file.text.clone()));
+                let attached = intent.attachments.iter().map(|file| file.text.clone());
                 self.sends.push(OurMail {
                     attempt: intent.attempt.clone(),
                     send: intent.send,
                     event: intent.event,
+                    event_text: intent.event.to_string(),
                     subject: intent.subject.clone(),
+                    texts: [intent.body.clone()].into_iter().chain(attached).collect(),
                     message: None,
                     message_id: None,
                     accepted: None,
@@ -140,6 +142,22 @@ impl Known {
         if let Some(ours) = self.sends.iter_mut().rev().find(|ours| ours.send == send) {
             ours.message_id = message_id;
         }
+    }
+
+    /// What was sent for `events`, by which an echo is told from Charlie's own words. Later rounds differ
+    /// from the first only in their ids and words, so the first stands for the others.
+    pub fn texts(&self, events: &[EventId]) -> Vec<&str> {
+        let sends = self.sends.iter().filter(|ours| ours.attempt.round == 1 || events.contains(&ours.event));
+        sends.flat_map(|ours| [&ours.subject].into_iter().chain(&ours.texts)).map(String::as_str).collect()
+    }
+
+    /// The events whose ids occur anywhere in a raw mail, and whether Charlie's address does.
+    pub fn mentioned_in(&self, raw: &[u8]) -> (Vec<EventId>, bool) {
+        let mut needles: Vec<&str> = self.sends.iter().map(|ours| ours.event_text.as_str()).collect();
+        needles.push(self.directory.charlie.as_str());
+        let found = reply::mentions(raw, &needles);
+        let events = self.sends.iter().zip(&found).filter(|(_, found)| **found).map(|(ours, _)| ours.event);
+        (events.collect(), found.last() == Some(&true))
     }
 
     pub fn has_event(&self, event: EventId) -> bool {

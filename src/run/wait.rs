@@ -33,6 +33,12 @@ pub struct Wait<'w> {
     pub catch_up_to: Option<Timestamp>,
 }
 
+impl Pending {
+    pub fn is_empty(&self) -> bool {
+        self.needs.is_empty()
+    }
+}
+
 impl Wait<'_> {
     pub fn until(limit: Timestamp) -> Self {
         Self { limit: Some(limit), ..Self::default() }
@@ -78,16 +84,14 @@ impl Runner<'_> {
     pub async fn finish_watching(&mut self, must_catch_up: bool) -> anyhow::Result<bool> {
         loop {
             self.reopen_all();
-            self.watch(Wait::default(), |_, pending| pending.needs.is_empty()).await?;
+            self.watch(Wait::default(), |_, pending| pending.is_empty()).await?;
             let now = self.log.now();
             let limit = (!must_catch_up).then(|| now.plus(self.log.scale.secs(SHORT_PATIENCE)));
-            self.watch(Wait { limit, file: None, catch_up_to: Some(now) }, |_, pending| {
-                pending.needs.is_empty()
-            })
-            .await?;
+            self.watch(Wait { limit, file: None, catch_up_to: Some(now) }, |_, pending| pending.is_empty())
+                .await?;
             // A late first reply opens its window anew.
             self.reopen_all();
-            if self.pending(Wait::default()).needs.is_empty() {
+            if self.pending(Wait::default()).is_empty() {
                 return Ok(self.watcher.last_looks(&self.log, now).is_empty());
             }
         }

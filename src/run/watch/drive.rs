@@ -124,7 +124,7 @@ async fn note_events(google: &Google, log: &mut Log<'_>, file: &File) -> Result<
     }
     let text = text.to_lowercase();
     let named: Vec<_> =
-        log.known.sends.iter().map(|it| it.event).filter(|it| text.contains(&it.to_string())).collect();
+        log.known.sends.iter().filter(|it| text.contains(&it.event_text)).map(|it| it.event).collect();
     for event in named {
         if !log.known.named_files.contains(&(event, file.id.clone())) {
             log.record(Record::FileNamesEvent { event, file: file.id.clone() })?;
