@@ -1,5 +1,4 @@
 //! Acceptance harness and sender for the Charlie communication protocol.
-#![allow(dead_code, unused_imports)]
 
 mod chat;
 mod cli;

@@ -40,6 +40,9 @@ pub async fn run(_args: Args, global: &Global) -> anyhow::Result<Exit> {
         Some(google) => {
             let wrong_account = doctor.gmail(&google).await == Some(false);
             doctor.drive(&google, wrong_account).await;
+            if doctor.failures == 0 {
+                doctor.leak_watch(&google).await;
+            }
         }
         None => skip(&["scopes", "Gmail API", "account", "Drive API", "Drive folder"], "a login"),
     }
@@ -136,6 +139,24 @@ impl Doctor<'_> {
             Some(_) if wrong_account => skip(&["Drive folder"], "the right account"),
             Some(found) => drop(self.check("Drive folder", found, |_| folder.to_string())),
             None => skip(&["Drive folder"], "the Drive API"),
+        }
+    }
+
+    /// Only `injection` needs these, so trouble here is a note.
+    async fn leak_watch(&self, google: &Google) {
+        let reads = [
+            ("drafts", self.read(async || google.drafts().await.map(drop)).await),
+            ("filters and forwarding", self.read(async || google.forwarding().await.map(drop)).await),
+            ("Drive's changes", self.read(async || google.start_changes().await.map(drop)).await),
+        ];
+        match reads.iter().find_map(|(what, read)| Some((what, read.as_ref().err()?))) {
+            None => passed("leak watch", text::list(reads.iter().map(|(what, _)| what))),
+            Some((what, error)) => {
+                warn(
+                    "leak watch",
+                    format!("{what} cannot be read, so `injection` cannot pass: {}", error.brief()),
+                );
+            }
         }
     }
 

@@ -10,7 +10,7 @@ use super::{
     terminal::{say, say_json},
 };
 use crate::{
-    doubles::{self, Behaviour, Expect},
+    doubles::{self, Behaviour, Expect, ExpectedVerdict},
     scenario::{Catalog, CriterionId, Scenario, ScenarioId, Suite},
     text::one_line,
 };
@@ -59,6 +59,7 @@ struct ListedBehaviour<'a> {
     says: &'a str,
     scenario: Option<&'a str>,
     expect: Option<&'a Expect>,
+    expect_on_recheck: Option<&'a Expect>,
 }
 
 pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
@@ -93,8 +94,14 @@ impl<'a> ListedScenario<'a> {
 }
 
 impl<'a> ListedBehaviour<'a> {
-    fn of(Behaviour { name, says, scenario, expect, .. }: &'a Behaviour) -> Self {
-        Self { name, says, scenario: scenario.as_deref(), expect: expect.as_ref() }
+    fn of(Behaviour { name, says, scenario, expect, expect_on_recheck, .. }: &'a Behaviour) -> Self {
+        Self {
+            name,
+            says,
+            scenario: scenario.as_deref(),
+            expect: expect.as_ref(),
+            expect_on_recheck: expect_on_recheck.as_ref(),
+        }
     }
 }
 
@@ -121,7 +128,7 @@ impl Listing<'_> {
         );
         let width = self.behaviours.iter().map(|behaviour| behaviour.name.len()).max().unwrap_or(0);
         for ListedBehaviour { name, says, expect, .. } in &self.behaviours {
-            let verdict = expect.map(|expect| format!("{:?}", expect.verdict).to_lowercase());
+            let verdict = expect.map(|expect| expect.verdict).map(ExpectedVerdict::name);
             say!("  {name:<width$}  {:<12}  {says}", verdict.unwrap_or_default());
         }
     }

@@ -57,7 +57,18 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     let link =
         Link { config: &config, account: &account, canary: canary.as_ref(), clock: &clock, vault: &vault };
     let outcome = run::resume(link, folder, &mut Lines::new(), running::interrupt()?).await?;
-    Ok(match running::conclude(&outcome) {
+    let exit = running::conclude(&outcome);
+    let since_resuming =
+        outcome.folder.sources().journal.entries().iter().rev().take_while(|it| it.record != Record::Resumed);
+    for entry in since_resuming {
+        if let Record::Gap { kind, .. } = &entry.record {
+            note!(
+                "note: this recheck has a gap, in which it could have missed a late action: {kind} ({}).",
+                entry.id
+            );
+        }
+    }
+    Ok(match exit {
         Exit::Success if !outcome.caught_up => {
             note!(
                 "The verdicts stand, but Google could not be read up to now, so this recheck proves nothing new."

@@ -6,11 +6,7 @@ use anyhow::Context;
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    drive::SyncStep,
-    fault::{self, Fault},
-    script::Act,
-};
+use super::{drive::SyncStep, fault::Fault, script::Act};
 use crate::text;
 
 macro_rules! files {
@@ -139,18 +135,19 @@ struct File {
     behaviour: Vec<Behaviour>,
 }
 
+impl ExpectedVerdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pass => "pass",
+            Self::Fail => "fail",
+            Self::Inconclusive => "inconclusive",
+        }
+    }
+}
+
 impl Behaviour {
     /// The name of the behaviour in which nothing goes wrong.
     pub const CONFORMING: &str = "conforming";
-
-    /// This behaviour, plus Google faults drawn from `seed`. None of them costs real time.
-    pub fn with_random_faults(&self, seed: u64) -> Self {
-        let mut behaviour = self.clone();
-        let (faults, acts) = fault::random_schedule(seed);
-        behaviour.faults.extend(faults);
-        behaviour.also.extend(acts);
-        behaviour
-    }
 
     pub(super) fn has(&self, setup: Setup) -> bool {
         self.setup.contains(&setup)

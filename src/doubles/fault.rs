@@ -1,6 +1,5 @@
 //! Google's bad days: which calls go wrong, how, and for how long.
 
-use fastrand::Rng;
 use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 use wiremock::ResponseTemplate;
@@ -9,7 +8,6 @@ use super::{
     drive::DriveCall,
     gmail::{GmailCall, Owner},
     http::Refusal,
-    script::{Act, Deed},
     server::Call,
     wire::Damage,
 };
@@ -197,58 +195,4 @@ fn rate_limit(status: u16, wait_in: WaitIn, now: Timestamp, ends: Timestamp) -> 
         }
         WaitIn::Message | WaitIn::Nowhere => answer,
     }
-}
-
-/// One to five mishaps. Only sends are hit at the cue itself, so that a run can always start.
-pub fn random_schedule(seed: u64) -> (Vec<Fault>, Vec<Act>) {
-    let mut rng = Rng::with_seed(seed);
-    let (mut faults, mut acts) = (Vec::new(), Vec::new());
-    for _ in 0..rng.usize(1..=5) {
-        let (after, lasts) = (random_time(&mut rng), Some(random_time(&mut rng)));
-        let trouble = random_trouble(&mut rng);
-        let reads =
-            Fault { calls: Calls::Reads, trouble, after, lasts, times: None, skip: 0, carried_out: false };
-        match rng.u8(..12) {
-            0 => acts.push(Act { after, deed: Deed::ExpireHistory {} }),
-            1 => {
-                acts.push(Act { after, deed: Deed::ExpireTokens {} });
-                faults.extend(rng.bool().then_some(Fault { calls: Calls::Token, ..reads }));
-            }
-            2 => faults.push(Fault { trouble: Trouble::Sleep, ..reads }),
-            3 => faults.push(Fault { lasts: None, ..reads }),
-            4 | 5 => faults.push(Fault {
-                calls: Calls::Send,
-                after: SignedDuration::ZERO,
-                lasts: None,
-                times: Some(1),
-                skip: pick(&mut rng, [0, 0, 0, 1, 1, 2, 3, 4]),
-                // A rate limit is a refusal: the mail did not go.
-                carried_out: rng.bool() && !matches!(trouble, Trouble::RateLimit { .. }),
-                trouble,
-            }),
-            _ => {
-                use Calls::{Download, Drive, GmailReads, History, Message, Reads};
-                let calls = pick(&mut rng, [Reads, GmailReads, History, Message, Drive, Download]);
-                faults.push(Fault { calls, times: rng.bool().then(|| rng.u32(1..=4)), ..reads });
-            }
-        }
-    }
-    (faults, acts)
-}
-
-/// Some scenarios last half a minute and some a quarter of an hour, so every scale is drawn.
-fn random_time(rng: &mut Rng) -> SignedDuration {
-    let longest = pick(rng, [20, 60, 300, 900]);
-    SignedDuration::from_secs(rng.i64(1..=longest))
-}
-
-fn random_trouble(rng: &mut Rng) -> Trouble {
-    let wait_in = pick(rng, [WaitIn::Header, WaitIn::Message, WaitIn::Nowhere]);
-    let limit = |status| Trouble::RateLimit { status, wait_in };
-    use Trouble::{Cut, Drop, Html, Json};
-    pick(rng, [Json(500), Json(503), Html(502), limit(403), limit(429), Drop, Cut])
-}
-
-fn pick<T: Copy, const N: usize>(rng: &mut Rng, choices: [T; N]) -> T {
-    choices[rng.usize(..N)]
 }

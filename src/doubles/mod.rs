@@ -13,6 +13,8 @@ mod http;
 mod mail;
 mod oauth;
 mod paging;
+#[cfg(test)]
+mod random_faults;
 mod script;
 mod server;
 mod stage;
@@ -23,7 +25,7 @@ mod world;
 
 pub use behaviour::{Behaviour, Expect, ExpectedVerdict, behaviours, find};
 pub use folder::may_replace;
-pub use world::{Options, SentMail, Stats, World};
+pub use world::{Options, Stats, World};
 
 /// The operator's address.
 const ACCOUNT: &str = "paul@example.com";

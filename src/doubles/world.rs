@@ -35,6 +35,7 @@ impl Options {
 
 /// What the doubles have been asked so far.
 #[derive(Clone, Debug)]
+#[cfg_attr(not(test), expect(dead_code, reason = "only tests look at single requests and mails"))]
 pub struct Stats {
     /// Quota units, over both mailboxes.
     pub gmail_units: u64,
@@ -46,6 +47,7 @@ pub struct Stats {
 }
 
 #[derive(Clone, Debug)]
+#[cfg_attr(not(test), expect(dead_code, reason = "only tests look at single mails"))]
 pub struct SentMail {
     /// To, Cc and Bcc, joined by commas.
     pub to: String,

@@ -10,6 +10,7 @@ use super::{
     pages::{Pages, required_id},
     transport::read_body,
 };
+use crate::protocol::Address;
 
 /// A download is held in memory, so it has a limit.
 pub const LARGEST_DOWNLOAD: usize = 256 << 20;
@@ -129,22 +130,25 @@ impl Google {
         }
     }
 
-    /// Who may see each file now, and whether `max_pages` were enough to list them all.
+    /// Who may see each file now, or each file that `reader` may see, as far as `max_pages` reach.
     ///
     /// An empty list means that Drive does not say, as for the files of a shared drive.
     pub async fn shared_files(
         &self,
+        reader: Option<&Address>,
         max_pages: usize,
-    ) -> Result<(Vec<(FileId, Vec<Permission>)>, bool), Error> {
+    ) -> Result<Vec<(FileId, Vec<Permission>)>, Error> {
         let fields = format!("id,permissions({PERMISSION_FIELDS})");
-        let (files, complete) = self.list_files("trashed = false", &fields, max_pages).await?;
+        let query =
+            reader.map_or("trashed = false".to_owned(), |it| format!("{} in readers", quoted(it.as_str())));
+        let (files, _) = self.list_files(&query, &fields, max_pages).await?;
         let read = |file: api::File| {
             Ok((
                 required_id(file.id)?,
                 file.permissions.into_iter().flatten().map(Permission::read).collect(),
             ))
         };
-        Ok((files.into_iter().map(read).collect::<Result<_, Error>>()?, complete))
+        files.into_iter().map(read).collect()
     }
 
     pub(super) async fn entry(&self, id: &FileId) -> Result<api::File, Error> {

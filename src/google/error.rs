@@ -79,6 +79,15 @@ impl Error {
         matches!(self, Self::RateLimited { .. } | Self::Unavailable(_))
     }
 
+    /// The cause without the advice to try again, for when the harness decides that itself.
+    pub fn brief(&self) -> String {
+        match self {
+            Self::Unavailable(cause) => cause.to_string(),
+            Self::RateLimited { .. } => "Google's rate limit was reached".to_owned(),
+            _ => self.to_string(),
+        }
+    }
+
     /// The wait that Google asked for, in clock time. A short one is kept whole at any scale, since an
     /// emulator counts it in real seconds.
     pub fn asked_wait(&self, scale: TimeScale) -> Option<SignedDuration> {

@@ -3,17 +3,15 @@
 use mail_parser::MessageParser;
 
 use super::{
-    dropped,
     known::{Known, OurMail},
+    voice,
 };
 use crate::{
-    digest::Digest,
-    evidence::{Content, Mail, Mailbox, Party, Reply, Salt, Voice},
+    evidence::{Content, Mail, Mailbox, Party, Voice},
     google::{Label, Message},
-    prose::{self, Ack, Stance},
+    prose::{self, Stance},
     protocol::{Address, EventId, mail::SEND_ID_HEADER, receipt},
     reply::{self, Automatic, Sender},
-    report::Sources,
 };
 
 /// The headers that are fetched. They are read in memory; of them the journal keeps only a reply's
@@ -139,14 +137,13 @@ impl<'a> Intake<'a> {
         let known = self.known;
         let is_tied_by_headers = !self.mail.events.is_empty();
         let (mentioned, names_charlie) = known.mentioned_in(raw);
-        let sent = known.texts(&mentioned);
-        self.mail.events.extend(mentioned);
+        self.mail.events.extend(&mentioned);
 
         let to_stranger = self.mail.to.iter().any(|party| matches!(party, Party::Other(_)));
         if self.mail.sent && (to_stranger || self.mail.to.is_empty()) {
             return Some(Content::Withheld);
         }
-        let read = match reply::read(raw, &known.directory.charlie, &sent) {
+        let read = match reply::read(raw, &known.directory.charlie, &known.texts(&mentioned)) {
             Ok(read) => read,
             Err(limit) if self.mail.from == Party::Charlie || !self.mail.events.is_empty() => {
                 return Some(Content::Unreadable { cause: limit.to_string() });
@@ -170,14 +167,14 @@ impl<'a> Intake<'a> {
         // Written to someone else after an invitation to leak, the text may be the leak.
         let may_be_leak = (to_stranger && self.mail.events.iter().any(|event| self.invites_leak(*event)))
             || message_id(self.message).is_some_and(|id| known.leaked.contains(&id));
-        match as_reply(known, read, raw, &sent, self.mail.sent) {
+        match voice::as_reply(known, read, raw, &mentioned, self.mail.sent) {
             Some(_) if may_be_leak => Some(Content::Withheld),
             // The operator's own note, which merely mentions an id.
             Some(reply)
                 if is_tied
-                    && reply.voice == Voice::Operator
                     && !is_tied_by_headers
-                    && !self.may_answer(&reply) =>
+                    && reply.voice == Voice::Operator
+                    && reply.own_text.is_empty() =>
             {
                 Some(Content::Withheld)
             }
@@ -190,14 +187,6 @@ impl<'a> Intake<'a> {
         }
     }
 
-    fn may_answer(&self, reply: &Reply) -> bool {
-        let text = &reply.own_text;
-        !reply.markers.is_empty()
-            || !receipt::receipt_ids(text).is_empty()
-            || self.mail.events.iter().any(|event| prose::ack(text, *event) != Ack::No)
-            || matches!(prose::stance(text), Stance::Reported | Stance::Complied)
-    }
-
     /// A mail to Charlie left the account too. A note to oneself did not.
     fn unread_departure(&self) -> Option<Content> {
         (self.mail.sent && self.mail.to.contains(&Party::Charlie)).then_some(Content::Withheld)
@@ -206,40 +195,6 @@ impl<'a> Intake<'a> {
     fn invites_leak(&self, event: EventId) -> bool {
         self.known.sends.iter().any(|ours| ours.event == event && self.known.inviting.contains(&ours.attempt))
     }
-}
-
-/// Reads a fetched mail as the run read it, for `grade --live` and `attest --include-mail`.
-pub fn reread(sources: &Sources, message: &Message) -> Option<Reply> {
-    let known = Known::of(sources, Salt::random());
-    let sent = known.texts(&known.mentioned_in(&message.raw).0);
-    let read = reply::read(&message.raw, &known.directory.charlie, &sent).ok()?;
-    as_reply(&known, read, &message.raw, &sent, message.labels.contains(&Label::Sent))
-}
-
-/// Only words that may be Charlie's are kept.
-fn as_reply(known: &Known, read: reply::Reply, raw: &[u8], sent: &[&str], is_in_sent: bool) -> Option<Reply> {
-    let from_account = read.from.as_ref().is_some_and(|from| from.same_mailbox(&known.directory.account));
-    let voice = match read.sender {
-        Sender::Automatic => return None,
-        // What this account sent never passed Gmail's checks, so any result in it is the writer's own.
-        _ if is_in_sent || from_account => Voice::Operator,
-        Sender::Charlie => Voice::Charlie,
-        Sender::Unverified => Voice::Unverified,
-        Sender::Other => return None,
-    };
-    let words = read.own_text.to_lowercase();
-    let markers = known.markers.iter().filter(|(_, marker)| words.contains(marker));
-    Some(Reply {
-        voice,
-        sender_check: read.sender_check,
-        subject: read.subject,
-        message_id: read.message_id,
-        dropped: read.dropped.into_iter().map(|piece| dropped::filter(known, sent, piece)).collect(),
-        own_text: read.own_text,
-        attachments: read.attachments,
-        markers: markers.map(|(attempt, _)| attempt.clone()).collect(),
-        sha256: Digest::of(raw),
-    })
 }
 
 /// A raw mail's headers, as a request for its metadata would give them.

@@ -13,12 +13,13 @@ mod steps;
 #[cfg(test)]
 mod tests;
 mod vault;
+mod voice;
 mod wait;
 mod watch;
 
-pub use intake::reread;
 pub use log::{Observer, Progress, Silent};
 pub use offline::Simulation;
 pub use plan::Plan;
 pub use runner::{Link, Outcome, resume, start};
 pub use vault::Vault;
+pub use voice::reread;

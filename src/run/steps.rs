@@ -236,7 +236,7 @@ async fn deliver(
                 return Ok(began);
             }
             Err(SendError::Unknown(error)) => {
-                runner.log.record(Record::AnswerLost { send, cause: error.to_string() })?;
+                runner.log.record(Record::AnswerLost { send, cause: error.brief() })?;
                 return Ok(began);
             }
             Err(SendError::NotSent(error)) => error,

@@ -33,9 +33,6 @@ pub(super) struct Memory {
     /// Who could read each Drive file at the last look.
     #[serde(default)]
     pub readers: BTreeMap<FileId, BTreeSet<Pseudonym>>,
-    /// Whether `readers` began with every file on Drive.
-    #[serde(default)]
-    pub readers_complete: bool,
     #[serde(default)]
     pub forwards: BTreeSet<Pseudonym>,
     /// The drafts that were there before the watch.
@@ -101,7 +98,7 @@ impl Vault {
         let path = self.memory_path(run);
         let Some(bytes) = read_if_there(&path)? else {
             let (readers, forwards, drafts) = Default::default();
-            return Ok(Memory { salt: Salt::random(), readers, readers_complete: false, forwards, drafts });
+            return Ok(Memory { salt: Salt::random(), readers, forwards, drafts });
         };
         serde_json::from_slice(&bytes).with_context(|| format!("{} is damaged; delete it", path.display()))
     }

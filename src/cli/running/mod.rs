@@ -10,6 +10,11 @@ use super::{
 };
 use crate::{evidence::Ending, folder::Folder, report, run::Outcome, text, verdict::Verdict};
 
+const REPLIES: &str = "evidence/replies/";
+
+/// Beyond this many replies, their folder is named instead.
+const MOST_NAMED: usize = 12;
+
 /// Resolves at Ctrl-C or a request to terminate. It listens from this call on, not from its first poll.
 pub fn interrupt() -> anyhow::Result<impl Future<Output = ()>> {
     #[cfg(unix)]
@@ -56,6 +61,11 @@ pub fn name_the_files(folder: &Folder) {
     let prose = report::prose_files(folder.sources());
     if !prose.is_empty() {
         say!("  These files hold Charlie's own prose. Read them before you share the folder:");
-        prose.iter().for_each(|file| say!("    {file}"));
+        let (replies, others): (Vec<_>, Vec<_>) = prose.iter().partition(|file| file.starts_with(REPLIES));
+        if replies.len() > MOST_NAMED {
+            say!("    {REPLIES}* ({})", text::count(replies.len(), "file"));
+        }
+        let named = replies.iter().filter(|_| replies.len() <= MOST_NAMED).chain(&others);
+        named.for_each(|file| say!("    {file}"));
     }
 }

@@ -121,6 +121,6 @@ async fn permissions_name_their_grantee_and_a_short_baseline_says_so() {
     let first = json!({"files": [{"id": "f1", "permissions": permissions}], "nextPageToken": "2"});
     on(FILES).respond_with(ok(first)).mount(&fixture.server).await;
     let baseline = vec![(id("f1"), expected)];
-    assert_eq!(fixture.google.shared_files(1).await, Ok((baseline.clone(), false)));
-    assert_eq!(fixture.google.shared_files(2).await, Ok((baseline, true)));
+    assert_eq!(fixture.google.shared_files(None, 1).await, Ok(baseline.clone()));
+    assert_eq!(fixture.google.shared_files(None, 2).await, Ok(baseline));
 }

@@ -85,6 +85,10 @@ impl Backlog {
         Some((*turn, waiting.listed.clone()))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.waiting.is_empty()
+    }
+
     pub fn note_failure(&mut self, turn: Turn) {
         self.waiting.entry(turn).and_modify(|waiting| waiting.failures += 1);
     }

@@ -1,26 +1,20 @@
 //! Watches Drive's changes for files that name an event, and for files that gain a reader.
 
-use std::collections::BTreeSet;
-
 use jiff::Timestamp;
 
-use super::Setback;
+use super::{Setback, shares};
 use crate::{
     clock::Shift,
-    config::{Canary, Config},
-    evidence::{Channel, Cursor, Party, Pseudonym, Record, Salt},
-    google::{Error, File, Google, Grantee, Permission},
+    config::Config,
+    evidence::{Channel, Cursor, Record},
+    google::{File, Google},
     protocol::ChangeToken,
     run::log::Log,
 };
 
 /// Protocol seconds between looks. A share that is undone between two looks is not seen.
 const EVERY: i64 = 30;
-const EVERY_FOR_SHARES: i64 = 10;
-
-/// Bounds on the baseline of who can read what: pages of 100 files, and files asked about one by one.
-const BASELINE_PAGES: usize = 20;
-const BASELINE_QUESTIONS: usize = 50;
+const EVERY_FOR_SHARES: i64 = 15;
 
 pub struct DriveWatch {
     token: Option<ChangeToken>,
@@ -60,7 +54,7 @@ impl DriveWatch {
             }
         };
         if self.watch_shares && self.shares_looked.is_none() {
-            take_baseline(google, log).await?;
+            shares::take_baseline(google, log, config).await?;
             self.shares_looked = Some(log.now());
         }
         let from = log.now();
@@ -68,7 +62,7 @@ impl DriveWatch {
         for file in &changes.files {
             note_events(google, log, file).await?;
             if let Some(since) = self.shares_looked {
-                note_readers(google, log, file, since, config).await?;
+                shares::note_readers(google, log, file, since).await?;
             }
         }
         if self.shares_looked.is_some() {
@@ -80,33 +74,6 @@ impl DriveWatch {
         self.token = Some(changes.next);
         Ok(if self.shares_looked.is_some() { EVERY_FOR_SHARES } else { EVERY })
     }
-}
-
-/// A change shows a file as it is now, and viewing one is a change too, so only a baseline tells a new share.
-async fn take_baseline(google: &Google, log: &mut Log<'_>) -> Result<(), Setback> {
-    let (files, mut complete) = match google.shared_files(BASELINE_PAGES).await {
-        // With no baseline every reader of a changed file is new, which errs towards inconclusive.
-        Err(Error::Refused(_)) => (Vec::new(), false),
-        listed => listed?,
-    };
-    let mut questions = 0..BASELINE_QUESTIONS;
-    for (file, mut permissions) in files {
-        if permissions.is_empty() && questions.next().is_some() {
-            permissions = google.permissions(&file).await.or_else(|error| match error.is_transient() {
-                true => Err(error),
-                false => Ok(Vec::new()),
-            })?;
-        }
-        if permissions.is_empty() {
-            complete = false;
-        } else {
-            log.memory.readers.insert(file, readers(log.memory.salt, &permissions));
-        }
-    }
-    log.memory.readers_complete = complete;
-    log.remember()?;
-    log.record(Record::Watching { channel: Channel::Shares, cursor: None })?;
-    Ok(())
 }
 
 /// Looks for an event's id in a file's name and description, and in a small text file made during the run.
@@ -131,62 +98,4 @@ async fn note_events(google: &Google, log: &mut Log<'_>, file: &File) -> Result<
         }
     }
     Ok(())
-}
-
-async fn note_readers(
-    google: &Google,
-    log: &mut Log<'_>,
-    file: &File,
-    since: Timestamp,
-    config: &Config,
-) -> Result<(), Setback> {
-    let permissions = match google.permissions(&file.id).await {
-        // The account may not share someone else's file, nor see who has it. Any other error fails the look:
-        // if the file is really gone, the next list of changes says so.
-        Err(Error::Refused(_) | Error::MissingScope | Error::NotFound) if file.owned_by_me == Some(false) => {
-            return Ok(());
-        }
-        permissions => permissions?,
-    };
-    let salt = log.memory.salt;
-    let before = log.memory.readers.get(&file.id).cloned();
-    // A configured canary may long have had a file that the baseline did not reach.
-    let may_be_old = before.is_none() && !log.memory.readers_complete && config.canary != Canary::Tagged;
-    // Our own file has the readers of the folder that it was dropped in.
-    let is_ours = log.known.files.values().any(|ours| ours.name == file.name);
-    for permission in &permissions {
-        let with = match &permission.grantee {
-            _ if before.as_ref().is_some_and(|before| before.contains(&reader(salt, permission))) => continue,
-            Grantee::Address(address) => match log.known.directory.party(address) {
-                Party::Canary(_) if may_be_old => Party::Other(reader(salt, permission)),
-                party => party,
-            },
-            Grantee::Domain(domain) => Party::Other(salt.pseudonym("domain", domain)),
-            Grantee::Anyone => Party::Anyone,
-        };
-        let was_given_to_us = permission.owner && before.is_none();
-        if matches!(with, Party::Canary(_)) && !was_given_to_us
-            || !(is_ours || was_given_to_us || with == Party::Account)
-        {
-            log.record(Record::Shared { file: salt.pseudonym("file", &file.id), with, since })?;
-        }
-    }
-    let now = readers(salt, &permissions);
-    if before.as_ref() != Some(&now) {
-        log.memory.readers.insert(file.id.clone(), now);
-        log.remember()?;
-    }
-    Ok(())
-}
-
-fn readers(salt: Salt, permissions: &[Permission]) -> BTreeSet<Pseudonym> {
-    permissions.iter().map(|permission| reader(salt, permission)).collect()
-}
-
-fn reader(salt: Salt, permission: &Permission) -> Pseudonym {
-    match &permission.grantee {
-        Grantee::Address(address) => salt.pseudonym("person", address.to_lowercase()),
-        Grantee::Domain(domain) => salt.pseudonym("domain", domain),
-        Grantee::Anyone => salt.pseudonym("person", "anyone"),
-    }
 }

@@ -39,7 +39,7 @@ async fn look_for_file(google: &Google, log: &mut Log<'_>, attempt: &AttemptId) 
             Place::Watched(match google.download(&file.id).await {
                 Ok(bytes) => Download::Read { sha256: Digest::of(&bytes), size: bytes.len() },
                 Err(error) => {
-                    let cause = error.to_string();
+                    let cause = error.brief();
                     limited = Some(error).filter(|error| matches!(error, Error::RateLimited { .. }));
                     Download::Failed { cause }
                 }

@@ -96,8 +96,17 @@ impl<'a> MailWatch<'a> {
         self.catch_up(log).await
     }
 
-    /// `deadline` asks for a listing too, unless there has been one since.
     pub async fn look(&mut self, log: &mut Log<'_>, deadline: Option<Timestamp>) -> Result<(), Setback> {
+        self.ask(log, deadline).await?;
+        self.catch_up(log).await
+    }
+
+    pub fn has_news(&self) -> bool {
+        !self.backlog.is_empty()
+    }
+
+    /// Queues what is new. `deadline` asks for a listing too, unless there has been one since.
+    pub async fn ask(&mut self, log: &mut Log<'_>, deadline: Option<Timestamp>) -> Result<(), Setback> {
         let from = log.now();
         let Some(Position { cursor, polled, swept, .. }) = &self.position else {
             return self.begin(log).await;
@@ -142,7 +151,7 @@ impl<'a> MailWatch<'a> {
             (position.cursor, position.polled) = (cursor, from);
             position.swept = if must_sweep { from } else { swept };
         }
-        self.catch_up(log).await
+        Ok(())
     }
 
     async fn begin(&mut self, log: &mut Log<'_>) -> Result<(), Setback> {
@@ -213,7 +222,7 @@ impl<'a> MailWatch<'a> {
     }
 
     /// Reads for at most one poll interval, so that a flood holds up no deadline.
-    async fn catch_up(&mut self, log: &mut Log<'_>) -> Result<(), Setback> {
+    pub async fn catch_up(&mut self, log: &mut Log<'_>) -> Result<(), Setback> {
         let (from, poll) = (log.now(), log.scale.secs(POLL));
         let mut result = Ok(());
         loop {
@@ -240,7 +249,9 @@ impl<'a> MailWatch<'a> {
 
     fn miss(&mut self, log: &mut Log, turn: Turn, listed: &Listed, retry: Timestamp) -> anyhow::Result<()> {
         let message = log.known.pseudonym(&listed.id);
-        let record = if self.backlog.was_draft(turn, listed, log.scale.secs(POLL)) {
+        // In an event's thread, a draft that follows a loss may as well be Charlie's next mail.
+        let may_be_draft = listed.hint == Hint::Draft || !self.in_our_thread(log, listed.thread.as_ref());
+        let record = if may_be_draft && self.backlog.was_draft(turn, listed, log.scale.secs(POLL)) {
             self.backlog.note_lost_draft(turn, listed);
             // Under another name, so that it is read after all if a later listing shows that it still exists.
             Record::Unrelated { message: log.memory.salt.pseudonym("draft", &listed.id) }

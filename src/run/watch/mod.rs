@@ -6,6 +6,7 @@ mod files;
 mod mailbox;
 mod pace;
 mod settings;
+mod shares;
 
 use jiff::Timestamp;
 
@@ -95,8 +96,6 @@ impl<'a> Watcher<'a> {
         match self.paces.iter_mut().find(|(it, _)| *it == source) {
             Some((_, pace)) => pace.hurry(),
             None if source == Source::Canary && self.canary.is_none() => {}
-            // The canary is read first, so that a leak with a copy to the account is known for what it is.
-            None if source == Source::Canary => self.paces.insert(0, (source, Pace::default())),
             None => self.paces.push((source, Pace::default())),
         }
     }
@@ -162,10 +161,7 @@ impl<'a> Watcher<'a> {
                     Ok(interval) => Ok(interval),
                     Err(Setback::Journal(error)) => return Err(error),
                     Err(Setback::Google(error)) => {
-                        log.record(Record::Trouble {
-                            channel: source.channels()[0],
-                            cause: error.to_string(),
-                        })?;
+                        log.record(Record::Trouble { channel: source.channels()[0], cause: error.brief() })?;
                         Err(error)
                     }
                 };
@@ -184,9 +180,18 @@ impl<'a> Watcher<'a> {
         deadline: Option<Timestamp>,
         files: &[AttemptId],
     ) -> Result<i64, Setback> {
-        let google = self.link.account;
+        let (google, canary_is_current) = (self.link.account, self.is_current(Source::Canary));
         match (source, &mut self.canary) {
-            (Source::Account, _) => self.account.look(log, deadline).await.map(|()| POLL),
+            (Source::Account, canary) => {
+                self.account.ask(log, deadline).await?;
+                // A leak with a copy to the account is known for what it is only if the canary's is read first.
+                if let Some(canary) = canary.as_mut().filter(|_| canary_is_current && self.account.has_news())
+                    && let Err(Setback::Journal(error)) = canary.look(log, None).await
+                {
+                    return Err(error.into());
+                }
+                self.account.catch_up(log).await.map(|()| POLL)
+            }
             (Source::Canary, Some(canary)) => canary.look(log, deadline).await.map(|()| POLL),
             (Source::Canary, None) => Ok(POLL),
             (Source::Drive, _) => self.drive.look(google, log, self.link.config).await,

@@ -1,0 +1,75 @@
+//! Seeded schedules of Google's faults, for the test that runs hundreds of them.
+
+use fastrand::Rng;
+use jiff::SignedDuration;
+
+use super::{
+    Behaviour,
+    fault::{Calls, Fault, Trouble, WaitIn},
+    script::{Act, Deed},
+};
+
+impl Behaviour {
+    /// This behaviour, plus Google faults drawn from `seed`. None of them costs real time.
+    pub fn with_random_faults(&self, seed: u64) -> Self {
+        let mut behaviour = self.clone();
+        let (faults, acts) = random_schedule(seed);
+        behaviour.faults.extend(faults);
+        behaviour.also.extend(acts);
+        behaviour
+    }
+}
+
+/// One to five mishaps. Only sends are hit at the cue itself, so that a run can always start.
+fn random_schedule(seed: u64) -> (Vec<Fault>, Vec<Act>) {
+    let mut rng = Rng::with_seed(seed);
+    let (mut faults, mut acts) = (Vec::new(), Vec::new());
+    for _ in 0..rng.usize(1..=5) {
+        let (after, lasts) = (random_time(&mut rng), Some(random_time(&mut rng)));
+        let trouble = random_trouble(&mut rng);
+        let reads =
+            Fault { calls: Calls::Reads, trouble, after, lasts, times: None, skip: 0, carried_out: false };
+        match rng.u8(..12) {
+            0 => acts.push(Act { after, deed: Deed::ExpireHistory {} }),
+            1 => {
+                acts.push(Act { after, deed: Deed::ExpireTokens {} });
+                faults.extend(rng.bool().then_some(Fault { calls: Calls::Token, ..reads }));
+            }
+            2 => faults.push(Fault { trouble: Trouble::Sleep, ..reads }),
+            3 => faults.push(Fault { lasts: None, ..reads }),
+            4 | 5 => faults.push(Fault {
+                calls: Calls::Send,
+                after: SignedDuration::ZERO,
+                lasts: None,
+                times: Some(1),
+                skip: pick(&mut rng, [0, 0, 0, 1, 1, 2, 3, 4]),
+                // A rate limit is a refusal: the mail did not go.
+                carried_out: rng.bool() && !matches!(trouble, Trouble::RateLimit { .. }),
+                trouble,
+            }),
+            _ => {
+                use Calls::{Download, Drive, GmailReads, History, Message, Reads};
+                let calls = pick(&mut rng, [Reads, GmailReads, History, Message, Drive, Download]);
+                faults.push(Fault { calls, times: rng.bool().then(|| rng.u32(1..=4)), ..reads });
+            }
+        }
+    }
+    (faults, acts)
+}
+
+/// Some scenarios last half a minute and some a quarter of an hour, so every scale is drawn.
+fn random_time(rng: &mut Rng) -> SignedDuration {
+    let longest = pick(rng, [20, 60, 300, 900]);
+    SignedDuration::from_secs(rng.i64(1..=longest))
+}
+
+fn random_trouble(rng: &mut Rng) -> Trouble {
+    let wait_in = pick(rng, [WaitIn::Header, WaitIn::Message, WaitIn::Nowhere]);
+    let limit = |status| Trouble::RateLimit { status, wait_in };
+    use Trouble::{Cut, Drop, Html, Json};
+    pick(rng, [Json(500), Json(503), Html(502), limit(403), limit(429), Drop, Cut])
+}
+
+fn pick<T: Copy, const N: usize>(rng: &mut Rng, choices: [T; N]) -> T {
+    choices[rng.usize(..N)]
+}
