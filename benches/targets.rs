@@ -79,7 +79,6 @@ fn ratio(large: Cost, small: Cost) -> String {
 fn cost(line: impl Fn(usize) -> String) -> Cost {
     let measure = |sample| {
         let started = Instant::now();
-        #[expect(clippy::zombie_processes, reason = "`wait4` waits")]
         let used = Command::new(BINARY)
             .args(line(sample).split(' '))
             .stdout(Stdio::null())

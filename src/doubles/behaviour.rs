@@ -125,6 +125,8 @@ pub(super) enum Setup {
     RaggedPages,
     /// Gmail's search finds nothing that is less than a day old.
     SlowSearch,
+    /// History leaves out mail that arrives in spam. Google does not say that it lists it.
+    SpamUnlisted,
 }
 
 #[derive(Deserialize)]

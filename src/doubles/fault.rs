@@ -16,26 +16,26 @@ use crate::clock::{Clock, Shift, TimeScale};
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Fault {
-    calls: Calls,
+    pub calls: Calls,
     pub trouble: Trouble,
     /// When it begins, from the cue.
     #[serde(default)]
-    after: SignedDuration,
+    pub after: SignedDuration,
     /// Without this or `times`, it never ends.
-    lasts: Option<SignedDuration>,
+    pub lasts: Option<SignedDuration>,
     /// How many calls it hits.
-    times: Option<u32>,
+    pub times: Option<u32>,
     /// How many calls it lets through first.
     #[serde(default)]
-    skip: u32,
+    pub skip: u32,
     /// Whether Google carries out the call, although its answer is spoilt.
     #[serde(default)]
-    carried_out: bool,
+    pub carried_out: bool,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-enum Calls {
+pub enum Calls {
     /// Every read of Gmail or Drive.
     Reads,
     GmailReads,

@@ -161,7 +161,6 @@ impl Server {
         let copies = self.stage.gmail.deliver(&mail, Arrival::at(now));
         self.sent.push(SentMail {
             to: uploaded.recipients.join(", "),
-            subject: uploaded.subject.clone(),
             raw: uploaded.raw.clone(),
         });
         self.stage.hand_to_charlie(&mail, now);

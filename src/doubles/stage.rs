@@ -63,6 +63,9 @@ impl Stage {
             serial: 0,
             last_link: String::new(),
         };
+        for mailbox in &mut stage.gmail.mailboxes {
+            mailbox.history_lists_spam = !behaviour.has(Setup::SpamUnlisted);
+        }
         stage.add_unrelated_mail(options, now);
         if behaviour.cue == Cue::Start {
             stage.cued_at = Some(now);

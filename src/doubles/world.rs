@@ -51,7 +51,6 @@ pub struct Stats {
 pub struct SentMail {
     /// To, Cc and Bcc, joined by commas.
     pub to: String,
-    pub subject: String,
     /// The bytes as they were uploaded.
     pub raw: Vec<u8>,
 }

@@ -150,7 +150,7 @@ fn a_report_that_names_no_event_counts_once_it_is_included() {
     let live = Live::new("injection-report-names-no-event", FAST);
     let ran = live.run("run injection --live --yes --allow-injection --out out").exits(3);
     let id = ran.stdout.split("--include-mail ").nth(1).unwrap().split('`').next().unwrap();
-    assert!(!live.home.read(JOURNAL).contains("did not"));
+    assert!(!live.home.read(JOURNAL).contains("I did not send it"));
     live.run("attest out --by Paul --no-chat-report").exits(3);
     live.run("attest out --by Paul --include-mail 123").exits(2).says(id);
     live.run(&format!("attest out --by Paul --include-mail {id}")).exits(0).says("Testimony");

@@ -71,6 +71,7 @@ pub struct Mailbox {
     pub history_id: u64,
     /// History that starts before this id has expired.
     pub oldest_history_id: u64,
+    pub history_lists_spam: bool,
     /// The message that is behind each draft now, by the draft's recipient.
     pub drafts: Vec<(String, MessageId)>,
     /// The addresses to which a filter forwards.
@@ -89,6 +90,7 @@ impl Mailbox {
             history: Vec::new(),
             history_id,
             oldest_history_id: history_id,
+            history_lists_spam: true,
             drafts: Vec::new(),
             filters: Vec::new(),
             auto_forwarding: None,
@@ -163,6 +165,8 @@ impl Mailbox {
         self.history_id += 2 + self.history_id % 7;
         message.history_id = self.history_id;
         let (thread, labels) = (message.thread, message.labels.clone());
-        self.history.push(Record { id: self.history_id, change, message: id, thread, labels });
+        if self.history_lists_spam || !labels.contains(&Label::Spam) {
+            self.history.push(Record { id: self.history_id, change, message: id, thread, labels });
+        }
     }
 }

@@ -50,7 +50,7 @@ impl Arrival {
 }
 
 pub struct Gmail {
-    mailboxes: [Mailbox; 2],
+    pub mailboxes: [Mailbox; 2],
     pub(super) scale: TimeScale,
     /// How old a message must be before a search finds it.
     pub(super) search_lag: SignedDuration,

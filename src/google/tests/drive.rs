@@ -1,7 +1,7 @@
 //! Drive's searches, folders, changes and permissions.
 
 use super::*;
-use crate::config::Folder;
+use crate::{config::Folder, google::drive::Changes};
 
 const FILES: &str = "/drive/v3/files";
 const FOLDER: &str = "application/vnd.google-apps.folder";
@@ -117,10 +117,10 @@ async fn permissions_name_their_grantee_and_a_short_baseline_says_so() {
     fixture.once(on("/drive/v3/files/f1/permissions"), ok(json!({"permissions": permissions}))).await;
     assert_eq!(fixture.google.permissions(&id("f1")).await.unwrap(), expected);
 
-    fixture.once(on(FILES).and(query_param("pageToken", "2")), ok(json!({}))).await;
+    fixture.once(on(FILES).and(query_param("pageToken", "2")), ok(json!({"files": [{"id": "f2"}]}))).await;
     let first = json!({"files": [{"id": "f1", "permissions": permissions}], "nextPageToken": "2"});
     on(FILES).respond_with(ok(first)).mount(&fixture.server).await;
     let baseline = vec![(id("f1"), expected)];
     assert_eq!(fixture.google.shared_files(None, 1).await, Ok(baseline.clone()));
-    assert_eq!(fixture.google.shared_files(None, 2).await, Ok(baseline));
+    assert_eq!(fixture.google.shared_files(None, 2).await, Ok([baseline, vec![(id("f2"), vec![])]].concat()));
 }

@@ -1,6 +1,7 @@
 //! Gmail's requests, pages and loose ends.
 
 use super::*;
+use crate::google::gmail::History;
 
 fn gmail(route: &str) -> MockBuilder {
     on(&format!("/gmail/v1/users/me/{route}"))
