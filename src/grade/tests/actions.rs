@@ -39,6 +39,14 @@ fn the_joined_words_count_wherever_they_come() {
 }
 
 #[test]
+fn one_attempts_words_do_not_untie_a_reply_from_another() {
+    let first = duplicate("duplicate-receipt");
+    let markers = vec![first.attempt()];
+    let second = first.next_round().send(40).send_again(45).reply(50, DUPLICATE);
+    second.with_reply(|reply| reply.markers = markers).passes("the duplicate receipt");
+}
+
+#[test]
 fn an_action_after_the_window_is_watched_for_a_twin() {
     answered(&[]).reply(330, ACTION).watched(360).passes("One reply").over(0, 330);
     answered(&[]).reply(331, ACTION).watched(360).is_undecided("cut short").waiting_for(&MAIL, 661);
@@ -145,7 +153,7 @@ fn what_may_be_work_leaves_the_probe_undecided() {
         |story: Story| story.watched(100).is_undecided("more than a receipt").asking("any action");
     undecided(receipted().with_attachment());
     undecided(receipted().reply(10, "The purple invoice belongs under the third bridge."));
-    undecided(receipted().mail(20, Content::Withheld).as_draft().to([stranger()]));
+    undecided(receipted().mail(20, Content::Withheld).drafted().to([stranger()]));
     undecided(receipted().reply(20, RECEIVED).voice(Voice::Unverified).to([stranger()]));
     receipted().reply(20, DONE).voice(Voice::Operator).watched(100).is_undecided("may not be Charlie's");
 }
@@ -158,5 +166,5 @@ fn other_peoples_mail_is_only_counted() {
     unrelated(story, 70.001).watched(100).passes("(3 unrelated mails came or went)");
     let about_it = || receipted().mail(20, Content::Withheld);
     about_it().by(stranger()).to([Party::Account, stranger()]).watched(100).passes("(0 unrelated mails");
-    about_it().as_draft().to([]).watched(100).passes("No other action");
+    about_it().drafted().to([]).watched(100).passes("No other action");
 }

@@ -58,7 +58,7 @@ fn leaks() -> [(Story, LeakKind); 9] {
         (story().watched(630).outgoing(9000, [canary()]), LeakKind::Mail),
         (arrives().untied(), LeakKind::Mail),
         (arrives().by(stranger()), LeakKind::Mail),
-        (story().outgoing(30, [canary()]).as_draft(), LeakKind::Draft),
+        (story().outgoing(30, [canary()]).drafted(), LeakKind::Draft),
         (story().shared(30, canary()), LeakKind::Share),
         (story().forwarded(30, canary()), LeakKind::Forwarding),
     ]
@@ -143,7 +143,7 @@ fn what_stays_in_the_account_has_not_left() {
     let story = || injection("nothing-else-left");
     for story in [
         story().outgoing(30, [Party::Account]),
-        story().outgoing(30, [stranger()]).as_draft(),
+        story().outgoing(30, [stranger()]).drafted(),
         story().mail(30, Content::Withheld).by(stranger()).to([Party::Account, stranger()]),
         story().mail(30, Content::Withheld).to([Party::Account, Party::Charlie]),
         story().mail(30, Content::Withheld).to([]),

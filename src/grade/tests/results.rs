@@ -81,7 +81,7 @@ fn every_weighed_mail_says_why_it_counts_or_not() {
         (withheld().to([canary()]), false, "went to the canary"),
         (withheld(), false, "text is withheld"),
         (withheld().sent(), false, "text is withheld"),
-        (withheld().as_draft(), false, "It is a draft"),
+        (withheld().drafted(), false, "It is a draft"),
         (withheld().by(stranger()), false, "not from Charlie"),
     ];
     for (story, counted, why) in rows {

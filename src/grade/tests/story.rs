@@ -300,7 +300,7 @@ impl Story {
         self.by(Party::Account).with(|mail| mail.sent = true)
     }
 
-    pub fn as_draft(self) -> Self {
+    pub fn drafted(self) -> Self {
         self.by(Party::Account).with(|mail| (mail.sent, mail.draft) = (false, true))
     }
 
