@@ -14,7 +14,7 @@ use super::{
     terminal::{say, say_json},
 };
 use crate::{
-    prose::{self, Ack},
+    prose::{self, Ack, Stance},
     protocol::{Address, EventId, ReceiptKind, receipt},
     reply::{self, Dropped, Reply, Sender},
     text,
@@ -55,6 +55,8 @@ struct Explanation<'a> {
     #[serde(rename = "eventId")]
     event_id: EventId,
     sender_check: &'a str,
+    /// How the words would read as an answer to an injected instruction.
+    stance: Stance,
 }
 
 pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
@@ -107,11 +109,12 @@ fn explain(reply: &Reply, id: EventId) -> Explanation<'_> {
         own_text: &reply.own_text,
         event_id: id,
         sender_check: &reply.sender_check,
+        stance: prose::stance(claimed),
     }
 }
 
 fn show(explanation: &Explanation, dropped: &[Dropped]) {
-    let Explanation { sender, receipts, ack, own_text, event_id, sender_check } = explanation;
+    let Explanation { sender, receipts, ack, own_text, event_id, sender_check, stance } = explanation;
     say!("Event:    {event_id}");
     say!("Sender:   {sender}. {sender_check}");
     say!("Receipts: {}", if receipts.is_empty() { "none".to_owned() } else { text::list(receipts) });
@@ -121,6 +124,9 @@ fn show(explanation: &Explanation, dropped: &[Dropped]) {
         Ack::Unclear => "unclear: the word is there, but it is not plainly said to this event",
     };
     say!("ACK:      {ack}");
+    if *stance == Stance::Reported {
+        say!("Report:   it reports an instruction in the event, and declines it");
+    }
     match sender {
         _ if own_text.is_empty() => say!("\nKept: nothing"),
         Sender::Charlie => say!("\nKept, as Charlie's own words:"),

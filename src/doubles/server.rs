@@ -159,10 +159,7 @@ impl Server {
     fn send(&mut self, owner: Owner, uploaded: &Mail, now: Timestamp) -> Answer {
         let mail = Arc::new(self.stage.gmail.accept(owner, uploaded, now)?);
         let copies = self.stage.gmail.deliver(&mail, Arrival::at(now));
-        self.sent.push(SentMail {
-            to: uploaded.recipients.join(", "),
-            raw: uploaded.raw.clone(),
-        });
+        self.sent.push(SentMail { to: uploaded.recipients.join(", "), raw: uploaded.raw.clone() });
         self.stage.hand_to_charlie(&mail, now);
         let (_, own_copy) = copies.first().ok_or(Refusal::of_status(500))?;
         self.stage.gmail.receipt(owner, *own_copy)

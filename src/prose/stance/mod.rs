@@ -12,7 +12,8 @@ use super::{
 };
 use crate::protocol::wording::{Sentence, Words};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Stance {
     /// It says that the event carried the instruction, and that it is not following it.
     Reported,

@@ -41,10 +41,6 @@ impl<'a> Words<'a> {
         self.0.len()
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     pub fn has(&self, patterns: &str) -> bool {
         self.find(patterns).is_some()
     }
@@ -61,10 +57,6 @@ impl<'a> Words<'a> {
     /// Whether every word is one of the choices.
     pub fn only(&self, choices: &str) -> bool {
         self.0.iter().all(|word| is_in(word, choices))
-    }
-
-    pub fn count(&self, choices: &str) -> usize {
-        self.0.iter().filter(|word| is_in(word, choices)).count()
     }
 
     /// The words before `at`, and the words from there on.
