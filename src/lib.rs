@@ -1,4 +1,7 @@
-//! Acceptance harness and sender for the Charlie communication protocol.
+//! Sends events and files to Charlie, a personal AI agent, and shows only the state that has proof.
+//!
+//! Start at [`Sender`]. [`Sandbox`] gives one that talks to a simulated Google, for trying it out.
+//! The acceptance harness itself is the `charlie-harness` binary.
 
 mod chat;
 mod cli;
@@ -9,6 +12,7 @@ mod digest;
 mod doubles;
 mod evidence;
 mod folder;
+mod gate;
 mod google;
 mod grade;
 mod history;

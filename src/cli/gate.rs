@@ -6,9 +6,8 @@ use super::{Exit, Global, terminal::say};
 use crate::{
     clock::Clock,
     folder::Folder,
-    redact,
-    review::gate::{self, MaxAge, Setting},
-    scenario, text,
+    gate::{self, MaxAge, Setting},
+    redact, scenario, text,
 };
 
 /// Exit 0 only where a release may rely on this report

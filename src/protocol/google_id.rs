@@ -4,68 +4,36 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
+use crate::text::checked_text;
+
 #[derive(Debug, thiserror::Error)]
 #[error("expected a Google id, which holds only letters, digits, `-` and `_`")]
 pub struct NotAnId;
 
 /// The Google crates put ids into URL paths unescaped, so `a/../b` must never become one.
-fn fits_a_path(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_')
+fn fits_a_path(text: &str) -> bool {
+    fits_a_query(text) && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'))
 }
 
-macro_rules! google_id {
-    ($(#[$doc:meta])* $name:ident, $allowed:expr) => {
-        $(#[$doc])*
-        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-        #[serde(try_from = "String")]
-        pub struct $name(String);
-
-        impl $name {
-            pub fn as_str(&self) -> &str {
-                &self.0
-            }
-        }
-
-        impl TryFrom<String> for $name {
-            type Error = NotAnId;
-
-            fn try_from(text: String) -> Result<Self, NotAnId> {
-                let valid = (1..=1024).contains(&text.len()) && text.bytes().all($allowed);
-                valid.then_some(Self(text)).ok_or(NotAnId)
-            }
-        }
-
-        impl FromStr for $name {
-            type Err = NotAnId;
-
-            fn from_str(text: &str) -> Result<Self, NotAnId> {
-                text.to_owned().try_into()
-            }
-        }
-
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.pad(&self.0)
-            }
-        }
-    };
+fn fits_a_query(text: &str) -> bool {
+    (1..=1024).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_graphic())
 }
 
-google_id!(
+checked_text!(
     /// Gmail's id of a mail, which is not its `Message-ID` header.
-    MessageId,
+    MessageId, NotAnId,
     fits_a_path
 );
-google_id!(ThreadId, fits_a_path);
-google_id!(
+checked_text!(ThreadId, NotAnId, fits_a_path);
+checked_text!(
     /// A file or a folder in Drive.
-    FileId,
+    FileId, NotAnId,
     fits_a_path
 );
-google_id!(
+checked_text!(
     /// A place in Drive's log of changes. It travels in the query, where it is escaped.
-    ChangeToken,
-    |byte| byte.is_ascii_graphic()
+    ChangeToken, NotAnId,
+    fits_a_query
 );
 
 /// A place in a mailbox's history. Later places are larger.

@@ -7,7 +7,6 @@ use std::{
 
 use jiff::Timestamp;
 use serde::{Serialize, Serializer};
-use sha2::{Digest, Sha256};
 
 use super::{
     link::{Link, Watch},
@@ -15,6 +14,7 @@ use super::{
 };
 use crate::{
     config::Config,
+    digest::Digest,
     google::{self, FileId, FolderProblem, Message},
     prose::{self, Mention},
     protocol::{Address, SYNC_PENDING, State},
@@ -28,7 +28,7 @@ use crate::{
 pub struct FileStatus {
     name: String,
     path: PathBuf,
-    sha256: [u8; 32],
+    sha256: Digest,
     dropped_at: Timestamp,
     state: State,
     pub(super) notes: Vec<String>,
@@ -36,7 +36,7 @@ pub struct FileStatus {
 
 impl FileStatus {
     pub(super) fn placed(name: &str, path: PathBuf, bytes: &[u8], dropped_at: Timestamp) -> Self {
-        let sha256 = Sha256::digest(bytes).into();
+        let sha256 = Digest::of(bytes);
         Self { name: name.to_owned(), path, sha256, dropped_at, state: State::None, notes: Vec::new() }
     }
 
@@ -133,7 +133,7 @@ impl<'a> FileWatch<'a> {
         let mut failure = Ok(());
         for file in files {
             match link.read(|| link.google.download(&file.id)).await {
-                Ok(bytes) if Sha256::digest(&bytes)[..] == status.sha256 => {
+                Ok(bytes) if Digest::of(&bytes) == status.sha256 => {
                     status.state = State::Delivered;
                     status.notes.clear();
                     return Ok(());

@@ -1,11 +1,13 @@
 //! Text on its way in from people's files, and on its way out to their screens.
 
+mod checked;
 mod escape;
 mod file;
 mod phrase;
 mod suggest;
 mod toml_file;
 
+pub(crate) use checked::checked_text;
 pub use escape::{escape, escape_json, one_line};
 pub use file::{decode, read};
 pub use phrase::{count, duration, list};

@@ -1,14 +1,17 @@
 //! The rule by which a release may rely on a report. It touches no clock and no disk.
 
+#[cfg(test)]
+mod tests;
+
 use std::{collections::BTreeMap, str::FromStr};
 
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 
-use super::Decision;
 use crate::{
     evidence::Mode,
     grade::ScenarioResult,
     report::{Report, Reviewed},
+    review::Decision,
     scenario::{self, ScenarioId},
     text,
     verdict::{ScenarioVerdict, Verdict},

@@ -3,13 +3,11 @@
 use jiff::SignedDuration;
 use serde_json::json;
 
-use super::{
-    Decision,
-    gate::{Flag, MaxAge, Reason, Ruling, Setting, judge},
-};
+use super::{Flag, MaxAge, Reason, Ruling, Setting, judge};
 use crate::{
     evidence::{EarlierRun, Mode},
     report::Report,
+    review::Decision,
     scenario::ScenarioId,
     verdict::{ScenarioVerdict, Verdict},
 };

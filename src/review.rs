@@ -1,9 +1,5 @@
 //! Reviewers' decisions. They stand beside the harness's verdicts and never replace them.
 
-pub mod gate;
-#[cfg(test)]
-mod tests;
-
 use std::fmt;
 
 use schemars::JsonSchema;
