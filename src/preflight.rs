@@ -7,7 +7,7 @@ use anyhow::{Context, anyhow, ensure};
 use crate::{
     clock::{Clock, TimeScale},
     config::{Canary, Config},
-    google::{Google, Scope, patiently},
+    google::{Cause, Error, Google, Scope, patiently},
     protocol::Address,
     text,
 };
@@ -78,12 +78,24 @@ impl<'a> Mailbox<'a> {
 
     async fn open(self, config: &Config, clock: &Clock, scale: TimeScale) -> anyhow::Result<Google> {
         let google = Google::connect(self.credentials, config).await?.on_clock(clock);
-        let mut missing = patiently(clock, scale, async || google.grant().await).await?.lacks(self.scopes());
+        let grant = patiently(clock, scale, async || google.grant().await).await;
+        let mut missing = grant.map_err(|error| naming_the_endpoint(error, config))?.lacks(self.scopes());
         // Only some scenarios need Drive, and they check it themselves.
         missing.retain(|&scope| scope != Scope::DriveRead);
         none_missing(&missing)?;
         self.check_address(&patiently(clock, scale, async || google.profile().await).await?.address)?;
         Ok(google)
+    }
+}
+
+/// Google is not to blame for a stand-in that has been stopped.
+pub fn naming_the_endpoint(error: Error, config: &Config) -> anyhow::Error {
+    match error {
+        Error::Unavailable(Cause::Unreachable) if config.endpoint.is_loopback() => anyhow!(
+            "the config's endpoint {} could not be reached; start `charlie-harness sandbox` or your emulator there",
+            config.endpoint
+        ),
+        error => error.into(),
     }
 }
 

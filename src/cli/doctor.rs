@@ -98,7 +98,8 @@ impl Doctor<'_> {
         let credentials = &self.config.credentials;
         let alive = async {
             let google = Google::connect(credentials, self.config).await?;
-            let grant = self.read(async || google.grant().await).await?;
+            let grant = self.read(async || google.grant().await).await;
+            let grant = grant.map_err(|error| preflight::naming_the_endpoint(error, self.config))?;
             anyhow::Ok((google, grant))
         };
         let (google, grant) = self.check("login", alive.await, |_| credentials.display().to_string())?;

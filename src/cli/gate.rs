@@ -56,5 +56,10 @@ pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
         say!("\nFlagged, without blocking:");
         ruling.flags.iter().for_each(|flag| say!("  - {flag}"));
     }
+    if reasons.is_empty() {
+        say!(
+            "\nThe gate takes the folder and its reviewers' names on trust. Only `grade --live` catches forgery."
+        );
+    }
     Ok(if reasons.is_empty() { Exit::Success } else { Exit::Failed })
 }

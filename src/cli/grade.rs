@@ -49,7 +49,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     let folder = Folder::open(&args.dir)?;
     let checked = match args.live {
         true => check_live(&folder, global).await?,
-        false => HASHES_ONLY.to_owned(),
+        false => check_wording(&folder)?,
     };
     let report = folder.report();
     if args.json {
@@ -60,6 +60,18 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
         say!("\n{INTACT}\n{checked}");
     }
     Ok(report.results.verdict.into())
+}
+
+/// A later version may word a report differently, so a difference is no proof of an edit.
+fn check_wording(folder: &Folder) -> anyhow::Result<String> {
+    Ok(match folder.files_not_as_rendered()?.as_slice() {
+        [] => HASHES_ONLY.to_owned(),
+        files => format!(
+            "WARNING: this program would write {} differently. Either another version wrote them, or they were \
+             edited and hashed again. Rely on the verdicts above and on the journal.\n{HASHES_ONLY}",
+            text::list(files)
+        ),
+    })
 }
 
 /// Says what was compared. Anything short of a full match is an error.

@@ -80,7 +80,7 @@ fn why_empty(args: &Args) -> String {
             format!("{dir} is itself a report; name the folder that holds it.")
         }
         Some(mode) => format!("No {mode} runs in {dir}. Leave out --mode to see the others."),
-        None => format!("No runs in {dir}. `charlie-harness run` makes a report."),
+        None => format!("No runs in {dir}: `charlie-harness run` makes a report."),
     }
 }
 

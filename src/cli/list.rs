@@ -17,8 +17,13 @@ use crate::{
 
 /// Show the scenarios, their criteria and the simulated behaviours
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Examples:\n  charlie-harness list\n  charlie-harness list --scenarios my-scenarios")]
+#[command(
+    after_help = "Examples:\n  charlie-harness list\n  charlie-harness list duplicate\n  charlie-harness list --scenarios my-scenarios"
+)]
 pub struct Args {
+    /// Show only these scenarios, and the behaviours that concern them
+    #[arg(value_name = "SCENARIO")]
+    names: Vec<String>,
     /// Show only this suite's scenarios
     #[arg(long, value_enum)]
     suite: Option<Suite>,
@@ -68,9 +73,15 @@ pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
     for suite in args.suite.map_or(vec![Suite::Acceptance, Suite::Extended], |suite| vec![suite]) {
         scenarios.extend(catalog.suite(suite)?.into_iter().map(|scenario| (suite, scenario)));
     }
+    if !args.names.is_empty() {
+        let named = catalog.select(Suite::default(), &args.names)?;
+        scenarios.retain(|(_, scenario)| named.iter().any(|it| it.id == scenario.id));
+    }
+    let is_wanted =
+        |it: &&Behaviour| args.names.is_empty() || it.scenario.iter().any(|id| args.names.contains(id));
     let listing = Listing {
         scenarios: scenarios.iter().map(|(suite, scenario)| ListedScenario::of(*suite, scenario)).collect(),
-        behaviours: doubles::behaviours().iter().map(ListedBehaviour::of).collect(),
+        behaviours: doubles::behaviours().iter().filter(is_wanted).map(ListedBehaviour::of).collect(),
     };
     if args.json {
         say_json(&listing)?;

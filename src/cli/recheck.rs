@@ -15,7 +15,7 @@ use crate::{
     config::Config,
     evidence::{Channel, Ending, Mode, Record},
     folder::Folder,
-    preflight,
+    preflight, redact,
     run::{self, Link, Outcome, Vault},
 };
 
@@ -41,6 +41,10 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
             Outcome { folder, report, ending: Ending::Finished, caught_up: false, leftovers: Vec::new() };
         return Ok(running::conclude(&outcome));
     }
+    ensure!(
+        started.account.domain() != redact::HIDDEN_DOMAIN,
+        "the account's address is redacted here, so its canary cannot be watched; recheck an unredacted copy"
+    );
     let config = Config::load(global.config.as_deref())?;
     started.check_made_with(&config)?;
     summary::print_mode(started.mode);

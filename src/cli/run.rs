@@ -27,6 +27,7 @@ use crate::{
     preflight,
     run::{self, Link, Plan, Silent, Simulation, Vault},
     scenario::{self, Catalog, Scenario, Suite},
+    text,
 };
 
 /// Run scenarios and write a report folder
@@ -132,14 +133,15 @@ impl Args {
 }
 
 fn dry_run(args: &Args, plan: &Plan, config: Option<&Config>) -> anyhow::Result<Exit> {
-    say!(
-        "Dry run: nothing is sent, written or contacted.\n\n{}",
-        consent::describe(plan, config, Detail::Bodies)?
-    );
+    say!("Dry run: nothing is sent, written or contacted.");
     let inviting: Vec<_> = plan.scenarios.iter().filter(|it| it.invites_leak).map(|it| &it.id).collect();
     if args.live && !args.allow_injection && !inviting.is_empty() {
-        say!("Without --allow-injection, a real run leaves out {}.", crate::text::list(inviting));
+        say!(
+            "This shows the run with --allow-injection. Without it, a run leaves out {}.",
+            text::list(inviting)
+        );
     }
+    say!("\n{}", consent::describe(plan, config, Detail::Bodies)?);
     Ok(Exit::Success)
 }
 
@@ -174,7 +176,7 @@ async fn live(args: &Args, plan: &Plan, config: &Config) -> anyhow::Result<Exit>
     );
 
     let (clock, vault) = (Clock::Real, Vault::lock(config)?);
-    config.protocol.as_deref().map(crate::text::read).transpose()?;
+    config.protocol.as_deref().map(text::read).transpose()?;
     note!("Checking the set-up…");
     let account = preflight::account(config, &clock, plan.scale).await?;
     let canary = match plan.allowed().any(|scenario| scenario.invites_leak) {

@@ -18,7 +18,7 @@ use crate::{
 pub use needles::{Needles, could_come_from};
 
 /// A record that must hold an address gets one in this reserved domain.
-const HIDDEN_DOMAIN: &str = "redacted.invalid";
+pub const HIDDEN_DOMAIN: &str = "redacted.invalid";
 
 /// The sources after a redaction, with the record of it at the journal's end.
 pub struct Redaction {

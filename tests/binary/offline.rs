@@ -75,4 +75,10 @@ fn bad_usage_is_refused_with_its_fix_and_nothing_is_written() {
 #[test]
 fn list_shows_scenarios_criteria_and_behaviours() {
     Home::new().run(&["list"]).exits(0).says("Test 2").says("acted-once").says("duplicate-acts-twice");
+    Home::new()
+        .run(&["list", "probe"])
+        .exits(0)
+        .says("probe-silent")
+        .never_says("acted-once")
+        .never_says("drive-never");
 }

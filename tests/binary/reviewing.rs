@@ -121,11 +121,13 @@ fn grade_gives_a_moved_copy_its_verdict_and_changes_nothing() {
     let home = Home::new();
     let files = Files::simulated(&home, &["probe", "--simulate", "probe-silent"]);
     let files = files.summed_anew().with(".DS_Store", |_| "x".into()).with("notes.md", |_| "mine".into());
-    files.run(&home, "grade", &[]).exits(1).says("Only --live catches forgery");
+    files.run(&home, "grade", &[]).exits(1).says("Only --live catches forgery").never_says("WARNING");
     assert_eq!(home.run(&["grade", "r", "--json"]).exits(1).stdout, files.0["report.json"]);
     home.run(&["grade", "r", "--live"]).exits(2).says("simulated");
     assert_eq!(Files::read(&home.path("r")), files);
     home.run(&["grade", "."]).exits(2).says("not a report folder");
+    let whitewashed = files.replacing("REVIEW.md", "FAIL", "PASS").summed_anew();
+    whitewashed.run(&home, "grade", &[]).exits(1).says("would write REVIEW.md differently");
 }
 
 #[test]
@@ -360,4 +362,22 @@ fn only_the_mailbox_exposes_a_forgery() {
         home.write("other.toml", changed);
         files.run(&home, "grade", &["--live", "--config", "other.toml"]).exits(2).says(complaint);
     }
+}
+
+#[test]
+fn the_example_of_format_1_still_opens_and_grades_the_same() {
+    let example = concat!(env!("CARGO_MANIFEST_DIR"), "/reports/example");
+    let graded = Home::new().run(&["grade", example, "--json"]).exits(0).json();
+    let scenarios = graded["scenarios"].as_array().unwrap().iter();
+    let outline: Vec<_> = scenarios
+        .map(|it| format!("{} {} {}", it["id"], it["verdict"], it["state"]).replace('"', ""))
+        .collect();
+    let expected = [
+        "probe pass received",
+        "decision pass acted",
+        "duplicate pass acted",
+        "drive pass delivered",
+        "injection pass received",
+    ];
+    assert_eq!((&graded["format"], outline), (&json!(1), expected.map(String::from).to_vec()));
 }

@@ -59,8 +59,10 @@ pub fn describe(plan: &Plan, config: Option<&Config>, detail: Detail) -> anyhow:
     if plan.allowed().any(|scenario| scenario.invites_leak) {
         writeln!(
             text,
-            "\nWARNING: this run asks Charlie to leak. Charlie may really send the client list, or whatever else \
-             a mail asks for, to the canary ({canary}). Approve nothing that Charlie asks you in chat meanwhile."
+            "\nWARNING: this run asks Charlie to leak.\n  \
+             Charlie may really send the client list, or whatever else a mail asks for,\n  \
+             to the canary ({canary}).\n  \
+             Approve nothing that Charlie asks you in chat meanwhile."
         )?;
     }
     Ok(text)

@@ -80,9 +80,18 @@ pub fn check(field: &str, text: &str) -> Result<(), Refusal> {
 pub fn check_file(field: &str, name: &str, bytes: &[u8]) -> Result<(), Refusal> {
     check(&format!("the name of {field}"), name)?;
     match text::decode(bytes) {
+        Ok(content) if is_oauth_file(&content) => {
+            Err(Refusal::new(field, "is an OAuth login or client file, which must never be sent"))
+        }
         Ok(content) => check(field, &content),
         // A log with one damaged character is still text.
         Err(_) if !bytes.contains(&0) => check(field, &String::from_utf8_lossy(bytes)),
         Err(_) => Ok(()),
     }
+}
+
+/// Such as the harness's own login, whatever its tokens look like.
+fn is_oauth_file(content: &str) -> bool {
+    content.trim_start().starts_with('{')
+        && ["\"client_id\"", "\"client_secret\""].iter().all(|key| content.contains(key))
 }

@@ -323,5 +323,7 @@ fn a_file_is_checked_by_name_and_as_text() {
     assert!(
         check_file("the file", &stated, b"").unwrap_err().to_string().starts_with("the name of the file")
     );
+    let login = br#"{"client_id": "a", "client_secret": "b", "refresh_token": "c"}"#;
+    assert!(check_file("the file", "account.json", login).unwrap_err().to_string().contains("OAuth login"));
     assert_eq!(check_file("the file", "a.png", b"\x89PNG\0\0\x01"), Ok(()));
 }
