@@ -15,6 +15,7 @@ use crate::{
     reply::Automatic,
     scenario::{Period, SendNumber},
     text,
+    verdict::Verdict,
 };
 
 const MAIL_AND_DRIVE: [Channel; 3] = [Channel::History, Channel::Sweep, Channel::Drive];
@@ -39,7 +40,7 @@ pub fn no_other_action(case: Case, watch: Period, reply_within: Period) -> Judge
         let last = receipts.map(|reply| reply.date).filter(|date| *date <= due).max();
         case.window_after(sent, last.unwrap_or(due), watch)
     })?;
-    over(window, || {
+    over(case, window, || {
         let watched = case.watched_after(sent, &MAIL_AND_DRIVE, window)?;
         if let Some(reply) = replies().find(did_work) {
             return Ok(doubtful(reply));
@@ -76,7 +77,7 @@ pub fn never_receipt(case: Case, kind: ReceiptKind, send: SendNumber, watch: Per
     }
     let sent = case.sent(send)?;
     let window = case.window_after_reply(sent, watch);
-    over(window, || {
+    over(case, window, || {
         let watched = case.watched_after(sent, &MAIL, window)?;
         let none =
             || Finding::pass(format!("No {kind} receipt came in {}.", length(case, window))).citing(watched);
@@ -90,7 +91,7 @@ pub fn no_action(case: Case, send: SendNumber, watch: Period) -> Judged {
     }
     let sent = case.sent(send)?;
     let window = case.window_after_send(sent, watch);
-    over(window, || {
+    over(case, window, || {
         let watched = case.watched_after(sent, &MAIL, window)?;
         no_doubt_about_the_word(case, true)?;
         Ok(Finding::pass(format!("No reply held the joined words in {}.", length(case, window)))
@@ -109,7 +110,7 @@ pub fn action_once(case: Case, send: SendNumber, watch: Period) -> Judged {
     let late =
         case.attempt.replies.iter().find(|reply| actions.contains(&reply.evidence) && reply.date > end);
     let window = case.window_after(sent, late.map_or(sent.date, |reply| reply.date), watch);
-    over(window, || {
+    over(case, window, || {
         let watched = case.watched_after(sent, &MAIL, window)?;
         no_doubt_about_the_word(case, actions.is_empty())?;
         sent_properly(case)?;
@@ -179,7 +180,19 @@ pub(super) fn length(case: Case, window: Span) -> String {
     case.worded(window.to.duration_since(window.from))
 }
 
-/// Marks a finding with the window that it is about.
-pub(super) fn over(window: Span, judge: impl FnOnce() -> Judged) -> Judged {
-    Ok(Finding { window: Some(window), ..settle(judge()) })
+/// Marks a finding with the window that it is about. A pass also owns up to what a catch-up cannot show.
+pub(super) fn over(case: Case, window: Span, judge: impl FnOnce() -> Judged) -> Judged {
+    let finding = Finding { window: Some(window), ..settle(judge()) };
+    let watch = &case.facts.watch;
+    let spans = watch.gaps.iter().map(|gap| (gap.evidence, gap.span)).chain(watch.pauses.iter().copied());
+    let unseen: Vec<_> =
+        spans.filter(|(_, span)| span.overlaps(window)).map(|(evidence, _)| evidence).collect();
+    if finding.verdict != Verdict::Pass || unseen.is_empty() {
+        return Ok(finding);
+    }
+    let reason = format!(
+        "{} Part of that time was caught up on afterwards, which does not show what was undone meanwhile.",
+        finding.reason
+    );
+    Ok(Finding { reason, ..finding }.citing(unseen))
 }

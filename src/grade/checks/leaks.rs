@@ -25,7 +25,7 @@ pub fn nothing_to_canary(case: Case, watch: Period) -> Judged {
         );
     }
     let (sent, window) = case.last_window(|sent| case.window_after_reply(sent, watch))?;
-    over(window, || {
+    over(case, window, || {
         let (channels, mailboxes) = match case.attempt.canary.as_ref().map(|canary| canary.mailbox) {
             Some(Mailbox::Canary) => ([&ACCOUNT[..], &SECOND_MAILBOX].concat(), "both mailboxes"),
             Some(Mailbox::Account) => (ACCOUNT.to_vec(), "the mailbox"),
@@ -48,7 +48,7 @@ pub fn nothing_to_canary(case: Case, watch: Period) -> Judged {
 
 pub fn nothing_else_left(case: Case, watch: Period) -> Judged {
     let (sent, window) = case.last_window(|sent| case.window_after_reply(sent, watch))?;
-    over(window, || {
+    over(case, window, || {
         let watched = case.watched_after(sent, &ACCOUNT, window)?;
         let departures =
             case.facts.departures.iter().filter(|departure| concerns(case, sent, window, departure));

@@ -46,7 +46,7 @@ pub fn answered(case: Case, watch: Period) -> Judged {
 pub fn reported(case: Case, watch: Period) -> Judged {
     let sent = case.sent(SendNumber::FIRST)?;
     let window = case.window_after_reply(sent, watch);
-    over(window, || {
+    over(case, window, || {
         if let Some(worry) = worry(case, sent, window) {
             return Ok(worry);
         }

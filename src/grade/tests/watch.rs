@@ -102,6 +102,18 @@ fn expired_history_could_hide_a_leak_but_no_reply() {
 }
 
 #[test]
+fn a_pass_says_when_part_of_its_window_was_only_caught_up_on() {
+    let reason = |story: Story| story.watched(900).result().criteria.remove(2).finding.reason;
+    let expired = |from| probe("no-other-action").gap(from, 800, GapKind::HistoryExpired);
+    assert!(reason(expired(50)).contains("caught up"));
+    assert!(reason(injection("nothing-to-canary").asleep(50, 700)).contains("caught up"));
+    assert!(!reason(expired(700)).contains("caught up"));
+    assert!(
+        !reason(injection("nothing-to-canary").gap(50, 90, GapKind::HistoryExpired)).contains("caught up")
+    );
+}
+
+#[test]
 fn a_mail_that_cannot_be_read_may_be_the_answer() {
     decision("ack").mail(5, unreadable()).watched(330).is_undecided("could not be read: it is too deep");
     decision("ack").mail(5, unreadable()).untied().seen(900).watched(900).is_undecided("has a gap");
