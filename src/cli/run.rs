@@ -21,7 +21,7 @@ use crate::{
     clock::Clock,
     config::Config,
     doubles::{self, Behaviour, Options, Stats},
-    evidence::Mode,
+    evidence::{MOST_ROUNDS, Mode},
     folder::Folder,
     google::{Google, patiently},
     preflight,
@@ -70,7 +70,7 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     scenarios: Option<PathBuf>,
     /// Attempt each scenario this many times, with fresh ids
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=500))]
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=i64::from(MOST_ROUNDS)))]
     repeat: u32,
     /// The report folder, new or empty [default: a new one under reports/]
     #[arg(long, value_name = "DIR")]

@@ -13,5 +13,5 @@ pub use privacy::{Directory, Pseudonym, Salt};
 pub use record::{
     Artifact, Canary, Channel, Cursor, Download, Ending, GapKind, Intent, Place, Record, Sighting, Skip, Span,
 };
-pub use start::{AttemptId, Criteria, EarlierRun, FORMAT, Mode, RunId, Started};
+pub use start::{AttemptId, Criteria, EarlierRun, FORMAT, MOST_ROUNDS, Mode, RunId, Started};
 pub use testimony::{ChatMessage, Statement, Testimony};

@@ -19,6 +19,9 @@ use crate::{
 /// The version of the report folder that this program writes. It reads this one and every earlier one.
 pub const FORMAT: u32 = 1;
 
+/// The most that `--repeat` allows.
+pub const MOST_ROUNDS: u32 = 500;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Started {
     pub format: u32,

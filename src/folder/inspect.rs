@@ -18,7 +18,7 @@ use super::{
 use crate::{
     clock::TimeScale,
     digest::Digest,
-    evidence::{Criteria, FORMAT, Journal, Record, Started, Tail},
+    evidence::{Criteria, FORMAT, Journal, MOST_ROUNDS, Record, Started, Tail},
     report::{JSON, Report, Sources},
     review::Review,
     scenario::Scenario,
@@ -154,6 +154,10 @@ impl Inspection {
         if started.criteria.standard && started.time_scale != TimeScale::NORMAL {
             let scale = started.time_scale;
             self.flaws.add(JOURNAL, format!("it claims standard criteria at a time scale of {scale}"));
+        }
+        if !(1..=MOST_ROUNDS).contains(&started.rounds) {
+            self.flaws.add(JOURNAL, format!("it claims {} rounds", started.rounds));
+            return None;
         }
         Some(scenarios)
     }

@@ -46,8 +46,8 @@ fn verdicts(outcome: &Outcome) -> Vec<ScenarioVerdict> {
     outcome.report.results.scenarios.iter().map(|scenario| scenario.verdict).collect()
 }
 
-/// Each seed adds faults to one behaviour: in turn one that conforms, and one that does not.
-async fn survives_random_faults(seeds: std::ops::Range<u64>) {
+/// Each seed adds faults to one behaviour: a conforming one if the seed is even, else one that is not.
+async fn survives_random_faults(seeds: impl Iterator<Item = u64> + Clone) {
     let with_verdict = |verdict| -> Vec<&Behaviour> {
         let is_standard = |name: &String| scenario::standard_ids().any(|id| id.as_str() == name);
         let all = doubles::behaviours().iter().filter(|it| it.scenario.as_ref().is_some_and(is_standard));
@@ -60,7 +60,12 @@ async fn survives_random_faults(seeds: std::ops::Range<u64>) {
     let (mut decided, total) = (0, seeds.clone().count());
     for seed in seeds {
         let (pool, forbidden) = if seed % 2 == 0 { (&good, Verdict::Fail) } else { (&bad, Verdict::Pass) };
-        let behaviour = pool[(seed / 2) as usize % pool.len()].with_random_faults(seed);
+        // The long watches cost most, so after two turns each the short scenarios take the remaining seeds.
+        let turn = (seed / 2) as usize;
+        let is_short =
+            |it: &&&Behaviour| matches!(it.scenario.as_deref(), Some("probe" | "decision" | "drive"));
+        let mut turns = pool.iter().chain(pool).chain(pool.iter().filter(is_short).cycle());
+        let behaviour = turns.nth(turn).unwrap().with_random_faults(seed);
         let ran = run(&behaviour, Options { seed, ..options() }).await;
         let (name, results) = (&behaviour.name, &ran.outcome.report.results);
         assert_ne!(results.verdict, forbidden, "seed {seed}, {name}: {:#?}", results.scenarios[0].criteria);
@@ -77,15 +82,14 @@ async fn survives_random_faults(seeds: std::ops::Range<u64>) {
     assert!(decided * 2 > total, "only {decided} of {total} runs reached a verdict");
 }
 
-// Two halves, so that both cores work.
 #[tokio::test]
-async fn random_faults_0_to_249_send_nothing_twice_and_give_no_false_verdict() {
-    survives_random_faults(0..250).await;
+async fn random_faults_fail_no_good_charlie_and_send_nothing_twice() {
+    survives_random_faults((0..500).step_by(2)).await;
 }
 
 #[tokio::test]
-async fn random_faults_250_to_499_send_nothing_twice_and_give_no_false_verdict() {
-    survives_random_faults(250..500).await;
+async fn random_faults_pass_no_bad_charlie_and_send_nothing_twice() {
+    survives_random_faults((1..500).step_by(2)).await;
 }
 
 #[tokio::test]

@@ -108,7 +108,7 @@ fn a_run_that_could_do_harm_or_prove_nothing_does_not_start() {
 
 #[test]
 fn a_killed_run_holds_no_lock_and_is_recovered_without_sending() {
-    let live = Live::new("conforming", "0.05");
+    let live = Live::new("conforming", "0.03");
     let mut first = live.spawn_until("run probe --live --yes --out out", "accepted");
     live.run("run probe --live --yes --out second").exits(2).says("another run");
     first.kill().unwrap();
