@@ -12,8 +12,8 @@ use crate::{
     support::{Home, Ran},
 };
 
-/// Five minutes become a second and a half.
-const FAST: &str = "0.005";
+/// Ten minutes become little more than a second.
+const FAST: &str = "0.002";
 const JOURNAL: &str = "out/evidence/journal.jsonl";
 
 struct Live {
