@@ -50,7 +50,7 @@ fn main() {
     let minutes = times[times.len() - 1].duration_since(times[0]).as_secs_f64() / 60.0;
     row("A standard run, with answers after 20 s", "14 protocol minutes", format!("{minutes:.1} minutes"));
 
-    let [small, large] = [("short", 40), ("long", 460)].map(|(folder, rounds)| {
+    let [small, large] = [("short", 5), ("long", 75)].map(|(folder, rounds)| {
         output(&format!("run --repeat {rounds} --out {folder}"));
         (journal(folder).len(), cost(|_| format!("grade {folder}")))
     });

@@ -5,12 +5,13 @@ use jiff::{SignedDuration, Timestamp};
 use super::{
     POLL, Setback,
     backlog::{Backlog, Hint, Listed, Turn},
+    listing::{Listing, OVERLAP},
     pace::Quota,
 };
 use crate::{
     clock::Shift,
     evidence::{Channel, Content, Cursor, GapKind, Mailbox, Record, Span},
-    google::{Cause, Error, Google, Label, MessageRef},
+    google::{Error, Google, Label, MessageRef},
     protocol::{Address, HistoryId, MessageId, ThreadId},
     run::{
         intake::{self, HEADERS, Intake},
@@ -20,15 +21,6 @@ use crate::{
 
 /// Protocol seconds between listings. They catch what history may leave out, such as spam.
 const SWEEP_EVERY: i64 = 60;
-
-/// A listing that long has lost its bound on the date.
-const LONGEST_SWEEP: usize = 50_000;
-
-/// How many of the newest messages are noted at the start, to mark where old mail begins.
-const LANDMARKS: usize = 10;
-
-/// A listing that has met no landmark by here leaves the rest to the search.
-const LONGEST_WALK: usize = 2_000;
 
 /// Gmail can deny a new message for a moment, so it is asked for this often, a poll apart.
 const TRIES: u32 = 6;
@@ -42,8 +34,7 @@ pub struct MailWatch<'a> {
     history: Channel,
     sweep: Channel,
     position: Option<Position>,
-    /// The newest messages from before the watch. A `recheck` has none.
-    landmarks: Option<Vec<MessageId>>,
+    listing: Listing,
     backlog: Backlog,
     quota: Quota,
 }
@@ -73,7 +64,7 @@ impl<'a> MailWatch<'a> {
             history,
             sweep,
             position,
-            landmarks: None,
+            listing: Listing::default(),
             backlog: Backlog::default(),
             quota: Quota::default(),
         }
@@ -155,9 +146,8 @@ impl<'a> MailWatch<'a> {
     }
 
     async fn begin(&mut self, log: &mut Log<'_>) -> Result<(), Setback> {
-        let landmarks = self.google.list_messages("", None, LANDMARKS).await?;
+        self.listing = Listing::begin(self.google).await?;
         let cursor = self.google.profile().await?.history_id;
-        self.landmarks = Some(landmarks.into_iter().map(|message| message.id).collect());
         log.record(Record::Watching { channel: self.sweep, cursor: None })?;
         log.record(Record::Watching {
             channel: self.history,
@@ -173,8 +163,6 @@ impl<'a> MailWatch<'a> {
         self.position.as_ref().map_or(Timestamp::MIN, |it| it.began.plus(log.known.skew.unwrap_or_default()))
     }
 
-    /// Search can lag by days, so the mailbox is walked from its newest message down to the landmarks. That
-    /// relies on an order which Google does not promise, so a `thorough` listing searches by date too.
     async fn list_recent(
         &mut self,
         log: &Log<'_>,
@@ -182,25 +170,10 @@ impl<'a> MailWatch<'a> {
         swept: Timestamp,
         thorough: bool,
     ) -> Result<(), Error> {
-        let mut found = Vec::new();
-        if let Some(landmarks) = &self.landmarks {
-            found = self
-                .google
-                .list_newest(LONGEST_WALK, |id| landmarks.iter().any(|it| it.as_str() == id))
-                .await?;
-            let last = found.iter().rposition(|message| landmarks.contains(&message.id));
-            // If every landmark has been deleted, the walk has run on into old mail.
-            found.truncate(last.unwrap_or(if found.len() < LONGEST_WALK { found.len() } else { 0 }));
-        }
-        if thorough || self.landmarks.is_none() {
-            let query = format!("after:{}", self.since(log).as_second() - 1);
-            let dated = self.google.list_messages(&query, None, LONGEST_SWEEP).await?;
-            if dated.len() >= LONGEST_SWEEP {
-                return Err(Error::Unavailable(Cause::EndlessList));
-            }
-            found.extend(dated);
-        }
-        found.retain(|message| !self.landmarks.iter().flatten().any(|id| *id == message.id));
+        let reach = swept
+            .plus(log.known.skew.unwrap_or_default())
+            .minus(log.scale.secs(SWEEP_EVERY * OVERLAP as i64));
+        let found = self.listing.recent(self.google, self.since(log).max(reach), thorough).await?;
         found.into_iter().rev().for_each(|message| self.list(log, message, swept, Hint::Searched));
         self.backlog.owe(self.sweep, from, None);
         Ok(())

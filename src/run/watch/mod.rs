@@ -3,6 +3,7 @@
 mod backlog;
 mod drive;
 mod files;
+mod listing;
 mod mailbox;
 mod pace;
 mod settings;
