@@ -25,6 +25,9 @@ pub struct Args {
     /// Also fetch each journalled mail from Gmail again, and compare. This needs the run's config
     #[arg(long)]
     live: bool,
+    /// Also write the pages and evidence files again in memory, and warn of any that differ
+    #[arg(long)]
+    pages: bool,
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
@@ -49,7 +52,8 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     let folder = Folder::open(&args.dir)?;
     let checked = match args.live {
         true => check_live(&folder, global).await?,
-        false => check_wording(&folder)?,
+        false if args.pages => check_wording(&folder)?,
+        false => HASHES_ONLY.to_owned(),
     };
     let report = folder.report();
     if args.json {
@@ -65,7 +69,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
 /// A later version may word a report differently, so a difference is no proof of an edit.
 fn check_wording(folder: &Folder) -> anyhow::Result<String> {
     Ok(match folder.files_not_as_rendered()?.as_slice() {
-        [] => HASHES_ONLY.to_owned(),
+        [] => format!("Its pages and evidence files are what the journal gives.\n{HASHES_ONLY}"),
         files => format!(
             "WARNING: this program would write {} differently. Either another version wrote them, or they were \
              edited and hashed again. Rely on the verdicts above and on the journal.\n{HASHES_ONLY}",

@@ -19,6 +19,7 @@ use super::{
     stage::Stage,
     world::{Options, SentMail, Stats},
 };
+use crate::clock::Clock;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Call<'a> {
@@ -88,6 +89,11 @@ impl Server {
         self.requests += 1;
         let clock = self.stage.clock.clone();
         let now = clock.now();
+        // Most requests are polls of history. On the virtual clock, only the harness itself drops files, and it
+        // turns to Drive next.
+        if matches!(clock, Clock::Real) || !request.url.path().ends_with("/history") {
+            self.stage.look_at_mirror(now);
+        }
         self.stage.catch_up(now);
 
         let query = Parameters::parse(request.url.query().unwrap_or_default().as_bytes());

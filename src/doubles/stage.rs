@@ -74,8 +74,8 @@ impl Stage {
         Ok(stage)
     }
 
-    /// Plays all that is due by `now`, each at its own time.
-    pub fn catch_up(&mut self, now: Timestamp) {
+    /// Plans the sync of whatever has changed in the mirror.
+    pub fn look_at_mirror(&mut self, now: Timestamp) {
         for noticed in self.desktop.look() {
             match noticed {
                 Noticed::Removed { name } => self.desktop.remove(&name, &mut self.drive, now),
@@ -86,6 +86,10 @@ impl Stage {
                 }
             }
         }
+    }
+
+    /// Plays all that is due by `now`, each at its own time.
+    pub fn catch_up(&mut self, now: Timestamp) {
         while let Some(entry) = self.agenda.first_entry().filter(|entry| entry.key().0 <= now) {
             let ((due, _), job) = entry.remove_entry();
             self.run(job, due);

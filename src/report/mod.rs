@@ -45,7 +45,7 @@ const HTML: &str = "report.html";
 /// Every file that is derived from the sources. The same sources give the same bytes.
 pub fn render(sources: &Sources, report: &Report) -> anyhow::Result<Vec<Rendered>> {
     let file = |path: &str, text| Rendered { path: path.to_owned(), text };
-    let (view, templates) = (View::of(sources, report), Templates::new()?);
+    let (view, templates) = (View::of(sources, report), Templates::get()?);
     let mut files = vec![file(JSON, report.to_json()?), file("junit.xml", junit::render(&view)?)];
     let context = templates::context(&view)?;
     for page in ["report.md", "REVIEW.md", HTML, "evidence/README.md"] {

@@ -1,5 +1,7 @@
 //! Fills the templates. Whatever a template prints is escaped for its format, so none can forget to.
 
+use std::sync::LazyLock;
+
 use base64::{Engine, engine::general_purpose::STANDARD};
 use minijinja::{AutoEscape, Environment, State, UndefinedBehavior, Value, syntax::SyntaxConfig};
 use serde::Serialize;
@@ -23,7 +25,13 @@ const STYLE: &str = include_str!("templates/report.css");
 pub struct Templates(Environment<'static>);
 
 impl Templates {
-    pub fn new() -> Result<Self, minijinja::Error> {
+    /// Compiled once, at the first use.
+    pub fn get() -> Result<&'static Self, &'static minijinja::Error> {
+        static COMPILED: LazyLock<Result<Templates, minijinja::Error>> = LazyLock::new(Templates::new);
+        COMPILED.as_ref()
+    }
+
+    fn new() -> Result<Self, minijinja::Error> {
         let mut environment = Environment::new();
         environment.set_syntax(
             SyntaxConfig::builder()

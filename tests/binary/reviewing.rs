@@ -121,13 +121,14 @@ fn grade_gives_a_moved_copy_its_verdict_and_changes_nothing() {
     let home = Home::new();
     let files = Files::simulated(&home, &["probe", "--simulate", "probe-silent"]);
     let files = files.summed_anew().with(".DS_Store", |_| "x".into()).with("notes.md", |_| "mine".into());
-    files.run(&home, "grade", &[]).exits(1).says("Only --live catches forgery").never_says("WARNING");
+    files.run(&home, "grade", &[]).exits(1).says("Only --live catches forgery");
+    files.run(&home, "grade", &["--pages"]).exits(1).never_says("WARNING");
     assert_eq!(home.run(&["grade", "r", "--json"]).exits(1).stdout, files.0["report.json"]);
     home.run(&["grade", "r", "--live"]).exits(2).says("simulated");
     assert_eq!(Files::read(&home.path("r")), files);
     home.run(&["grade", "."]).exits(2).says("not a report folder");
     let whitewashed = files.replacing("REVIEW.md", "FAIL", "PASS").summed_anew();
-    whitewashed.run(&home, "grade", &[]).exits(1).says("would write REVIEW.md differently");
+    whitewashed.run(&home, "grade", &["--pages"]).exits(1).says("would write REVIEW.md differently");
 }
 
 #[test]
