@@ -1,4 +1,4 @@
-//! Recognises "On <date>, <someone> wrote:" by its shape: a date, an author and a colon.
+//! Recognises `On <date>, <someone> wrote:` by its shape: a date, an author and a colon.
 
 use super::{
     Introduction,
