@@ -35,6 +35,15 @@ impl SendId {
     }
 }
 
+/// Whether a mail with this send-id header and subject is the one that was `sent`. Google does not promise
+/// to keep the header, so without one the subject decides.
+pub fn is_copy(header: Option<&str>, subject: Option<&str>, sent: (SendId, &str)) -> bool {
+    match header {
+        Some(header) => header.parse() == Ok(sent.0),
+        None => subject.is_some_and(|subject| subject.split_whitespace().eq(sent.1.split_whitespace())),
+    }
+}
+
 impl FromStr for SendId {
     type Err = uuid::Error;
 

@@ -10,7 +10,11 @@ use crate::{
     evidence::{Content, Mail, Mailbox, Party, Voice},
     google::{Label, Message},
     prose::{self, Stance},
-    protocol::{Address, EventId, mail::SEND_ID_HEADER, receipt},
+    protocol::{
+        Address, EventId,
+        mail::{SEND_ID_HEADER, is_copy},
+        receipt,
+    },
     reply::{self, Automatic, Sender},
 };
 
@@ -105,12 +109,9 @@ impl<'a> Intake<'a> {
     fn our_mail(&self) -> Option<&'a OurMail> {
         let (known, message) = (self.known, self.message);
         let may_be_ours = self.mail.sent && self.mail.to == [Party::Charlie];
-        let is_it = |ours: &&OurMail| match values(message, &[SEND_ID_HEADER]).next() {
-            Some(header) => header.parse().ok() == Some(ours.send),
-            // Google does not promise to keep our header.
-            None => values(message, &["Subject"])
-                .any(|it| it.split_whitespace().eq(ours.subject.split_whitespace())),
-        };
+        let (header, subject) =
+            (values(message, &[SEND_ID_HEADER]).next(), values(message, &["Subject"]).next());
+        let is_it = |ours: &&OurMail| is_copy(header, subject, (ours.send, &ours.subject));
         let unconfirmed = known.sends.iter().filter(|ours| may_be_ours && ours.message.is_none());
         known
             .sent_as(&message.id)

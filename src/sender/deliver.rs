@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     google::{self, Label, Message, MessageRef, SendError},
-    protocol::mail::{SEND_ID_HEADER, SendId},
+    protocol::mail::{self, SEND_ID_HEADER, SendId},
 };
 
 /// How long a mail whose answer was lost may take to show in Sent, in protocol time.
@@ -47,12 +47,8 @@ pub(super) async fn deliver(
 /// Whether a mail that appeared after a send is its copy in Sent: by the header, or if Gmail
 /// dropped that, by the subject.
 pub fn is_copy_of(message: &Message, send_id: SendId, subject: &str) -> bool {
-    let has_subject = |found: &str| found.split_whitespace().eq(subject.split_whitespace());
-    has_left(message)
-        && match lookout::header(message, SEND_ID_HEADER) {
-            Some(found) => found.parse() == Ok(send_id),
-            None => lookout::header(message, "Subject").is_some_and(has_subject),
-        }
+    let header = |name| lookout::header(message, name);
+    has_left(message) && mail::is_copy(header(SEND_ID_HEADER), header("Subject"), (send_id, subject))
 }
 
 pub(super) fn has_left(message: &Message) -> bool {
