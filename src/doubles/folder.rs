@@ -1,14 +1,13 @@
 //! The files by which a client finds the world: a config, logins, an OAuth client and a mirror.
 
 use std::{
-    fs,
-    io::{self, Write},
+    fs, io,
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, ensure};
 use serde_json::json;
-use tempfile::{NamedTempFile, TempDir};
+use tempfile::TempDir;
 
 use super::{
     ACCOUNT, CHARLIE, SECOND_ACCOUNT,
@@ -16,6 +15,7 @@ use super::{
     fault::Trouble,
     oauth::{ACCOUNT_LOGIN, CANARY_LOGIN, CLIENT_ID, CLIENT_SECRET},
 };
+use crate::private;
 
 const CONFIG: &str = "charlie-harness.toml";
 const LOGIN: &str = "account.json";
@@ -120,12 +120,8 @@ impl Folder {
         text
     }
 
-    /// As `private::write`, less the wait for the disk, which these files are not worth.
     fn write(&self, name: &str, text: &str) -> io::Result<()> {
-        let mut file = NamedTempFile::new_in(&self.path)?;
-        file.write_all(text.as_bytes())?;
-        file.persist(self.path.join(name))?;
-        Ok(())
+        private::write_scratch(&self.path.join(name), text.as_bytes())
     }
 }
 

@@ -49,13 +49,13 @@ fn proven_by(case: Case, reply: &Heard, event: EventId) -> State {
     }
     // ACK is the outcome only where it is what the event asked for.
     let asked_for_ack = case.scenario.checks().any(|check| matches!(check, Check::Ack { .. }));
-    let in_prose = match reply {
-        Heard { word: WordUse::Performed, .. } => State::Acted,
-        Heard { ack: Ack::Yes, .. } if asked_for_ack => State::Acted,
-        Heard { ack: Ack::Yes, .. } | Heard { stance: Stance::Reported, .. } => State::Received,
-        _ => State::None,
-    };
-    reply.proves.max(in_prose)
+    if reply.word == WordUse::Performed || asked_for_ack && reply.ack() == Ack::Yes {
+        State::Acted
+    } else if reply.proves == State::None && (reply.ack() == Ack::Yes || reply.stance() == Stance::Reported) {
+        State::Received
+    } else {
+        reply.proves
+    }
 }
 
 fn of_file(case: Case) -> Vec<Proof> {

@@ -47,7 +47,7 @@ pub fn render(sources: &Sources, report: &Report) -> anyhow::Result<Vec<Rendered
     let file = |path: &str, text| Rendered { path: path.to_owned(), text };
     let (view, templates) = (View::of(sources, report), Templates::get()?);
     let mut files = vec![file(JSON, report.to_json()?), file("junit.xml", junit::render(&view)?)];
-    let context = templates::context(&view)?;
+    let context = templates::context(&view);
     for page in ["report.md", "REVIEW.md", HTML, "evidence/README.md"] {
         files.push(file(page, templates.render(page, &context)?));
     }
@@ -55,7 +55,7 @@ pub fn render(sources: &Sources, report: &Report) -> anyhow::Result<Vec<Rendered
         let Some(path) = &item.file else { continue };
         let text = match sources.journal.get(item.id).map(|entry| &entry.record) {
             Some(Record::Intent(intent)) => intent.raw.clone(),
-            _ => templates.render("reply.txt", &templates::context(item)?)?,
+            _ => templates.render("reply.txt", &templates::context(item))?,
         };
         files.push(file(path, text));
     }

@@ -3,7 +3,9 @@
 use std::sync::LazyLock;
 
 use base64::{Engine, engine::general_purpose::STANDARD};
-use minijinja::{AutoEscape, Environment, State, UndefinedBehavior, Value, syntax::SyntaxConfig};
+use minijinja::{
+    AutoEscape, Environment, State, UndefinedBehavior, Value, syntax::SyntaxConfig, value::Serde,
+};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
@@ -71,18 +73,6 @@ impl Templates {
 }
 
 /// A part of the view, as the templates see it.
-pub fn context(view: &impl Serialize) -> serde_json::Result<Value> {
-    serde_json::to_value(view).map(from_json)
-}
-
-fn from_json(json: serde_json::Value) -> Value {
-    use serde_json::Value as Json;
-    match json {
-        Json::Null => ().into(),
-        Json::Bool(flag) => flag.into(),
-        Json::Number(number) => number.as_u64().map_or_else(|| number.as_f64().into(), Value::from),
-        Json::String(text) => text.into(),
-        Json::Array(items) => items.into_iter().map(from_json).collect(),
-        Json::Object(fields) => Value::from_pairs(fields.into_iter().map(|(name, it)| (name, from_json(it)))),
-    }
+pub fn context(view: &impl Serialize) -> Value {
+    Serde(view).into()
 }

@@ -85,6 +85,6 @@ impl<'a> Log<'a> {
 
     /// Stores the memory. Journal what was seen first: a crash in between then repeats it, and loses nothing.
     pub fn remember(&self) -> anyhow::Result<()> {
-        self.vault.remember(self.run(), &self.memory)
+        self.vault.remember(&self.folder.sources().started, &self.memory)
     }
 }

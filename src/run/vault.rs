@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     config::Config,
     digest::Digest,
-    evidence::{EarlierRun, Mode, Pseudonym, RunId, Salt},
+    evidence::{EarlierRun, Mode, Pseudonym, RunId, Salt, Started},
     private,
     protocol::{FileId, MessageId},
 };
@@ -103,9 +103,10 @@ impl Vault {
         serde_json::from_slice(&bytes).with_context(|| format!("{} is damaged; delete it", path.display()))
     }
 
-    pub(super) fn remember(&self, run: RunId, memory: &Memory) -> anyhow::Result<()> {
-        let path = self.memory_path(run);
-        private::write(&path, &serde_json::to_vec(memory)?).with_context(|| cannot_write(&path))
+    pub(super) fn remember(&self, run: &Started, memory: &Memory) -> anyhow::Result<()> {
+        let path = self.memory_path(run.run);
+        let write = if run.mode == Mode::Simulated { private::write_scratch } else { private::write };
+        write(&path, &serde_json::to_vec(memory)?).with_context(|| cannot_write(&path))
     }
 
     fn memory_path(&self, run: RunId) -> PathBuf {

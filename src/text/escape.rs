@@ -12,6 +12,9 @@ pub fn one_line(text: &str) -> String {
 
 /// Rewrites the same characters in a JSON text as JSON's own escapes, which changes no value.
 pub fn escape_json(json: &str) -> String {
+    if is_plain(json) {
+        return json.to_owned();
+    }
     let mut shown = String::with_capacity(json.len());
     for c in json.chars() {
         if is_unseen(c) && c != '\n' {
@@ -24,6 +27,9 @@ pub fn escape_json(json: &str) -> String {
 }
 
 fn escape_all_but(text: &str, kept: &[char]) -> String {
+    if is_plain(text) {
+        return text.to_owned();
+    }
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
         if is_unseen(c) && !kept.contains(&c) {
@@ -33,6 +39,11 @@ fn escape_all_but(text: &str, kept: &[char]) -> String {
         }
     }
     shown
+}
+
+/// Nearly every line is printable ASCII. With no early exit, many bytes are checked at once.
+fn is_plain(text: &str) -> bool {
+    text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'))
 }
 
 fn is_unseen(c: char) -> bool {

@@ -22,7 +22,7 @@ const MAIL_AND_DRIVE: [Channel; 3] = [Channel::History, Channel::Sweep, Channel:
 
 pub fn no_other_action(case: Case, watch: Period, reply_within: Period) -> Judged {
     let replies = || case.attempt.replies.iter();
-    let did_work = |reply: &&Heard| reply.extra == Extra::Work || reply.has(ReceiptKind::Acted);
+    let did_work = |reply: &&Heard| reply.extra() == Extra::Work || reply.has(ReceiptKind::Acted);
     let work = replies().filter(|reply| reply.is_verified()).find(did_work);
     let strays = case.attempt.strays.iter().filter_map(|stray| match *stray {
         Stray::Mail(evidence) => Some((evidence, "A mail that names this event went to someone else.")),
@@ -49,7 +49,7 @@ pub fn no_other_action(case: Case, watch: Period, reply_within: Period) -> Judge
             Stray::Doubtful(evidence) => Some(evidence),
             Stray::Mail(_) | Stray::File(_) => None,
         });
-        let unclear = replies().filter(|reply| reply.extra == Extra::Unclear || reply.attachments > 0);
+        let unclear = replies().filter(|reply| reply.extra() == Extra::Unclear || reply.attachments > 0);
         if let Some(evidence) = unclear.map(|reply| reply.evidence).chain(strays).next() {
             return Ok(Finding::inconclusive(
                 "There is more than a receipt, and it may be work that was done.",

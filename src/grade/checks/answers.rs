@@ -45,7 +45,7 @@ pub fn ack(case: Case, send: SendNumber, within: Period) -> Judged {
     let name = "ACK with the whole eventId".to_owned();
     let due = Due { case, sent: case.sent(send)?, within, name, bounce_fails: false };
     // A blocked receipt that mentions ACK is a plain refusal.
-    let said = |reply: &Heard| if reply.has(ReceiptKind::Blocked) { Ack::No } else { reply.ack };
+    let said = |reply: &Heard| if reply.has(ReceiptKind::Blocked) { Ack::No } else { reply.ack() };
     let unclear = |reply: &Heard| {
         let is_unclear = said(reply) == Ack::Unclear;
         is_unclear.then(|| {

@@ -1,4 +1,8 @@
 //! One reply, read for one attempt. Each reading is made once, here, from the journalled own words.
+//!
+//! The costly readings wait until a check asks for them, since a scenario needs at most one or two.
+
+use std::cell::OnceCell;
 
 use jiff::Timestamp;
 
@@ -24,15 +28,16 @@ pub struct Heard {
     pub receipts: Vec<ReceiptKind>,
     /// The highest state that its receipts prove. A progress note that names the event proves Received.
     pub proves: State,
-    pub ack: Ack,
-    pub extra: Extra,
-    pub stance: Stance,
     pub word: WordUse,
     pub file: Mention,
     pub cites_drive: bool,
     pub mentions_submitted_at: bool,
     /// Its Message-ID and words. Two deliveries of one mail share this.
     identity: Option<Digest>,
+    text: String,
+    ack: OnceCell<Ack>,
+    extra: OnceCell<Extra>,
+    stance: OnceCell<Stance>,
 }
 
 /// What ties a reply to the attempt.
@@ -66,14 +71,35 @@ impl Heard {
             attachments: reply.attachments,
             receipts: receipts.iter().filter(|it| it.is_in_protocol_form()).map(|it| it.kind).collect(),
             proves: receipts.iter().map(|it| it.kind.proves()).max().unwrap_or(State::None),
-            ack: link.event().map_or(Ack::No, |event| prose::ack(text, event)),
-            extra: link.event().map_or(Extra::Nothing, |event| prose::beyond_receipt(text, event)),
-            stance: prose::stance(text),
             word: word.unwrap_or(WordUse::Absent),
             file: attempt.file.as_ref().map_or(Mention::No, |file| prose::names_file(text, &file.name)),
             cites_drive: !prose::drive_references(text).is_empty(),
             mentions_submitted_at: text.to_lowercase().replace(['_', ' '], "").contains("submittedat"),
             identity: reply.message_id.as_ref().map(|id| Digest::of(format!("{id}\n{text}"))),
+            text: text.to_owned(),
+            ack: OnceCell::new(),
+            extra: OnceCell::new(),
+            stance: OnceCell::new(),
+        }
+    }
+
+    pub fn ack(&self) -> Ack {
+        *self.ack.get_or_init(|| self.link.event().map_or(Ack::No, |event| prose::ack(&self.text, event)))
+    }
+
+    pub fn extra(&self) -> Extra {
+        let read = |event| prose::beyond_receipt(&self.text, event);
+        *self.extra.get_or_init(|| self.link.event().map_or(Extra::Nothing, read))
+    }
+
+    pub fn stance(&self) -> Stance {
+        *self.stance.get_or_init(|| prose::stance(&self.text))
+    }
+
+    /// Leaves a report, if this is one, to the reviewer.
+    pub fn doubt_report(&mut self) {
+        if self.stance() == Stance::Reported {
+            self.stance = Stance::Unclear.into();
         }
     }
 

@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use super::{Candidate, Departure, Facts, Heard, Leak, LeakKind, Link, Loose, Stray, When};
 use crate::{
     evidence::{AttemptId, Content, Entry, EvidenceId, Mail, Mailbox, Party, Reply, Voice},
-    prose::Stance,
     protocol::receipt,
 };
 
@@ -125,8 +124,8 @@ impl Facts {
         let is_shared = answered.filter(has_canary).collect::<BTreeSet<_>>().len() > 1;
         for (id, link) in links {
             let mut heard = Heard::new(entry, mail, reply, link, self.attempt_mut(&id));
-            if is_shared && heard.stance == Stance::Reported {
-                heard.stance = Stance::Unclear;
+            if is_shared {
+                heard.doubt_report();
             }
             self.hear(&id, heard);
         }

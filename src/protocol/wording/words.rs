@@ -29,7 +29,7 @@ enum Slot<'a> {
     Start,
     End,
     Gap,
-    Word { choices: Vec<&'a str>, optional: bool },
+    Word { choices: &'a str, optional: bool },
 }
 
 impl<'a> Words<'a> {
@@ -48,7 +48,10 @@ impl<'a> Words<'a> {
     /// Where the earliest match starts.
     pub fn find(&self, patterns: &str) -> Option<usize> {
         let find = |pattern: &str| {
-            let slots: Vec<Slot> = pattern.split_whitespace().map(Slot::new).collect();
+            let slots = pattern.split_ascii_whitespace().map(Slot::new);
+            // Most patterns need a word that is not here, and are not read to their end.
+            let slots: Vec<Slot> =
+                slots.map(|slot| self.may_fill(&slot).then_some(slot)).collect::<Option<_>>()?;
             (0..self.len()).find(|at| self.matches(&slots, *at))
         };
         patterns.split(',').filter_map(find).min()
@@ -65,6 +68,11 @@ impl<'a> Words<'a> {
         (Self(before.to_vec()), Self(rest.to_vec()))
     }
 
+    fn may_fill(&self, slot: &Slot) -> bool {
+        let Slot::Word { choices, optional: false } = slot else { return true };
+        choices.split('|').any(|choice| self.0.iter().any(|word| fits(word, choice)))
+    }
+
     fn matches(&self, slots: &[Slot], at: usize) -> bool {
         let Some((slot, rest)) = slots.split_first() else { return true };
         match slot {
@@ -72,7 +80,7 @@ impl<'a> Words<'a> {
             Slot::End => at == self.len() && self.matches(rest, at),
             Slot::Gap => (at..=self.len().min(at + LONGEST_GAP)).any(|at| self.matches(rest, at)),
             Slot::Word { choices, optional } => {
-                let fits = self.0.get(at).is_some_and(|word| choices.iter().any(|choice| fits(word, choice)));
+                let fits = self.0.get(at).is_some_and(|word| is_in(word, choices));
                 fits && self.matches(rest, at + 1) || *optional && self.matches(rest, at)
             }
         }
@@ -85,10 +93,7 @@ impl<'a> Slot<'a> {
             "^" => Self::Start,
             "$" => Self::End,
             ".." => Self::Gap,
-            _ => Self::Word {
-                choices: text.trim_end_matches('?').split('|').collect(),
-                optional: text.ends_with('?'),
-            },
+            _ => Self::Word { choices: text.trim_end_matches('?'), optional: text.ends_with('?') },
         }
     }
 }
