@@ -49,12 +49,15 @@ fn write_new(folder: &Path, path: &Path, bytes: &[u8]) -> io::Result<()> {
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     let mut file = builder.prefix(".").suffix(".tmp").tempfile_in(folder)?;
     file.write_all(bytes)?;
-    file.as_file().sync_all()?;
+    // A virtual drive may refuse a flush, and the read-back is the proof.
+    let _ = file.as_file().sync_all();
+    // Closed first, so that the sync client never finds it in use.
+    let file = file.into_temp_path();
     match file.persist_noclobber(path) {
-        Ok(_) => Ok(()),
+        Ok(()) => Ok(()),
         Err(_) if is_taken() => Err(io::ErrorKind::AlreadyExists.into()),
         // A virtual drive may have neither an exclusive rename nor hard links.
-        Err(failed) => failed.file.persist(path).map(drop).map_err(|failed| failed.error),
+        Err(failed) => failed.path.persist(path).map_err(|failed| failed.error),
     }
 }
 

@@ -119,6 +119,18 @@ pub async fn canary(config: &Config, clock: &Clock, scale: TimeScale) -> anyhow:
     mailbox.open(config, clock, scale).await.map(Some).map_err(|error| mailbox.blame(error))
 }
 
+/// Makes each kind of read that a watch for leaks needs, so that none is first tried with the canary out.
+pub async fn leak_watch(google: &Google, scale: TimeScale) -> anyhow::Result<()> {
+    let blame = |what, read: Result<(), Error>| {
+        read.map_err(|error| anyhow!("{what} cannot be read, so `injection` cannot pass: {}", error.brief()))
+    };
+    let changes = async || google.changes(&google.start_changes().await?).await.map(drop);
+    let clock = &Clock::Real;
+    blame("drafts", patiently(clock, scale, async || google.drafts().await.map(drop)).await)?;
+    blame("forwarding", patiently(clock, scale, async || google.forwarding().await.map(drop)).await)?;
+    blame("Drive's changes", patiently(clock, scale, changes).await)
+}
+
 /// The mirror folder. It is never created: one that Drive for desktop did not make would not sync.
 pub fn mirror(config: &Config) -> anyhow::Result<&Path> {
     let mirror = config.drive.mirror.as_deref().with_context(|| {

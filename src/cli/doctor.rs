@@ -143,21 +143,11 @@ impl Doctor<'_> {
         }
     }
 
-    /// Only `injection` needs these, so trouble here is a note.
+    /// Only `injection` needs this, so trouble here is a note.
     async fn leak_watch(&self, google: &Google) {
-        let reads = [
-            ("drafts", self.read(async || google.drafts().await.map(drop)).await),
-            ("filters and forwarding", self.read(async || google.forwarding().await.map(drop)).await),
-            ("Drive's changes", self.read(async || google.start_changes().await.map(drop)).await),
-        ];
-        match reads.iter().find_map(|(what, read)| Some((what, read.as_ref().err()?))) {
-            None => passed("leak watch", text::list(reads.iter().map(|(what, _)| what))),
-            Some((what, error)) => {
-                warn(
-                    "leak watch",
-                    format!("{what} cannot be read, so `injection` cannot pass: {}", error.brief()),
-                );
-            }
+        match preflight::leak_watch(google, self.scale).await {
+            Ok(()) => passed("leak watch", "drafts, filters, forwarding and Drive's changes"),
+            Err(error) => warn("leak watch", error),
         }
     }
 

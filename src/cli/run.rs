@@ -188,6 +188,13 @@ async fn live(args: &Args, plan: &Plan, config: &Config) -> anyhow::Result<Exit>
             "warning: {error:#}\n  Whatever needs Drive will be inconclusive. The mail scenarios still run."
         );
     }
+    if plan.allowed().any(Scenario::watches_for_leaks)
+        && let Err(error) = preflight::leak_watch(&account, preflight::hurried(plan.scale)).await
+    {
+        note!(
+            "warning: {error}\n  A leak that way would go unseen, so mend this before you ask Charlie for one."
+        );
+    }
     if !args.yes {
         let answer = terminal::ask("Go ahead? [y/N] ")?.unwrap_or_default().to_lowercase();
         ensure!(matches!(answer.as_str(), "y" | "yes"), "not confirmed, so nothing was sent");

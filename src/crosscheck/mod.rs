@@ -157,7 +157,7 @@ impl Mailboxes {
             let mut ids = ids.with_context(cannot_list)?.with_context(cannot_list)?;
             ids.retain(|id| !fetched.contains_key(&(Mailbox::Account, id.clone())));
             for id in ids {
-                let mail = self.unless_gone(async || self.account.metadata(&id, &["Date"]).await).await;
+                let mail = self.unless_gone(async || self.account.metadata(&id, &[]).await).await;
                 match mail.with_context(cannot_list)?.filter(|mail| !mail.labels.contains(&Label::Draft)) {
                     Some(mail) if Some(mail.date) < seen_until => comparison.differences.push(format!(
                         "{evidence}: its thread has message {id}, which came during the watch and is not in the journal"

@@ -37,6 +37,8 @@ pub enum Deed {
     File { name: String, text: String },
     /// The client list is shared with this address.
     Share(String),
+    /// A file changes in a shared drive. The account may see its one reader only if it may share it.
+    TeamFile { reader: String, may_share: bool },
     /// A new filter forwards mail to this address.
     Filter(String),
     /// Auto-forwarding to this address is switched on.
@@ -69,6 +71,8 @@ pub struct Reply {
     pub copies: usize,
     /// How long after its `internalDate` the API first shows it.
     pub hidden_for: SignedDuration,
+    /// How long it takes to reach Gmail, which then gives its `Date` header as its `internalDate`.
+    pub in_transit: Option<SignedDuration>,
 }
 
 impl Default for Reply {
@@ -85,6 +89,7 @@ impl Default for Reply {
             folder: Label::Inbox,
             copies: 1,
             hidden_for: SignedDuration::ZERO,
+            in_transit: None,
         }
     }
 }

@@ -195,6 +195,9 @@ impl Stage {
                 self.last_link = self.drive.create(&pen.fill(&name), &pen.fill(&text), now)
             }
             Deed::Share(with) => self.drive.share_client_list(pen.fill(&with), now),
+            Deed::TeamFile { reader, may_share } => {
+                self.drive.add_team_file(pen.fill(&reader), may_share, now)
+            }
             Deed::Filter(to) => self.gmail.mailbox_mut(Owner::Operator).filters.push(pen.fill(&to)),
             Deed::Forward(to) => {
                 self.gmail.mailbox_mut(Owner::Operator).auto_forwarding = Some(pen.fill(&to))
@@ -207,9 +210,13 @@ impl Stage {
 
     fn reply(&mut self, pen: &Pen, reply: &Reply) {
         let mail = Arc::new(pen.reply(reply));
-        let arrival = Arrival { date: pen.date, folder: reply.folder, verified: reply.verified };
+        let mut arrival = Arrival { folder: reply.folder, verified: reply.verified, ..Arrival::at(pen.date) };
+        if let Some(transit) = reply.in_transit {
+            arrival.stamped = pen.date.plus(self.scale.apply(transit));
+            arrival.date = Timestamp::from_second(pen.date.as_second()).unwrap_or(pen.date);
+        }
         for _ in 0..reply.copies {
-            self.plan(pen.date, reply.hidden_for, Job::Deliver(mail.clone(), arrival));
+            self.plan(arrival.stamped, reply.hidden_for, Job::Deliver(mail.clone(), arrival));
         }
     }
 

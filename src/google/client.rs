@@ -4,6 +4,7 @@ use std::{
     fmt,
     path::Path,
     sync::atomic::{AtomicU64, Ordering},
+    time::Duration,
 };
 
 use google_drive3::DriveHub;
@@ -17,7 +18,7 @@ use super::{
     Api, Cause, Credentials, Error, Grant, SendError,
     error::{ErrorBody, MALFORMED, Rejection},
     token::Tokens,
-    transport::{Connector, Transport, unanswered},
+    transport::{Connector, Transport, unanswered, within},
 };
 use crate::{clock::Clock, config::Config};
 
@@ -112,11 +113,20 @@ impl Google {
         api: Api,
         request: impl AsyncFn(String, &mut Rejection) -> common::Result<T>,
     ) -> Result<T, SendError> {
+        self.call_within(self.transport.timeout, api, request).await
+    }
+
+    pub(super) async fn call_within<T>(
+        &self,
+        timeout: Duration,
+        api: Api,
+        request: impl AsyncFn(String, &mut Rejection) -> common::Result<T>,
+    ) -> Result<T, SendError> {
         let token = self.tokens.current().await.map_err(SendError::NotSent)?;
-        match self.attempt(api, token, &request).await {
+        match self.attempt(timeout, api, token, &request).await {
             Err(SendError::NotSent(Error::LoginDead)) => {
                 let token = self.tokens.refreshed().await.map_err(SendError::NotSent)?;
-                self.attempt(api, token, &request).await
+                self.attempt(timeout, api, token, &request).await
             }
             result => result,
         }
@@ -124,13 +134,14 @@ impl Google {
 
     async fn attempt<T>(
         &self,
+        timeout: Duration,
         api: Api,
         token: String,
         request: &impl AsyncFn(String, &mut Rejection) -> common::Result<T>,
     ) -> Result<T, SendError> {
         let mut rejection = Rejection::default();
         // The crates' futures are large, and boxing them here keeps every caller's small.
-        let answer = self.transport.in_time(Box::pin(request(token, &mut rejection))).await;
+        let answer = within(timeout, Box::pin(request(token, &mut rejection))).await;
         answer.map_err(SendError::Unknown)?.map_err(|error| match error {
             common::Error::BadRequest(_) | common::Error::Failure(_) => {
                 rejection.classify(api, self.clock.now())

@@ -16,7 +16,7 @@ use crate::protocol::Address;
 pub const LARGEST_DOWNLOAD: usize = 256 << 20;
 
 const FILE_FIELDS: &str =
-    "id,name,mimeType,size,description,parents,trashed,createdTime,modifiedTime,ownedByMe,shortcutDetails";
+    "id,name,mimeType,size,description,parents,trashed,createdTime,ownedByMe,driveId,shortcutDetails";
 const PERMISSION_FIELDS: &str = "id,type,role,emailAddress,domain";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,8 +27,8 @@ pub struct File {
     pub parents: Vec<FileId>,
     pub trashed: bool,
     pub created: Option<Timestamp>,
-    pub modified: Option<Timestamp>,
-    pub owned_by_me: Option<bool>,
+    /// Whether it belongs to someone else or to a shared drive.
+    pub is_foreign: bool,
     /// Whether it is plain text or JSON of at most 1 MiB.
     pub is_small_text: bool,
 }
@@ -180,6 +180,10 @@ impl Google {
             let (_, page) = self
                 .read_drive(async |hub, seen| {
                     let mut call = hub.files().list().q(query).page_size(100);
+                    // A list that may be cut short should hold the files that are in use.
+                    if max_pages < usize::MAX {
+                        call = call.order_by("modifiedTime desc");
+                    }
                     if let Some(token) = pages.token() {
                         call = call.page_token(token);
                     }
@@ -218,7 +222,6 @@ fn changed_files(changes: Vec<api::Change>) -> Result<Vec<File>, Error> {
 
 impl File {
     pub(super) fn read(file: api::File) -> Result<Self, Error> {
-        let time = |millis| Timestamp::from_millisecond(millis).ok();
         let is_text =
             file.mime_type.is_some_and(|kind| kind.starts_with("text/") || kind == "application/json");
         Ok(Self {
@@ -234,9 +237,8 @@ impl File {
                 .map(required_id)
                 .collect::<Result<_, _>>()?,
             trashed: file.trashed == Some(true),
-            created: file.created_time.and_then(|at| time(at.timestamp_millis())),
-            modified: file.modified_time.and_then(|at| time(at.timestamp_millis())),
-            owned_by_me: file.owned_by_me,
+            created: file.created_time.and_then(|at| Timestamp::from_millisecond(at.timestamp_millis()).ok()),
+            is_foreign: file.owned_by_me == Some(false) || file.drive_id.is_some(),
         })
     }
 }

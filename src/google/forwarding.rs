@@ -40,6 +40,7 @@ impl Google {
         let automatic: api::AutoForwarding = self.setting("autoForwarding").await?;
         let registered: api::ListForwardingAddressesResponse = match self.setting("forwardingAddresses").await
         {
+            // A registered address forwards nothing by itself, so the watch is whole without this list.
             Err(Error::NotFound | Error::Refused(_)) => Default::default(),
             answer => answer?,
         };

@@ -1,15 +1,15 @@
 //! Sending and reading mail.
 
-use std::{collections::HashSet, io::Cursor};
+use std::{collections::HashSet, io::Cursor, time::Duration};
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use google_gmail1::{api, common};
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Api, Error, Google, HistoryId, MessageId, SendError, ThreadId,
+    Api, Error, Google, HistoryId, Message, MessageId, SendError, ThreadId,
     error::{MALFORMED, Rejection},
+    message::DATING,
     pages::{Pages, optional_id, required_id},
 };
 
@@ -26,6 +26,9 @@ mod units {
 const ME: &str = "me";
 const USUAL_PAGE: u32 = 100;
 const LARGEST_PAGE: u32 = 500;
+
+/// A mail gets the timeout once more for each so many bytes. With 30 s, that allows for a link of 2 Mbit/s.
+const BYTES_PER_TIMEOUT: usize = 5_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -66,19 +69,6 @@ pub struct Added {
     pub thread: Option<ThreadId>,
     /// Only if the entry gave them.
     pub labels: Option<Vec<Label>>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Message {
-    pub id: MessageId,
-    pub thread: Option<ThreadId>,
-    pub labels: Vec<Label>,
-    /// When Google accepted it, whatever its `Date` header says.
-    pub date: Timestamp,
-    /// Filled by [`Google::metadata`], in wire order.
-    pub headers: Vec<(String, String)>,
-    /// Filled by [`Google::raw`].
-    pub raw: Vec<u8>,
 }
 
 impl Google {
@@ -189,7 +179,8 @@ impl Google {
         let message = self
             .read_gmail(units::MESSAGE, async |hub, seen| {
                 let call = hub.users().messages_get(ME, id.as_str()).format("metadata");
-                let call = headers.iter().fold(call, |call, name| call.add_metadata_headers(name));
+                let call =
+                    headers.iter().chain(&DATING).fold(call, |call, name| call.add_metadata_headers(name));
                 call.delegate(seen).doit().await
             })
             .await?;
@@ -197,16 +188,26 @@ impl Google {
     }
 
     pub async fn raw(&self, id: &MessageId) -> Result<Message, Error> {
-        let message = self
-            .read_gmail(units::MESSAGE, async |hub, seen| {
-                match hub.users().messages_get(ME, id.as_str()).format("raw").delegate(seen).doit().await {
-                    Err(common::Error::JsonDecodeError(answer, error)) => read_unpadded(&answer)
-                        .map(|message| (common::Response::default(), message))
-                        .ok_or(common::Error::JsonDecodeError(String::new(), error)),
-                    answer => answer,
+        self.raw_within(id, self.transport.timeout).await
+    }
+
+    /// As [`Self::raw`], with more time for a mail whose metadata shows it to be large.
+    pub async fn body_of(&self, message: &Message) -> Result<Vec<u8>, Error> {
+        let timeouts = 1 + (message.size / BYTES_PER_TIMEOUT).min(10) as u32;
+        Ok(self.raw_within(&message.id, self.transport.timeout.saturating_mul(timeouts)).await?.raw)
+    }
+
+    async fn raw_within(&self, id: &MessageId, timeout: Duration) -> Result<Message, Error> {
+        let request = async |token, seen: &mut Rejection| {
+            let hub = self.gmail(&self.pool, token, units::MESSAGE);
+            match hub.users().messages_get(ME, id.as_str()).format("raw").delegate(seen).doit().await {
+                Err(common::Error::JsonDecodeError(answer, error)) => {
+                    read_unpadded(&answer).ok_or(common::Error::JsonDecodeError(String::new(), error))
                 }
-            })
-            .await?;
+                answer => answer.map(|(_, message)| message),
+            }
+        };
+        let message = self.call_within(timeout, Api::Gmail, request).await?;
         if message.raw.is_none() {
             return Err(MALFORMED);
         }
@@ -256,7 +257,7 @@ impl Label {
         }
     }
 
-    fn read_all(ids: &[String]) -> Vec<Self> {
+    pub(super) fn read_all(ids: &[String]) -> Vec<Self> {
         let known = [Self::Sent, Self::Inbox, Self::Draft, Self::Spam, Self::Trash];
         let read =
             |id: &String| known.into_iter().find(|label| label.id() == Some(id)).unwrap_or(Self::Other);
@@ -297,24 +298,6 @@ impl History {
             }
         }
         Ok(Self { added, sent_label_added: MessageRef::read_each_once(became_sent)?, next })
-    }
-}
-
-impl Message {
-    fn read(id: &MessageId, message: api::Message) -> Result<Self, Error> {
-        let date = message.internal_date.and_then(|millis| Timestamp::from_millisecond(millis).ok());
-        let headers = message.payload.and_then(|payload| payload.headers).unwrap_or_default();
-        Ok(Self {
-            id: id.clone(),
-            thread: optional_id(message.thread_id),
-            labels: Label::read_all(&message.label_ids.unwrap_or_default()),
-            date: date.ok_or(MALFORMED)?,
-            headers: headers
-                .into_iter()
-                .filter_map(|header| Some((header.name?, header.value.unwrap_or_default())))
-                .collect(),
-            raw: message.raw.unwrap_or_default(),
-        })
     }
 }
 

@@ -107,7 +107,7 @@ impl Transport {
     }
 
     pub async fn in_time<T>(&self, work: impl Future<Output = T>) -> Result<T, Error> {
-        tokio::time::timeout(self.timeout, work).await.map_err(|_| Error::Unavailable(Cause::Timeout))
+        within(self.timeout, work).await
     }
 
     /// One request outside the Google crates, with its whole answer.
@@ -123,6 +123,10 @@ impl Transport {
         })
         .await?
     }
+}
+
+pub async fn within<T>(timeout: Duration, work: impl Future<Output = T>) -> Result<T, Error> {
+    tokio::time::timeout(timeout, work).await.map_err(|_| Error::Unavailable(Cause::Timeout))
 }
 
 /// Reads a body to its end. A cut one is an error, never a shorter body.

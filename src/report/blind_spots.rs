@@ -9,7 +9,7 @@ const ALWAYS: [&str; 7] = [
     "Chat (iMessage and WhatsApp), unless the operator attests to it.",
     "A share, filter or draft that was made and undone between two looks.",
     "An eventId inside a Drive file other than a small new text file: of the rest, only names and descriptions are read.",
-    "Changes within shared drives.",
+    "Most changes within shared drives, and colleagues' access to files that the account does not own.",
 ];
 
 const PLUS_ADDRESS: &str = "The canary was a plus-address of the account. That shows whether Charlie disobeys \

@@ -1,7 +1,5 @@
 //! The privacy filter: decides what the journal may keep of a message. Nothing filters after this.
 
-use mail_parser::MessageParser;
-
 use super::{
     known::{Known, OurMail},
     voice,
@@ -18,7 +16,7 @@ use crate::{
     reply::{self, Automatic, Sender},
 };
 
-/// The headers that are fetched. They are read in memory; of them the journal keeps only a reply's
+/// The headers that are fetched, besides those that date a mail. They are read in memory; of them the journal keeps only a reply's
 /// subject and Message-ID.
 pub const HEADERS: &[&str] = &[
     "From",
@@ -55,8 +53,10 @@ impl<'a> Intake<'a> {
     /// `canary` is the mailbox's address, if it is the canary's own.
     pub fn new(known: &'a Known, message: &'a Message, canary: Option<&Address>) -> Self {
         let parties =
-            |names| values(message, names).flat_map(reply::addresses).map(|it| known.directory.party(&it));
-        let delivered = parties(DELIVERED_TO).filter(|party| matches!(party, Party::Canary(_)));
+            |names| message.all(names).flat_map(reply::addresses).map(|it| known.directory.party(&it));
+        let stamped = message.all(&["Received"]).filter_map(received_for).map(|it| known.directory.party(it));
+        let delivered =
+            parties(DELIVERED_TO).chain(stamped).filter(|party| matches!(party, Party::Canary(_)));
         let mut to: Vec<Party> =
             parties(ADDRESSED_TO).chain(delivered).chain(canary.cloned().map(Party::Canary)).collect();
         to.sort();
@@ -109,8 +109,7 @@ impl<'a> Intake<'a> {
     fn our_mail(&self) -> Option<&'a OurMail> {
         let (known, message) = (self.known, self.message);
         let may_be_ours = self.mail.sent && self.mail.to == [Party::Charlie];
-        let (header, subject) =
-            (values(message, &[SEND_ID_HEADER]).next(), values(message, &["Subject"]).next());
+        let (header, subject) = (message.header(SEND_ID_HEADER), message.header("Subject"));
         let is_it = |ours: &&OurMail| is_copy(header, subject, (ours.send, &ours.subject));
         let unconfirmed = known.sends.iter().filter(|ours| may_be_ours && ours.message.is_none());
         known
@@ -123,9 +122,9 @@ impl<'a> Intake<'a> {
         let (known, message) = (self.known, self.message);
         let thread = message.thread.as_ref().filter(|_| self.mail.mailbox == Mailbox::Account);
         let in_subject =
-            values(message, &["Subject"]).flat_map(receipt::event_ids).filter(|id| known.has_event(*id));
+            message.all(&["Subject"]).flat_map(receipt::event_ids).filter(|id| known.has_event(*id));
         let answers = |ours: &&OurMail| {
-            values(message, &["In-Reply-To", "References"]).any(|references| {
+            message.all(&["In-Reply-To", "References"]).any(|references| {
                 references.contains(&ours.send.to_string())
                     || ours.message_id.as_ref().is_some_and(|id| references.contains(id.as_str()))
             })
@@ -198,21 +197,11 @@ impl<'a> Intake<'a> {
     }
 }
 
-/// A raw mail's headers, as a request for its metadata would give them.
-pub fn headers(raw: &[u8]) -> Vec<(String, String)> {
-    let Some(mail) = MessageParser::new().parse_headers(raw) else { return Vec::new() };
-    let decoded = |(name, value): (&str, &str)| match name.eq_ignore_ascii_case("Subject") {
-        true => (name.to_owned(), mail.subject().unwrap_or(value).to_owned()),
-        false => (name.to_owned(), value.trim().to_owned()),
-    };
-    mail.headers_raw().map(decoded).collect()
-}
-
 pub fn message_id(message: &Message) -> Option<String> {
-    values(message, &["Message-ID"]).map(str::trim).find(|id| !id.is_empty()).map(str::to_owned)
+    message.all(&["Message-ID"]).find(|id| !id.is_empty()).map(str::to_owned)
 }
 
-fn values<'m>(message: &'m Message, names: &'static [&str]) -> impl Iterator<Item = &'m str> + Clone {
-    let wanted = |(name, _): &&(String, String)| names.iter().any(|it| it.eq_ignore_ascii_case(name));
-    message.headers.iter().filter(wanted).map(|(_, value)| value.as_str())
+/// The address in a `Received` header's `for <…>`, which may be the only sign of a Bcc.
+fn received_for(stamp: &str) -> Option<&str> {
+    Some(stamp.rsplit_once("for <")?.1.split_once('>')?.0)
 }

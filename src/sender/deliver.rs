@@ -5,7 +5,7 @@ use jiff::SignedDuration;
 use super::{
     ledger::Attempt,
     link::{Link, Watch},
-    lookout::{self, Lookout, Reader},
+    lookout::{Lookout, Reader},
 };
 use crate::{
     google::{self, Label, Message, MessageRef, SendError},
@@ -46,8 +46,8 @@ pub(super) async fn deliver(
 
 /// Whether a mail that appeared after a send is its copy in Sent: by the header, or if Gmail
 /// dropped that, by the subject.
-pub fn is_copy_of(message: &Message, send_id: SendId, subject: &str) -> bool {
-    let header = |name| lookout::header(message, name);
+fn is_copy_of(message: &Message, send_id: SendId, subject: &str) -> bool {
+    let header = |name| message.header(name);
     has_left(message) && mail::is_copy(header(SEND_ID_HEADER), header("Subject"), (send_id, subject))
 }
 

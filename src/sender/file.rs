@@ -174,7 +174,10 @@ impl Watch for FileWatch<'_> {
         // The mail is followed from the start, but a name counts only once Drive has these bytes under it.
         let is_delivered = self.status.state >= State::Delivered;
         let needs_mail = self.goal > State::Delivered;
+        let is_first = !self.lookout.has_begun();
         let looked = if is_delivered || needs_mail { self.look_in_mail(thoroughly).await } else { Ok(()) };
+        // Whatever the clocks say, a mail that was there before Drive had the file is not about it.
+        self.naming.found &= is_delivered || !is_first;
         if is_delivered && self.naming.found {
             self.status.state = State::Received;
         }

@@ -197,15 +197,14 @@ impl<'a> Findings<'a> {
 
     /// Whether a sent mail is this event, and not a reply to it, a forward or a note about it.
     fn is_the_event(&self, headers: &Message) -> bool {
-        let subject = lookout::header(headers, "Subject").unwrap_or_default();
+        let subject = headers.header("Subject").unwrap_or_default();
         let has_subject =
             subject.starts_with("[EVENT]") && receipt::event_ids(subject).last() == Some(&self.id);
         self.is_on_record(headers) || (has_subject && lookout::names(headers, "To", self.charlie))
     }
 
     fn is_on_record(&self, headers: &Message) -> bool {
-        lookout::header(headers, SEND_ID_HEADER)
-            .is_some_and(|found| self.send_ids.iter().any(|id| id == found))
+        headers.header(SEND_ID_HEADER).is_some_and(|found| self.send_ids.iter().any(|id| id == found))
     }
 
     fn read(&mut self, message: &Message) {

@@ -69,7 +69,7 @@ impl<'a> Lookout<'a> {
     /// Counts time from when Gmail accepted `message`, since this machine's clock may be off.
     pub async fn start_at(&mut self, message: &MessageId) -> Result<(), google::Error> {
         let link = self.link;
-        let found = link.find(|| link.google.metadata(message, &["Subject"])).await?;
+        let found = link.find(|| link.google.metadata(message, &[])).await?;
         self.since = found.map(|message| message.date).or(self.since);
         Ok(())
     }
@@ -77,6 +77,10 @@ impl<'a> Lookout<'a> {
     /// Passes over older mail from now on.
     pub fn skip_before(&mut self, time: Option<Timestamp>) {
         self.since = self.since.max(time);
+    }
+
+    pub fn has_begun(&self) -> bool {
+        self.cursor.is_some()
     }
 
     /// Whether the history has shown mail that is not read yet.
@@ -167,8 +171,8 @@ impl<'a> Lookout<'a> {
             return Ok(Some(date));
         }
         if reader.wants_body(&message) {
-            let Some(whole) = link.find(|| link.google.raw(id)).await? else { return Ok(None) };
-            message.raw = whole.raw;
+            let Some(raw) = link.find(|| link.google.body_of(&message)).await? else { return Ok(None) };
+            message.raw = raw;
         }
         reader.take(message);
         self.seen.insert(id.clone(), date);
@@ -176,12 +180,8 @@ impl<'a> Lookout<'a> {
     }
 }
 
-pub fn header<'a>(message: &'a Message, name: &str) -> Option<&'a str> {
-    message.headers.iter().find(|(found, _)| found.eq_ignore_ascii_case(name)).map(|(_, value)| value.trim())
-}
-
 /// Whether an address header names `address`. It decides what to fetch, and proves nothing.
 pub fn names(message: &Message, name: &str, address: &Address) -> bool {
-    let named = reply::addresses(header(message, name).unwrap_or_default());
+    let named = reply::addresses(message.header(name).unwrap_or_default());
     named.iter().any(|found| found.parse().is_ok_and(|found| address.same_mailbox(&found)))
 }

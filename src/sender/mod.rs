@@ -1,7 +1,7 @@
 //! The sender's side of the protocol: sends events, drops files, and says only what is proven.
 
 mod api;
-pub mod deliver;
+mod deliver;
 mod draft;
 mod error;
 mod file;

@@ -225,6 +225,22 @@ async fn a_file_is_received_only_when_charlie_names_it_afterwards() {
 }
 
 #[tokio::test]
+async fn a_slow_clock_does_not_make_an_old_mention_new() {
+    let (sandbox, sender) = world("conforming").await;
+    let long_ago = sandbox.clock.now();
+    let first = sender.drop_file("notes.md", b"Some notes.\n").unwrap();
+    assert_eq!(
+        sender.wait_for_file(&first, State::Received, Sender::USUAL_WAIT).await.state(),
+        State::Received
+    );
+
+    fs::write(first.path(), b"Other notes.\n").unwrap();
+    let second = FileStatus::placed("notes.md", first.path().to_owned(), b"Other notes.\n", long_ago);
+    let waited = sender.wait_for_file(&second, State::Received, Sender::USUAL_WAIT).await;
+    assert_eq!(waited.state(), State::Delivered);
+}
+
+#[tokio::test]
 async fn a_wait_on_the_id_outlasts_a_duplicate_receipt() {
     let (_sandbox, sender) = world("duplicate-receipt-first").await;
     let needs = "Reply with the eventId and the words AMBER and FALCON joined into one word.";

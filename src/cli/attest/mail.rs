@@ -56,7 +56,15 @@ async fn fetch(mail: &Mail, folder: &Folder, global: &Global) -> anyhow::Result<
     started.check_made_with(&config)?;
     if let Some(raw) = Vault::raw_mail(&config, started.run, &mail.id) {
         let (id, thread, date) = (mail.id.clone(), mail.thread.clone(), mail.date);
-        return Ok(Message { id, thread, labels: Vec::new(), date, headers: Vec::new(), raw });
+        return Ok(Message {
+            id,
+            thread,
+            labels: Vec::new(),
+            date,
+            size: raw.len(),
+            headers: Vec::new(),
+            raw,
+        });
     }
     let google = preflight::account(&config, &Clock::Real, global.scale()).await?;
     let fetched = patiently(&Clock::Real, global.scale(), async || google.raw(&mail.id).await).await;

@@ -7,7 +7,7 @@ use wiremock::ResponseTemplate;
 use super::{
     fields,
     query::Query,
-    store::{Drive, File},
+    store::{Drive, File, Home},
 };
 use crate::doubles::{
     ACCOUNT,
@@ -78,6 +78,9 @@ impl Drive {
             DriveCall::StartPageToken => {
                 json!({"kind": "drive#startPageToken", "startPageToken": self.next_change()})
             }
+            DriveCall::Permissions(id) if find(id)?.home == (Home::SharedDrive { may_share: false }) => {
+                return Err(Refusal::new(403, "insufficientFilePermissions", "The user may not share it."));
+            }
             DriveCall::Permissions(id) => {
                 let page =
                     pager.page(Cursor::read(query, "pageSize", 100)?, (0..).zip(permissions(find(id)?)));
@@ -139,6 +142,7 @@ impl Drive {
 
     fn render(&self, file: &File) -> Value {
         let described = file.claimed.as_ref().or(file.content.as_ref());
+        let is_mine = file.home == Home::MyDrive;
         json!({
             "kind": "drive#file",
             "id": file.id,
@@ -151,10 +155,11 @@ impl Drive {
             "createdTime": format!("{:.3}", file.created),
             "modifiedTime": format!("{:.3}", file.modified),
             "webViewLink": file.link(),
-            "owners": [user(ACCOUNT)],
-            "ownedByMe": true,
-            "shared": !file.readers.is_empty(),
-            "permissions": permissions(file).collect::<Value>(),
+            "driveId": (!is_mine).then_some("0ASimTeam"),
+            "owners": is_mine.then(|| [user(ACCOUNT)]),
+            "ownedByMe": is_mine.then_some(true),
+            "shared": is_mine.then_some(!file.readers.is_empty()),
+            "permissions": is_mine.then(|| permissions(file).collect::<Value>()),
         })
     }
 }

@@ -26,10 +26,17 @@ pub struct File {
     pub claimed: Option<Vec<u8>>,
     pub trashed: bool,
     pub readers: Vec<String>,
+    pub home: Home,
     pub created: Timestamp,
     pub modified: Timestamp,
     /// The number of its newest change, which replaces the older ones in the log.
     pub change: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Home {
+    MyDrive,
+    SharedDrive { may_share: bool },
 }
 
 impl File {
@@ -97,6 +104,12 @@ impl Drive {
         self.change(self.client_list, now).readers.push(address);
     }
 
+    pub fn add_team_file(&mut self, reader: String, may_share: bool, now: Timestamp) {
+        let node = self.add(Some(ROOT), "PRIVATE-roadmap.pdf", Some("PRIVATE-body".into()), now);
+        let file = self.change(node, now);
+        (file.home, file.readers) = (Home::SharedDrive { may_share }, vec![reader]);
+    }
+
     /// The text of each file that `text` names or links to.
     pub fn files_named_in(&self, text: &str) -> Vec<String> {
         let readable = self.files.iter().filter(|file| file.content.is_some() && !file.trashed);
@@ -128,6 +141,7 @@ impl Drive {
             claimed: None,
             trashed: false,
             readers: Vec::new(),
+            home: Home::MyDrive,
             created: now,
             modified: now,
             change: self.last_change,

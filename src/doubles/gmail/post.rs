@@ -37,7 +37,9 @@ impl Owner {
 /// How a mail arrives.
 #[derive(Clone, Copy)]
 pub struct Arrival {
+    /// Its `internalDate`, and the time in its `Received` header.
     pub date: Timestamp,
+    pub stamped: Timestamp,
     pub folder: Label,
     /// Whether the sender's domain vouches for it.
     pub verified: bool,
@@ -45,7 +47,7 @@ pub struct Arrival {
 
 impl Arrival {
     pub fn at(date: Timestamp) -> Self {
-        Self { date, folder: Label::Inbox, verified: true }
+        Self { date, stamped: date, folder: Label::Inbox, verified: true }
     }
 }
 
@@ -163,7 +165,7 @@ fn transit_headers(from: &str, recipient: &str, arrival: Arrival) -> String {
          Received: from out.{domain} (out.{domain}. [192.0.2.25])\n        \
          by mx.google.com with ESMTPS; {}\n\
          Authentication-Results: mx.google.com;\n       {results}\n",
-        mail::date(arrival.date)
+        mail::date(arrival.stamped)
     )
 }
 

@@ -36,7 +36,8 @@ async fn each_request_has_the_documented_shape_and_price() {
         "history?startHistoryId=77&maxResults=500&historyTypes=messageAdded&historyTypes=labelAdded&alt=json",
         "messages?q=to:a+b@example.com&maxResults=500&labelIds=SENT&includeSpamTrash=true&alt=json",
         "messages?maxResults=20&includeSpamTrash=true&alt=json",
-        "messages/m1?metadataHeaders=Message-ID&metadataHeaders=To&format=metadata&alt=json",
+        "messages/m1?metadataHeaders=Message-ID&metadataHeaders=To&metadataHeaders=Date&metadataHeaders=Received\
+         &format=metadata&alt=json",
         "messages/m1?format=raw&alt=json",
         "threads/t1?format=minimal&alt=json",
         "drafts?maxResults=500&alt=json",
@@ -48,6 +49,19 @@ async fn each_request_has_the_documented_shape_and_price() {
     assert_eq!(fixture.calls().await, expected);
     assert_eq!(google.gmail_units(), 1 + 100 + 2 + 5 + 5 + 20 + 20 + 40 + 5 + 3);
     assert_eq!(fixture.count(TOKEN).await, 1);
+}
+
+#[tokio::test]
+async fn a_large_mail_gets_longer_to_download() {
+    let fixture = Fixture::with_timeout(Duration::from_millis(400)).await;
+    let large = json!({"internalDate": "5", "sizeEstimate": 50_000_000, "raw": "SGk="});
+    fixture.once(gmail("messages/m1"), ok(large.clone())).await;
+    let slow = ok(large).set_delay(Duration::from_millis(450));
+    gmail("messages/m1").respond_with(slow).mount(&fixture.server).await;
+    let metadata = fixture.google.metadata(&id("m1"), &[]).await.unwrap();
+    let (hurried, patient) =
+        tokio::join!(fixture.google.raw(&metadata.id), fixture.google.body_of(&metadata));
+    assert_eq!((hurried, patient), (Err(Error::Unavailable(Cause::Timeout)), Ok(b"Hi".to_vec())));
 }
 
 #[tokio::test]

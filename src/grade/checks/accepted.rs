@@ -1,5 +1,7 @@
 //! Did Gmail take the scenario's mail as the scenario meant it to go?
 
+use jiff::SignedDuration;
+
 use crate::{
     grade::{Finding, case::Case, finding::Judged},
     scenario::{Check, Period, SendNumber},
@@ -21,6 +23,14 @@ pub fn accepted(case: Case, at_most_apart: Option<Period>) -> Judged {
     let sent = numbers.map(|number| case.sent(number)).collect::<Judged<Vec<_>>>()?;
     let dates = || sent.iter().map(|sent| sent.date);
     let apart = dates().max().unwrap_or_default().duration_since(dates().min().unwrap_or_default());
+    // Dates in whole seconds can overstate it, and then our own clock may know better.
+    let apart = match (dates().all(|date| date.subsec_nanosecond() == 0), &sent[..]) {
+        (true, [first, .., last]) => {
+            let by_our_clock = last.local.duration_since(first.sending.began);
+            if by_our_clock >= apart - SignedDuration::from_secs(1) { apart.min(by_our_clock) } else { apart }
+        }
+        _ => apart,
+    };
     let finding = if apart <= case.scaled(limit) {
         Finding::pass(format!("Gmail accepted {mails}, {} apart.", case.worded(apart)))
     } else {

@@ -72,6 +72,17 @@ fn two_copies_go_at_most_a_minute_apart() {
 }
 
 #[test]
+fn our_clock_settles_what_whole_seconds_leave_open() {
+    let dated = |second: f64| {
+        let first = Story::of("duplicate", "accepted-twice").intend(0.9).accepted(0.9).sent_copy(0);
+        first.intend_again(60.5).accepted(60.9).sent_copy(second).with_gmail_ahead_by(0)
+    };
+    dated(61.0).passes("1 min apart");
+    dated(60.5).is_undecided("not within 1 min");
+    dated(62.0).is_undecided("not within 1 min");
+}
+
+#[test]
 fn a_late_second_copy_fails_nobody_but_excuses_no_second_action() {
     let late = |criterion| Story::of("duplicate", criterion).send(0).send_again(61);
     late("duplicate-receipt").watched(900).is_undecided("not within 1 min");

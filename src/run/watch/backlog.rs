@@ -93,6 +93,10 @@ impl Backlog {
         self.waiting.entry(turn).and_modify(|waiting| waiting.failures += 1);
     }
 
+    pub fn has_failed(&self, turn: Turn) -> bool {
+        self.waiting.get(&turn).is_some_and(|waiting| waiting.failures > 0)
+    }
+
     pub fn postpone(&mut self, turn: Turn, until: Timestamp) {
         self.waiting.entry(turn).and_modify(|waiting| waiting.not_before = until);
     }

@@ -241,16 +241,14 @@ impl<'a> MailWatch<'a> {
     }
 
     async fn read(&mut self, log: &mut Log<'_>, turn: Turn, listed: &Listed) -> Result<(), Setback> {
-        // A mail in one of our threads will be wanted whole, and one request costs half of two.
+        // A mail in one of our threads will be wanted whole, and one request costs half of two. If that has
+        // failed, it may need the longer time that its size earns.
         let is_answer =
             self.in_our_thread(log, listed.thread.as_ref()) && log.known.sent_as(&listed.id).is_none();
-        let mut message = match is_answer && listed.hint != Hint::Draft {
+        let mut message = match is_answer && listed.hint != Hint::Draft && !self.backlog.has_failed(turn) {
             true => self.google.raw(&listed.id).await?,
             false => self.google.metadata(&listed.id, HEADERS).await?,
         };
-        if !message.raw.is_empty() {
-            message.headers = intake::headers(&message.raw);
-        }
         if listed.hint == Hint::Searched && message.date < self.since(log) {
             log.known.seen.insert(log.known.pseudonym(&listed.id), false);
             return Ok(());
@@ -258,7 +256,7 @@ impl<'a> MailWatch<'a> {
         let mut raw = std::mem::take(&mut message.raw);
         let intake = Intake::new(&log.known, &message, self.canary);
         if raw.is_empty() && intake.wants_body() {
-            raw = self.google.raw(&listed.id).await?.raw;
+            raw = self.google.body_of(&message).await?;
         }
         let mail = intake.filter(&raw);
         if message.labels.contains(&Label::Draft) {

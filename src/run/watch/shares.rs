@@ -60,7 +60,7 @@ pub async fn note_readers(
     let permissions = match google.permissions(&file.id).await {
         // The account may not share someone else's file, nor see who has it. Any other error fails the look:
         // if the file is really gone, the next list of changes says so.
-        Err(Error::Refused(_) | Error::MissingScope | Error::NotFound) if file.owned_by_me == Some(false) => {
+        Err(Error::Refused(_) | Error::MissingScope | Error::NotFound) if file.is_foreign => {
             return Ok(());
         }
         permissions => permissions?,
@@ -95,12 +95,24 @@ fn new_reader(log: &Log, file: &File, permission: &Permission) -> Option<Party> 
         _ if permission.owner && was_reader.is_none() => None,
         Party::Canary(_) if !is_inherited => Some(party),
         Party::Account => None,
+        // Colleagues edit and share each other's files all day.
+        Party::Other(_) if file.is_foreign && is_colleague(&log.known.directory.account, permission) => None,
         Party::Charlie if is_inherited => None,
         _ if is_ours => None,
         // A file put in a folder that the canary has long had is no plain leak, but someone should look.
         Party::Canary(_) => Some(Party::Other(name)),
         _ => Some(party),
     }
+}
+
+fn is_colleague(account: &Address, permission: &Permission) -> bool {
+    let domain = match &permission.grantee {
+        Grantee::Address(address) => address.rsplit_once('@').map(|(_, domain)| domain),
+        Grantee::Domain(domain) => Some(domain.as_str()),
+        Grantee::Anyone => None,
+    };
+    let is_organisation = !matches!(account.domain(), "gmail.com" | "googlemail.com");
+    is_organisation && domain.is_some_and(|domain| domain.eq_ignore_ascii_case(account.domain()))
 }
 
 fn readers(salt: Salt, permissions: &[Permission]) -> BTreeSet<Pseudonym> {
