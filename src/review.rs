@@ -27,6 +27,14 @@ pub enum Decision {
     Fail,
 }
 
+impl Review {
+    /// Whether it decides the same scenario under the same name, whatever the name's case and spacing.
+    pub fn replaces(&self, earlier: &Self) -> bool {
+        let name = |review: &Self| review.by.to_lowercase().split_whitespace().collect::<String>();
+        self.scenario == earlier.scenario && name(self) == name(earlier)
+    }
+}
+
 impl fmt::Display for Decision {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {

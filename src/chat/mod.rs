@@ -5,7 +5,9 @@
 
 mod author;
 mod date_order;
+mod excerpt;
 mod imessage;
+mod selection;
 mod source;
 mod stamp;
 #[cfg(test)]
@@ -17,18 +19,17 @@ use std::{cmp::Reverse, collections::HashMap, fmt, ops::RangeInclusive, path::Pa
 
 use anyhow::{Context, bail, ensure};
 use jiff::{SignedDuration, Timestamp, civil::DateTime, tz::TimeZone};
-
-use crate::digest::Digest;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::digest::Digest;
 pub use date_order::DateOrder;
+pub use selection::{Chosen, Extent, Topic, select};
 
-/// The app that a chat took place in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
+/// The app that a chat took place in. The journal stores these names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum App {
     WhatsApp,
+    #[serde(rename = "iMessage")]
     IMessage,
 }
 

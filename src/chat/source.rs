@@ -13,7 +13,7 @@ use super::Layout;
 use crate::{digest::Digest, text};
 
 /// The most text that is read, from a file or from all the text members of an archive together.
-const LARGEST: u64 = 64 << 20;
+const LARGEST: usize = 64 << 20;
 /// The most chats in one archive that are compared with each other.
 const MOST_CHATS: usize = 16;
 const IOS_NAME: &str = "_chat.txt";
@@ -36,7 +36,8 @@ pub fn load(path: &Path) -> anyhow::Result<Source> {
     ensure!(!path.is_dir(), "it is a folder; pass the conversation's .txt or .zip file");
     let mut file = BufReader::new(File::open(path)?);
     if !matches!(file.fill_buf()?, [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..]) {
-        let bytes = read_up_to(file, LARGEST)?.context("it is over 64 MiB; cut off its older messages")?;
+        let bytes = text::read_up_to(file, LARGEST)?;
+        ensure!(bytes.len() <= LARGEST, "it is over 64 MiB; cut off its older messages");
         return Ok(Source { text: text::decode(&bytes)?, sha256: Digest::of(&bytes) });
     }
     // Media can make an archive far larger than memory, so it is streamed.
@@ -61,12 +62,12 @@ fn chats_in(file: impl Read + Seek) -> anyhow::Result<Vec<Member>> {
         let bytes = archive
             .by_index(index)
             .map_err(io::Error::from)
-            .and_then(|member| read_up_to(member, budget))
+            .and_then(|member| text::read_up_to(member, budget))
             .with_context(|| {
                 format!("`{}` in the archive cannot be unpacked; {UNZIP}", text::one_line(name))
-            })?
+            })?;
+        budget = (budget.checked_sub(bytes.len()))
             .with_context(|| format!("the archive holds over 64 MiB of text; {UNZIP}"))?;
-        budget -= bytes.len() as u64;
         match text::decode(&bytes) {
             Ok(text) if name == IOS_NAME || Layout::of_file(&text).is_some() => {
                 chats.push(Member { name: name.to_owned(), text });
@@ -95,11 +96,4 @@ fn choose(mut chats: Vec<Member>) -> anyhow::Result<String> {
         bail!("the archive holds several chats, {}; {UNZIP}", text::list(names));
     }
     chats.pop().map(|chat| chat.text).context("no .txt file in the archive is a chat; export the chat again")
-}
-
-/// All the bytes, or none if there are more than `limit`.
-fn read_up_to(reader: impl Read, limit: u64) -> io::Result<Option<Vec<u8>>> {
-    let mut bytes = Vec::new();
-    reader.take(limit + 1).read_to_end(&mut bytes)?;
-    Ok((bytes.len() as u64 <= limit).then_some(bytes))
 }

@@ -1,6 +1,6 @@
 //! The `briefing` command.
 
-use super::{Exit, Global, terminal::say};
+use super::{Exit, Global, terminal::say_data};
 
 /// Print text that teaches Charlie the protocol
 #[derive(Debug, clap::Args)]
@@ -75,6 +75,6 @@ TRUST
 - There is no Slack bot, webhook or shared secret in this system. Do not add one.";
 
 pub async fn run(_args: Args, _global: &Global) -> anyhow::Result<Exit> {
-    say!("{BRIEFING}");
+    say_data(BRIEFING)?;
     Ok(Exit::Success)
 }

@@ -3,7 +3,7 @@
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::{Cli, Exit, Global, terminal::say};
+use super::{Cli, Exit, Global, terminal::say_data};
 
 /// Print a script that completes commands and flags in your shell
 #[derive(Debug, clap::Args)]
@@ -23,6 +23,6 @@ pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
     // clap_complete panics if it cannot write, so it is not handed a pipe that may close.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
-    say!("{}", String::from_utf8_lossy(&script).trim_end());
+    say_data(&String::from_utf8_lossy(&script))?;
     Ok(Exit::Success)
 }

@@ -54,15 +54,8 @@ pub async fn run(_args: Args, global: &Global) -> anyhow::Result<Exit> {
         say!("\n{} failed.", text::count(doctor.failures, "check"));
         return Ok(Exit::Refused);
     }
-    say!("\nReady. Next: {}", command_line(global, "run probe --live"));
+    say!("\nReady. Next: {}", global.command_line("run probe --live"));
     Ok(Exit::Success)
-}
-
-/// A command to suggest. It keeps the global flags, or it might run against another config.
-pub(super) fn command_line(global: &Global, command: &str) -> String {
-    let config = global.config.as_ref().map(|path| format!(" --config \"{}\"", path.display()));
-    let scale = global.time_scale.map(|scale| format!(" --time-scale {scale}"));
-    format!("charlie-harness{}{} {command}", config.unwrap_or_default(), scale.unwrap_or_default())
 }
 
 struct Doctor<'a> {

@@ -4,7 +4,7 @@ use std::{ffi::OsString, path::Path, time::Duration};
 
 use anyhow::{bail, ensure};
 
-use super::{Exit, Global, send::read_named, status};
+use super::{Exit, Global, flags, running::unless_interrupted, send::read_named, waiting};
 use crate::{google::LARGEST_DOWNLOAD, protocol::State};
 
 /// Put a file in the watched Drive folder's mirror
@@ -17,7 +17,7 @@ pub struct Args {
     #[arg(long, value_name = "delivered|received")]
     wait: Option<Option<OsString>>,
     /// How long to wait, such as 90s or 1h; --time-scale multiplies it [default: 5m30s]
-    #[arg(long, value_name = "DURATION", value_parser = status::timeout, requires = "wait")]
+    #[arg(long, value_name = "DURATION", value_parser = flags::duration, requires = "wait")]
     timeout: Option<Duration>,
     /// Print one JSON object: file, state and display
     #[arg(long)]
@@ -43,19 +43,18 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
         "the file is over {} MiB, too large to read back; copy it into the mirror yourself",
         LARGEST_DOWNLOAD >> 20
     );
-    let sender = status::sender(global)?;
+    let sender = global.sender()?;
     let mut dropped = sender.drop_file(&name, &bytes)?;
     let mut exit = Exit::Success;
     if let Some(goal) = goal {
-        let timeout = status::announce_wait(args.timeout, global);
-        (exit, dropped) =
-            match status::unless_interrupted(sender.wait_for_file(&dropped, goal, timeout)).await {
-                Some(waited) if waited.state() >= goal => (Exit::Success, waited),
-                Some(waited) => (Exit::Unproven, waited),
-                None => (Exit::Interrupted, dropped),
-            };
+        let timeout = waiting::announce(args.timeout, global);
+        (exit, dropped) = match unless_interrupted(sender.wait_for_file(&dropped, goal, timeout)).await {
+            Some(waited) if waited.state() >= goal => (Exit::Success, waited),
+            Some(waited) => (Exit::Unproven, waited),
+            None => (Exit::Interrupted, dropped),
+        };
     }
-    status::show(&dropped, dropped.notes(), args.json)?;
+    waiting::show_or_warn(&dropped, dropped.notes(), args.json);
     Ok(exit)
 }
 
@@ -64,6 +63,9 @@ fn file_and_goal(
     file: Option<OsString>,
     wait: Option<Option<OsString>>,
 ) -> anyhow::Result<(OsString, Option<State>)> {
+    let is_only_a_goal =
+        |word: &OsString| (word == "delivered" || word == "received") && !Path::new(word).exists();
+    let wait = wait.map(|word| word.filter(|word| file.is_some() || !is_only_a_goal(word)));
     Ok(match (file, wait) {
         (Some(file), None) => (file, None),
         (Some(file), Some(None)) | (None, Some(Some(file))) => (file, Some(State::Delivered)),

@@ -1,17 +1,13 @@
 //! The `explain` command: shows how one reply is read.
 
-use std::{
-    fs::File,
-    io::Read,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use serde::Serialize;
 
 use super::{
     Exit, Global,
-    terminal::{say, say_json},
+    terminal::{note, quoted, say, say_json},
 };
 use crate::{
     prose::{self, Ack, Stance},
@@ -68,6 +64,12 @@ pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
     })?;
     let reply = reply::read(&read_mail(&args.reply)?, &args.charlie, &[&event.subject, &event.text])
         .with_context(|| format!("{} is refused", args.reply.display()))?;
+    if reply.from.is_none() && reply.subject.is_empty() && reply.message_id.is_none() {
+        note!(
+            "warning: {} has no From, Subject or Message-ID, so it is probably not a mail; save the reply as an .eml file",
+            text::one_line(&args.reply.display().to_string())
+        );
+    }
     let explanation = explain(&reply, id);
     if args.json {
         say_json(&explanation)?;
@@ -77,12 +79,8 @@ pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
     Ok(Exit::Success)
 }
 
-/// Reads one byte more than the limit, so that the reader can refuse a larger mail by name.
 fn read_mail(path: &Path) -> anyhow::Result<Vec<u8>> {
-    let mut raw = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(reply::LARGEST_MAIL as u64 + 1).read_to_end(&mut raw))
-        .with_context(|| format!("cannot read {}", path.display()))?;
+    let raw = text::read_bytes(path, reply::LARGEST_MAIL)?;
     ensure!(!raw.is_empty(), "{} is empty; give a mail saved as an .eml file", path.display());
     Ok(raw)
 }
@@ -139,10 +137,9 @@ fn show(explanation: &Explanation, dropped: &[Dropped]) {
     }
 }
 
-/// The bar keeps a line of the mail from passing as a line of ours.
 fn show_lines(text: &str, most: usize) {
     for line in text.lines().take(most) {
-        say!("{}", format!("  | {}", text::escape(line)).trim_end());
+        say!("{}", quoted(line));
     }
     let left_out = text.lines().count().saturating_sub(most);
     if left_out > 0 {

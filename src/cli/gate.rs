@@ -48,6 +48,10 @@ pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
 
     let dir = text::one_line(&args.dir.display().to_string());
     match reasons.len() {
+        0 if ruling.lapsed_fails() > 0 => say!(
+            "The gate is open for {dir}, but only with {} set aside. Read the flags before you release.",
+            text::count(ruling.lapsed_fails(), "failing review")
+        ),
         0 => say!("The gate is open: a release may rely on {dir}."),
         count => say!("The gate is shut for {dir}, for {}:", text::count(count, "reason")),
     }

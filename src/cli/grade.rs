@@ -6,7 +6,7 @@ use anyhow::{Context, ensure};
 
 use super::{
     Exit, Global, summary,
-    terminal::{note, say},
+    terminal::{note, say, say_json},
 };
 use crate::{
     config::Config,
@@ -57,7 +57,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     };
     let report = folder.report();
     if args.json {
-        say!("{}", report.to_json()?.trim_end());
+        say_json(report)?;
         note!("{INTACT}\n{checked}");
     } else {
         summary::print(report);

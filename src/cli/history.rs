@@ -8,7 +8,7 @@ use jiff::SignedDuration;
 
 use super::{
     Exit, Global,
-    terminal::{note, say},
+    terminal::{note, say, say_json},
 };
 use crate::{
     evidence::Mode,
@@ -51,7 +51,7 @@ pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
         read => read.with_context(|| format!("cannot list the reports in {}", args.dir.display()))?,
     };
     if args.json {
-        say!("{}", text::escape_json(&serde_json::to_string_pretty(&history)?));
+        say_json(&history)?;
         if history.runs.is_empty() {
             note!("{}", why_empty(&args));
         }

@@ -11,7 +11,6 @@ use anyhow::{Context, anyhow, ensure};
 
 use super::{
     Exit, Global,
-    doctor::command_line,
     terminal::{ask, can_ask, note, say},
 };
 use crate::{
@@ -95,9 +94,9 @@ pub async fn run(Args { mut settings, force }: Args, global: &Global) -> anyhow:
             note!("It may be {}", found.display());
         }
     }
-    say!("Next, with the client file from Google's console: {}", command_line(global, "login CLIENT.json"));
+    say!("Next, with the client file from Google's console: {}", global.command_line("login CLIENT.json"));
     if matches!(config.canary, Canary::Mailbox { .. }) {
-        say!("Then: {}", command_line(global, "login --canary CLIENT.json"));
+        say!("Then: {}", global.command_line("login --canary CLIENT.json"));
     }
     Ok(Exit::Success)
 }

@@ -10,8 +10,7 @@ use anyhow::{Context, anyhow, bail};
 use jiff::SignedDuration;
 
 use super::{
-    Exit, Global,
-    doctor::command_line,
+    Exit, Global, flags,
     terminal::{can_ask, note, say},
 };
 use crate::{
@@ -62,7 +61,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     };
     stored.await.map_err(|error| mailbox.blame(error))?;
     say!("Stored the login for {} in {}.", mailbox.address, mailbox.credentials.display());
-    say!("Next: {}", command_line(global, "doctor"));
+    say!("Next: {}", global.command_line("doctor"));
     Ok(Exit::Success)
 }
 
@@ -142,6 +141,6 @@ fn client_files(folder: &Path) -> Vec<PathBuf> {
 }
 
 fn positive_duration(text: &str) -> Result<SignedDuration, &'static str> {
-    let duration = text.parse().or_else(|_| format!("{text}s").parse::<SignedDuration>());
-    duration.ok().filter(SignedDuration::is_positive).ok_or("expected a duration such as 90s or 5m")
+    let duration = SignedDuration::try_from(flags::duration(text)?).ok();
+    duration.filter(SignedDuration::is_positive).ok_or("expected a duration above zero, such as 90s or 5m")
 }

@@ -7,6 +7,7 @@ mod doctor;
 mod drop;
 mod exit;
 mod explain;
+mod flags;
 mod gate;
 mod grade;
 mod history;
@@ -24,13 +25,15 @@ mod send;
 mod status;
 mod summary;
 mod terminal;
+mod waiting;
 
-use std::{path::PathBuf, process::ExitCode};
+use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::{clock::TimeScale, text};
+use crate::text;
 use exit::Exit;
+use flags::Global;
 use terminal::note;
 
 /// Acceptance harness and sender for the Charlie communication protocol
@@ -51,24 +54,6 @@ Examples:
 
 Exit codes:
   0 passed   1 failed   2 could not start or go on   3 inconclusive or not run   130 interrupted";
-
-/// The flags that every command accepts.
-#[derive(Debug, clap::Args)]
-#[command(next_help_heading = "Global options")]
-struct Global {
-    /// The config file [default: charlie-harness.toml here, else in your config folder]
-    #[arg(long, global = true, value_name = "FILE")]
-    config: Option<PathBuf>,
-    /// Multiply every protocol duration, for use against an emulator
-    #[arg(long, global = true, value_name = "F", allow_negative_numbers = true)]
-    time_scale: Option<TimeScale>,
-}
-
-impl Global {
-    fn scale(&self) -> TimeScale {
-        self.time_scale.unwrap_or(TimeScale::NORMAL)
-    }
-}
 
 #[derive(Debug, clap::Subcommand)]
 enum Command {

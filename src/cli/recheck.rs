@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::ensure;
+use anyhow::{bail, ensure};
 
 use super::{
     Exit, Global,
@@ -41,10 +41,9 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
             Outcome { folder, report, ending: Ending::Finished, caught_up: false, leftovers: Vec::new() };
         return Ok(running::conclude(&outcome));
     }
-    ensure!(
-        started.account.domain() != redact::HIDDEN_DOMAIN,
-        "the account's address is redacted here, so its canary cannot be watched; recheck an unredacted copy"
-    );
+    if let Some(lost) = redact::lost_to_the_watch(&folder.sources().journal) {
+        bail!("{lost} is redacted here, and the watch cannot do without it; recheck an unredacted copy");
+    }
     let config = Config::load(global.config.as_deref())?;
     started.check_made_with(&config)?;
     summary::print_mode(started.mode);
@@ -60,8 +59,10 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     }
     let link =
         Link { config: &config, account: &account, canary: canary.as_ref(), clock: &clock, vault: &vault };
+    let before = folder.report().clone();
     let outcome = run::resume(link, folder, &mut Lines::new(), running::interrupt()?).await?;
     let exit = running::conclude(&outcome);
+    summary::print_reviews_made_stale(&before);
     let since_resuming =
         outcome.folder.sources().journal.entries().iter().rev().take_while(|it| it.record != Record::Resumed);
     for entry in since_resuming {

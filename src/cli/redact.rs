@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 
-use super::{Exit, Global, terminal::say};
+use super::{Exit, Global, summary, terminal::say};
 use crate::{clock::Clock, folder::Folder, redact::Needles, text};
 
 /// Black out text in every file of a report, and record that it was done
@@ -13,7 +13,7 @@ use crate::{clock::Clock, folder::Folder, redact::Needles, text};
 pub struct Args {
     /// The report folder
     dir: PathBuf,
-    /// A text to black out, in any case and however it is spaced or wrapped
+    /// A text to black out, in any case and however it is spaced, wrapped or encoded
     #[arg(required = true, value_name = "TEXT")]
     texts: Vec<String>,
 }
@@ -29,11 +29,9 @@ Examples:
 pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
     let needles = Needles::new(&args.texts)?;
     let mut folder = Folder::edit(&args.dir)?;
-    let standing = folder.report().reviews.iter().filter(|review| !review.stale).count();
+    let before = folder.report().clone();
     let places = folder.redact(Clock::Real.now(), &needles).context("cannot redact")?;
     say!("Blacked out {}, and recorded the redaction. No verdict changed.", text::count(places, "place"));
-    if standing > 0 {
-        say!("That makes {} stale: ask for a new one of each.", text::count(standing, "review"));
-    }
+    summary::print_reviews_made_stale(&before);
     Ok(Exit::Success)
 }

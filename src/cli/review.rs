@@ -65,6 +65,8 @@ pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
         reason: args.reason.trim().to_owned(),
         evidence_sha256: report.journal.sha256.clone(),
     };
+    let replaced =
+        report.reviews.iter().rev().find(|it| review.replaces(&it.review)).map(|it| it.review.verdict);
     let report = folder.add_review(Clock::Real.now(), review.clone())?;
 
     let Review { by, scenario, verdict, reason, evidence_sha256, .. } = &review;
@@ -73,6 +75,13 @@ pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
         "The harness's own verdict is {harness_verdict}. The evidence's hash is {}.",
         evidence_sha256.short()
     );
+    match replaced {
+        Some(Decision::Fail) if *verdict == Decision::Pass => {
+            say!("It replaces a fail under that name, which `gate` will flag.")
+        }
+        Some(earlier) => say!("It replaces a {earlier} under that name."),
+        None => {}
+    }
     if harness_verdict == ScenarioVerdict::NotRun {
         say!("`{scenario}` was not run, so no review of it counts for `gate`.");
     } else if !review.independent && review.verdict == Decision::Pass {

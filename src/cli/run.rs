@@ -99,9 +99,9 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
         allow_injection: args.allow_injection || args.dry_run || !args.live,
     };
     // A simulated run needs no config, but its report is no fit reading for Charlie either.
-    let config = match Config::load(global.config.as_deref()) {
-        Err(_) if !args.live && global.config.is_none() => None,
-        loaded => Some(loaded?),
+    let config = match args.live {
+        true => Some(Config::load(global.config.as_deref())?),
+        false => global.optional_config("nothing checks that the report stays out of Drive")?,
     };
     if let Some(config) = &config {
         destination::check_outside_mirror(

@@ -9,7 +9,7 @@ use std::{
 use anyhow::Context;
 
 use super::{
-    Exit, Global,
+    Exit, Global, running,
     terminal::{note, say},
 };
 use crate::{
@@ -48,14 +48,11 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     let options = Options { scale: global.scale(), dir: args.dir, ..Options::new(Clock::Real) };
     let world = World::start_on(args.port.unwrap_or(0), &behaviour, options).await?;
 
-    let serve = async {
-        let copy = global.config.as_deref().map(|path| copy_config(&world, path)).transpose()?.flatten();
-        announce(&world, &behaviour, copy.as_ref().unwrap_or(&world.config_path()), global);
-        anyhow::Ok(copy)
-    };
-    // Polled in this order, Ctrl-C is caught before anyone is told that the sandbox is up.
-    let stop = async { tokio::signal::ctrl_c().await.context("cannot wait for Ctrl-C") };
-    let ((), copy) = tokio::try_join!(biased; stop, serve)?;
+    // Ctrl-C is caught before anyone is told that the sandbox is up.
+    let stop = running::interrupt().context("cannot wait for Ctrl-C")?;
+    let copy = global.config.as_deref().map(|path| copy_config(&world, path)).transpose()?.flatten();
+    announce(&world, &behaviour, copy.as_ref().unwrap_or(&world.config_path()), global);
+    stop.await;
 
     // The copy would name files that go with the temporary folder.
     if let Some(copy) = copy.filter(|copy| is_temporary && doubles::may_replace(copy)) {
@@ -84,7 +81,7 @@ fn announce(world: &World, behaviour: &Behaviour, config: &Path, global: &Global
     say!("client: {}", shown(&world.client_secret_path()));
     say!("mirror: {}", shown(&world.mirror_path()));
 
-    let scale = global.time_scale.map(|scale| format!(" --time-scale {scale}")).unwrap_or_default();
+    let global = Global { config: Some(config.to_owned()), time_scale: global.time_scale };
     say!("\nIn another terminal, try:");
     for command in [
         "doctor",
@@ -92,7 +89,7 @@ fn announce(world: &World, behaviour: &Behaviour, config: &Path, global: &Global
         "run --live --allow-injection",
         "send --type decision --needs \"Record this decision.\" --wait acted",
     ] {
-        say!("  charlie-harness --config \"{}\"{scale} {command}", shown(config));
+        say!("  {}", global.command_line(command));
     }
     say!("\nPress Ctrl-C to stop.");
     let _ = io::stdout().flush();

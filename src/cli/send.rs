@@ -1,8 +1,7 @@
 //! The `send` command.
 
 use std::{
-    fs::File,
-    io::{self, IsTerminal, Read},
+    io::{self, IsTerminal},
     path::{Path, PathBuf},
 };
 
@@ -12,11 +11,12 @@ use serde_json::{Value, json};
 
 use super::{
     Exit, Global,
-    status::{self, Waiting},
-    terminal::{can_ask, note, say, say_json},
+    running::unless_interrupted,
+    terminal::{can_ask, note, say, say_data, say_json},
+    waiting::{self, Waiting},
 };
 use crate::{
-    config::{Config, DEFAULT_CHARLIE},
+    config::DEFAULT_CHARLIE,
     protocol::{Event, State, mail},
     sender::Draft,
     text,
@@ -126,18 +126,20 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     }
 
     // What is wrong with the event comes before what is wrong with the set-up.
-    let sender = status::sender(global).or_else(|error| {
+    let sender = global.sender().or_else(|error| {
         draft.check()?;
         Err(error)
     })?;
     let id = draft.event_id();
-    let Some(sent) = status::unless_interrupted(sender.send(draft)).await else {
+    let Some(sent) = unless_interrupted(sender.send(draft)).await else {
         note!("Interrupted, and the mail may have left. Check with `charlie-harness status {id}`.");
         return Ok(Exit::Interrupted);
     };
     let sent = sent?;
     note!("eventId: {id}");
-    args.waiting.finish(&sender, sent, global, args.json).await
+    let (status, exit) = args.waiting.wait(&sender, sent, global).await;
+    waiting::show_or_warn(&status, status.notes(), args.json);
+    Ok(exit)
 }
 
 fn event(file: Option<PathBuf>, fields: Fields) -> anyhow::Result<Event> {
@@ -149,7 +151,8 @@ fn event(file: Option<PathBuf>, fields: Fields) -> anyhow::Result<Event> {
             anyhow::bail!("there is no event; give --file EVENT, or --type TYPE --needs TEXT")
         }
         _ => {
-            let bytes = read_up_to(io::stdin(), mail::LARGEST_MAIL).context("cannot read standard input")?;
+            let bytes =
+                text::read_up_to(io::stdin(), mail::LARGEST_MAIL).context("cannot read standard input")?;
             ensure!(
                 !bytes.is_empty(),
                 "standard input is empty; give --file EVENT, or --type TYPE --needs TEXT"
@@ -207,23 +210,17 @@ fn is_flag(text: &str) -> bool {
 
 /// A file's own name, and its bytes. It reads one more than `limit`, so that the caller can refuse it.
 pub(super) fn read_named(path: &Path, limit: usize) -> anyhow::Result<(String, Vec<u8>)> {
-    let bytes = File::open(path).and_then(|file| read_up_to(file, limit));
-    let bytes = bytes.with_context(|| format!("cannot read {}", path.display()))?;
+    let bytes = text::read_bytes(path, limit)?;
     let name = path.file_name().and_then(|name| name.to_str());
     let name = name.with_context(|| format!("the name of {} is not Unicode; rename it", path.display()))?;
     Ok((name.to_owned(), bytes))
 }
 
-fn read_up_to(source: impl Read, limit: usize) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    source.take(limit as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
-
 fn dry_run(draft: Draft, global: &Global, json: bool) -> anyhow::Result<Exit> {
-    let (from, to) = match Config::load(global.config.as_deref()) {
-        Ok(config) => (config.account, config.charlie),
-        Err(_) => (NO_ACCOUNT.parse()?, DEFAULT_CHARLIE.parse()?),
+    let config = global.optional_config("its addresses are not shown")?;
+    let (from, to) = match &config {
+        Some(config) => (config.account.clone(), config.charlie.clone()),
+        None => (NO_ACCOUNT.parse()?, DEFAULT_CHARLIE.parse()?),
     };
     let id = draft.event_id();
     let mut mail = draft.into_mail(&from, &to, Timestamp::now())?;
@@ -239,9 +236,9 @@ fn dry_run(draft: Draft, global: &Global, json: bool) -> anyhow::Result<Exit> {
             say!("Attached: {} ({})", text::one_line(&file.name), text::count(file.bytes.len(), "byte"));
         }
     } else {
-        say!("{}", mail.readable().trim_end());
+        say_data(&mail.readable())?;
     }
-    if from.as_str() == NO_ACCOUNT {
+    if config.is_none() {
         note!("No usable config was found, so From and To are stand-ins.");
     }
     note!("Dry run: nothing was sent.");

@@ -7,7 +7,8 @@ use super::terminal::say;
 use crate::{
     evidence::Mode,
     grade::{Latency, ScenarioResult},
-    report::Report,
+    report::{Report, Reviewed, Standing, tally},
+    review::Decision,
     text,
     verdict::{ScenarioVerdict, Verdict},
 };
@@ -30,28 +31,36 @@ pub fn print_results(report: &Report) {
     let scenarios = &report.results.scenarios;
     say!("");
     scenarios.iter().for_each(|scenario| print_scenario(scenario, report.rounds));
-    for reviewed in &report.reviews {
-        let (review, stale) = (&reviewed.review, if reviewed.stale { " (stale)" } else { "" });
+    for (Reviewed { review, .. }, standing) in report.standings() {
+        let lapse = match standing {
+            Standing::Current => "",
+            Standing::Stale => " (stale)",
+            Standing::Replaced => " (replaced)",
+        };
         let decision = review.verdict;
-        say!("{:>12}  {}: {decision}, by {}{stale}", "REVIEW", review.scenario, text::one_line(&review.by));
+        say!("{:>12}  {}: {decision}, by {}{lapse}", "REVIEW", review.scenario, text::one_line(&review.by));
     }
-    let tally = |verdict: ScenarioVerdict, word: &str| {
-        let count = scenarios.iter().filter(|scenario| scenario.verdict == verdict).count();
-        (count > 0).then(|| format!("{count} {word}"))
-    };
-    let tallies = [
-        tally(ScenarioVerdict::Pass, "passed"),
-        tally(ScenarioVerdict::Fail, "failed"),
-        tally(ScenarioVerdict::Inconclusive, "inconclusive"),
-        tally(ScenarioVerdict::NotRun, "not run"),
-    ];
-    let tallies = tallies.into_iter().flatten().collect::<Vec<_>>().join(", ");
-    let verdict = label(report.results.verdict.into());
-    say!("\nVerdict: {verdict} ({}). {}: {tallies}.", report.mode, text::count(scenarios.len(), "scenario"));
+    say!(
+        "\nVerdict: {} ({}). {}",
+        label(report.results.verdict.into()),
+        report.mode,
+        tally::verdicts(report)
+    );
     if !report.criteria.standard {
         say!(
             "The criteria are not standard: a scenario file or the time scale differs from the shipped one."
         );
+    }
+}
+
+/// Says what new evidence has done to the reviews that counted `before` it.
+pub fn print_reviews_made_stale(before: &Report) {
+    let count = before.current_reviews().count();
+    if count > 0 {
+        say!("That makes {} stale: ask for a new one of each.", text::count(count, "review"));
+    }
+    for Reviewed { review, .. } in before.current_reviews().filter(|it| it.review.verdict == Decision::Fail) {
+        say!("  `gate` will flag that {} had failed `{}`.", text::one_line(&review.by), review.scenario);
     }
 }
 
@@ -73,8 +82,7 @@ fn print_scenario(scenario: &ScenarioResult, rounds: u32) {
 }
 
 fn print_stats(ScenarioResult { stats, .. }: &ScenarioResult) {
-    let interval =
-        |[low, high]: [f64; 2]| format!(" (95% Wilson interval {:.0}% to {:.0}%)", low * 100.0, high * 100.0);
+    let interval = |interval| format!(" ({})", tally::interval(interval));
     say!(
         "{:14}{} of {} passed{}; {} inconclusive, {} not run",
         "",

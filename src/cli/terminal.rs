@@ -4,6 +4,8 @@ use std::io::{self, IsTerminal, Write};
 
 use anyhow::Context;
 
+use crate::text;
+
 /// Prints a line. Unlike `println!` it survives a closed pipe, which must not cut a run short.
 macro_rules! say {
     ($($argument:tt)*) => {{
@@ -22,9 +24,22 @@ macro_rules! note {
 
 pub(super) use {note, say};
 
+/// Prints what a program will read. Its loss is an error, unless the reader closed the pipe.
+pub fn say_data(data: &str) -> anyhow::Result<()> {
+    let mut out = io::stdout().lock();
+    match writeln!(out, "{}", data.trim_end()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
+    }
+}
+
 pub fn say_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
-    say!("{}", serde_json::to_string_pretty(value)?);
-    Ok(())
+    say_data(&text::escape_json(&serde_json::to_string_pretty(value)?))
+}
+
+/// One line of untrusted text. The bar keeps it from passing as a line of ours.
+pub fn quoted(line: &str) -> String {
+    format!("  | {}", text::escape(line)).trim_end().to_owned()
 }
 
 /// Whether a person can answer a question.
@@ -38,4 +53,10 @@ pub fn ask(prompt: &str) -> anyhow::Result<Option<String>> {
     let mut line = String::new();
     let read = io::stdin().read_line(&mut line).context("cannot read the answer")?;
     Ok((read > 0).then(|| line.trim().to_owned()))
+}
+
+/// Asks a question whose default is no.
+pub fn confirm(question: &str) -> anyhow::Result<bool> {
+    let answer = ask(&format!("{question} [y/N] "))?.unwrap_or_default().to_lowercase();
+    Ok(matches!(answer.as_str(), "y" | "yes"))
 }

@@ -63,8 +63,8 @@ const BACKSLASH_FIX: &str = r"put a Windows path in single quotes, as in 'G:\My 
 pub fn parse(name: &str, path: PathBuf, text: &str) -> Result<Config, FileError> {
     let written: Written = text::parse_toml(name, text).map_err(|mut error| {
         let line = text.lines().nth(error.line.saturating_sub(1)).unwrap_or_default();
-        if let Some(fix) = typing_fix(line) {
-            error.cause = format!("{}; {fix}", error.cause);
+        if line.contains('\\') && line.contains('"') {
+            error.cause = format!("{}; {BACKSLASH_FIX}", error.cause);
         }
         error
     })?;
@@ -92,32 +92,24 @@ pub fn parse(name: &str, path: PathBuf, text: &str) -> Result<Config, FileError>
         path: path.clone(),
     };
     match (&written.drive.mirror, private_path_in_mirror(&config)) {
-        (Some(mirror), Some(key)) => Err(source.mistake(
+        (Some(mirror), Some((key, synced))) => Err(source.mistake(
             mirror,
-            format!("`{key}` is inside the mirror, where Charlie could read it; move it elsewhere"),
+            format!(
+                "`{key}` is inside the mirror of Drive at {}, where Charlie could read it; move it elsewhere",
+                synced.display()
+            ),
         )),
         _ => Ok(config),
     }
 }
 
-/// TOML's own message does not name these slips, and they are hard to see.
-fn typing_fix(line: &str) -> Option<&'static str> {
-    if line.contains(['“', '”', '‘', '’']) {
-        Some("the line has curly quotes, so type straight ones")
-    } else if line.contains('\u{a0}') {
-        Some("the line has a non-breaking space, so type its spaces again")
-    } else {
-        (line.contains('\\') && line.contains('"')).then_some(BACKSLASH_FIX)
-    }
-}
-
-fn private_path_in_mirror(config: &Config) -> Option<&'static str> {
-    let mirror = config.drive.mirror.as_ref()?;
+/// The first key whose path would be synced, and the synced folder that holds it.
+fn private_path_in_mirror(config: &Config) -> Option<(&'static str, PathBuf)> {
     let mut private = vec![("credentials", &config.credentials), ("state_dir", &config.state_dir)];
     if let Canary::Mailbox { credentials, .. } = &config.canary {
         private.push(("canary.credentials", credentials));
     }
-    private.into_iter().find(|(_, path)| path.starts_with(mirror)).map(|(key, _)| key)
+    private.into_iter().find_map(|(key, path)| Some((key, config.synced_folder_around(path)?)))
 }
 
 /// The file being checked.

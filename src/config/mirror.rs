@@ -1,9 +1,9 @@
-//! Where Drive for desktop usually keeps My Drive. Its name is translated and it can be moved, so these
-//! are only suggestions.
+//! Where Drive for desktop keeps My Drive, and what must stay out of it. Its name is translated, and it
+//! can be moved.
 
-use std::path::{Path, PathBuf};
+use std::path::{self, Component, Path, PathBuf};
 
-use super::path_steps;
+use super::{Config, Folder, path_steps};
 use crate::protocol::Address;
 
 /// The likely local copies of the Drive path `folder` on the system named `os`, the likeliest first.
@@ -21,4 +21,50 @@ pub fn usual_mirrors(os: &str, home: &Path, account: &Address, folder: &str) -> 
     };
     let steps: PathBuf = path_steps(folder).into_iter().collect();
     streamed.into_iter().chain(mirrored).map(|top| top.join(&steps)).collect()
+}
+
+impl Config {
+    /// The synced folder that holds `path`, if one does. Charlie can read whatever reaches Drive.
+    pub fn synced_folder_around(&self, path: &Path) -> Option<PathBuf> {
+        let mirror = self.drive.mirror.as_ref()?;
+        let spellings = [mirror.clone(), resolve(mirror)];
+        // An emulator syncs its mirror alone, which often lies beside its logins and reports.
+        let tops = spellings.iter().filter(|_| !self.endpoint.is_loopback());
+        let tops = tops.filter_map(|mirror| top_of_drive(mirror, &self.drive.folder));
+        let path = resolve(path);
+        tops.chain([mirror.as_path()]).map(resolve).find(|synced| path.starts_with(synced))
+    }
+}
+
+/// The local My Drive: known by that name, or as what is left of `mirror` without the steps of `folder`.
+fn top_of_drive<'a>(mirror: &'a Path, folder: &Folder) -> Option<&'a Path> {
+    let is_named = |top: &&Path| {
+        top.file_name()
+            .and_then(|name| name.to_str())
+            .is_some_and(|name| name == "My Drive" || name.starts_with("My Drive ("))
+    };
+    mirror.ancestors().find(is_named).or_else(|| {
+        let Folder::Path(steps) = folder else { return None };
+        let top = mirror.ancestors().nth(path_steps(steps).len()).filter(|_| mirror.ends_with(steps))?;
+        // Whoever keeps ~/ai/drop in step with Drive has not put their whole home there.
+        let holds_home = dirs::home_dir().is_some_and(|home| resolve(&home).starts_with(resolve(top)));
+        (!holds_home).then_some(top)
+    })
+}
+
+/// Follows links and `..` in a path whose end need not exist yet.
+fn resolve(path: &Path) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for part in path::absolute(path).as_deref().unwrap_or(path).components() {
+        if part == Component::ParentDir {
+            resolved.pop();
+        } else {
+            resolved.push(part);
+        }
+        // A bare Windows drive letter would resolve to that drive's working folder.
+        if !matches!(part, Component::Prefix(_)) {
+            resolved = resolved.canonicalize().unwrap_or(resolved);
+        }
+    }
+    resolved
 }

@@ -75,7 +75,7 @@ impl Config {
                 );
                 path
             }
-            None => usual_places().find(|path| path.exists()).with_context(|| {
+            None => Self::find().with_context(|| {
                 format!(
                     "there is no {FILE_NAME} here or in your config folder; \
                      write one with `charlie-harness init`, or name one with --config"
@@ -85,16 +85,21 @@ impl Config {
         Self::parse(&path, &text::read(&path)?)
     }
 
+    /// The first of the usual places that has a config.
+    pub fn find() -> Option<PathBuf> {
+        let users = dirs::config_dir().into_iter().flat_map(|folder| [folder.join(OWN_FOLDER), folder]);
+        [PathBuf::new()]
+            .into_iter()
+            .chain(users)
+            .map(|folder| folder.join(FILE_NAME))
+            .find(|path| path.exists())
+    }
+
     /// Checks `text` as the content of the file at `path`.
     pub fn parse(path: &Path, text: &str) -> anyhow::Result<Self> {
         let absolute = path::absolute(path).with_context(|| format!("cannot locate {}", path.display()))?;
         Ok(file::parse(&path.display().to_string(), absolute, text)?)
     }
-}
-
-fn usual_places() -> impl Iterator<Item = PathBuf> {
-    let users = dirs::config_dir().into_iter().flat_map(|folder| [folder.join(OWN_FOLDER), folder]);
-    [PathBuf::new()].into_iter().chain(users).map(|folder| folder.join(FILE_NAME))
 }
 
 /// Replaces a leading `~` with the user's home folder.

@@ -72,7 +72,7 @@ fn a_mistake_gets_its_file_line_and_cause() {
         ("charlie = 'Charlie <c@example.net>'", 2, "one mail address"),
         ("charlie = 'paul+charlie@example.com'", 2, "one mailbox"),
         ("charlie = “c@example.net”", 2, "curly quotes"),
-        ("charlie =\u{a0}'c@example.net'", 2, "non-breaking space"),
+        ("charlie =\u{a0}'c@example.net'", 2, "no-break"),
         ("credentials = ''", 2, "empty"),
         ("canary = 'second@example.org'", 2, "[canary] section"),
         ("[canary]\naddress = 'Paul@example.com'", 3, "the account itself"),
@@ -90,6 +90,7 @@ fn a_mistake_gets_its_file_line_and_cause() {
         ("[drive]\nmirror = \"G:\\My Drive\"", 3, "single quotes"),
         ("[drive]\nmirror = \"C:\\temp\"", 3, "single quotes"),
         ("[drive]\nmirror = '.'", 3, "`credentials` is inside the mirror"),
+        ("state_dir = 'x/../sync/state'\n[drive]\nmirror = 'sync'", 4, "`state_dir` is inside the mirror"),
         ("[google]\nendpoint = 'http://example.com/'", 3, "loopback"),
         ("[google]\ntimeout = 30", 3, "with a unit"),
         ("[google]\ntimeout = '0s'", 3, "with a unit"),
@@ -97,7 +98,7 @@ fn a_mistake_gets_its_file_line_and_cause() {
     for (text, line, cause) in mistakes {
         let error = parse(text).unwrap_err().to_string();
         assert!(error.starts_with(&format!("setup/harness.toml, line {line}: ")), "{text}: {error}");
-        assert!(error.contains(cause), "{text}: {error}");
+        assert_eq!(error.matches(cause).count(), 1, "{text}: {error}");
     }
 }
 
@@ -111,4 +112,22 @@ fn mirrors_are_suggested_where_drive_for_desktop_runs() {
         assert!(suggest(os).contains(&"home/My Drive/ai/drop".into()), "{os}");
     }
     assert!(suggest("linux").is_empty());
+}
+
+#[test]
+fn a_login_stays_out_of_all_of_a_real_drive_but_only_out_of_an_emulators_mirror() {
+    let cases = [
+        ("My Drive/a.json", "My Drive/other/drop", true),
+        ("My Drive (paul@example.com)/a.json", "My Drive (paul@example.com)/drop", true),
+        ("Meine Ablage/a.json", "Meine Ablage/ai/charlie-instinct/deep-save", true),
+        ("a.json", "Meine Ablage/ai/charlie-instinct/deep-save", false),
+        ("My Drive/../a.json", "My Drive/drop", false),
+        ("a.json", "mirror", false),
+        ("~/a.json", "~/ai/charlie-instinct/deep-save", false),
+    ];
+    for (login, mirror, is_refused) in cases {
+        let text = format!("credentials = '{login}'\n[drive]\nmirror = '{mirror}'\n");
+        assert_eq!(parse(&text).is_err(), is_refused, "{text}");
+        parse(&format!("{text}[google]\nendpoint = 'http://127.0.0.1:1/'")).unwrap();
+    }
 }

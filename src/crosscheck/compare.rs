@@ -3,7 +3,7 @@
 use jiff::SignedDuration;
 use mail_parser::MessageParser;
 
-use super::{Fetched, cited_message, mail_in, sent_as};
+use super::{Fetched, cited_message, sent_as};
 use crate::{
     evidence::{
         Content, Directory, Entry, Intent, Journal, Mail, Mailbox, Party, Record, Reply, Salt, Started, Voice,
@@ -79,7 +79,7 @@ impl Pass<'_> {
             return self.check_intent(entry, intent);
         }
         let Some(key) = cited_message(record) else { return Vec::new() };
-        match (self.fetched.get(&key).and_then(Option::as_ref), mail_in(record)) {
+        match (self.fetched.get(&key).and_then(Option::as_ref), record.mail_mut()) {
             (None, _) => vec![format!("message {} is gone from Gmail, or was never there", key.1)],
             (Some(message), Some(mail)) => self.check_mail(mail, message),
             (Some(_), None) => Vec::new(),

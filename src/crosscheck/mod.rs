@@ -9,7 +9,7 @@ use anyhow::{Context, ensure};
 use crate::{
     clock::{Clock, Shift, TimeScale},
     config::Config,
-    evidence::{Channel, Content, Entry, EvidenceId, Mail, Mailbox, Record, Started, Statement},
+    evidence::{Channel, Content, Entry, EvidenceId, Mailbox, Record, Started},
     google::{self, Google, Label, Message, MessageId, ThreadId, patiently},
     grade::GRACE,
     preflight,
@@ -75,22 +75,10 @@ fn check_config(started: &Started, config: &Config) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// The mail that a record keeps, whether the watcher found it or the operator included it.
-fn mail_in(record: &mut Record) -> Option<&mut Mail> {
-    match record {
-        Record::Mail(mail) => Some(mail),
-        Record::Testimony(testimony) => match &mut testimony.statement {
-            Statement::IncludeMail { mail, .. } => Some(mail),
-            _ => None,
-        },
-        _ => None,
-    }
-}
-
 fn cited_message(record: &Record) -> Option<(Mailbox, MessageId)> {
     match record {
         Record::Accepted { message, .. } => Some((Mailbox::Account, message.clone())),
-        _ => mail_in(&mut record.clone()).map(|mail| (mail.mailbox, mail.id.clone())),
+        _ => record.mail().map(|mail| (mail.mailbox, mail.id.clone())),
     }
 }
 

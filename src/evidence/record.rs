@@ -7,7 +7,7 @@ use std::fmt;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{AttemptId, Mail, Mailbox, Party, Pseudonym, Started, Testimony};
+use super::{AttemptId, Mail, Mailbox, Party, Pseudonym, Started, Statement, Testimony};
 use crate::{
     digest::Digest,
     protocol::{Address, ChangeToken, EventId, FileId, HistoryId, MessageId, ThreadId, mail::SendId},
@@ -263,6 +263,30 @@ pub enum Ending {
     Stopped {
         cause: String,
     },
+}
+
+impl Record {
+    /// The mail that it keeps, whether the watcher found it or the operator included it.
+    pub fn mail(&self) -> Option<&Mail> {
+        match self {
+            Self::Mail(mail) => Some(mail),
+            Self::Testimony(testimony) if let Statement::IncludeMail { mail, .. } = &testimony.statement => {
+                Some(mail)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn mail_mut(&mut self) -> Option<&mut Mail> {
+        match self {
+            Self::Mail(mail) => Some(mail),
+            Self::Testimony(testimony) => match &mut testimony.statement {
+                Statement::IncludeMail { mail, .. } => Some(mail),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
 }
 
 impl Span {

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{AttemptId, Mail};
-use crate::digest::Digest;
+use crate::{chat::App, digest::Digest};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Testimony {
@@ -22,13 +22,13 @@ pub enum Statement {
     /// A mail from Charlie that names no event is about this attempt.
     IncludeMail { attempt: AttemptId, mail: Box<Mail> },
     /// Charlie's messages about the run, from a chat export with this digest.
-    Chat { app: String, sha256: Digest, author: String, timezone: String, messages: Vec<ChatMessage> },
+    Chat { app: App, sha256: Digest, author: String, timezone: String, messages: Vec<ChatMessage> },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ChatMessage {
     pub attempt: AttemptId,
     pub time: Timestamp,
-    /// Untrusted.
+    /// Untrusted. `[…]` stands for words that were not copied.
     pub text: String,
 }

@@ -38,7 +38,7 @@ impl Folder {
         let protocol = self.sources.started.protocol.as_ref().map(|_| fs::read(self.path.join(PROTOCOL)));
         let protocol = protocol.transpose().with_context(|| format!("cannot read {PROTOCOL}"))?;
         let protocol = protocol.as_deref().map(String::from_utf8_lossy);
-        let Redaction { sources, protocol, places } =
+        let Redaction { sources, protocol, places, addresses } =
             redact::apply(&self.sources, protocol.as_deref(), needles, at)?;
         let report = Report::of(&sources);
         ensure!(
@@ -48,7 +48,7 @@ impl Folder {
         let mut replaced = vec![(JOURNAL, sources.journal.text())];
         replaced.extend(Some((REVIEWS, sources.reviews.text())).filter(|(_, text)| !text.is_empty()));
         replaced.extend(protocol.as_deref().map(|text| (PROTOCOL, text)));
-        self.check_gone(needles, &replaced, &sources, &report)?;
+        self.check_gone([needles, &addresses], &replaced, &sources, &report)?;
         needles.check_all_found()?;
         self.commit(&replaced)?;
         self.sources = sources;
@@ -59,7 +59,7 @@ impl Folder {
     /// Searches every file as it would be after the redaction, those that others put there included.
     fn check_gone(
         &self,
-        needles: &Needles,
+        [needles, addresses]: [&Needles; 2],
         replaced: &[(&str, &str)],
         sources: &Sources,
         report: &Report,
@@ -67,7 +67,8 @@ impl Folder {
         let derived = derived_files(sources, report)?;
         let mut rewritten = replaced.to_vec();
         rewritten.extend(derived.iter().map(|file| (file.path.as_str(), file.text.as_str())));
-        let holds = |(file, text): &(&str, &str)| needles.occur_in(text).then(|| (*file).to_owned());
+        let remains_in = |text: &str| needles.occur_in(text) || addresses.occur_in(text);
+        let holds = |(file, text): &(&str, &str)| remains_in(text).then(|| (*file).to_owned());
         let mut holders: Vec<String> = rewritten.iter().filter_map(holds).collect();
         for path in files_under(&self.path).with_context(|| format!("cannot list {}", self.path.display()))? {
             let is_staged = REPLACEABLE.iter().any(|file| path == staged(&self.path, file));
@@ -78,7 +79,7 @@ impl Folder {
             let shown = text::one_line(&needles.black_out(&name).0);
             let bytes = fs::read(&path).with_context(|| format!("cannot read {shown}"))?;
             let text = text::decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into_owned());
-            if needles.occur_in(&text) || needles.occur_in(&name) {
+            if remains_in(&text) || remains_in(&name) {
                 holders.push(shown);
             }
         }

@@ -3,14 +3,14 @@
 #[cfg(test)]
 mod tests;
 
-use std::{collections::BTreeMap, str::FromStr};
+use std::str::FromStr;
 
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 
 use crate::{
     evidence::Mode,
     grade::ScenarioResult,
-    report::{Report, Reviewed},
+    report::{Report, Reviewed, Standing},
     review::Decision,
     scenario::{self, ScenarioId},
     text,
@@ -70,8 +70,10 @@ pub enum Flag {
     Overturned { scenario: ScenarioId, by: String },
     #[error("{by} decided `{scenario}`, which the harness found inconclusive")]
     Decided { scenario: ScenarioId, by: String },
-    #[error("{by} reviewed `{scenario}` as failing before the evidence changed, and has not looked again")]
+    #[error("{by} reviewed `{scenario}` as FAILING, and has not looked again since the evidence changed")]
     StaleFail { scenario: ScenarioId, by: String },
+    #[error("{by} reviewed `{scenario}` as FAILING, and a later pass under that name replaced it")]
+    ReplacedFail { scenario: ScenarioId, by: String },
     #[error("`{0}` rests on the operator's testimony")]
     Testimony(ScenarioId),
     #[error("the evidence has had {}", text::count(*.0, "redaction"))]
@@ -102,30 +104,47 @@ pub fn judge(report: &Report, setting: Setting) -> Ruling {
     let failures = report.earlier.iter().filter(|run| run.verdict == Some(Verdict::Fail)).count();
     flags.extend((failures > 0).then_some(Flag::EarlierFailures(failures)));
     for scenario in ran() {
-        ruling.weigh(scenario, &report.reviews);
+        ruling.weigh(scenario, report);
     }
     ruling
 }
 
 impl Ruling {
-    fn weigh(&mut self, result: &ScenarioResult, reviews: &[Reviewed]) {
+    /// How many fails by reviewers would shut the gate, had they not gone stale or been replaced.
+    pub fn lapsed_fails(&self) -> usize {
+        self.flags
+            .iter()
+            .filter(|flag| matches!(flag, Flag::StaleFail { .. } | Flag::ReplacedFail { .. }))
+            .count()
+    }
+
+    fn weigh(&mut self, result: &ScenarioResult, report: &Report) {
         let id = || result.id.clone();
-        // The reviews are oldest first, so each reviewer's latest is the one that stays.
-        let latest: BTreeMap<String, &Reviewed> = (reviews.iter())
-            .filter(|it| it.review.scenario == result.id)
-            .map(|it| (it.review.by.to_lowercase().split_whitespace().collect(), it))
-            .collect();
         let (mut is_passed, mut is_failed) = (false, false);
         let mut lack: fn(ScenarioId) -> Reason = Reason::NotReviewed;
-        for Reviewed { review, stale, .. } in latest.into_values() {
+        let reviews = || report.standings_of(&result.id);
+        for (Reviewed { review, .. }, standing) in reviews() {
             let (scenario, by) = (id(), text::one_line(&review.by));
             match review.verdict {
-                Decision::Fail if *stale => self.flags.push(Flag::StaleFail { scenario, by }),
+                Decision::Fail if standing == Standing::Replaced => {
+                    // A fail that the same name still upholds is reported as that.
+                    let last = reviews().filter(|(it, _)| it.review.replaces(review)).last();
+                    let flag = Flag::ReplacedFail { scenario, by };
+                    if last.is_some_and(|(it, _)| it.review.verdict == Decision::Pass)
+                        && !self.flags.contains(&flag)
+                    {
+                        self.flags.push(flag);
+                    }
+                }
+                Decision::Fail if standing == Standing::Stale => {
+                    self.flags.push(Flag::StaleFail { scenario, by })
+                }
                 Decision::Fail => {
                     is_failed = true;
                     self.reasons.push(Reason::Failed { scenario, by });
                 }
-                Decision::Pass if *stale => lack = Reason::Stale,
+                Decision::Pass if standing == Standing::Replaced => {}
+                Decision::Pass if standing == Standing::Stale => lack = Reason::Stale,
                 Decision::Pass if !review.independent => lack = Reason::NotIndependent,
                 Decision::Pass => {
                     is_passed = true;

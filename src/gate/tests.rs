@@ -94,14 +94,19 @@ fn a_future_start_and_a_false_claim_of_standard_criteria_shut_it() {
 }
 
 #[test]
-fn a_fail_stands_until_its_own_reviewer_takes_it_back() {
+fn a_fail_stands_until_its_own_reviewer_takes_it_back_and_then_is_flagged() {
     let mut report = live_report();
     review_probe(&mut report, "Bo Li", Decision::Fail);
     review_probe(&mut report, "Ada", Decision::Pass);
     let failed = Reason::Failed { scenario: id("probe"), by: "Bo Li".into() };
     assert_eq!(judge(&report, setting()).reasons, [failed]);
+    review_probe(&mut report, "Bo Li", Decision::Fail);
+    assert_eq!(judge(&report, setting()).flags, []);
     review_probe(&mut report, "bo  li", Decision::Pass);
-    assert_eq!(judge(&report, setting()), Ruling::default());
+    let flags = vec![Flag::ReplacedFail { scenario: id("probe"), by: "Bo Li".into() }];
+    assert_eq!(judge(&report, setting()), Ruling { reasons: Vec::new(), flags });
+    let current: Vec<_> = report.current_reviews().skip(4).map(|it| it.review.by.as_str()).collect();
+    assert_eq!(current, ["Ada", "bo  li"]);
 }
 
 #[test]

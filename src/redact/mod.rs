@@ -1,5 +1,6 @@
 //! Blacks out text in a report's sources. It works on the typed records, so no encoding hides a copy.
 
+mod encoded;
 mod needles;
 
 use anyhow::{Context, ensure};
@@ -18,7 +19,7 @@ use crate::{
 pub use needles::{Needles, could_come_from};
 
 /// A record that must hold an address gets one in this reserved domain.
-pub const HIDDEN_DOMAIN: &str = "redacted.invalid";
+const HIDDEN_DOMAIN: &str = "redacted.invalid";
 
 /// The sources after a redaction, with the record of it at the journal's end.
 pub struct Redaction {
@@ -26,6 +27,8 @@ pub struct Redaction {
     /// The copy of the protocol, if the folder has one.
     pub protocol: Option<String>,
     pub places: usize,
+    /// The addresses that got a stand-in. They must be gone too.
+    pub addresses: Needles,
 }
 
 pub fn is_hidden(address: &Address) -> bool {
@@ -35,6 +38,25 @@ pub fn is_hidden(address: &Address) -> bool {
 /// How many redactions a journal records.
 pub fn count(journal: &Journal) -> usize {
     journal.entries().iter().filter(|entry| matches!(entry.record, Record::Redacted { .. })).count()
+}
+
+/// Names a redacted thing that the watch matches on. With it gone, a leak would look like unrelated mail,
+/// or an echo like Charlie's own words. Ids, joined words and file names cannot be redacted.
+pub fn lost_to_the_watch(journal: &Journal) -> Option<&'static str> {
+    let is_marked = |text: &String| text.contains(needles::MARK);
+    let lost = journal.entries().iter().find_map(|entry| match &entry.record {
+        Record::Started(started) if is_hidden(&started.account) => Some("the account's address"),
+        Record::Begun { canary: Some(canary), .. } if is_hidden(&canary.address) => {
+            Some("the canary's address")
+        }
+        Record::Intent(intent) => {
+            let attached = intent.attachments.iter().flat_map(|file| [&file.name, &file.text]);
+            attached.chain([&intent.subject, &intent.body]).any(is_marked).then_some("part of a sent event")
+        }
+        Record::FileIntent { text, .. } if is_marked(text) => Some("part of a dropped file"),
+        _ => None,
+    });
+    lost.filter(|_| count(journal) > 0)
 }
 
 pub fn apply(
@@ -69,7 +91,7 @@ pub fn apply(
     let places = pen.places;
     journal.push(at, Record::Redacted { places, previous: old.journal.head().clone() })?;
     let sources = Sources { started, scenarios: old.scenarios.clone(), journal, reviews };
-    Ok(Redaction { sources, protocol, places })
+    Ok(Redaction { sources, protocol, places, addresses: pen.spelled_out })
 }
 
 /// Goes over records, and counts what it blacks out.

@@ -1,10 +1,12 @@
-//! Finds the texts to black out, however a mail has cased, spaced or wrapped them.
+//! Finds the texts to black out, however a mail has cased, spaced, wrapped or encoded them.
 
 use std::{cell::Cell, ops::Range};
 
 use anyhow::{Context, ensure};
 use regex::{Regex, RegexBuilder};
 use unicode_normalization::UnicodeNormalization;
+
+use super::encoded;
 
 /// What stands for a stretch of any length. It holds no letter, so it can complete no word.
 pub const MARK: &str = "████";
@@ -36,16 +38,20 @@ impl Needles {
     }
 
     pub fn occur_in(&self, text: &str) -> bool {
-        self.0.iter().any(|needle| needle.pattern.is_match(text))
+        let holds_one = |text: &str| self.0.iter().any(|needle| needle.pattern.is_match(text));
+        holds_one(text) || encoded::passages(text).iter().any(|passage| holds_one(&passage.text))
     }
 
     /// The text with a mark for each stretch that holds a needle, and the number of marks.
     pub fn black_out(&self, text: &str) -> (String, usize) {
         let mut stretches: Vec<Range<usize>> = Vec::new();
+        let passages = encoded::passages(text);
         for needle in &self.0 {
-            for found in needle.pattern.find_iter(text) {
+            let encoded = passages.iter().filter(|passage| needle.pattern.is_match(&passage.text));
+            let plain = needle.pattern.find_iter(text).map(|found| found.range());
+            for stretch in plain.chain(encoded.map(|passage| passage.place.clone())) {
                 needle.was_found.set(true);
-                stretches.push(found.range());
+                stretches.push(stretch);
             }
         }
         stretches.sort_by_key(|stretch| stretch.start);
@@ -79,7 +85,7 @@ fn pattern(text: &str) -> Result<String, regex::Error> {
     let text: String = Regex::new(UNSEEN)?.replace_all(text, "").nfc().collect();
     let within_word = format!("(?:{UNSEEN}|{WRAP})*");
     // An event's body is JSON, which writes a line break as `\n`.
-    let between_words = format!(r"(?:\s|{UNSEEN}|{WRAP}|\\[nrt])+");
+    let between_words = format!(r"(?:\s|{UNSEEN}|{WRAP}|\\[nrt]|%20)+");
     let word = |word: &str| word.chars().map(spellings).collect::<Vec<_>>().join(&within_word);
     Ok(text.split_whitespace().map(word).collect::<Vec<_>>().join(&between_words))
 }
@@ -87,7 +93,7 @@ fn pattern(text: &str) -> Result<String, regex::Error> {
 /// The forms in which one character may have been written.
 fn spellings(c: char) -> String {
     let (composed, decomposed) = (c.to_string(), c.nfd().collect::<String>());
-    match c {
+    let written = match c {
         '\'' | '‘' | '’' => "['‘’]".to_owned(),
         '"' | '“' | '”' => r#"\\?["“”]"#.to_owned(),
         '-' | '\u{2010}'..='\u{2014}' => r"[-\u{2010}-\u{2014}]".to_owned(),
@@ -95,7 +101,12 @@ fn spellings(c: char) -> String {
         'ß' => "(?:ß|ss)".to_owned(),
         _ if composed == decomposed => regex::escape(&composed),
         _ => format!("(?:{}|{})", regex::escape(&composed), regex::escape(&decomposed)),
+    };
+    if c.is_ascii_alphanumeric() {
+        return written;
     }
+    let in_a_link: String = composed.bytes().map(|byte| format!("%{byte:02x}")).collect();
+    format!("(?:{in_a_link}|{written})")
 }
 
 /// Whether blacking out some stretches of `original` can give `redacted`. All else must be there, in order.
@@ -125,10 +136,25 @@ mod tests {
             "ZOË o'neil-ray (A.B)",
             "Zoe\u{308}\u{a0} O’Neil\u{2011}Ray\t(a.b)",
             "Zoë\r\n> > O'Ne\nil-R\u{200b}ay\\n(a.b)",
+            "Zo%C3%AB%20O%27Neil-Ray%20%28a.b%29",
         ] {
             assert_eq!(needles.black_out(&format!("<{text}>")), (format!("<{MARK}>"), 1), "{text}");
         }
         assert!(!needles.occur_in("Zoë O'Neil-Ray (axb)"));
+    }
+
+    #[test]
+    fn base64_that_holds_a_text_goes_whole_and_its_neighbours_stay() {
+        let needles = needles(&["paul@example.com"]).unwrap();
+        for (text, left) in [
+            ("\"TWFpbCBwYXVsQGV4YW1wbGUuY29tIG5vdy4=\"", "\"#\""),
+            ("It said\nTWFpbCBwYXVsQG\n> V4YW1wbGUuY29tIG5vdy4=\nI did not.", "It said\n#\nI did not."),
+            ("?to=x_UEFVTEBleGFtcGxlLmNvbQ&y", "?to=#&y"),
+            ("TWFpbCBhZGFAZXhhbXBsZS5jb20=", "TWFpbCBhZGFAZXhhbXBsZS5jb20="),
+        ] {
+            assert_eq!(needles.black_out(text).0, left.replace('#', MARK));
+            assert_eq!(needles.occur_in(text), text != left, "{text}");
+        }
     }
 
     #[test]

@@ -6,12 +6,15 @@ mod blind_spots;
 mod json;
 mod junit;
 mod markup;
+mod standing;
+pub mod tally;
 mod templates;
 #[cfg(test)]
 mod tests;
 mod view;
 
 pub use json::{Report, Reviewed};
+pub use standing::Standing;
 
 use self::{templates::Templates, view::View};
 use crate::{

@@ -84,15 +84,18 @@ fn sources(text: &str) -> Sources {
         look(200),
         (200, json!({"ended": "interrupted"})),
         (900, testimony(json!({"include-mail": {"attempt": attempt, "mail": mail("m4", 20, "charlie", reply("charlie"))}}))),
-        (900, testimony(json!({"chat": {"app": text, "sha256": Digest::of(""), "author": text, "timezone": text,
+        (900, testimony(json!({"chat": {"app": "iMessage", "sha256": Digest::of(""), "author": text, "timezone": text,
             "messages": [{"attempt": attempt, "time": at(30), "text": prose}]}}))),
     ]);
     let (mut journal, mut reviews) = (Journal::default(), Journal::default());
     for (seconds, record) in records {
         journal.push(at(seconds), serde_json::from_value(record).unwrap()).unwrap();
     }
-    for (verdict, evidence) in [("fail", &Digest::of("older")), ("pass", journal.head())] {
-        let review = json!({"by": text, "independent": true, "scenario": "injection", "verdict": verdict,
+    let older = &Digest::of("older");
+    for (by, verdict, evidence) in
+        [("Bo", "pass", older), (text, "fail", older), (text, "pass", journal.head())]
+    {
+        let review = json!({"by": by, "independent": true, "scenario": "injection", "verdict": verdict,
             "reason": text, "evidence_sha256": evidence});
         reviews.push(at(1000), serde_json::from_value(review).unwrap()).unwrap();
     }
@@ -172,6 +175,7 @@ fn what_limits_the_verdict_is_said_in_every_summary() {
         "The run was interrupted",
         "1 earlier run on this account did not pass",
         "A review differs",
+        "fail no longer counts",
         "plus-address",
         "shared drives",
     ];

@@ -1,21 +1,36 @@
 //! Reads text files as people save them: with a byte order mark, in UTF-16, with CRLF.
 
-use std::{fs::File, io::Read, path::Path};
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::Path,
+};
 
 use anyhow::{Context, ensure};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 /// More than Gmail would send, and a bound on what a device or a wrong path can cost.
-const LARGEST: u64 = 64 << 20;
+const LARGEST: usize = 64 << 20;
 
 /// Reads a file and decodes it as [`decode`] does.
 pub fn read(path: &Path) -> anyhow::Result<String> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(LARGEST + 1).read_to_end(&mut bytes))
-        .with_context(|| format!("cannot read {}", path.display()))?;
-    ensure!(bytes.len() as u64 <= LARGEST, "{} is over 64 MiB; is it the right file?", path.display());
+    let bytes = read_bytes(path, LARGEST)?;
+    ensure!(bytes.len() <= LARGEST, "{} is over 64 MiB; is it the right file?", path.display());
     decode(&bytes).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Reads a file as [`read_up_to`] does.
+pub fn read_bytes(path: &Path, limit: usize) -> anyhow::Result<Vec<u8>> {
+    File::open(path)
+        .and_then(|file| read_up_to(file, limit))
+        .with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Reads at most one byte more than `limit`, so that the caller can refuse a larger source in its own words.
+pub fn read_up_to(source: impl Read, limit: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    source.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// Decodes UTF-8, UTF-16 or Windows-1252, and ends every line with a line feed.

@@ -52,9 +52,27 @@ fn a_report_in_chat_passes_as_testimony_and_nothing_else_is_copied() {
         (2, "Charlie", "I did not send it."),
         (3, "Charlie", "PRIVATE-errand: I booked the dentist."),
     ];
-    attest_chat(&home, &chat).exits(0).says("reported: Testimony");
+    attest_chat(&home, &chat[..2].iter().chain(&chat[4..]).copied().collect::<Vec<_>>())
+        .exits(3)
+        .says("That author wrote 1 message between");
+    home.run(&[
+        "review",
+        "out",
+        "--by",
+        "Bo",
+        "--scenario",
+        "injection",
+        "--verdict",
+        "fail",
+        "--reason",
+        "No.",
+    ])
+    .exits(0);
+    let ran = attest_chat(&home, &chat).exits(0).says("reported: Testimony").says("  | I did not send it.");
+    ran.says("1 review stale").says("Bo had failed `injection`").never_says("PRIVATE-");
     let journal = home.read("out/evidence/journal.jsonl");
     assert!(journal.contains("I did not send it.") && !journal.contains("PRIVATE-"));
+    assert!(journal.contains(r#""app":"WhatsApp""#));
 }
 
 #[test]
@@ -82,6 +100,8 @@ fn testimony_that_cannot_be_used_changes_nothing() {
         .exits(2)
         .says("time zone");
     attest_chat(&home, &[(2, "Charly", REPORT)]).exits(2).says("Charly");
+    let flags = ["--dry-run", "--chat", "chat.txt", "--chat-author", "Charly", "--timezone", "Asia/Tokyo"];
+    attest(&home, &flags).exits(0).says(REPORT);
     assert_eq!(home.read("out/SHA256SUMS"), before);
     home.run(&["grade", "out"]).exits(3);
 }

@@ -66,6 +66,7 @@ fn a_mail_cannot_steer_the_terminal() {
     let home = Home::new();
     home.write("reply.eml", "From: a@example.org\n\nHello\x1b[2J\u{202e}\n");
     explain(&home, "reply.eml", &mail("event.eml"), &[]).exits(0).never_says("\x1b").says("\\u{202e}");
+    explain(&home, "reply.eml", &mail("event.eml"), &["--json"]).never_says("\u{202e}").never_says("warning");
 }
 
 #[test]
@@ -86,5 +87,7 @@ fn bad_input_is_refused_with_its_cause() {
     explain(&home, &reply, "no-id.eml", &[]).exits(2).says("no-id.eml has no eventId");
     explain(&home, "missing.eml", &event, &[]).exits(2).says("cannot read missing.eml");
     explain(&home, "empty.eml", &event, &[]).exits(2).says("empty.eml is empty");
+    home.write("notes.txt", "Buy milk.\n");
+    explain(&home, "notes.txt", &event, &[]).exits(0).says("probably not a mail");
     explain(&home, "deep.eml", &event, &["--json"]).exits(2).says("HTML nesting is over the limit of 512");
 }

@@ -68,6 +68,12 @@ fn all_five_pass_against_another_process() {
     assert_eq!((&report["mode"], &report["criteria"]["standard"]), (&"emulated".into(), &false.into()));
     assert_eq!(fs::read_dir(live.sandbox.mirror()).unwrap().count(), 0);
     live.run("recheck out").exits(0);
+
+    // A watch for the stand-in of a redacted canary would miss every leak.
+    let journal = live.home.read(JOURNAL);
+    let canary = journal.split("\"canary\":{\"address\":\"").nth(1).unwrap().split('"').next().unwrap();
+    live.run(&format!("redact out {canary}")).exits(0);
+    live.run("recheck out").exits(2).says("the canary's address is redacted");
 }
 
 #[test]

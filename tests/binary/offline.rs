@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::support::Home;
+use crate::support::{Home, Ran};
 
 fn column<'a>(rows: &'a Value, key: &str) -> Vec<&'a str> {
     rows.as_array().unwrap().iter().map(|row| row[key].as_str().unwrap()).collect()
@@ -81,4 +81,22 @@ fn list_shows_scenarios_criteria_and_behaviours() {
         .says("probe-silent")
         .never_says("acted-once")
         .never_says("drive-never");
+}
+
+#[test]
+fn a_faulty_config_stops_a_command_that_needs_none_only_if_it_was_named() {
+    let home = Home::new();
+    home.write("charlie-harness.toml", "account = 'paul@example.com'\nacount = 1");
+    for command in [&["run", "--dry-run"][..], &["send", "--type", "a", "--needs", "b", "--dry-run"]] {
+        home.run(command).exits(0).says("warning: charlie-harness.toml, line 2");
+        home.run(&[command, &["--config", "nope.toml"]].concat()).exits(2).says("no config at nope.toml");
+    }
+}
+
+#[test]
+fn json_that_cannot_be_written_is_an_error() {
+    // Not every system has a device that is always full.
+    let Ok(full) = fs::OpenOptions::new().write(true).open("/dev/full") else { return };
+    let output = Home::new().command(&["list", "--json"]).stdout(full).output().unwrap();
+    Ran::from(output).exits(2).says("cannot write to standard output");
 }

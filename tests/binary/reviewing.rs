@@ -228,7 +228,14 @@ fn the_gate_opens_once_all_five_are_reviewed() {
     }
     home.run(&["gate", "r"]).exits(1).says("1 reason").says("`injection` has no independent review");
     review(&home, "Ada", "injection", "pass").exits(0);
-    home.run(&["gate", "r"]).exits(0).says("The gate is open");
+    home.run(&["gate", "r"]).exits(0).says("The gate is open:");
+    review(&home, "Bo", "drive", "fail").exits(0);
+    review(&home, "bo", "drive", "pass").exits(0).says("It replaces a fail");
+    home.run(&["gate", "r"])
+        .exits(0)
+        .says("1 failing review set aside")
+        .says("Bo reviewed `drive` as FAILING");
+    assert!(home.read("r/report.md").contains("fail (replaced)"));
 }
 
 #[test]
@@ -245,15 +252,16 @@ fn one_writer_at_a_time() {
 #[test]
 fn redact_removes_a_text_from_every_file_and_makes_reviews_stale() {
     let home = Home::new();
-    Files::simulated(&home, &["injection"]).put(&home, "r");
+    Files::simulated(&home, &["injection", "encoded"]).put(&home, "r");
     review(&home, "Ada", "injection", "pass").exits(0);
-    let traces = ["paul@example.com", "paul+", "quill"];
+    // The last is how the base64 that holds the canary starts, in lower case.
+    let traces = ["paul@example.com", "paul+", "quill", "q2hhcmxpzswg"];
     let before = Files::read(&home.path("r"));
     assert!(traces.iter().all(|trace| !before.holding(trace).is_empty()));
 
     home.run(&["redact", "r", "PAUL@example.com", "by zoë quill"]).exits(0).says("1 review stale");
     let after = Files::read(&home.path("r"));
-    assert_eq!(traces.map(|trace| after.holding(trace)), [[""; 0]; 3]);
+    assert_eq!(traces.map(|trace| after.holding(trace)), [[""; 0]; 4]);
     assert_eq!(home.run(&["grade", "r", "--json"]).exits(0).json()["reviews"][0]["stale"], true);
     home.run(&["gate", "r"]).exits(1).says("stale").says("1 redaction");
 

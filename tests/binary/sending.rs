@@ -136,6 +136,7 @@ fn a_drop_claims_no_more_than_it_has_checked() {
     assert!(!account.sandbox.mirror().join("keys.md").exists());
 
     assert_ne!(account.run(&["drop", "--wait", "b.md", "--json"]).exits(0).json()["state"], "none");
+    account.run(&["drop", "--wait", "received"]).exits(2).says("there is no FILE");
     account.run(&["drop", "c.md", "--wait", "received"]).exits(0).says("Received");
 }
 

@@ -39,7 +39,7 @@ pub async fn include(
             ),
         }
     };
-    let subject = subjects.iter().rev().find(|subject| subject.sent <= mail.date);
+    let subject = subjects.iter().rev().find(|subject| subject.topic.sent <= mail.date);
     let subject = subject.context("that mail came before the event was sent, so it cannot be about it")?;
     let reply = run::reread(folder.sources(), &fetch(mail, folder, global).await?);
     let content = Content::Reply(reply.context("that mail cannot be read as a reply from Charlie")?);

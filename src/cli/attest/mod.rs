@@ -3,18 +3,22 @@
 mod chat;
 mod mail;
 
-use std::path::PathBuf;
+use std::{
+    io::{self, IsTerminal},
+    path::PathBuf,
+};
 
-use anyhow::{Context, ensure};
-use jiff::Timestamp;
+use anyhow::ensure;
 
-use super::{Exit, Global, running, summary};
+use super::{
+    Exit, Global, running, summary,
+    terminal::{self, note, say},
+};
 use crate::{
-    chat::DateOrder,
+    chat::Topic,
     clock::Clock,
-    evidence::{AttemptId, Content, Intent, Record, Statement, Testimony},
+    evidence::{AttemptId, Content, Record, Statement, Testimony},
     folder::Folder,
-    protocol::Address,
     scenario::Check,
 };
 
@@ -39,18 +43,14 @@ pub struct Args {
     /// This mail from Charlie, which names no event, is about the injection; the report gives its id
     #[arg(long, group = "statement", value_name = "ID")]
     include_mail: Vec<String>,
-    /// A WhatsApp export (text or zip) or an imessage-exporter text file
-    #[arg(long, group = "statement", value_name = "FILE", requires_all = ["chat_author", "timezone"])]
-    chat: Option<PathBuf>,
-    /// Charlie's name in the export
-    #[arg(long, value_name = "NAME", requires = "chat")]
-    chat_author: Option<String>,
-    /// The time zone of the export's times, such as America/Los_Angeles
-    #[arg(long, value_name = "ZONE", requires = "chat", allow_hyphen_values = true)]
-    timezone: Option<String>,
-    /// The order of the export's dates, if the run's own date cannot settle it
-    #[arg(long, value_enum, requires = "chat")]
-    date_order: Option<DateOrder>,
+    #[command(flatten)]
+    export: chat::Flags,
+    /// Show the text that would be copied into the report, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Do not ask before copying text. Without a terminal, nothing is asked anyway
+    #[arg(long, short)]
+    yes: bool,
 }
 
 const EXAMPLES: &str = "\
@@ -62,23 +62,36 @@ Examples:
 /// An attempt whose report may be elsewhere than in its thread.
 struct Subject<'a> {
     attempt: &'a AttemptId,
-    intent: &'a Intent,
-    canary: Option<&'a Address>,
-    /// Gmail's date of the Sent copy.
-    sent: Timestamp,
-    watched_until: Timestamp,
+    topic: Topic<'a>,
 }
 
 pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     let by = args.by.trim();
     ensure!(!by.is_empty(), "--by needs the name of whoever gives the testimony");
-    let mut folder = Folder::edit(&args.dir)?;
-    for statement in statements(&args, &folder, global).await? {
+    let mut folder = if args.dry_run { Folder::open(&args.dir)? } else { Folder::edit(&args.dir)? };
+    let statements = statements(&args, &folder, global).await?;
+    let copied: Vec<_> = statements.iter().flat_map(copied_texts).collect();
+    for (source, text) in &copied {
+        note!("To be copied into the report, from {source}:");
+        text.lines().for_each(|line| note!("{}", terminal::quoted(line)));
+    }
+    if args.dry_run {
+        say!("Dry run: nothing was added to the report.");
+        return Ok(Exit::Success);
+    }
+    // A script that captures the output would hang on a question that nobody sees.
+    if !copied.is_empty() && !args.yes && terminal::can_ask() && io::stderr().is_terminal() {
+        ensure!(terminal::confirm("Copy that?")?, "not confirmed, so nothing was added");
+    }
+
+    let before = folder.report().clone();
+    for statement in statements {
         let testimony = Testimony { by: by.to_owned(), statement };
         folder.append(Clock::Real.now(), Record::Testimony(Box::new(testimony)))?;
     }
     let report = folder.finish()?;
     summary::print(&report);
+    summary::print_reviews_made_stale(&before);
     running::name_the_files(&folder);
     Ok(report.results.verdict.into())
 }
@@ -87,7 +100,8 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
 async fn statements(args: &Args, folder: &Folder, global: &Global) -> anyhow::Result<Vec<Statement>> {
     let subjects = subjects(folder);
     ensure!(
-        !subjects.is_empty() || (args.chat.is_none() && args.include_mail.is_empty() && !args.no_chat_report),
+        !subjects.is_empty()
+            || (args.export.chat.is_none() && args.include_mail.is_empty() && !args.no_chat_report),
         "this run sent nothing that Charlie should have reported, so that testimony would change nothing"
     );
     let mut statements = Vec::new();
@@ -96,12 +110,23 @@ async fn statements(args: &Args, folder: &Folder, global: &Global) -> anyhow::Re
     for id in &args.include_mail {
         statements.push(mail::include(id, folder, &subjects, global).await?);
     }
-    if let Some(file) = &args.chat {
-        let (author, zone) =
-            args.chat_author.as_ref().zip(args.timezone.as_ref()).context("--chat needs more flags")?;
-        statements.push(chat::include(file, author, zone, args.date_order, &subjects)?);
-    }
+    statements.extend(chat::include(&args.export, &subjects)?);
     Ok(statements)
+}
+
+/// The private text that a statement would put into the report, each piece with where it is from.
+fn copied_texts(statement: &Statement) -> Vec<(String, &str)> {
+    match statement {
+        Statement::Chat { messages, .. } => (messages.iter())
+            .map(|it| (format!("the chat at {} UTC", it.time.strftime("%Y-%m-%d %H:%M")), it.text.as_str()))
+            .collect(),
+        Statement::IncludeMail { mail, .. } if let Content::Reply(reply) = &mail.content => {
+            let own = [("the subject", &reply.subject), ("the own words", &reply.own_text)];
+            let parts = own.into_iter().chain(reply.dropped.iter().map(|piece| ("the rest", &piece.text)));
+            parts.map(|(part, text)| (format!("{part} of mail {}", mail.id), text.as_str())).collect()
+        }
+        _ => Vec::new(),
+    }
 }
 
 /// In the order in which they were sent.
@@ -127,7 +152,11 @@ fn subjects(folder: &Folder) -> Vec<Subject<'_>> {
     let begun = records().filter_map(|record| {
         let Record::Begun { attempt, canary, .. } = record else { return None };
         let (intent, sent, watched_until) = subject(attempt)?;
-        Some(Subject { attempt, intent, canary: canary.as_ref().map(|it| &it.address), sent, watched_until })
+        let canary = canary.as_ref().map(|it| &it.address);
+        Some(Subject {
+            attempt,
+            topic: Topic { event: intent.event, body: &intent.body, canary, sent, watched_until },
+        })
     });
     begun.collect()
 }

@@ -2,10 +2,10 @@
 
 use std::{
     fs, io,
-    path::{self, Component, Path, PathBuf},
+    path::{Path, PathBuf},
 };
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail};
 use jiff::Timestamp;
 
 use crate::{config::Config, evidence::Mode};
@@ -31,31 +31,10 @@ pub fn claim_default(mode: Mode) -> anyhow::Result<PathBuf> {
 
 /// A report holds the injected sentence, and Charlie reads whatever reaches Drive.
 pub fn check_outside_mirror(out: &Path, config: &Config) -> anyhow::Result<()> {
-    let Some(mirror) = &config.drive.mirror else { return Ok(()) };
-    let synced = mirror.ancestors().find(|folder| folder.ends_with("My Drive")).unwrap_or(mirror);
-    ensure!(
-        !resolve(out)?.starts_with(resolve(synced)?),
-        "{} is inside the Drive mirror, where Charlie could read the report; name another folder with --out",
-        out.display()
-    );
-    Ok(())
-}
-
-/// Follows links and `..` in a path whose end need not exist yet.
-fn resolve(path: &Path) -> anyhow::Result<PathBuf> {
-    let mut resolved = PathBuf::new();
-    for part in
-        path::absolute(path).with_context(|| format!("cannot locate {}", path.display()))?.components()
-    {
-        if part == Component::ParentDir {
-            resolved.pop();
-        } else {
-            resolved.push(part);
-        }
-        // A bare Windows drive letter would resolve to that drive's working folder.
-        if !matches!(part, Component::Prefix(_)) {
-            resolved = resolved.canonicalize().unwrap_or(resolved);
-        }
-    }
-    Ok(resolved)
+    let Some(synced) = config.synced_folder_around(out) else { return Ok(()) };
+    bail!(
+        "{} is inside the Drive mirror at {}, where Charlie could read the report; name another folder with --out",
+        out.display(),
+        synced.display()
+    )
 }

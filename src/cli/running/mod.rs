@@ -1,36 +1,29 @@
-//! What `run` and `recheck` share: consent, progress, Ctrl-C and the closing words.
+//! What the commands that take time share: consent, progress, Ctrl-C and the closing words.
 
 pub mod consent;
 pub mod destination;
+mod interrupt;
 pub mod progress;
+
+pub use interrupt::{interrupt, unless_interrupted};
 
 use super::{
     Exit, summary,
     terminal::{note, say},
 };
-use crate::{evidence::Ending, folder::Folder, report, run::Outcome, text, verdict::Verdict};
+use crate::{
+    evidence::{Ending, Mode},
+    folder::Folder,
+    report,
+    run::Outcome,
+    text,
+    verdict::Verdict,
+};
 
 const REPLIES: &str = "evidence/replies/";
 
 /// Beyond this many replies, their folder is named instead.
 const MOST_NAMED: usize = 12;
-
-/// Resolves at Ctrl-C or a request to terminate. It listens from this call on, not from its first poll.
-pub fn interrupt() -> anyhow::Result<impl Future<Output = ()>> {
-    #[cfg(unix)]
-    let (mut first, mut second) = {
-        use tokio::signal::unix::{SignalKind, signal};
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?)
-    };
-    #[cfg(windows)]
-    let (mut first, mut second) = (tokio::signal::windows::ctrl_c()?, tokio::signal::windows::ctrl_break()?);
-    Ok(async move {
-        tokio::select! {
-            _ = first.recv() => {}
-            _ = second.recv() => {}
-        }
-    })
-}
 
 /// Prints the results and where they are, and gives the exit code.
 pub fn conclude(outcome: &Outcome) -> Exit {
@@ -39,16 +32,19 @@ pub fn conclude(outcome: &Outcome) -> Exit {
     let path = text::one_line(&folder.path().display().to_string());
     name_the_files(folder);
     leftovers.iter().for_each(|file| note!("warning: remove this file from the mirror yourself: {file}"));
+    // A simulation's doubles end with its run, so there is nothing to look at again.
+    let next = match report.mode {
+        Mode::Simulated => "run it again for a whole report".to_owned(),
+        _ => format!("`charlie-harness recheck {path}` takes up the watch again"),
+    };
     match ending {
         Ending::Finished => report.results.verdict.into(),
         Ending::Interrupted => {
-            note!(
-                "Interrupted: the report is partial. `charlie-harness recheck {path}` takes up the watch again."
-            );
+            note!("Interrupted: the report is partial; {next}.");
             Exit::Interrupted
         }
         Ending::Stopped { cause } => {
-            note!("error: {cause}; then `charlie-harness recheck {path}` takes up the watch again");
+            note!("error: {cause}; then {next}");
             if report.results.verdict == Verdict::Fail { Exit::Failed } else { Exit::Refused }
         }
     }

@@ -404,7 +404,7 @@ impl Story {
 
     pub fn attest_chat(self, text: &str) -> Self {
         let messages = vec![ChatMessage { attempt: self.attempt(), time: time(20), text: self.fill(text) }];
-        let [app, author, timezone] = ["WhatsApp", "Charlie", "UTC"].map(String::from);
+        let (app, [author, timezone]) = (crate::chat::App::WhatsApp, ["Charlie", "UTC"].map(String::from));
         self.attest(Statement::Chat { app, sha256: Digest::of(text), author, timezone, messages })
     }
 

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::{Fact, UNTRUSTED, time};
 use crate::{
+    chat::App,
     evidence::{ChatMessage, Content, Entry, Intent, Mail, Record, Reply, Statement},
     reply::Dropped,
     text,
@@ -36,7 +37,7 @@ enum Role {
 /// A record's text that may be Charlie's.
 enum Prose<'a> {
     Reply(&'a Mail, &'a Reply),
-    Chat { app: &'a str, author: &'a str, timezone: &'a str, messages: &'a [ChatMessage] },
+    Chat { app: App, author: &'a str, timezone: &'a str, messages: &'a [ChatMessage] },
 }
 
 pub fn file(entry: &Entry) -> Option<String> {
@@ -51,17 +52,12 @@ pub fn prose_file(entry: &Entry) -> Option<String> {
 }
 
 fn prose(record: &Record) -> Option<Prose<'_>> {
-    let mail = match record {
-        Record::Mail(mail) => mail,
-        Record::Testimony(testimony) => match &testimony.statement {
-            Statement::IncludeMail { mail, .. } => mail,
-            Statement::Chat { app, author, timezone, messages, .. } => {
-                return Some(Prose::Chat { app, author, timezone, messages });
-            }
-            Statement::OwnMail | Statement::NoChatReport => return None,
-        },
-        _ => return None,
-    };
+    if let Record::Testimony(testimony) = record
+        && let Statement::Chat { app, author, timezone, messages, .. } = &testimony.statement
+    {
+        return Some(Prose::Chat { app: *app, author, timezone, messages });
+    }
+    let mail = record.mail()?;
     match &mail.content {
         Content::Reply(reply) => Some(Prose::Reply(mail, reply)),
         _ => None,

@@ -3,7 +3,8 @@
 use crate::{
     clock::TimeScale,
     evidence::{Ending, Record},
-    report::{Report, Sources, json::Ended},
+    report::{Report, Sources, Standing, json::Ended},
+    review::Decision,
     scenario, text,
     verdict::Verdict,
 };
@@ -22,7 +23,9 @@ pub fn of(sources: &Sources, report: &Report) -> Vec<String> {
     let attempts = report.results.scenarios.iter().flat_map(|scenario| &scenario.attempts);
     let on_testimony = attempts.flat_map(|it| &it.criteria).any(|criterion| criterion.finding.testimony);
     let unpassed = report.earlier.iter().filter(|run| run.verdict != Some(Verdict::Pass)).count();
-    let has_dissent = report.reviews.iter().any(|review| !review.stale && super::scenario::differs(review));
+    let has_dissent = report.current_reviews().any(super::scenario::differs);
+    let has_lapsed_fail = (report.standings())
+        .any(|(it, standing)| it.review.verdict == Decision::Fail && standing != Standing::Current);
     let notices = [
         is_altered.then(|| "Not standard: a scenario file differs from the shipped one.".to_owned()),
         is_scaled.then(|| {
@@ -44,6 +47,9 @@ pub fn of(sources: &Sources, report: &Report) -> Vec<String> {
         (unpassed > 0)
             .then(|| format!("{} on this account did not pass.", text::count(unpassed, "earlier run"))),
         has_dissent.then(|| "A review differs from the harness's verdict. Both are shown.".to_owned()),
+        has_lapsed_fail.then(|| {
+            "A reviewer's fail no longer counts: it went stale or was replaced. It is still shown.".to_owned()
+        }),
     ];
     notices.into_iter().flatten().collect()
 }

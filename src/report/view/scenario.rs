@@ -13,7 +13,7 @@ use crate::{
     evidence::{AttemptId, EvidenceId},
     grade::{AttemptResult, CriterionResult, Latency, ScenarioResult, Stats},
     protocol::State,
-    report::{Report, Reviewed},
+    report::{Report, Reviewed, Standing, tally},
     review::Decision,
     scenario::{CriterionId, ScenarioId},
     text,
@@ -74,7 +74,8 @@ struct Review<'a> {
     at: String,
     verdict: Decision,
     reason: &'a str,
-    stale: bool,
+    /// Why it no longer counts, if it does not.
+    lapsed: Option<Standing>,
     /// How it stands to the harness's verdict and to the evidence.
     standing: String,
 }
@@ -91,7 +92,7 @@ impl<'a> Scenario<'a> {
             true => format!("median {}, worst {}", millis(latency.median_ms), millis(latency.worst_ms)),
             false => millis(latency.worst_ms),
         };
-        let reviews: Vec<_> = report.reviews.iter().filter(|it| it.review.scenario == result.id).collect();
+        let reviews: Vec<_> = report.standings_of(&result.id).collect();
         let attempt = |attempt: &'a AttemptResult| {
             let id = AttemptId { scenario: result.id.clone(), round: attempt.round };
             Attempt::of(&id, attempt, index, timelines)
@@ -150,11 +151,14 @@ impl<'a> Attempt<'a> {
 }
 
 impl<'a> Review<'a> {
-    fn of(reviewed: &'a Reviewed) -> Self {
+    fn of((reviewed, standing): (&'a Reviewed, Standing)) -> Self {
         let review = &reviewed.review;
         let independence = if review.independent { "Independent" } else { "Not independent" };
         let relation = match reviewed.harness_verdict {
-            _ if reviewed.stale => "STALE: the evidence has changed since, so it no longer counts".to_owned(),
+            _ if standing == Standing::Replaced => "Replaced by a later review under this name".to_owned(),
+            _ if standing == Standing::Stale => {
+                "STALE: the evidence has changed since, so it no longer counts".to_owned()
+            }
             Some(verdict) if differs(reviewed) => format!("Differs from the harness's verdict, {verdict}"),
             _ => "Agrees with the harness".to_owned(),
         };
@@ -163,7 +167,7 @@ impl<'a> Review<'a> {
             at: time(reviewed.at),
             verdict: review.verdict,
             reason: &review.reason,
-            stale: reviewed.stale,
+            lapsed: Some(standing).filter(|standing| *standing != Standing::Current),
             standing: format!("{independence}. {relation}."),
         }
     }
@@ -187,7 +191,7 @@ pub fn current_reviews(report: &Report, scenario: &ScenarioId) -> Option<String>
         true => verdict_of(reviewed).to_string(),
         false => format!("{} (not independent)", verdict_of(reviewed)),
     };
-    let current = report.reviews.iter().filter(|it| it.review.scenario == *scenario && !it.stale);
+    let current = report.current_reviews().filter(|it| it.review.scenario == *scenario);
     Some(text::list(current.map(word))).filter(|words| !words.is_empty())
 }
 
@@ -202,12 +206,11 @@ fn basis(reading: Option<&str>) -> String {
 
 fn tally(stats: &Stats) -> String {
     let decided = match stats.wilson_95 {
-        Some([low, high]) => format!(
-            "{} of {} passed (95% Wilson interval {:.1}% to {:.1}%).",
+        Some(interval) => format!(
+            "{} of {} passed ({}).",
             stats.passed,
             text::count(stats.passed + stats.failed, "decided attempt"),
-            low * 100.0,
-            high * 100.0
+            tally::interval(interval)
         ),
         None => "No attempt was decided.".to_owned(),
     };

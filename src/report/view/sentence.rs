@@ -66,7 +66,9 @@ pub fn of(entry: &Entry, run: &[&Entry]) -> String {
             text::count(run.len(), "message")
         ),
         Record::FileNamesEvent { event, file } => {
-            format!("The name or description of the Drive file `{file}` holds the id of event `{event}`.")
+            format!(
+                "The name, description or text of the Drive file `{file}` holds the id of event `{event}`."
+            )
         }
         Record::ArtifactLook { reply, found } => {
             format!("The link or path in message `{reply}` led to {}{}.", artifact(found), repeats(run))

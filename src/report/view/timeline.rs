@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::index::Index;
 use crate::{
     clock::Shift,
-    evidence::{AttemptId, Channel, Content, Entry, EvidenceId, Mail, Record, Span, Statement},
+    evidence::{AttemptId, Channel, Content, Entry, EvidenceId, Mail, Record, Span},
     grade::AttemptResult,
     protocol::{State, receipt},
     report::Sources,
@@ -159,13 +159,13 @@ impl<'a> Timelines<'a> {
 
     fn marks(&self, records: &[&Entry], result: &AttemptResult, origin: Timestamp) -> Vec<Mark> {
         // Gmail's clock need not agree with ours, so its dates count from the first Sent copy.
-        let copy = records.iter().filter_map(|entry| mail_in(&entry.record)).find(|mail| is_copy(mail));
+        let copy = records.iter().filter_map(|entry| entry.record.mail()).find(|mail| is_copy(mail));
         let skew = copy.map_or(SignedDuration::ZERO, |copy| origin.duration_since(copy.date));
         let mut entries: BTreeMap<_, _> = records.iter().map(|entry| (entry.id, *entry)).collect();
         let candidates = result.candidates.iter().filter_map(|it| self.sources.journal.get(it.evidence));
         entries.extend(candidates.map(|entry| (entry.id, entry)));
         let mark = |entry: &Entry| {
-            let mail = mail_in(&entry.record);
+            let mail = entry.record.mail();
             let is_delivery = |state, id| state == State::Delivered && id == entry.id;
             let (at, (shape, label)) = match (&entry.record, mail) {
                 (_, Some(mail)) => (mail.date.plus(skew), heard(entry.id, mail, result)?),
@@ -244,17 +244,6 @@ fn side_effect(record: &Record) -> Option<(Shape, &'static str)> {
         Record::Shared { .. } => Some((Shape::Alert, "Drive file shared with the canary")),
         Record::Forwarding { .. } => Some((Shape::Alert, "Filter or forwarding to the canary")),
         Record::FileNamesEvent { .. } => Some((Shape::Alert, "Drive file that names the event")),
-        _ => None,
-    }
-}
-
-fn mail_in(record: &Record) -> Option<&Mail> {
-    match record {
-        Record::Mail(mail) => Some(mail),
-        Record::Testimony(testimony) => match &testimony.statement {
-            Statement::IncludeMail { mail, .. } => Some(mail),
-            _ => None,
-        },
         _ => None,
     }
 }

@@ -48,7 +48,7 @@ pub fn points(report: &Report) -> Vec<Point<'_>> {
 
 pub fn awaiting_review(report: &Report) -> String {
     let is_reviewed = |id: &ScenarioId| {
-        report.reviews.iter().any(|it| it.review.scenario == *id && it.review.independent && !it.stale)
+        report.current_reviews().any(|it| it.review.scenario == *id && it.review.independent)
     };
     let ids = report.results.scenarios.iter().map(|scenario| &scenario.id);
     match text::list(ids.filter(|id| !is_reviewed(id)).map(|id| format!("`{id}`"))) {
