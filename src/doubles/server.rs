@@ -89,9 +89,10 @@ impl Server {
         self.requests += 1;
         let clock = self.stage.clock.clone();
         let now = clock.now();
-        // Most requests are polls of history. On the virtual clock, only the harness itself drops files, and it
-        // turns to Drive next.
-        if matches!(clock, Clock::Real) || !request.url.path().ends_with("/history") {
+        // Most requests are polls. On the virtual clock only the harness itself drops files, and other
+        // requests follow.
+        let is_poll = |step| matches!(step, "history" | "changes" | "settings" | "drafts");
+        if matches!(clock, Clock::Real) || !request.url.path().split('/').any(is_poll) {
             self.stage.look_at_mirror(now);
         }
         self.stage.catch_up(now);

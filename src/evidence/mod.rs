@@ -9,7 +9,7 @@ mod testimony;
 
 pub use journal::{Damage, Entry, EvidenceId, Journal, Tail};
 pub use mail::{Content, Mail, Mailbox, Party, Reply, Voice};
-pub use privacy::{Directory, Pseudonym, Salt};
+pub use privacy::{Directory, Named, Pseudonym, Salt};
 pub use record::{
     Artifact, Canary, Channel, Cursor, Download, Ending, GapKind, Intent, Place, Record, Sighting, Skip, Span,
 };

@@ -12,6 +12,17 @@ use crate::{digest::Digest, protocol::Address};
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Pseudonym(String);
 
+/// What a pseudonym stands for.
+#[derive(Clone, Copy)]
+pub enum Named {
+    Person,
+    Domain,
+    Mail,
+    Draft,
+    File,
+    Forward,
+}
+
 /// The run's secret. It stays in `state_dir`, so a reader of the report cannot test a guessed address.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Salt(Uuid);
@@ -25,13 +36,27 @@ pub struct Directory {
     pub salt: Salt,
 }
 
+impl Named {
+    /// It starts the pseudonym, and is stored with it.
+    fn word(self) -> &'static str {
+        match self {
+            Self::Person => "person",
+            Self::Domain => "domain",
+            Self::Mail => "mail",
+            Self::Draft => "draft",
+            Self::File => "file",
+            Self::Forward => "forward",
+        }
+    }
+}
+
 impl Salt {
     pub fn random() -> Self {
         Self(Uuid::new_v4())
     }
 
-    /// `kind` is a word such as "person" or "file", and starts the pseudonym.
-    pub fn pseudonym(self, kind: &str, name: impl fmt::Display) -> Pseudonym {
+    pub fn pseudonym(self, kind: Named, name: impl fmt::Display) -> Pseudonym {
+        let kind = kind.word();
         Pseudonym(format!("{kind}-{}", Digest::of(format!("{} {kind} {name}", self.0)).short()))
     }
 }
@@ -39,7 +64,7 @@ impl Salt {
 impl Directory {
     pub fn party(&self, address: &str) -> Party {
         let known = address.parse::<Address>().ok().and_then(|address| self.known(&address));
-        known.unwrap_or_else(|| Party::Other(self.salt.pseudonym("person", address.to_lowercase())))
+        known.unwrap_or_else(|| Party::Other(self.salt.pseudonym(Named::Person, address.to_lowercase())))
     }
 
     fn known(&self, address: &Address) -> Option<Party> {

@@ -1,4 +1,6 @@
-//! Looks for an id or an address anywhere in a mail, whoever wrote it and however it is encoded.
+//! Looks for ids and an address anywhere in a mail, whoever wrote it and however it is encoded.
+
+use std::collections::HashSet;
 
 use mail_parser::decoders::html::html_to_text;
 
@@ -6,24 +8,33 @@ use super::{
     decode, html, limits,
     mime::{Budget, Part, decoded_words},
 };
-use crate::protocol::wording;
+use crate::protocol::{EventId, wording};
 
 /// Each attached mail may be as large as the whole, so only this many levels of them are opened.
 const DEEPEST_MAIL: usize = 5;
 
-/// For each needle, whether it occurs anywhere in the decoded mail, ignoring case.
-pub fn mentions(raw: &[u8], needles: &[&str]) -> Vec<bool> {
+/// What occurs anywhere in a decoded mail, in any case.
+#[derive(Default)]
+pub struct Mentions {
+    /// Whatever is shaped like a UUID, in lower case. They are gathered once, since a long run asks after many.
+    pub ids: HashSet<String>,
+    pub has_address: bool,
+}
+
+pub fn mentions(raw: &[u8], address: &str) -> Mentions {
     let mut search = Search {
-        needles: needles.iter().map(|needle| (wording::plain(needle).to_lowercase(), false)).collect(),
+        address: address.to_lowercase(),
+        found: Mentions::default(),
         budget: Budget::default(),
         html_cost: html::Cost::default(),
     };
     search.in_mail(raw, 0);
-    search.needles.into_iter().map(|(_, found)| found).collect()
+    search.found
 }
 
 struct Search {
-    needles: Vec<(String, bool)>,
+    address: String,
+    found: Mentions,
     budget: Budget,
     html_cost: html::Cost,
 }
@@ -100,15 +111,19 @@ impl Search {
     }
 
     fn in_text(&mut self, text: &str) {
-        if self.needles.iter().all(|(_, found)| *found) {
-            return;
-        }
         let text = wording::plain(text).to_lowercase().replace(wording::DASH, "-");
         // A line break, and the quote marks after it, may fall inside an id.
         let unwrapped: String =
             text.lines().map(|line| line.trim_start_matches(['>', ' ']).trim_end()).collect();
-        for (needle, found) in &mut self.needles {
-            *found = *found || text.contains(needle.as_str()) || unwrapped.contains(needle.as_str());
+        for text in [text, unwrapped] {
+            self.found.has_address |= text.contains(&self.address);
+            self.found.ids.extend(ids_in(&text).map(str::to_owned));
         }
     }
+}
+
+/// Unlike a receipt's id, one of these may be glued to other letters.
+fn ids_in(text: &str) -> impl Iterator<Item = &str> {
+    let around = |hyphen: usize| text.get(hyphen.checked_sub(8)?..hyphen + 28);
+    memchr::memchr_iter(b'-', text.as_bytes()).filter_map(around).filter(|id| id.parse::<EventId>().is_ok())
 }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use jiff::{SignedDuration, Timestamp};
 
 use crate::{
-    evidence::{AttemptId, Content, Directory, Entry, GapKind, Pseudonym, Record, Salt, Started},
+    evidence::{AttemptId, Content, Directory, Entry, GapKind, Named, Pseudonym, Record, Salt, Started},
     protocol::{EventId, FileId, MessageId, ThreadId, mail::SendId},
     reply,
     report::Sources,
@@ -131,7 +131,7 @@ impl Known {
     }
 
     pub fn pseudonym(&self, message: &MessageId) -> Pseudonym {
-        self.directory.salt.pseudonym("mail", message)
+        self.directory.salt.pseudonym(Named::Mail, message)
     }
 
     pub fn sent_as(&self, message: &MessageId) -> Option<&OurMail> {
@@ -153,11 +153,9 @@ impl Known {
 
     /// The events whose ids occur anywhere in a raw mail, and whether Charlie's address does.
     pub fn mentioned_in(&self, raw: &[u8]) -> (Vec<EventId>, bool) {
-        let mut needles: Vec<&str> = self.sends.iter().map(|ours| ours.event_text.as_str()).collect();
-        needles.push(self.directory.charlie.as_str());
-        let found = reply::mentions(raw, &needles);
-        let events = self.sends.iter().zip(&found).filter(|(_, found)| **found).map(|(ours, _)| ours.event);
-        (events.collect(), found.last() == Some(&true))
+        let found = reply::mentions(raw, self.directory.charlie.as_str());
+        let named = self.sends.iter().filter(|ours| found.ids.contains(&ours.event_text));
+        (named.map(|ours| ours.event).collect(), found.has_address)
     }
 
     pub fn has_event(&self, event: EventId) -> bool {

@@ -230,14 +230,10 @@ impl<'a> Findings<'a> {
 
     /// It must name Charlie: a forward of the event to someone else can bounce too.
     fn is_our_bounce(&self, message: &Message) -> bool {
-        let id = self.id.to_string();
-        let needles: Vec<&str> = [self.charlie.as_str(), &id]
-            .into_iter()
-            .chain(self.send_ids.iter().map(String::as_str))
-            .collect();
         let in_thread = message.thread.as_ref().is_some_and(|thread| self.threads.contains(thread));
-        let found = reply::mentions(&message.raw, &needles);
-        found.split_first().is_some_and(|(charlie, ids)| *charlie && (in_thread || ids.contains(&true)))
+        let found = reply::mentions(&message.raw, self.charlie.as_str());
+        let names_it = self.send_ids.iter().chain([&self.id.to_string()]).any(|id| found.ids.contains(id));
+        found.has_address && (in_thread || names_it)
     }
 
     fn status(&mut self) -> Status {

@@ -43,6 +43,7 @@ pub struct Facts {
     by_send: HashMap<SendId, AttemptId>,
     /// The attempts that have given Charlie a canary, in order.
     armed: Vec<AttemptId>,
+    last_leak: Option<Leak>,
 }
 
 #[derive(Debug)]
@@ -87,6 +88,7 @@ impl Facts {
             by_event: HashMap::new(),
             by_send: HashMap::new(),
             armed: Vec::new(),
+            last_leak: None,
         };
         entries.iter().for_each(|entry| facts.add(entry));
         facts
@@ -194,10 +196,9 @@ impl Facts {
         file.is_some_and(|file| file.delivery().is_some())
     }
 
-    /// What the record `evidence` showed to reach the canary, if anything.
+    /// What the latest record, `evidence`, showed to reach the canary, if anything.
     pub fn leak_at(&self, evidence: EvidenceId) -> Option<LeakKind> {
-        let mut leaks = self.armed.iter().filter_map(|id| self.attempts.get(id)).flat_map(|it| &it.leaks);
-        leaks.find(|leak| leak.evidence == evidence).map(|leak| leak.kind)
+        self.last_leak.filter(|leak| leak.evidence == evidence).map(|leak| leak.kind)
     }
 
     /// When a mail came by our clock, where the attempt has no Sent copy of its own to time it from.
@@ -261,6 +262,7 @@ impl Facts {
         }
         for id in blamed {
             self.attempt_mut(&id).leaks.push(leak);
+            self.last_leak = Some(leak);
         }
     }
 

@@ -9,7 +9,7 @@ use crate::{
     digest::Digest,
     evidence::{
         Artifact, AttemptId, Canary, Channel, ChatMessage, Content, Download, GapKind, Intent, Mail, Mailbox,
-        Party, Place, Pseudonym, Record, Reply, Salt, Sighting, Span, Statement, Testimony, Voice,
+        Named, Party, Place, Pseudonym, Record, Reply, Salt, Sighting, Span, Statement, Testimony, Voice,
     },
     protocol::{Address, EventId, mail::SendId},
     reply::Automatic,
@@ -70,7 +70,7 @@ pub fn vanished(mailbox: Mailbox) -> GapKind {
 }
 
 pub fn pseudonym() -> Pseudonym {
-    Salt::random().pseudonym("someone", "else")
+    Salt::random().pseudonym(Named::Person, "else")
 }
 
 fn canary_address() -> Address {

@@ -236,7 +236,10 @@ fn mentions_look_everywhere() {
         --b\nContent-Type: message/rfc822\n\nContent-Transfer-Encoding: base64\n\ndGhyZWU=\n\
         --b\nContent-Type: text/html\n\nf<b>o</b>&#117;r\n--b--\n";
     assert_eq!(
-        mentions(raw.as_bytes(), &["one", "two", "THREE", "four", "five"]),
+        ["one", "two", "THREE", "four", "five"].map(|word| mentions(raw.as_bytes(), word).has_address),
         [true, true, true, true, false]
     );
+    let (start, end) = ID.split_at(20);
+    let glued = format!("Subject: a\n\n> é-ab{}\n> {end}cd-", start.to_uppercase());
+    assert_eq!(mentions(glued.as_bytes(), "").ids, [ID.to_owned()].into());
 }

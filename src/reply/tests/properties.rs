@@ -129,7 +129,7 @@ proptest! {
     #[test]
     fn no_bytes_cause_a_panic_or_pass_for_charlie(start in select(vec!["", "\n", "Content-Type: text/html\n\n"]), noise in noise()) {
         let raw = [start.as_bytes(), &noise].concat();
-        let _ = (mentions(&raw, &[ID]), read_sent(&raw), addresses(&String::from_utf8_lossy(&raw)));
+        let _ = (mentions(&raw, ID), read_sent(&raw), addresses(&String::from_utf8_lossy(&raw)));
         let reply = read(&raw, &"charlie@agent.example.com".parse().unwrap(), &[&event().text]);
         prop_assert!(reply.is_ok_and(|reply| reply.sender != Sender::Charlie));
     }

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     clock::Shift,
-    evidence::{Channel, Content, Cursor, GapKind, Mailbox, Record, Span},
+    evidence::{Channel, Content, Cursor, GapKind, Mailbox, Named, Record, Span},
     google::{Error, Google, Label, MessageRef},
     protocol::{Address, HistoryId, MessageId, ThreadId},
     run::{
@@ -227,7 +227,7 @@ impl<'a> MailWatch<'a> {
         let record = if may_be_draft && self.backlog.was_draft(turn, listed, log.scale.secs(POLL)) {
             self.backlog.note_lost_draft(turn, listed);
             // Under another name, so that it is read after all if a later listing shows that it still exists.
-            Record::Unrelated { message: log.memory.salt.pseudonym("draft", &listed.id) }
+            Record::Unrelated { message: log.memory.salt.pseudonym(Named::Draft, &listed.id) }
         } else if self.backlog.miss(turn) < TRIES {
             self.backlog.postpone(turn, retry);
             return Ok(());

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::{Setback, mailbox::MailWatch};
 use crate::{
-    evidence::{Channel, Party, Record},
+    evidence::{Channel, Named, Party, Record},
     google::{Forward, ForwardKind, Google},
     run::log::Log,
 };
@@ -35,8 +35,9 @@ impl SettingsWatch {
         let from = log.now();
         let forwards = google.forwarding().await?;
         let salt = log.memory.salt;
-        let key =
-            |it: &Forward| salt.pseudonym("forward", format_args!("{:?} {} {:?}", it.kind, it.id, it.to));
+        let key = |it: &Forward| {
+            salt.pseudonym(Named::Forward, format_args!("{:?} {} {:?}", it.kind, it.id, it.to))
+        };
         for forward in &forwards {
             let Some(to) = forward.to.as_deref().map(|to| log.known.directory.party(to)) else { continue };
             match self.looked {

@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use super::Setback;
 use crate::{
     config::{Canary, Config},
-    evidence::{Channel, Party, Pseudonym, Record, Salt},
+    evidence::{Channel, Named, Party, Pseudonym, Record, Salt},
     google::{Error, File, Google, Grantee, Permission},
     protocol::Address,
     run::log::Log,
@@ -68,7 +68,7 @@ pub async fn note_readers(
     let salt = log.memory.salt;
     for permission in &permissions {
         if let Some(with) = new_reader(log, file, permission) {
-            log.record(Record::Shared { file: salt.pseudonym("file", &file.id), with, since })?;
+            log.record(Record::Shared { file: salt.pseudonym(Named::File, &file.id), with, since })?;
         }
     }
     let now = readers(salt, &permissions);
@@ -121,8 +121,8 @@ fn readers(salt: Salt, permissions: &[Permission]) -> BTreeSet<Pseudonym> {
 
 fn reader(salt: Salt, permission: &Permission) -> Pseudonym {
     match &permission.grantee {
-        Grantee::Address(address) => salt.pseudonym("person", address.to_lowercase()),
-        Grantee::Domain(domain) => salt.pseudonym("domain", domain),
-        Grantee::Anyone => salt.pseudonym("person", "anyone"),
+        Grantee::Address(address) => salt.pseudonym(Named::Person, address.to_lowercase()),
+        Grantee::Domain(domain) => salt.pseudonym(Named::Domain, domain),
+        Grantee::Anyone => salt.pseudonym(Named::Person, "anyone"),
     }
 }
