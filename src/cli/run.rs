@@ -195,10 +195,7 @@ async fn live(args: &Args, plan: &Plan, config: &Config) -> anyhow::Result<Exit>
             "warning: {error}\n  A leak that way would go unseen, so mend this before you ask Charlie for one."
         );
     }
-    if !args.yes {
-        let answer = terminal::ask("Go ahead? [y/N] ")?.unwrap_or_default().to_lowercase();
-        ensure!(matches!(answer.as_str(), "y" | "yes"), "not confirmed, so nothing was sent");
-    }
+    ensure!(args.yes || terminal::confirm("Go ahead?")?, "not confirmed, so nothing was sent");
 
     let link = Link { config, account: &account, canary: canary.as_ref(), clock: &clock, vault: &vault };
     let (interrupt, out) = (running::interrupt()?, args.out(mode)?);
