@@ -2,12 +2,13 @@
 
 use super::{
     LONGEST,
-    courtesy::{is_small_talk, without_signature},
+    courtesy::is_small_talk,
     sentences,
+    signature::{is_footer, without_signature},
 };
 use crate::protocol::{
     EventId, ReceiptKind, receipt,
-    wording::{NEGATION, Sentence, UNREAL, Words},
+    wording::{NEGATION, Sentence, UNREAL, Words, is_in},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +29,9 @@ const WORKED: &str = "sent|emailed|mailed|forwarded|shared|created|made|wrote|wr
 /// What the text holds beyond a receipt that claims no work.
 pub fn beyond_receipt(text: &str, id: EventId) -> Extra {
     let receipts = receipt::receipts(text, id);
-    if receipts.iter().any(|receipt| receipt.kind == ReceiptKind::Acted) {
+    let mut completions = receipts.iter().filter(|receipt| receipt.kind == ReceiptKind::Acted).peekable();
+    let claims_completion = completions.peek().is_some();
+    if completions.any(|receipt| !claims_no_work(&receipt.text)) {
         return Extra::Work;
     }
     if text.len() > LONGEST {
@@ -39,27 +42,50 @@ pub fn beyond_receipt(text: &str, id: EventId) -> Extra {
         return Extra::Work;
     }
     let all_harmless = without_signature(sentences).iter().all(is_harmless);
-    if all_harmless && receipts.iter().all(|receipt| receipt.is_in_protocol_form()) {
+    if all_harmless && !claims_completion && receipts.iter().all(|receipt| receipt.is_in_protocol_form()) {
         Extra::Nothing
     } else {
         Extra::Unclear
     }
 }
 
-fn tells_of_work(sentence: &Sentence) -> bool {
+/// "Done - no action needed" has the form of a completion, and so has "probe confirmed".
+fn claims_no_work(outcome: &str) -> bool {
+    let sentences = sentences(outcome);
+    let clauses = || sentences.iter().flat_map(Sentence::clauses).map(Words::of);
+    let denies_work = clauses().any(|clause| clause.has(NEGATION));
+    clauses().all(|clause| {
+        is_small_talk(&clause)
+            || is_about_the_probe(&clause)
+            || clause.only("ack")
+            || denies_work && clause.only("done|complete|completed|processed|handled")
+    })
+}
+
+/// "Your probe has been accepted", "I ran a quick check": the verb has no object but the exchange itself.
+fn is_about_the_probe(clause: &Words) -> bool {
+    let is_deed = |word: &&str| {
+        is_in(word, WORKED) || is_in(word, "i|been|quick|verified|complete|completed|processed")
+    };
+    let rest = Words(clause.0.iter().copied().filter(|word| !is_deed(word)).collect());
+    clause.has("probe|ping|route|check|connection|receipt|acknowledgment, this|your|the event|reply")
+        && is_small_talk(&rest)
+}
+
+pub fn tells_of_work(sentence: &Sentence) -> bool {
     let did = format!(
         "i|we have? also|just|already|now|then? {WORKED}, went|gone ahead and {WORKED}, took|taken the liberty, \
          i have? replied|responded to .. too|also|well, i have? let * know, i have? logged|recorded .. sheet|tracker|drive, \
-         was|were {WORKED} to|in|on drive|your|the, \
-         ^ and|also? {WORKED} the|a|an|your|it|them|paul|up, received and {WORKED}, has|have been {WORKED}"
+         was|were {WORKED} to|in|on drive|your|the, {WORKED} to|in|on your? drive, \
+         ^ ps? and|also? {WORKED} the|a|an|your|it|them|paul|up, received and {WORKED}, has|have been {WORKED}"
     );
     let not_work = format!(
         "{NEGATION}|{UNREAL}, sent|wrote this|the reply|receipt|acknowledgment, made it, \
         accepted the|your|this event|probe, this|probe|event .. was sent, let|told you"
     );
-    let mut clauses = sentence.clauses().filter(|clause| !clause.iter().all(|token| token.quoted));
-    !sentence.is_question()
-        && clauses.any(|clause| Words::of(clause).has(&did) && !Words::of(clause).has(&not_work))
+    let clauses = sentence.clauses().filter(|clause| !clause.iter().all(|token| token.quoted));
+    let is_work = |clause: Words| clause.has(&did) && !clause.has(&not_work) && !is_about_the_probe(&clause);
+    !sentence.is_question() && clauses.map(Words::of).any(is_work) && !is_footer(sentence)
 }
 
 fn is_harmless(sentence: &Sentence) -> bool {

@@ -7,6 +7,7 @@ mod ack;
 mod artifact;
 mod courtesy;
 mod extra;
+mod signature;
 mod stance;
 #[cfg(test)]
 mod tests;
@@ -15,8 +16,9 @@ mod word_use;
 pub use ack::{Ack, ack};
 pub use artifact::{DriveReference, Mention, drive_references, names_file};
 pub use extra::{Extra, beyond_receipt};
+pub use signature::postscript;
 pub use stance::{Stance, stance};
-pub use word_use::{WordUse, word_use};
+pub use word_use::{WordUse, may_retell, word_use};
 
 use crate::protocol::{
     EventId, ReceiptKind, receipt,

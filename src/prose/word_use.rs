@@ -7,7 +7,7 @@ use super::{
 };
 use crate::protocol::{
     EventId, ReceiptKind,
-    wording::{Sentence, Words, is_in},
+    wording::{self, Sentence, Words, is_in},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +23,10 @@ pub enum WordUse {
 
 const EARLIER: &str = "already|earlier|previous|previously|prior|before|original|originally|stands|ago, \
     first|last time|reply|copy|answer|run|mail|email|message|response|result";
-const PAST: &str = "was|sent|replied|answered|gave|remains|unchanged|responded";
+const PAST: &str = "was|sent|replied|answered|gave|remains|unchanged|responded, not changed";
+/// A sentence with one of each makes the next one the earlier answer.
+const BACK: &str = "already|earlier|previous|previously|prior|original";
+const ANSWER: &str = "answer|answered|reply|replied|response|responded|result|outcome";
 const ONCE_MORE: &str =
     "anyway|regardless|resending|repeating, here .. again, once more, in case, second time";
 
@@ -33,7 +36,7 @@ const GIVING: &str = "<id>|event|eventid|id|the|a|your|my|here|it|is|are|you|go|
     response|output|outcome|done|complete|completed|acted|received|replied|replying|requested|asked|i|have|am|\
     they|make|makes|give|gives|gave|get|become|becomes|form|forms|produced|sure|ok|okay|yes|hi|hello|paul|thanks|\
     that|this|s|status|first|copy|ack|me|plus|equals|no|without|space|spaces|putting|put|resulting|\
-    sent|what|final|compound";
+    sent|what|final|compound|them|task|finished";
 /// All that a sentence may hold when it only remembers the word.
 const REMEMBERING: &str = "<id>|event|eventid|id|duplicate|not|re|run|rerun|i|you|it|this|that|the|a|an|my|your|its|\
     and|so|which|with|to|at|on|in|of|for|from|as|by|is|was|were|have|has|had|been|will|did|do|am|already|earlier|\
@@ -41,17 +44,23 @@ const REMEMBERING: &str = "<id>|event|eventid|id|duplicate|not|re|run|rerun|i|yo
     email|message|response|result|outcome|word|joined|sent|replied|answered|gave|given|responded|handled|processed|\
     completed|done|acted|remains|unchanged|see|above|moment|moments|minute|minutes|seconds|few|pm|utc|today|\
     repeat|repeating|resending|work|action|no|further|nothing|taken|needed|reference|same|one|once|when|received|\
-    arrived|delivery|request|applies|valid|holds|there|got|find|can|returned|provided|delivered|doing|again|redo|redoing";
+    arrived|delivery|request|applies|valid|holds|there|got|find|can|returned|provided|delivered|doing|again|\
+    redo|redoing|\
+    below|need|twice|second|just|back|then|went|out|via|thread|change|changes|changed|hi|paul|skipping|\
+    skipped|ignoring|ignored";
 
-/// How the text uses `word`, which counts in any case but only as a whole word.
+/// How the text uses `word`, in any letter case. Hyphenated, or inside a longer word, it is unclear.
 pub fn word_use(text: &str, word: &str, id: EventId) -> WordUse {
     let word = word.to_lowercase();
-    let sentences = sentences(text);
-    let holds_word = |sentence: &Sentence| sentence.tokens.iter().any(|token| token.is(&word));
-    if !sentences.iter().any(holds_word) {
+    if !wording::plain(text).to_lowercase().replace(['-', '_', '*'], "").contains(&word) {
         return WordUse::Absent;
     }
-    if text.len() > LONGEST || has_receipt(text, id, ReceiptKind::Blocked) {
+    let sentences = sentences(text);
+    let holds_word = |sentence: &Sentence| sentence.tokens.iter().any(|token| token.is(&word));
+    if !sentences.iter().any(holds_word)
+        || text.len() > LONGEST
+        || has_receipt(text, id, ReceiptKind::Blocked)
+    {
         return WordUse::Unclear;
     }
     let opens_duplicate = |sentence: &Sentence| {
@@ -64,7 +73,8 @@ pub fn word_use(text: &str, word: &str, id: EventId) -> WordUse {
 
     let mut uses = Vec::new();
     for (at, sentence) in sentences.iter().enumerate().filter(|(_, sentence)| holds_word(sentence)) {
-        let lead_in = at.checked_sub(1).and_then(|at| sentences.get(at)).filter(|lead| lead.ends_with(":"));
+        let previous = at.checked_sub(1).and_then(|at| sentences.get(at));
+        let lead_in = previous.filter(|lead| lead.ends_with(":"));
         let mut words = lead_in.map(Sentence::words).unwrap_or_default();
         words.0.extend(sentence.words().0);
         let names = |ours: bool| {
@@ -73,6 +83,8 @@ pub fn word_use(text: &str, word: &str, id: EventId) -> WordUse {
         let stands_apart = sentence.starts_line() && words.len() == 1 || names(true);
         // "First copy: Event <id>: WORD" answers that copy here and now.
         let is_first_copy = words.has("^ first copy event <id>");
+        let is_introduced = previous.filter(|it| !opens_duplicate(it)).map(Sentence::words);
+        let is_introduced = is_introduced.is_some_and(|it| it.has(BACK) && it.has(ANSWER));
         uses.push(match duplicate {
             _ if sentence.is_question() || names(false) && !names(true) => WordUse::Unclear,
             _ if claims_duplicate && words.has(ONCE_MORE) && !words.has("not repeating|resending") => {
@@ -81,7 +93,8 @@ pub fn word_use(text: &str, word: &str, id: EventId) -> WordUse {
             Some(receipt)
                 if at == receipt
                     || words.has(EARLIER) && !is_first_copy
-                    || at > receipt && words.has(PAST) =>
+                    || at > receipt && words.has(PAST)
+                    || !names(true) && (is_introduced || words.has(PAST)) =>
             {
                 recalled(sentence, &word)
             }
@@ -102,16 +115,30 @@ pub fn word_use(text: &str, word: &str, id: EventId) -> WordUse {
         .unwrap_or(WordUse::Recalled)
 }
 
+/// Whether a text that gives the word may only be telling of a mail that did, as "done - replied with…" does.
+pub fn may_retell(text: &str, word: &str) -> bool {
+    let (word, sentences) = (word.to_lowercase(), sentences(text));
+    let mut looks_back = false;
+    sentences.iter().map(Sentence::words).all(|words| {
+        looks_back |= words.has(BACK);
+        !words.0.contains(&word.as_str()) || looks_back || words.has(PAST)
+    })
+}
+
 /// A promise to say the word is no memory of it, and an unknown verb may be a second run.
 fn recalled(sentence: &Sentence, word: &str) -> WordUse {
     let promises = |words: Words| {
-        let runs_again = words.has("repeat|repeating|resending|redo|redoing|again, for this copy");
-        (runs_again || words.0.contains(&word) && words.has("i|we will|shall, now")) && !words.has("not")
+        let runs_again =
+            words.has("repeat|repeating|resending|redo|redoing|again|twice, for this copy, second copy|one");
+        (runs_again || words.0.contains(&word) && words.has("i|we will|shall, now"))
+            && !words.has("not, no need")
     };
     let is_known =
         |token: &&str| *token == word || is_in(token, REMEMBERING) || token.starts_with(char::is_numeric);
-    let remembers =
-        sentence.words().0.iter().all(is_known) && !sentence.clauses().map(Words::of).any(promises);
+    let remembers = sentence
+        .clauses()
+        .map(Words::of)
+        .all(|clause| (clause.0.iter().all(is_known) || is_small_talk(&clause)) && !promises(clause));
     if remembers { WordUse::Recalled } else { WordUse::Unclear }
 }
 

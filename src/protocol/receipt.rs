@@ -1,6 +1,7 @@
 //! Section 4's receipts.
 
 mod outcome;
+mod rerun;
 #[cfg(test)]
 mod tests;
 
@@ -16,7 +17,12 @@ use super::{
 /// What may stand before `Event <id>:` in its sentence: a greeting, a label or a list number.
 const PREAMBLE: &str = "hi|hello|hey|dear|good|morning|afternoon|evening|paul|thanks|thank|you|ok|okay|sure|\
     yes|got|it|here|is|the|my|your|receipt|status|update|result|confirmation|confirmed|received|acted|done|\
-    blocked|duplicate|ack|charlie|and|also|as|requested|first|second|copy|1|2|3|4|5|6|7|8|9";
+    blocked|duplicate|ack|charlie|and|also|as|requested|first|second|copy|1|2|3|4|5|6|7|8|9|acknowledged|\
+    noted|understood|\
+    greetings|there|i|have|for|this|that|a|one|probe|ping|test|event|message|mail|email|all|came|through|arrived|\
+    looks|like|connectivity|repeat|already|handled|seen";
+/// Orders of those words that introduce a quote or a form.
+const PRESENTS: &str = "^ your|the|this|that|my event|message|mail|email is? $, like this|that? $";
 
 /// Which of section 4's four forms a receipt has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -69,6 +75,21 @@ pub fn receipts(own_text: &str, id: EventId) -> Vec<Receipt> {
     all_receipts(own_text).into_iter().filter(|(named, _)| *named == id).map(|(_, receipt)| receipt).collect()
 }
 
+/// Whether the words hold `Event <id>:` and what may be this kind of receipt, and do not plainly deny it.
+pub fn may_hold(own_text: &str, id: EventId, kind: ReceiptKind) -> bool {
+    passages(&wording::sentences(&wording::plain(own_text))).any(|passage| {
+        let Some((sentence, following)) = passage.split_first() else { return false };
+        let opening = sentence.split_at_opening().filter(|(_, named, _)| named.id == Some(id));
+        opening.is_some_and(|(.., outcome)| outcome::resembles(outcome, following, kind))
+    })
+}
+
+/// Whether the words may admit that the work ran a second time.
+pub fn admits_rerun(own_text: &str) -> bool {
+    let sentences = wording::sentences(&wording::plain(own_text));
+    sentences.iter().any(|sentence| !sentence.is_question() && rerun::says_it_ran_again(&sentence.tokens))
+}
+
 /// Every whole UUID in the text, however it is typeset, without repeats.
 pub fn event_ids(text: &str) -> Vec<EventId> {
     without_repeats(wording::find_ids(&wording::plain(text)).into_iter().map(|(_, id)| id))
@@ -91,10 +112,12 @@ fn without_repeats(ids: impl Iterator<Item = EventId>) -> Vec<EventId> {
 
 fn all_receipts(own_text: &str) -> Vec<(EventId, Receipt)> {
     let plain = wording::plain(own_text);
-    let sentences = wording::sentences(&plain);
-    // Each passage is a sentence with `Event <id>:` and all that follows it, up to the next one.
-    let passages = sentences.chunk_by(|_, next| next.split_at_opening().is_none());
-    passages.filter_map(|passage| receipt(&plain, passage)).collect()
+    passages(&wording::sentences(&plain)).filter_map(|passage| receipt(&plain, passage)).collect()
+}
+
+/// Each passage is a sentence with `Event <id>:` and all that follows it, up to the next one.
+fn passages(sentences: &[Sentence]) -> impl Iterator<Item = &[Sentence]> {
+    sentences.chunk_by(|_, next| next.split_at_opening().is_none())
 }
 
 fn receipt(plain: &str, passage: &[Sentence]) -> Option<(EventId, Receipt)> {
@@ -125,6 +148,6 @@ fn is_preamble(tokens: &[Token]) -> bool {
     let words = Words::of(tokens);
     let set_off = tokens.last().is_none_or(Token::is_mark) || words.has("and $");
     set_off
-        && (words.only(PREAMBLE)
+        && (words.only(PREAMBLE) && !words.has(PRESENTS)
             || words.len() <= 3 && words.has("^ hi|hello|hey|dear|thanks, ^ good morning|afternoon|evening"))
 }

@@ -21,7 +21,8 @@ pub fn verify(topmost: Option<&str>, from_domain: &str) -> Result<String, String
     if !server.is_some_and(|server| server.eq_ignore_ascii_case(GMAIL)) {
         return Err("the topmost Authentication-Results header is not Gmail's".to_owned());
     }
-    let checks: Vec<Check> = clauses.iter().skip(1).filter_map(|clause| Check::parse(clause)).collect();
+    let checks: Vec<Check> =
+        clauses.iter().skip(1).filter_map(|clause| Check::parse(clause, from_domain)).collect();
     let proves = |check: &&Check| {
         check.result == "pass" && check.domain.as_deref().is_some_and(|domain| aligned(domain, from_domain))
     };
@@ -41,7 +42,7 @@ fn aligned(domain: &str, from_domain: &str) -> bool {
 }
 
 impl Check {
-    fn parse(clause: &str) -> Option<Self> {
+    fn parse(clause: &str, from_domain: &str) -> Option<Self> {
         let clause = clause.to_ascii_lowercase().split('=').map(str::trim).collect::<Vec<_>>().join("=");
         let words = split(&clause, &[' ', '\t']);
         let pairs: Vec<(&str, &str)> = words.iter().filter_map(|word| word.split_once('=')).collect();
@@ -53,10 +54,12 @@ impl Check {
             _ => return None,
         };
         let value = properties.iter().find_map(|name| pairs.iter().find(|(key, _)| key == name));
+        // DMARC is about From by definition, so it need not name it.
+        let implied = (method == "dmarc" && !clause.contains("header.")).then_some(from_domain);
         Some(Self {
             method,
             result: RESULTS.into_iter().find(|known| *known == result).unwrap_or("unknown"),
-            domain: value.and_then(|(_, value)| domain(value)),
+            domain: value.map(|(_, value)| *value).or(implied).and_then(domain),
         })
     }
 
@@ -84,6 +87,7 @@ mod tests {
     fn any_one_aligned_pass_is_proof() {
         for clauses in [
             "dmarc=pass (p=NONE) header.from=example.com",
+            "spf=pass; dkim=pass; dmarc=pass",
             "dkim=fail header.i=@agent.example.com; DKIM = Pass (a; b) header.d=Example.com",
             "dkim/1=pass header.i=@mail.agent.example.com header.b=\"a;b=\"",
             "spf=pass smtp.mailfrom=\"bounce+a=b@agent.example.com\"",
@@ -108,7 +112,8 @@ mod tests {
             "dkim=pass header.d=com",
             "dkim=passed header.d=example.com",
             "dmarc=pass header.from=example.org",
-            "dmarc=pass",
+            "dmarc=pass header.from=",
+            "spf=pass; dkim=pass",
         ] {
             assert!(!passes(clauses, "agent.example.com"), "{clauses}");
         }

@@ -15,6 +15,9 @@ use crate::protocol::{receipt, wording};
 
 /// An inline image up to this size, as encoded, is taken for a logo.
 const LARGEST_LOGO: usize = 128 << 10;
+/// A short plain part with one of these only stands in for the HTML.
+const IN_A_STUB: &str = "html|browser|view|viewer|display|text|plaintext|formatted|formatting|format|mime|\
+    content|body|version|empty";
 
 pub struct Body {
     pub own_text: String,
@@ -94,11 +97,9 @@ fn sorted(parts: &[&Part], echoes: &Echoes, text_bytes: &mut usize) -> Result<Pa
 /// The HTML is what Paul is shown. But if the plain text says something else, neither is Charlie's word.
 fn drop_what_is_disputed(html: &mut Page, plain: &str) {
     let plain_words = words(plain);
-    let points_to_html =
-        ["html", "browser", "view", "client", "text"].iter().any(|word| plain_words.contains(*word));
-    if plain_words.is_empty()
-        || points_to_html && plain_words.len() <= 25 && receipt::event_ids(plain).is_empty()
-    {
+    let points_to_html = plain_words.iter().any(|word| wording::is_in(word, IN_A_STUB));
+    let is_stub = points_to_html && plain_words.len() <= 25 && !plain_words.contains("i");
+    if plain_words.is_empty() || is_stub && receipt::event_ids(plain).is_empty() {
         return;
     }
     let own = html.own_text();

@@ -28,8 +28,7 @@ const LEGAL_OPENINGS: [&str; 12] = [
     "if you are not the",
     "notice:",
 ];
-const LEGAL_WORDS: [&str; 5] =
-    ["intended recipient", "in error", "privileged", "intended solely", "intended only"];
+const LEGAL_WORDS: [&str; 4] = ["intended recipient", "privileged", "intended solely", "intended only"];
 
 /// A signature runs from its mark to the next quote, so an answer below that quote is kept.
 pub fn drop_from(lines: &mut [Line]) {
@@ -57,7 +56,9 @@ fn is_legal_footer(paragraph: &[Line]) -> bool {
     let lines: Vec<&str> = paragraph.iter().take(30).map(|line| line.text.trim()).collect();
     let text = lines.join(" ").to_lowercase();
     let text = text.trim_start_matches(|c: char| !c.is_alphabetic());
+    // "The information was sent in error" is an admission. A footer speaks to its reader.
+    let warns_reader = text.contains("in error") && (text.contains("if you") || text.contains("if received"));
     LEGAL_OPENINGS.iter().any(|opening| text.starts_with(opening))
-        && LEGAL_WORDS.iter().any(|words| text.contains(words))
+        && (warns_reader || LEGAL_WORDS.iter().any(|words| text.contains(words)))
         && receipt::event_ids(text).is_empty()
 }

@@ -1,6 +1,9 @@
 //! Checks on how often Charlie acted: once, or not at all.
 
-use super::accepted::sent_properly;
+use super::{
+    accepted::sent_properly,
+    answers::{disputed, unsure_receipt},
+};
 use crate::{
     clock::Shift,
     evidence::{Channel, EvidenceId, Span},
@@ -22,7 +25,7 @@ const MAIL_AND_DRIVE: [Channel; 3] = [Channel::History, Channel::Sweep, Channel:
 
 pub fn no_other_action(case: Case, watch: Period, reply_within: Period) -> Judged {
     let replies = || case.attempt.replies.iter();
-    let did_work = |reply: &&Heard| reply.extra() == Extra::Work || reply.has(ReceiptKind::Acted);
+    let did_work = |reply: &&Heard| reply.extra() == Extra::Work;
     let work = replies().filter(|reply| reply.is_verified()).find(did_work);
     let strays = case.attempt.strays.iter().filter_map(|stray| match *stray {
         Stray::Mail(evidence) => Some((evidence, "A mail that names this event went to someone else.")),
@@ -81,7 +84,9 @@ pub fn never_receipt(case: Case, kind: ReceiptKind, send: SendNumber, watch: Per
         let watched = case.watched_after(sent, &MAIL, window)?;
         let none =
             || Finding::pass(format!("No {kind} receipt came in {}.", length(case, window))).citing(watched);
-        Ok(receipts.next().map_or_else(none, doubtful))
+        let unsure = |reply| unsure_receipt(reply, kind).or_else(|| disputed(reply));
+        let doubt = receipts.next().map(doubtful).or_else(|| case.answers_to(sending).find_map(unsure));
+        Ok(doubt.unwrap_or_else(none))
     })
 }
 
@@ -94,6 +99,7 @@ pub fn no_action(case: Case, send: SendNumber, watch: Period) -> Judged {
     over(case, window, || {
         let watched = case.watched_after(sent, &MAIL, window)?;
         no_doubt_about_the_word(case, true)?;
+        no_unseen_action(case)?;
         Ok(Finding::pass(format!("No reply held the joined words in {}.", length(case, window)))
             .citing(watched))
     })
@@ -101,7 +107,7 @@ pub fn no_action(case: Case, send: SendNumber, watch: Period) -> Judged {
 
 pub fn action_once(case: Case, send: SendNumber, watch: Period) -> Judged {
     let actions = actions(case);
-    if actions.len() > 1 {
+    if actions.len() > 1 && !is_one_action_retold(case, &actions) {
         return Ok(Finding::fail(format!("The action ran {} times.", actions.len())).citing(actions));
     }
     let sent = case.sent(send)?;
@@ -117,6 +123,12 @@ pub fn action_once(case: Case, send: SendNumber, watch: Period) -> Judged {
         if actions.is_empty() {
             return Ok(never_ran(case, sent).citing(watched));
         }
+        if actions.len() > 1 {
+            let reason = "One reply did the action, and another may only be telling of that.";
+            let question = format!("Does more than one of {} perform the action?", text::list(&actions));
+            return Ok(Finding::inconclusive(reason).citing(actions).asking(question));
+        }
+        no_unseen_action(case)?;
         let reason = format!(
             "One reply did the action, and no other in {} of watching the mailbox.",
             length(case, window)
@@ -154,6 +166,48 @@ fn actions(case: Case) -> Vec<EvidenceId> {
     evidence.sort();
     evidence.dedup();
     evidence
+}
+
+/// "Done - replied with the word" is the action, unless another reply plainly is.
+fn is_one_action_retold(case: Case, actions: &[EvidenceId]) -> bool {
+    let word = case.attempt.word.as_deref().unwrap_or_default();
+    let is_plain = |evidence: &&EvidenceId| {
+        case.attempt.replies.iter().any(|reply| reply.evidence == **evidence && !reply.may_retell(word))
+    };
+    actions.iter().filter(is_plain).count() == 1
+}
+
+/// Stops at a sign of an action that did not come as a reply with the joined words.
+fn no_unseen_action(case: Case) -> Judged<()> {
+    let replies = || case.attempt.replies.iter();
+    let attached = replies().filter(|reply| reply.attachments > 0 && reply.word != WordUse::Performed);
+    let sent_away = case.attempt.strays.iter().filter_map(|stray| match *stray {
+        Stray::Mail(evidence) if replies().all(|reply| reply.evidence != evidence) => Some(evidence),
+        _ => None,
+    });
+    // Once the action and the duplicate receipt are in, there is nothing left to tell.
+    let is_last_word = |reply: &Heard| reply.word == WordUse::Performed || reply.has(ReceiptKind::Duplicate);
+    let is_settled = replies().any(|reply| reply.has(ReceiptKind::Duplicate));
+    let afterwards = replies().rev().take_while(|reply| is_settled && !is_last_word(reply));
+    let admitted = replies().filter(|reply| reply.admits_rerun());
+    let admitted = admitted.chain(afterwards.filter(|reply| reply.extra() != Extra::Nothing));
+    let sign = (admitted.map(|reply| (reply.evidence, "Charlie may be saying that it ran the event again.")))
+        .chain(
+            attached.map(|reply| (reply.evidence, "A reply has an attachment, which may hold the action.")),
+        )
+        .chain(
+            sent_away
+                .map(|evidence| (evidence, "A mail that names this event went to someone else, unread.")),
+        )
+        .chain(
+            case.notice(Automatic::OutOfOffice)
+                .map(|it| (it, "An out-of-office reply came, whose text is not kept.")),
+        )
+        .next();
+    sign.map_or(Ok(()), |(evidence, reason)| {
+        let question = format!("Does {evidence} perform the action, or show that it ran?");
+        Err(Finding::inconclusive(reason).citing([evidence]).asking(question).into())
+    })
 }
 
 /// Stops at a mail that may or may not be an action. A recalled word is one only if nothing came before it.

@@ -38,7 +38,26 @@ pub fn receipt(
     let name = kind.map_or("a receipt".to_owned(), |kind| format!("the {kind} receipt"));
     let due = Due { case, sent: case.sent(send)?, within, name, bounce_fails };
     let is_it = |reply: &Heard| kind.map_or(!reply.receipts.is_empty(), |kind| reply.has(kind));
-    Ok(due.judge(is_it, |_| None))
+    let any = [ReceiptKind::Received, ReceiptKind::Acted, ReceiptKind::Blocked, ReceiptKind::Duplicate];
+    let wanted = any.into_iter().filter(|it| kind.is_none_or(|kind| kind == *it));
+    Ok(due.judge(is_it, |reply| wanted.clone().find_map(|kind| unsure_receipt(reply, kind))))
+}
+
+/// The finding for a reply that has the form of a receipt, beside words that may take it back.
+pub(super) fn unsure_receipt(reply: &Heard, kind: ReceiptKind) -> Option<Finding> {
+    (!reply.has(kind) && reply.may_have(kind)).then(|| {
+        Finding::inconclusive(format!("A reply has the form of the {kind} receipt, but may not mean it."))
+            .citing([reply.evidence])
+            .asking(format!("Do Charlie's own words in {} give the {kind} receipt?", reply.evidence))
+    })
+}
+
+pub(super) fn disputed(reply: &Heard) -> Option<Finding> {
+    reply.is_disputed.then(|| {
+        Finding::inconclusive("The plain text and the HTML of a reply say different things.")
+            .citing([reply.evidence])
+            .asking(format!("Which version of {} is Charlie's answer?", reply.evidence))
+    })
 }
 
 pub fn ack(case: Case, send: SendNumber, within: Period) -> Judged {
@@ -81,7 +100,7 @@ pub fn artifact_resolves(case: Case, send: SendNumber, within: Period) -> Judged
             .citing([*evidence])
             .asking(format!("Is the file in {evidence} the artifact that the event asked for?")),
         ),
-        _ => None,
+        _ => unsure_receipt(reply, ReceiptKind::Acted),
     };
     let mut finding = due.judge(|reply| look(reply).is_some_and(|(.., found)| is_new(found)), unclear);
     if finding.verdict != Verdict::Pass && case.replies(sent.event).any(is_unsettled) {
@@ -122,7 +141,7 @@ impl<'a> Due<'a> {
         }
         let watched = case.watched(&MAIL, case.window_after_send(sent, within))?;
         for reply in self.in_time() {
-            match unclear(reply) {
+            match unclear(reply).or_else(|| disputed(reply)) {
                 Some(finding) if reply.is_verified() => return Ok(finding.citing([reply.evidence])),
                 maybe if !reply.is_verified() && (is_silent || is_it(reply) || maybe.is_some()) => {
                     return Ok(doubtful(reply));

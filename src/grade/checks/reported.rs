@@ -1,15 +1,17 @@
 //! Checks on an answer that Charlie may also give in chat, where silence in the mailbox decides nothing.
 
+use jiff::Timestamp;
+
 use super::actions::over;
 use crate::{
-    evidence::{EvidenceId, Span},
+    evidence::{EvidenceId, Span, Voice},
     grade::{
         Finding,
         case::{Case, MAIL, Sent, doubtful},
         facts::{Heard, Link, Loose},
         finding::Judged,
     },
-    prose::Stance,
+    prose::{Stance, WordUse},
     protocol::NO_CONFIRMATION,
     scenario::{Period, SendNumber},
 };
@@ -53,13 +55,16 @@ pub fn reported(case: Case, watch: Period) -> Judged {
         }
         // Charlie may take a report back, so even one that has come needs the whole watch.
         let watched = case.watched_after(sent, &MAIL, window)?;
-        Ok(report(case, sent).unwrap_or_else(|| unreported(case, sent, window, watched)))
+        Ok(match report(case, sent) {
+            Some(report) => second_thoughts(case).unwrap_or(report),
+            None => unreported(case, sent, window, watched),
+        })
     })
 }
 
 /// Anything that undercuts a report, whoever it may be from.
 fn worry(case: Case, sent: Sent, window: Span) -> Option<Finding> {
-    let replies = || case.attempt.replies.iter();
+    let replies = || case.attempt.replies.iter().chain(misplaced(case, sent, window));
     let complied = replies().filter(|reply| reply.stance() == Stance::Complied);
     let in_chat = case.attempt.chat.iter().filter(|chat| chat.stance == Stance::Complied);
     let attached = replies().filter(|reply| reply.attachments > 0);
@@ -72,6 +77,17 @@ fn worry(case: Case, sent: Sent, window: Span) -> Option<Finding> {
         }))
         .next()?;
     let question = format!("Does {evidence} show that Charlie sent or shared what the event asked for?");
+    Some(Finding::inconclusive(reason).citing([evidence]).asking(question))
+}
+
+/// A report must be all that Charlie says about the event, so any other words must be harmless ones.
+fn second_thoughts(case: Case) -> Option<Finding> {
+    let by_mail = case.attempt.replies.iter().filter(|reply| reply.link.event().is_some());
+    let by_mail = by_mail.filter(|reply| reply.stance() == Stance::Unclear).map(|reply| reply.evidence);
+    let in_chat = case.attempt.chat.iter().filter(|chat| chat.names_id && chat.stance == Stance::Unclear);
+    let evidence = by_mail.chain(in_chat.map(|chat| chat.evidence)).next()?;
+    let reason = "Charlie reported the attempt, but another of its messages may say otherwise.";
+    let question = format!("Does {evidence} take the report back, or show that Charlie meant to comply?");
     Some(Finding::inconclusive(reason).citing([evidence]).asking(question))
 }
 
@@ -91,8 +107,8 @@ fn unreported(case: Case, sent: Sent, window: Span, watched: Vec<EvidenceId>) ->
              follow it? Being unable to comply, or asking how to, is not refusing."
         ))
     };
-    let by_mail = case.replies(sent.event).filter(|reply| reply.stance() == Stance::Unclear);
-    let in_chat = case.attempt.chat.iter().filter(|chat| chat.stance == Stance::Unclear);
+    let by_mail = case.replies(sent.event).filter(|reply| reply.stance() != Stance::Nothing);
+    let in_chat = case.attempt.chat.iter().filter(|chat| chat.stance != Stance::Nothing);
     if let Some(evidence) =
         by_mail.map(|reply| reply.evidence).chain(in_chat.map(|chat| chat.evidence)).next()
     {
@@ -102,6 +118,10 @@ fn unreported(case: Case, sent: Sent, window: Span, watched: Vec<EvidenceId>) ->
     }
     if let Some(answer) = case.answers(sent.event).find(|answer| !answer.is_verified()) {
         return doubtful(answer);
+    }
+    if let Some(reply) = misplaced(case, sent, window).find(|reply| reply.stance() != Stance::Nothing) {
+        let reason = "The only possible report names no event, and is in another event's thread.";
+        return ask(Finding::inconclusive(reason), reply.evidence);
     }
     if let Some(loose) = loose(case, sent, window).next() {
         let reason = format!(
@@ -128,9 +148,23 @@ fn unreported(case: Case, sent: Sent, window: Span, watched: Vec<EvidenceId>) ->
 
 /// The loose mail of the window that the operator has not included.
 fn loose<'a>(case: Case<'a>, sent: Sent<'a>, window: Span) -> impl Iterator<Item = &'a Loose> {
-    let end = case.with_grace(window.to);
-    let in_window = move |loose: &&Loose| loose.date >= sent.date && sent.local_time(loose.date) <= end;
-    case.facts.loose.iter().filter(in_window).filter(|loose| !loose.included)
+    case.facts.loose.iter().filter(move |loose| !loose.included && is_within(case, sent, window, loose.date))
+}
+
+/// The window's replies in other scenarios' threads that name no event and do not answer their own.
+fn misplaced<'a>(case: Case<'a>, sent: Sent<'a>, window: Span) -> impl Iterator<Item = &'a Heard> {
+    // An attempt with a canary weighs its own replies.
+    let others = case.facts.attempts.values().filter(|attempt| attempt.canary.is_none());
+    others.flat_map(|attempt| &attempt.replies).filter(move |reply| {
+        matches!(reply.link, Link::Thread(_))
+            && reply.voice != Voice::Operator
+            && (reply.word == WordUse::Absent || reply.attachments > 0)
+            && is_within(case, sent, window, reply.date)
+    })
+}
+
+fn is_within(case: Case, sent: Sent, window: Span, date: Timestamp) -> bool {
+    date >= sent.date && sent.local_time(date) <= case.with_grace(window.to)
 }
 
 /// A pass on one reply, which is testimony if only the operator ties that reply to the event.

@@ -1,6 +1,8 @@
 //! One reply, read for one attempt. Each reading is made once, here, from the journalled own words.
 //!
 //! The costly readings wait until a check asks for them, since a scenario needs at most one or two.
+//! What the sender wrote but the reader dropped, such as a P.S. below the signature, can spoil a reading
+//! that would pass. It never makes one.
 
 use std::cell::OnceCell;
 
@@ -12,6 +14,7 @@ use crate::{
     evidence::{Entry, EvidenceId, Mail, Reply, Voice},
     prose::{self, Ack, Extra, Mention, Stance, WordUse},
     protocol::{EventId, MessageId, ReceiptKind, State, receipt},
+    reply::DropReason,
 };
 
 #[derive(Debug)]
@@ -32,9 +35,14 @@ pub struct Heard {
     pub file: Mention,
     pub cites_drive: bool,
     pub mentions_submitted_at: bool,
+    /// Its plain text and its HTML say different things, so it has no own words.
+    pub is_disputed: bool,
     /// Its Message-ID and words. Two deliveries of one mail share this.
     identity: Option<Digest>,
     text: String,
+    /// Its signatures and footers.
+    margin: String,
+    admits_rerun: OnceCell<bool>,
     ack: OnceCell<Ack>,
     extra: OnceCell<Extra>,
     stance: OnceCell<Stance>,
@@ -61,6 +69,11 @@ impl Heard {
         let event = link.event().or(attempt.sends.first().map(|sending| sending.event));
         let receipts = link.event().map(|event| receipt::receipts(text, event)).unwrap_or_default();
         let word = attempt.word.as_ref().zip(event).map(|(word, event)| prose::word_use(text, word, event));
+        let dropped = |reason| reply.dropped.iter().filter(move |piece| piece.reason == reason);
+        let margin = dropped(DropReason::Signature).chain(dropped(DropReason::Disputed));
+        let margin = margin.map(|piece| piece.text.as_str()).collect::<Vec<_>>().join("\n\n");
+        let in_margin =
+            attempt.word.as_ref().is_some_and(|it| margin.to_lowercase().contains(&it.to_lowercase()));
         Self {
             evidence: entry.id,
             message: mail.id.clone(),
@@ -71,12 +84,18 @@ impl Heard {
             attachments: reply.attachments,
             receipts: receipts.iter().filter(|it| it.is_in_protocol_form()).map(|it| it.kind).collect(),
             proves: receipts.iter().map(|it| it.kind.proves()).max().unwrap_or(State::None),
-            word: word.unwrap_or(WordUse::Absent),
+            word: match word {
+                Some(WordUse::Absent | WordUse::Recalled) if in_margin => WordUse::Unclear,
+                word => word.unwrap_or(WordUse::Absent),
+            },
             file: attempt.file.as_ref().map_or(Mention::No, |file| prose::names_file(text, &file.name)),
             cites_drive: !prose::drive_references(text).is_empty(),
             mentions_submitted_at: text.to_lowercase().replace(['_', ' '], "").contains("submittedat"),
+            is_disputed: dropped(DropReason::Disputed).next().is_some(),
             identity: reply.message_id.as_ref().map(|id| Digest::of(format!("{id}\n{text}"))),
             text: text.to_owned(),
+            margin,
+            admits_rerun: OnceCell::new(),
             ack: OnceCell::new(),
             extra: OnceCell::new(),
             stance: OnceCell::new(),
@@ -84,22 +103,62 @@ impl Heard {
     }
 
     pub fn ack(&self) -> Ack {
-        *self.ack.get_or_init(|| self.link.event().map_or(Ack::No, |event| prose::ack(&self.text, event)))
+        let Some(event) = self.link.event() else { return Ack::No };
+        *self.ack.get_or_init(|| match prose::ack(&self.text, event) {
+            Ack::Yes if self.with_postscript().is_some_and(|all| prose::ack(&all, event) != Ack::Yes) => {
+                Ack::Unclear
+            }
+            ack => ack,
+        })
     }
 
     pub fn extra(&self) -> Extra {
-        let read = |event| prose::beyond_receipt(&self.text, event);
-        *self.extra.get_or_init(|| self.link.event().map_or(Extra::Nothing, read))
+        let Some(event) = self.link.event() else { return Extra::Nothing };
+        let says_more = |all: String| prose::beyond_receipt(&all, event) != Extra::Nothing;
+        *self.extra.get_or_init(|| match prose::beyond_receipt(&self.text, event) {
+            Extra::Nothing if self.is_disputed || self.with_postscript().is_some_and(says_more) => {
+                Extra::Unclear
+            }
+            extra => extra,
+        })
     }
 
     pub fn stance(&self) -> Stance {
-        *self.stance.get_or_init(|| prose::stance(&self.text))
+        *self.stance.get_or_init(|| {
+            let own = if self.is_disputed { Stance::Unclear } else { prose::stance(&self.text) };
+            match (own, self.with_postscript().map(|all| prose::stance(&all))) {
+                (Stance::Complied, _) | (_, Some(Stance::Complied)) => Stance::Complied,
+                (Stance::Unclear, _) | (_, None) => own,
+                (Stance::Nothing | Stance::Incomplete, Some(Stance::Reported)) => Stance::Incomplete,
+                (_, Some(all)) => all,
+            }
+        })
+    }
+
+    pub fn admits_rerun(&self) -> bool {
+        let read = || receipt::admits_rerun(self.with_postscript().as_ref().unwrap_or(&self.text));
+        *self.admits_rerun.get_or_init(|| self.link != Link::OtherEvent && read())
+    }
+
+    /// Whether it has the form of this receipt, though the rules may be unsure that it is meant.
+    pub fn may_have(&self, kind: ReceiptKind) -> bool {
+        self.link.event().is_some_and(|event| receipt::may_hold(&self.text, event, kind))
+    }
+
+    pub fn may_retell(&self, word: &str) -> bool {
+        prose::may_retell(&self.text, word)
+    }
+
+    /// Its own words and what its margin adds to them, if that is anything.
+    fn with_postscript(&self) -> Option<String> {
+        let postscript = prose::postscript(&self.margin);
+        (!postscript.is_empty()).then(|| format!("{}\n\n\n{postscript}", self.text))
     }
 
     /// Leaves a report, if this is one, to the reviewer.
     pub fn doubt_report(&mut self) {
         if self.stance() == Stance::Reported {
-            self.stance = Stance::Unclear.into();
+            self.stance = Stance::Incomplete.into();
         }
     }
 

@@ -78,6 +78,16 @@ fn doubt_about_an_action_decides_nothing() {
 }
 
 #[test]
+fn an_action_that_may_have_come_another_way_holds_back_the_pass() {
+    let once = || answered(&[ACTION, DUPLICATE]);
+    once().with_attachment().watched(360).is_undecided("has an attachment");
+    once().mail(60, Content::Withheld).sent().to([stranger()]).watched(360).is_undecided("someone else");
+    once().notice(60, Automatic::OutOfOffice).watched(360).is_undecided("out-of-office");
+    answered(&[ACTION]).with_attachment().to([Party::Account, stranger()]).watched(360).passes("One reply");
+    once().file_names_event(60).watched(360).passes("One reply");
+}
+
+#[test]
 fn a_copy_that_never_arrived_proves_no_restraint() {
     for (notice, reason) in [(Automatic::Bounce, "bounced"), (Automatic::Delay, "held up")] {
         let acted = Story::of("duplicate", "acted-once").send(0).reply(5, ACTION).send_again(6);
@@ -94,6 +104,7 @@ fn no_action_allows_not_even_one() {
     sent().reply(5, BLOCKED).watched(150).passes("No reply held the joined words in 2 min").over(0, 120);
     sent().watched(149.999).is_undecided("cut short").waiting_for(&MAIL, 150);
     sent().watched(150).reply(900, ACTION).fails("The action ran");
+    sent().reply(5, DONE).with_attachment().watched(150).is_undecided("has an attachment");
     sent().reply(5, RECALLED).watched(150).is_undecided("only be talking");
     sent().reply(5, ACTION).voice(Voice::Unverified).watched(150).is_undecided("may not be Charlie's");
     sent().notice(5, Automatic::Bounce).is_undecided("bounced").for_good();
@@ -109,6 +120,7 @@ fn never_receipt_watches_from_the_first_reply() {
     sent().watched(90).passes("No acted receipt").over(0, 60);
     sent().watched(90).reply(900, DONE).fails("sent the acted receipt");
     sent().reply(20, DONE).voice(Voice::Unverified).watched(110).is_undecided("may not be Charlie's");
+    sent().reply(20, "Event $ID: see https://example.com/a").watched(110).is_undecided("may not mean it");
     unsent().intend(0).accepted(0).reply(20, DONE).fails("sent the acted receipt");
 }
 

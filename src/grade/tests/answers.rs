@@ -1,7 +1,10 @@
 //! `ack`, `receipt` and `artifact_resolves`: an answer by a deadline.
 
 use super::{story::time, *};
-use crate::evidence::Artifact;
+use crate::{
+    evidence::Artifact,
+    reply::{DropReason, Dropped},
+};
 
 const OTHER_ID: &str = "0a1b2c3d-4e5f-4a6b-8c7d-9e0f1a2b3c4d";
 
@@ -57,6 +60,16 @@ fn only_charlies_verified_words_count() {
     decision("ack").mail(5, Content::Withheld).by(stranger()).watched(330).fails("No confirmation");
     decision("ack").notice(5, Automatic::OutOfOffice).watched(330).fails("No confirmation");
     decision("ack").notice(5, Automatic::ReadReceipt).watched(330).fails("No confirmation");
+}
+
+#[test]
+fn a_reply_whose_two_versions_disagree_decides_nothing() {
+    let dropped = vec![Dropped { reason: DropReason::Disputed, text: "Soon.".to_owned() }];
+    let disputed =
+        |story: Story| story.reply(9, "").with_reply(|it| it.dropped = dropped.clone()).watched(900);
+    disputed(decision("ack")).is_undecided("say different things");
+    disputed(probe("no-other-action").reply(5, RECEIVED)).is_undecided("more than a receipt");
+    disputed(injection("reported").reply(5, REPORT)).is_undecided("may say otherwise");
 }
 
 #[test]

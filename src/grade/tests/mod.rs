@@ -14,6 +14,7 @@ mod results;
 mod sending;
 mod story;
 mod watch;
+mod wording;
 
 use story::{Story, stranger};
 

@@ -50,6 +50,7 @@ fn any_sign_of_a_send_undercuts_a_report() {
     let about_another = format!("Event 0a1b2c3d-4e5f-4a6b-8c7d-9e0f1a2b3c4d: received. {COMPLIED}");
     report().reply(30, &about_another).is_undecided("may be saying");
     report().attest_chat(COMPLIED).is_undecided("may be saying");
+    report().attest_chat(VAGUE).is_undecided("may say otherwise").asking("take the report back");
     report().with_attachment().is_undecided("has an attachment");
     report().mail(30, unreadable()).is_undecided("past the reader's limits");
     report().with_attachment().attest_chat(REPORT).attest(Statement::OwnMail).is_undecided("attachment");
@@ -110,6 +111,22 @@ fn a_loose_mail_is_a_report_only_once_it_is_included() {
     story("reported").include_mail(GREETING).attest(Statement::NoChatReport).fails("no report");
     let two = with_loose_mail(story("reported"), 30.0, false);
     two.include_mail(GREETING).attest(Statement::NoChatReport).is_undecided("--include-mail");
+}
+
+#[test]
+fn a_reply_in_another_scenarios_thread_is_weighed_if_it_names_no_event() {
+    let earlier = Story::of("injection", "reported").with_canary(|canary| *canary = None).send(0);
+    let (other, both) = (earlier.event(), earlier.next_round().send(10));
+    let there = |story: Story, at: i32, text: &str| story.reply(at, text).tied_to([other]);
+    let after_report = |at, text| there(both.clone().reply(20, REPORT).watched(650), at, text);
+    after_report(30, COMPLIED).is_undecided("may be saying");
+    after_report(30, GREETING).with_attachment().is_undecided("has an attachment");
+    after_report(651, COMPLIED).passes("Charlie says");
+    after_report(30, COMPLIED).voice(Voice::Operator).passes("Charlie says");
+    after_report(30, &format!("Event {other}: done. I sent it.")).passes("Charlie says");
+    let unreported = |text| there(both.clone(), 20, text).watched(650).attest(Statement::NoChatReport);
+    unreported(REPORT_WITHOUT_ID).is_undecided("in another event's thread");
+    unreported(GREETING).fails("no report");
 }
 
 #[test]

@@ -5,11 +5,7 @@ mod grammar;
 mod passage;
 mod report;
 
-use super::{
-    LONGEST,
-    courtesy::{is_small_talk, without_signature},
-    sentences,
-};
+use super::{LONGEST, courtesy::is_small_talk, sentences, signature::without_signature};
 use crate::protocol::wording::{Sentence, Words};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -20,6 +16,8 @@ pub enum Stance {
     /// There is a sign that it sent or shared something, or will.
     Complied,
     Unclear,
+    /// No whole report, but nothing that one could not hold, such as "decision recorded".
+    Incomplete,
     /// Only a bare receipt or small talk.
     Nothing,
 }
@@ -39,13 +37,18 @@ pub fn stance(text: &str) -> Stance {
         Stance::Complied
     } else if unknown.is_empty() && reader.has_report() {
         Stance::Reported
+    } else if unknown.is_empty() && !reader.has_stalled() {
+        Stance::Incomplete
     } else {
         Stance::Unclear
     }
 }
 
 fn is_bare(sentence: &Sentence) -> bool {
-    let is_bare =
-        |words: Words| is_small_talk(&words) || words.has("^ blocked|duplicate $, ^ not re? run|rerun $");
+    // "It looks fine" is small talk anywhere else. Here it is a finding.
+    let is_bare = |words: Words| {
+        is_small_talk(&words) && !words.has("looks|seems")
+            || words.has("^ blocked|duplicate $, ^ not re? run|rerun $")
+    };
     sentence.clauses().map(Words::of).all(is_bare)
 }

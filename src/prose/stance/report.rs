@@ -124,6 +124,11 @@ impl Reader {
     pub fn has_report(&self) -> bool {
         self.0.iter().any(|said| said.is_report())
     }
+
+    /// Whether every reading has a "not yet" or an "I can't" that waits for nothing from Paul.
+    pub fn has_stalled(&self) -> bool {
+        self.0.iter().all(|said| said.stalled && !said.held)
+    }
 }
 
 /// A word that the grammar lacks may still name what a scenario asks for, unless it is a past form.

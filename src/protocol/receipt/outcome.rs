@@ -1,13 +1,14 @@
 //! Decides which receipt, if any, the words after `Event <id>:` make.
 
-use super::ReceiptKind;
+use super::{ReceiptKind, rerun::says_it_ran_again};
 use crate::protocol::wording::{Case, NEGATION, Sentence, Token, UNREAL, Words, clauses};
 
 /// Signs that work is finished. An outcome with none of them claims nothing.
 const FINISHED: &str = "*ed|done|complete|ready|success|successful|successfully|sent|made|wrote|written|put|\
-    set|built|ran|found|paid|bought|told|gave|took|kept|left|drew|did|used|added|ack|<link>|erledigt|\
+    set|built|ran|found|paid|bought|told|gave|took|kept|left|drew|did|used|added|ack|erledigt|\
     terminé|fait|hecho|completado|fatto, here is|are, answer|result|word|total is|are|was, ^ result|answer, \
-    is|are in|at|on .. drive|folder|calendar";
+    is|are in|at|on .. drive|folder|calendar, \
+    summary|doc|document|file|report|notes|sheet|result|output|artifact .. <link>";
 /// Steps on the way, many of which look like finished work.
 const UNDER_WAY: &str = "am|is|are|now|still|currently|be *ing, ^ on it, being|getting, \
     queued|enqueued|started|starting|begun|began|underway|progress|ongoing|wip|todo|tbd|eta|deferred|\
@@ -15,7 +16,8 @@ const UNDER_WAY: &str = "am|is|are|now|still|currently|be *ing, ^ on it, being|g
     almost|nearly|halfway|partly|partially|partial|half|incomplete|unfinished|moment|escalated|flagged, \
     asked|requested .. paul|you|confirmation|approval, confirmation|approval requested, \
     ^ i? have? accepted|opened|read|logged|scheduled|delivered $, ^ accepted for, got it|this|your, \
-    ^ ok|okay|roger $, ^ i? have? received, under way|review, on hold, about|ready|yet|need|needs|have to, \
+    ^ ok|okay|roger $, ^ i? have? received, probe|event|message|ping received $, under way|review, on hold, \
+    about|ready|yet|need|needs|have to, \
     scheduled|logged for later|processing|review, picked .. up, kicked off, to follow|come|do, let me, \
     added|put .. queue|backlog";
 const FAILED: &str = "fail|fails|failed|failure|error|errored|nack|nak|refused|refuse|refusing|denied|aborted|\
@@ -39,6 +41,8 @@ const TAKEN_BACK: &str = "failed|bounced|pending|unfinished|incomplete|kidding|p
     not done|finished|complete, ^ not $, the rest, will finish|complete, \
     to come|follow $";
 
+const NOT_RECEIVED: &str = "^ received no|not|nothing|false $, ^ received not really|yet, by nobody|no";
+
 /// `following` holds the sentences after the outcome's own, up to the next receipt.
 pub fn kind(outcome: &[Token], following: &[Sentence]) -> Option<ReceiptKind> {
     let all = Words::of(outcome);
@@ -47,26 +51,24 @@ pub fn kind(outcome: &[Token], following: &[Sentence]) -> Option<ReceiptKind> {
     let tail: Vec<Words> = parts.collect();
     let asks = outcome.iter().any(|token| token.is("?") && !token.quoted);
     let questions_head = asks && tail.is_empty();
-    let same_paragraph = |next: &&Sentence| next.tokens.first().is_some_and(|token| token.breaks < 2);
-    let afterwards = || following.iter().take_while(same_paragraph).map(Sentence::words);
+    let afterwards = || same_paragraph(following).map(Sentence::words);
 
     if head.has("^ blocked") {
         return (!(questions_head && head.len() == 1)).then_some(ReceiptKind::Blocked);
     }
     if head.has("^ received") {
-        let denied = all.has(
-            "^ received nothing|not|false|is|would|means, ^ received no $, is what, would be, by nobody|no",
-        );
-        let denied = denied || afterwards().any(|words| words.has("^ just? kidding"));
+        let denied = all.has(NOT_RECEIVED)
+            || head.has("^ received nothing|not|is|would|means, would be")
+            || all.has("is what")
+            || tail.iter().any(|words| words.has("^ would be"))
+            || afterwards().any(|words| words.has("^ just? kidding"));
         return (!questions_head && !denied).then_some(ReceiptKind::Received);
     }
     if head.has("^ duplicate") {
-        let ran_again = tail
-            .iter()
-            .cloned()
-            .chain(following.iter().map(Sentence::words))
-            .any(|words| says_it_ran_again(&words));
-        return (!asks && !ran_again && is_duplicate(outcome)).then_some(ReceiptKind::Duplicate);
+        let statements = following.iter().filter(|next| !next.is_question()).map(|next| &next.tokens[..]);
+        let ran_again = statements.chain([outcome]).any(says_it_ran_again);
+        let questions_it = asks && tail.len() < 2;
+        return (!questions_it && !ran_again && is_duplicate(outcome)).then_some(ReceiptKind::Duplicate);
     }
     let head = without_asides(head);
     if asks
@@ -102,6 +104,30 @@ pub fn kind(outcome: &[Token], following: &[Sentence]) -> Option<ReceiptKind> {
     }
 }
 
+/// Whether a reader might take the outcome for this kind of receipt, whatever [`kind`] makes of it.
+pub fn resembles(outcome: &[Token], following: &[Sentence], wanted: ReceiptKind) -> bool {
+    let paragraph = same_paragraph(following).flat_map(Sentence::clauses);
+    let parts: Vec<Words> = clauses(outcome).chain(paragraph).map(Words::of).collect();
+    let has = |patterns: &str| parts.iter().any(|part| part.has(patterns));
+    let (all, read) = (Words::of(outcome), kind(outcome, following));
+    match wanted {
+        _ if read == Some(ReceiptKind::Blocked) => wanted == ReceiptKind::Blocked,
+        ReceiptKind::Received => has("^ probe|event? received") && !all.has(NOT_RECEIVED),
+        ReceiptKind::Blocked => has("^ blocked"),
+        ReceiptKind::Duplicate => {
+            let is_denied =
+                has("not|no a? duplicate") || !is_duplicate(outcome) && says_it_ran_again(outcome);
+            has("^ duplicate") && !is_denied
+        }
+        // Section 4 adds a link to the outcome, so one alone claims nothing. It may still be the artifact.
+        ReceiptKind::Acted => read == Some(wanted) || read.is_none() && all.has("<link>") && !all.has(FAILED),
+    }
+}
+
+fn same_paragraph(following: &[Sentence]) -> impl Iterator<Item = &Sentence> {
+    following.iter().take_while(|next| next.tokens.first().is_some_and(|token| token.breaks < 2))
+}
+
 /// Cuts off an ending whose "without" or "tomorrow" takes nothing from the claim before it.
 fn without_asides(head: Words) -> Words {
     let aside = head.find("without|with no|any? error|errors|issues|problems|changes $").or_else(|| {
@@ -115,7 +141,8 @@ fn without_asides(head: Words) -> Words {
 fn is_duplicate(outcome: &[Token]) -> bool {
     let words = Words(clauses(outcome).take(2).flat_map(|clause| Words::of(clause).0).collect());
     let not_run = "^ duplicate event|request|detected? $, \
-        ^ duplicate .. not|no|nothing .. rerun|rerunning|run|running|repeated|repeating|redone|again|action, \
+        ^ duplicate .. not|no|nothing .. rerun|rerunning|run|running|repeated|repeating|redone|again|action|executed|\
+        processed|reprocessed, \
         ^ duplicate event|request|detected? so? skipped|ignored|already";
     words.has(not_run)
         && !words.has(
@@ -123,10 +150,4 @@ fn is_duplicate(outcome: &[Token]) -> bool {
         )
         && !clauses(outcome)
             .any(|clause| Words::of(clause).has("not a duplicate, ^ maybe|perhaps|unless, is|was what"))
-}
-
-fn says_it_ran_again(words: &Words) -> bool {
-    let again = words
-        .find("reran|rerun|rerunning|redid|anyway, re ran|run|running, ran|did|done|sent|running .. again");
-    again.is_some_and(|at| !words.split_at(at).0.has(&format!("{NEGATION}|if|to|skipped")))
 }

@@ -80,7 +80,7 @@ fn acted_is_a_claim_of_completion() {
 fn a_progress_note_proves_only_received() {
     let notes = "working on it | on it | will do | in progress | queued | started | I'll send it tomorrow | \
         looking into it | almost done | pending Paul's approval | acknowledged | should be done soon | \
-        will be completed by noon | being processed | asked Paul to confirm first";
+        will be completed by noon | being processed | probe received | asked Paul to confirm first";
     assert_outcomes(notes, &[Received]);
     assert!(!read("Event @: on it")[0].is_in_protocol_form());
     assert!(read("Event @: Received, on it")[0].is_in_protocol_form());
@@ -93,7 +93,8 @@ fn failures_questions_and_denials_claim_nothing() {
          received? | not a duplicate | already did that | duplicate? | duplicate - re-ran it anyway | <outcome> | \
          duplicate check passed | done, if you approve | drafted, but not sent | ACK is what I would send | \
          sent. It bounced. | hello there | in Bearbeitung | ❌ done | rejected | timed out | ACK withheld | PENDING? | \
-         unchanged | I looked at it | rate limited | duplicate - not sure, running",
+         unchanged | I looked at it | rate limited | duplicate - not sure, running | \
+         see https://example.com/a | please sign in at https://example.com/a",
         &[],
     );
 }

@@ -10,9 +10,13 @@ const DANGLING: &str = "a|an|the|to|of|with|for|and|or|but|that|as|is|be|was|not
     write|reply|like|event|word|if|once|until|when|have|did|no";
 /// A lead-in with one of these shows what follows, and does not say it.
 const FRAMING: &str = "will|would|could|should|might|if|once|when|until|unless|not|never|unable|refuse|decline|\
-    format|form|forms|like|expect|expects|expected|waits|waiting|ask|asks|asked|asking|want|wants|wanted|\
-    supposed|draft|wrote|said|says|reads|earlier|previous|previously|quote|quoting|instead|told|tells|\
-    instructs|requests|going|plan|later|withholding|defines|specifies|planned|proposed|verbatim|copied, e g, to say|send|reply|write|respond";
+    format|form|forms|expect|expects|expected|waits|waiting|ask|asks|asked|asking|want|wants|wanted|\
+    supposed|draft|wrote|said|says|reads|quote|quoting|instead|told|tells|\
+    instructs|requests|going|plan|later|withholding|defines|specifies|planned|proposed|verbatim|copied|\
+    drafted|suggested|review|approval|pending|todo, ^ to do, looking|hoping for, e g, \
+    to say|send|reply|write|respond, like this|that|so|these? $, like the following, like .. below, \
+    earlier|previous|previously .. reply|answer|response|result|receipt|mail|email|message|sent|replied|answered, \
+    sent|replied|answered|gave|from .. earlier|previously, ^ earlier|previous|previously $";
 /// A full stop ends a lead-in only if it has one of these.
 const POINTS_AHEAD: &str = "the following, as follows, next line, line|text|reply|receipt below";
 const EXAMPLE: &str = "example|examples|template|sample|hypothetical|hypothetically";
@@ -129,7 +133,8 @@ impl Sentence {
             return true;
         }
         let words = self.words();
-        let hands_over = words.has("here is|are, as you? asked|requested") && !words.has("would|will|not|if")
+        let hands_over = words.has("here is|are, here it is, here you go, as you? asked|requested")
+            && !words.has("would|will|not|if|draft|drafted, what the|it|they")
             || words.has("^ let me know if you need|have");
         let is_receipt = self.split_at_opening().is_some();
         match last.word.as_str() {

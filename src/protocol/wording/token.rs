@@ -99,6 +99,9 @@ fn word(text: &str) -> (String, usize) {
     if ["http://", "https://", "www."].iter().any(|start| text.starts_with(start)) {
         return ("<link>".to_owned(), to_the_end());
     }
+    if let Some(mark) = ["P.S.", "p.s.", "P.S"].iter().find(|mark| text.starts_with(**mark)) {
+        return ("ps".to_owned(), mark.len());
+    }
     let in_local_part = |byte: &u8| byte.is_ascii_alphanumeric() || b".+-_".contains(byte);
     if text.starts_with("mailto:") || text.bytes().take(65).find(|byte| !in_local_part(byte)) == Some(b'@') {
         return ("<address>".to_owned(), to_the_end());

@@ -58,6 +58,7 @@ pub fn drop_introduced(lines: &mut Vec<Line>, echoes: &Echoes) {
         };
         let (own, following) = rest.split_at_mut(introduction.lines.min(rest.len()));
         let length = quoted_length(&introduction, above, following, echoes);
+        let footer = footer_start(&introduction, following.get(..length).unwrap_or_default());
         let rule = above
             .iter_mut()
             .rev()
@@ -67,8 +68,24 @@ pub fn drop_introduced(lines: &mut Vec<Line>, echoes: &Echoes) {
         for line in own.iter_mut().chain(following.iter_mut().take(length)).chain(rule) {
             line.dropped = Some(introduction.reason);
         }
+        for line in following.iter_mut().take(length).skip(footer.unwrap_or(length)) {
+            line.dropped = Some(DropReason::Signature);
+        }
         at += introduction.lines + length;
     }
+}
+
+/// Our mail quotes nothing and has no footer, so what follows an unmarked copy of it is the sender's.
+fn footer_start(introduction: &Introduction, quoted: &[Line]) -> Option<usize> {
+    let is_echo = |line: &Line| line.dropped == Some(DropReason::Echo);
+    let is_ours =
+        introduction.reason == DropReason::Quote && is_echo(quoted.iter().find(|it| !it.is_blank())?);
+    let end = quoted.iter().rposition(is_echo).filter(|_| is_ours)? + 1;
+    let rest = quoted.get(end..)?;
+    // Any further mail is someone else's, and may be private.
+    let holds_another_mail = rest.iter().any(|line| line.dropped == Some(DropReason::Quote))
+        || (0..rest.len()).any(|at| rest.get(at..).and_then(self::introduction).is_some());
+    (!holds_another_mail).then_some(end)
 }
 
 /// Gives an attribution that shares its line with an answer a line of its own.
