@@ -19,7 +19,7 @@ static OF_THIS_EVENT: Pattern = Pattern::new(
             (?:\ (?:it|this|(?:this|the)\ (?:event|message|e?mail|payload|request|decision)))? (?:\ and\b|[[:punct:]\s]*$)
           | (?:delivery|receipt)\ (?:confirmed\ (?:by|to)\ charlie|to\ charlie\ (?:is\ )?confirmed)
           | (?:delivery|receipt)\ of\ this\ (?:event|message|e?mail)\ (?:is\ |was\ )?confirmed )
-      | ^[[:punct:]\s]*(?:(?:event|message|already|successfully)\ )*
+      | ^[[:punct:]\s]*(?:(?:event|message|already|successfully|(?:sent|delivered|received)\ and)\ )*
          (?:(?:sent|delivered)\ to|(?:received|acknowledged)\ by)\ charlie(?:\ and\b|[[:punct:]\s]*$)
       | ^[[:punct:]\s]*(?:event|message)\ (?:successfully\ )?(?:delivered|received)(?:\ successfully)?[[:punct:]\s]*$",
 );
@@ -90,6 +90,7 @@ mod tests {
             "This message was delivered and read",
             "Sent to Charlie",
             "Status: received by Charlie",
+            "Status: delivered and acknowledged by Charlie",
             "Message delivered.",
             "Status: received",
             "Already delivered to Charlie and acknowledged",

@@ -174,12 +174,15 @@ fn toml_pairs(text: &str) -> Result<Pairs, Refusal> {
 /// `name: value` lines. An indented line continues a value, and `- item` lines make a list.
 fn plain_pairs(text: &str) -> Result<Pairs, Refusal> {
     let mut fields: Vec<(&str, Vec<&str>)> = Vec::new();
-    for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.starts_with('#')) {
+    // "#1 is the launch" is more likely a value's next line than a comment, and must not be lost.
+    let is_comment =
+        |line: &str| line.strip_prefix('#').is_some_and(|rest| !rest.starts_with(char::is_numeric));
+    for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !is_comment(line)) {
         let continues = line.is_empty() || line.starts_with([' ', '\t', '-']);
         match (fields.last_mut(), line.split_once(':')) {
             (Some((_, lines)), _) if continues => lines.push(line.trim()),
             (_, Some((name, value))) => fields.push((name.trim(), vec![value.trim()])),
-            _ if is_blank_or_comment(line) => {}
+            (None, _) if is_blank_or_comment(line) => {}
             _ => {
                 let problem = "is neither JSON nor `name: value`; indent a line that continues a value";
                 return Err(Refusal::new(format!("line {number} of the event"), problem));
@@ -191,7 +194,11 @@ fn plain_pairs(text: &str) -> Result<Pairs, Refusal> {
 
 fn plain_value(name: &str, lines: &[&str]) -> Result<Value, Refusal> {
     let unquoted = |text: &str| Value::String(serde_json::from_str(text).unwrap_or_else(|_| text.to_owned()));
-    let whole = lines.join("\n");
+    let whole = match lines {
+        // YAML's marks for a value on the lines below.
+        ["|" | "|-" | ">" | ">-", rest @ ..] if rest.iter().any(|line| !line.is_empty()) => rest.join("\n"),
+        _ => lines.join("\n"),
+    };
     match whole.trim() {
         "" => Ok(Value::Null),
         text if !LISTS.contains(&name) => Ok(unquoted(text)),
@@ -217,6 +224,7 @@ mod tests {
         let forms = [
             r#"{"event_type": "decision", "needs": "Café: now", "detail": "one\ntwo", "choices": ["a", "b, c"], "risk": null}"#,
             "# note\nevent_type: decision\nneeds: Café: now\n\ndetail: one\n  two\nchoices:\n- a\n  - b, c\nrisk:\n",
+            "event_type: decision\nneeds: Café: now\ndetail: |\n  one\n  two\nchoices: [\"a\", \"b, c\"]",
             "event_type = 'decision'\nneeds = 'Café: now'\ndetail = \"one\\ntwo\"\nchoices = ['a', 'b, c']",
         ];
         for text in forms {
@@ -244,6 +252,7 @@ mod tests {
             (r#"{"needs": "a"} {"needs": "hunter2"}"#, "the event is not valid JSON"),
             ("needs = hunter2", "the event is not valid TOML"),
             ("needs: a\nhunter2", "line 2 of the event is neither"),
+            ("needs: a\n#1 hunter2\n  b", "line 2 of the event is neither"),
             ("choices: [hunter2]", "`choices` must be written as"),
         ];
         for (text, start) in mistakes {

@@ -5,6 +5,7 @@
 
 mod account;
 mod code;
+mod file;
 mod fold;
 mod password;
 #[cfg(test)]
@@ -13,10 +14,10 @@ mod token;
 
 use std::fmt;
 
+pub use file::check_file;
 pub(super) use fold::{Pattern, fold};
 
 use super::Refusal;
-use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Secret {
@@ -68,30 +69,12 @@ pub fn find(text: &str) -> Option<Secret> {
 
 /// Refuses text that holds a secret. `field` says where it came from.
 pub fn check(field: &str, text: &str) -> Result<(), Refusal> {
-    find(text).map_or(Ok(()), |secret| {
-        let problem = format!(
-            "holds what looks like {secret}; take it out, since the mailbox and Drive keep what they get"
-        );
-        Err(Refusal::new(field, problem))
-    })
+    find(text).map_or(Ok(()), |secret| Err(refusal(field, secret)))
 }
 
-/// Checks a file's name, and its content if that is text. `field` says which file it is.
-pub fn check_file(field: &str, name: &str, bytes: &[u8]) -> Result<(), Refusal> {
-    check(&format!("the name of {field}"), name)?;
-    match text::decode(bytes) {
-        Ok(content) if is_oauth_file(&content) => {
-            Err(Refusal::new(field, "is an OAuth login or client file, which must never be sent"))
-        }
-        Ok(content) => check(field, &content),
-        // A log with one damaged character is still text.
-        Err(_) if !bytes.contains(&0) => check(field, &String::from_utf8_lossy(bytes)),
-        Err(_) => Ok(()),
-    }
-}
-
-/// Such as the harness's own login, whatever its tokens look like.
-fn is_oauth_file(content: &str) -> bool {
-    content.trim_start().starts_with('{')
-        && ["\"client_id\"", "\"client_secret\""].iter().all(|key| content.contains(key))
+fn refusal(field: &str, secret: Secret) -> Refusal {
+    let problem = format!(
+        "holds what looks like {secret}; take it out, since the mailbox and Drive keep what they get"
+    );
+    Refusal::new(field, problem)
 }

@@ -4,7 +4,8 @@ use super::fold::{Pattern, after, before, is_stand_in};
 
 static LABEL: Pattern = Pattern::new(
     r"pass(?:word|wd|phrase|code|wort) | pass\ phrase | (?:\b|_)pwd? | _pass\b | kennwort | mot\ de\ passe | contrasena
-      | \b(?:my|wi-?fi|admin|root|db)\ pass\b | \buser(?:name)?\ ?[:=]\ ?[!-~]{1,60}[\s/]{1,3}pass",
+      | \b(?:my|wi-?fi|admin|root|db)\ pass\b | \buser(?:name)?\ ?[:=]\ ?[!-~]{1,60}[\s/]{1,3}pass\b
+      | \buser(?:name)?\ [!-~]{1,60}(?:,|\ /)\ pass\b",
 );
 
 /// What may stand between the label and a value. The group that matches says how firmly it points to one.
@@ -22,12 +23,15 @@ static LINK: Pattern = Pattern::new(
 /// A password beside its user's name: in a URL, after `curl -u`, or as "login: admin / …".
 static WITH_USER: Pattern = Pattern::new(
     r"://[\w.%+-]*: (?<certain>[[:graph:]--[/@?]]+) @[\w\[]
-      | (?: \ (?:-u|--user)\ [\w.@-]+: | \b(?:login|credentials|creds)(?::|\ is|\ are)\ [\w.@-]+\ ?[/:]\ ? )
+      | (?: \ (?:-u|--user)\ [\w.@-]+: | \bmysql\w*\ [[:print:]]{0,60}?\ (?-i:-p)
+        | \b(?:login|credentials|creds)(?::|\ is|\ are)\ [\w.@-]+\ ?[/:]\ ? )
         (?<likely>[[:graph:]--/]+)(?:\s|$)",
 );
 
-static VALUE_FIRST: Pattern =
-    Pattern::new(r"(?<value>[!-~]+)\ is\ (?:the|my|your|our)\ (?:[a-z]+\ )?password\b");
+static VALUE_FIRST: Pattern = Pattern::new(
+    r"(?<value>[!-~]+)\ (?:is|as|for)\ (?:the|my|your|our)\ (?:[a-z]+\ )?password\b
+      (?<thing>\ (?:manager|policy|vault|reset|change|rotation|field|store))?",
+);
 
 /// Words that describe a password, or start a remark about one.
 static ORDINARY: Pattern = Pattern::new(
@@ -76,7 +80,9 @@ pub fn has_password(folded: &str) -> bool {
         None => states_value(Link::Loose, &found["likely"]),
     });
     beside_a_user
-        || VALUE_FIRST.captures_iter(folded).any(|found| states_value(Link::Loose, &found["value"]))
+        || VALUE_FIRST
+            .captures_iter(folded)
+            .any(|found| found.name("thing").is_none() && states_value(Link::Loose, &found["value"]))
         || LABEL.find_iter(folded).any(|label| {
             let is_the_product = before(folded, label.start()).ends_with('1');
             !is_the_product

@@ -33,6 +33,8 @@ fn tokens() {
         r#"use gh|p_{random} to push
         github|_pat_11{random}
         gl|pat-{random}
+        pa|tAb3dEf6hIj9kLm.0123456789abcdef0123456789abcdef0123456789abcdef
+        pa|t-na1-7f3c9a2e-9b1d-4e2a-8c5f-2d1a0b3c4d5e
         xo|xb-1234567890-1234567890-{random}
         AK|IAIOSFODNN7EXAMPLE
         AI|zaSy{random}
@@ -78,6 +80,12 @@ fn passwords() {
         **Password:** |hunter2
         The password is |hunter2.
         the password is |swordfish
+        Use |Harbor2026! as the password
+        Username: ada\nPassword: |hunter2
+        user: ada password: |hunter2
+        user ada, password |Gr33nTea!
+        user admin / pass |Gr33nTea!
+        mysql -u root -p|S3cr3tPw9 prod
         The password is |swordfish, and it expires on Friday
         my password is |Tr0ub4dor&3 if you need it
         The wifi password is "|blue moon"
@@ -257,6 +265,9 @@ fn talk_of_secrets_is_no_secret() {
         next page token: {random}
         idempotency token 7f3c9a2e-9b1d-4e2a-8c5f-2d1a0b3c4d5e
         The key is communication
+        Use 1Password as the password manager
+        Use Keeper2026 as your password manager
+        Each user should pass ISO27001 training
         the bearer of bad news
         Keep the private key offline
         -----BEGIN PUBLIC KEY-----
@@ -316,9 +327,12 @@ fn a_file_is_checked_by_name_and_as_text() {
     let stated = ["password: ", "hunter2"].concat();
     let wide: Vec<u8> = stated.encode_utf16().flat_map(u16::to_le_bytes).collect();
     let damaged = ["é ".as_bytes(), b"\xff ", stated.as_bytes()].concat();
-    for bytes in [wide, damaged] {
+    for bytes in [wide, damaged, [b"start\0 ", stated.as_bytes()].concat()] {
         let message = check_file("attachment 1", "a.txt", &bytes).unwrap_err().to_string();
-        assert!(message.starts_with("attachment 1 holds") && !message.contains("hunter2"), "{message}");
+        assert!(
+            message.starts_with("line 1 of attachment 1 holds") && !message.contains("hunter2"),
+            "{message}"
+        );
     }
     assert!(
         check_file("the file", &stated, b"").unwrap_err().to_string().starts_with("the name of the file")
@@ -326,4 +340,18 @@ fn a_file_is_checked_by_name_and_as_text() {
     let login = br#"{"client_id": "a", "client_secret": "b", "refresh_token": "c"}"#;
     assert!(check_file("the file", "account.json", login).unwrap_err().to_string().contains("OAuth login"));
     assert_eq!(check_file("the file", "a.png", b"\x89PNG\0\0\x01"), Ok(()));
+}
+
+#[test]
+fn a_tables_headings_label_its_cells() {
+    let check = |text: &str| check_file("it", "A.CSV", text.as_bytes()).map_err(|error| error.to_string());
+    assert_eq!(check("name,invoice_number\n\"Bolt, Inc\",4929000000006\n"), Ok(()));
+    assert_eq!(check("user;password;note\nada;;Moved2026\n"), Ok(()));
+    for (table, start) in [
+        ("name,number\nAda,7\nBolt,4929000000006", "line 3 of it holds what looks like a card"),
+        ("invoice,total\n1,2,4929000000006", "line 2 of it holds what looks like a card"),
+        ("user\tpassword\nada\tGr33nTea", "line 2 of it holds what looks like a password"),
+    ] {
+        assert!(check(table).unwrap_err().starts_with(start), "{table}");
+    }
 }

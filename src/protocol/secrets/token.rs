@@ -18,6 +18,8 @@ static ISSUED: Pattern = Pattern::new(
       | SG\.[\w-]{16,}\.[\w-]{16}                         # SendGrid
       | (?:SK|key-|dapi)[0-9a-f]{32}\b                    # Twilio, Mailgun, Databricks
       | [0-9a-f]{32}-us\d                                 # Mailchimp
+      | pat[A-Za-z0-9]{14}\.[0-9a-f]{32}                  # Airtable
+      | pat-[a-z]{2}\d-[0-9a-f]{8}-                       # HubSpot
       | (?:bot)?\d{8,10}:AA[\w-]{30}                      # Telegram
       | eyJ[\w-]{8,}\.[\w-]{8,}\.                         # JSON Web Token
       | hooks\.slack\.com/(?:services|workflows|triggers)/\w+/\w+/\w{8}
