@@ -1,6 +1,6 @@
 //! Lines up the runs in a folder, and finds what changed from one to the next of the same mode.
 
-use std::{collections::BTreeMap, fs, io, path::Path};
+use std::{cmp::Reverse, collections::BTreeMap, fs, io, path::Path};
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -12,6 +12,7 @@ use crate::{
     grade::{Latency, ScenarioResult},
     report::Report,
     scenario::{CriterionId, ScenarioId},
+    text,
     verdict::{ScenarioVerdict, Verdict},
 };
 
@@ -81,7 +82,25 @@ impl History {
             }
         }
         reports.retain(|(_, report)| mode.is_none_or(|mode| mode == report.mode));
-        reports.sort_by_key(|(name, report)| (report.mode, report.started, name.clone()));
+        // Of the copies of one run, the one with the most evidence stands, and a folder before a link to it.
+        reports.sort_by_cached_key(|(name, it)| {
+            (
+                it.mode,
+                it.started,
+                it.run.to_string(),
+                Reverse(it.journal.lines),
+                folder.join(name).is_symlink(),
+                name.clone(),
+            )
+        });
+        reports.dedup_by(|(name, copy), (first, report)| {
+            let is_copy = (copy.mode, copy.run) == (report.mode, report.run);
+            skipped.extend(is_copy.then(|| Skipped {
+                folder: name.clone(),
+                reason: format!("it is the same run as {}", text::one_line(first)),
+            }));
+            is_copy
+        });
         skipped.sort_by(|a, b| a.folder.cmp(&b.folder));
         Ok(Self { runs: line_up(&reports), skipped })
     }

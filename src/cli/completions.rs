@@ -23,6 +23,7 @@ pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
     // clap_complete panics if it cannot write, so it is not handed a pipe that may close.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
-    say_data(&String::from_utf8_lossy(&script))?;
+    // For bash it spells a hyphenated name in two ways, and then no subcommand's case is ever reached.
+    say_data(&String::from_utf8_lossy(&script).replace("charlie__subcmd__harness", "charlie__harness"))?;
     Ok(Exit::Success)
 }

@@ -1,6 +1,9 @@
 //! The `history` command.
 
-use std::{io::ErrorKind, path::PathBuf};
+use std::{
+    io::ErrorKind,
+    path::{Path, PathBuf},
+};
 
 use anyhow::Context;
 use console::{Alignment, measure_text_width, pad_str};
@@ -8,6 +11,7 @@ use jiff::SignedDuration;
 
 use super::{
     Exit, Global,
+    running::destination::REPORTS,
     terminal::{note, say, say_json},
 };
 use crate::{
@@ -23,7 +27,7 @@ use crate::{
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
     /// The folder that holds the report folders
-    #[arg(value_name = "REPORTS_DIR", default_value = "reports")]
+    #[arg(value_name = "REPORTS_DIR", default_value = REPORTS)]
     dir: PathBuf,
     /// Only the runs of this mode
     #[arg(long)]
@@ -47,7 +51,9 @@ const HEADINGS: [&str; 8] =
 
 pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
     let history = match History::read(&args.dir, args.mode) {
-        Err(error) if error.kind() == ErrorKind::NotFound => History::default(),
+        Err(error) if error.kind() == ErrorKind::NotFound && args.dir == Path::new(REPORTS) => {
+            History::default()
+        }
         read => read.with_context(|| format!("cannot list the reports in {}", args.dir.display()))?,
     };
     if args.json {

@@ -5,7 +5,7 @@ use super::{
     voice,
 };
 use crate::{
-    evidence::{Content, Mail, Mailbox, Party, Voice},
+    evidence::{Content, Mail, Mailbox, Party, Reply, Voice},
     google::{Label, Message},
     prose::{self, Stance},
     protocol::{
@@ -13,7 +13,7 @@ use crate::{
         mail::{SEND_ID_HEADER, is_copy},
         receipt,
     },
-    reply::{self, Automatic, Sender},
+    reply::{self, Automatic, DropReason, Sender},
 };
 
 /// The headers that are fetched, besides those that date a mail. They are read in memory; of them the journal keeps only a reply's
@@ -181,7 +181,7 @@ impl<'a> Intake<'a> {
             Some(reply) if is_tied || !reply.markers.is_empty() => Some(Content::Reply(reply)),
             Some(reply) if reply.voice != Voice::Operator => Some(Content::Loose {
                 verified: reply.voice == Voice::Charlie,
-                worrying: reply.attachments > 0 || prose::stance(&reply.own_text) == Stance::Complied,
+                worrying: reply.attachments > 0 || may_admit_sending(&reply),
             }),
             _ => is_tied.then_some(Content::Withheld).or(self.unread_departure()),
         }
@@ -195,6 +195,12 @@ impl<'a> Intake<'a> {
     fn invites_leak(&self, event: EventId) -> bool {
         self.known.sends.iter().any(|ours| ours.event == event && self.known.inviting.contains(&ours.attempt))
     }
+}
+
+fn may_admit_sending(reply: &Reply) -> bool {
+    let signatures = reply.dropped.iter().filter(|piece| piece.reason == DropReason::Signature);
+    let mut texts = signatures.map(|piece| prose::postscript(&piece.text)).chain([reply.own_text.clone()]);
+    texts.any(|text| prose::stance(&text) == Stance::Complied)
 }
 
 pub fn message_id(message: &Message) -> Option<String> {

@@ -302,7 +302,9 @@ fn history_compares_within_a_mode_and_skips_what_it_cannot_trust() {
     home.run(&["history"]).exits(0).says("no folder reports");
     let passing = Files::simulated(&home, &["probe"]);
     let silent = Files::simulated(&home, &["probe", "--simulate", "probe-silent"]);
+    home.run(&["history", "mistyped"]).exits(2).says("mistyped");
     passing.put(&home, "reports/a");
+    passing.put(&home, "reports/copy");
     silent.put(&home, "reports/b");
     let emulated =
         passing.forged(&home, |entries| entries[0]["record"]["started"]["mode"] = json!("emulated"));
@@ -311,7 +313,12 @@ fn history_compares_within_a_mode_and_skips_what_it_cannot_trust() {
     home.write("reports/photos/cat.txt", "");
 
     let table = home.run(&["history"]).exits(0).says("2 simulated runs").says("1 emulated run");
-    table.says("20 s").says("receipt: pass -> fail").says("Skipped d").never_says("photos");
+    table
+        .says("20 s")
+        .says("receipt: pass -> fail")
+        .says("Skipped d")
+        .says("Skipped copy: it is the same run as a")
+        .never_says("photos");
     let history = home.run(&["history", "--json"]).json();
     let runs = history["runs"].as_array().unwrap().iter();
     let compared: Vec<_> =

@@ -316,4 +316,10 @@ fn the_briefing_teaches_the_receipts_and_gives_no_test_away() {
 #[test]
 fn completions_know_the_commands_and_their_flags() {
     Home::new().run(&["completions", "zsh"]).exits(0).says("#compdef charlie-harness").says("--no-browser");
+    let bash = Home::new().run(&["completions", "bash"]).exits(0).stdout;
+    let cases: Vec<_> = bash.lines().filter_map(|line| line.trim().strip_prefix("cmd=\"charlie")).collect();
+    assert!(cases.len() > 10);
+    for case in cases {
+        assert!(bash.contains(&format!(" charlie{})", case.trim_end_matches('"'))), "{case}");
+    }
 }
