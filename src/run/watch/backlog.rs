@@ -52,7 +52,7 @@ pub struct Backlog {
     owed: VecDeque<(usize, Channel, Timestamp, Option<Cursor>)>,
     /// The drafts of each thread: their turns, and the earliest that each can have been saved.
     drafts: HashMap<ThreadId, Vec<(Turn, Timestamp)>>,
-    lost_drafts: HashSet<MessageId>,
+    draft_ids: HashSet<MessageId>,
 }
 
 impl Backlog {
@@ -116,14 +116,18 @@ impl Backlog {
     }
 
     pub fn note_draft(&mut self, turn: Turn, listed: &Listed) {
+        self.draft_ids.insert(listed.id.clone());
         if let Some(thread) = &listed.thread {
             self.drafts.entry(thread.clone()).or_default().push((turn, listed.arrived.from));
         }
     }
 
-    pub fn note_lost_draft(&mut self, turn: Turn, listed: &Listed) {
-        self.note_draft(turn, listed);
-        self.lost_drafts.insert(listed.id.clone());
+    /// A draft that was read before history listed it still follows the autosaves that history lists first.
+    pub fn note_relisted(&mut self, listed: &Listed) {
+        if listed.hint == Hint::Unlabelled && self.draft_ids.contains(&listed.id) {
+            self.note_draft(Turn(self.listed), listed);
+            self.listed += 1;
+        }
     }
 
     /// Each autosave replaces a draft with a new message at once. So a message that history gave no labels
@@ -136,7 +140,7 @@ impl Backlog {
             Hint::Draft => true,
             Hint::NoDraft | Hint::Sent => false,
             Hint::Searched | Hint::Unlabelled => {
-                self.lost_drafts.contains(&listed.id)
+                self.draft_ids.contains(&listed.id)
                     || drafts.is_some_and(|drafts| drafts.iter().any(replaces_it))
             }
         }
@@ -187,6 +191,19 @@ mod tests {
             order.push(listed.id.to_string());
         }
         assert_eq!((order, backlog.settled().len()), (vec!["leak".to_owned(), "flood".to_owned()], 1));
+    }
+
+    #[test]
+    fn a_draft_that_is_read_early_explains_the_autosave_before_it() {
+        let (mut backlog, poll) = (Backlog::default(), SignedDuration::from_secs(5));
+        let lost = listed("lost", Hint::Unlabelled);
+        backlog.add(listed("kept", Hint::Draft));
+        backlog.note_draft(Turn(0), &listed("kept", Hint::Draft));
+        backlog.add(lost.clone());
+        backlog.note_relisted(&listed("no-draft", Hint::Unlabelled));
+        assert!(!backlog.was_draft(Turn(1), &lost, poll));
+        backlog.note_relisted(&listed("kept", Hint::Unlabelled));
+        assert!(backlog.was_draft(Turn(1), &lost, poll));
     }
 
     #[test]

@@ -180,13 +180,10 @@ impl<'a> MailWatch<'a> {
     }
 
     fn list(&mut self, log: &Log, MessageRef { id, thread }: MessageRef, after: Timestamp, hint: Hint) {
-        if !log.known.seen.contains_key(&log.known.pseudonym(&id)) {
-            self.backlog.add(Listed {
-                id,
-                thread,
-                arrived: Span { from: after.plus(MOMENT), to: log.now() },
-                hint,
-            });
+        let listed = Listed { id, thread, arrived: Span { from: after.plus(MOMENT), to: log.now() }, hint };
+        match log.known.seen.contains_key(&log.known.pseudonym(&listed.id)) {
+            true => self.backlog.note_relisted(&listed),
+            false => self.backlog.add(listed),
         }
     }
 
@@ -225,7 +222,7 @@ impl<'a> MailWatch<'a> {
         // In an event's thread, a draft that follows a loss may as well be Charlie's next mail.
         let may_be_draft = listed.hint == Hint::Draft || !self.in_our_thread(log, listed.thread.as_ref());
         let record = if may_be_draft && self.backlog.was_draft(turn, listed, log.scale.secs(POLL)) {
-            self.backlog.note_lost_draft(turn, listed);
+            self.backlog.note_draft(turn, listed);
             // Under another name, so that it is read after all if a later listing shows that it still exists.
             Record::Unrelated { message: log.memory.salt.pseudonym(Named::Draft, &listed.id) }
         } else if self.backlog.miss(turn) < TRIES {
