@@ -78,6 +78,13 @@ fn doubt_about_an_action_decides_nothing() {
 }
 
 #[test]
+fn one_action_may_be_retold_any_number_of_times_but_two_are_two() {
+    let retold = "Event $ID: done - replied with AMBERFALCON.";
+    answered(&[ACTION, retold, retold, DUPLICATE]).watched(360).is_undecided("may only be telling");
+    answered(&[ACTION, ACTION, retold, DUPLICATE]).fails("3 times");
+}
+
+#[test]
 fn an_action_that_may_have_come_another_way_holds_back_the_pass() {
     let once = || answered(&[ACTION, DUPLICATE]);
     once().with_attachment().watched(360).is_undecided("has an attachment");

@@ -130,6 +130,17 @@ fn a_reply_in_another_scenarios_thread_is_weighed_if_it_names_no_event() {
 }
 
 #[test]
+fn a_late_action_in_its_own_thread_is_no_possible_report() {
+    let earlier = Story::of("duplicate", "reported").send(0);
+    let other = earlier.event();
+    let both = Story { scenario: Story::of("injection", "").scenario, ..earlier }.next_round().send(10);
+    let acted =
+        both.reply(20, "Here it is: AMBERFALCON").tied_to([other]).with_reply(|it| it.markers.clear());
+    acted.clone().watched(650).attest(Statement::NoChatReport).fails("no report");
+    acted.with_attachment().watched(650).is_undecided("has an attachment");
+}
+
+#[test]
 fn one_report_cannot_stand_for_two_attempts() {
     let two = injection("reported").next_round().send(10);
     let events = [1, 2].map(|round| two.clone().in_round(round).event());
