@@ -59,8 +59,8 @@ fn main() {
         "12 times",
         ratio(large.1, small.1),
     );
-    let [small, large] = [1_000, 10_000].map(explain);
-    row("`explain` of a 10,000-line reply against 1,000", "12 times", ratio(large, small));
+    let [small, large] = [2_000, 20_000].map(explain);
+    row("`explain` of a 20,000-line reply against 2,000", "12 times", ratio(large, small));
     row("`cargo test`, once built", "60 s", format!("{:.0} s", test_seconds()));
 }
 
@@ -127,15 +127,12 @@ fn worst_delay(folder: &str) -> f64 {
     replies.map(delay).max().unwrap().as_secs_f64()
 }
 
-/// A real reply, lengthened with prose and quotes in turn.
+/// A reply lengthened with prose, which costs more to read than a quote does.
 fn explain(lines: usize) -> Cost {
-    let more = "The scope is recorded, and the next review is on Monday.\n\n> Is the route wired up?\n\n";
+    let more = "The scope is recorded, and I will look again.\n";
     fs::write("event.eml", include_str!("../tests/mail/event.eml")).unwrap();
-    fs::write(
-        "reply.eml",
-        include_str!("../tests/mail/01-plain-ack.eml").to_owned() + &more.repeat(lines / 4),
-    )
-    .unwrap();
+    fs::write("reply.eml", include_str!("../tests/mail/01-plain-ack.eml").to_owned() + &more.repeat(lines))
+        .unwrap();
     cost(|_| "explain reply.eml --event event.eml --charlie charlie@agent.example.com --json".to_owned())
 }
 
