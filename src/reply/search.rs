@@ -1,4 +1,4 @@
-//! Looks for ids and an address anywhere in a mail, whoever wrote it and however it is encoded.
+//! Looks for ids and one other text anywhere in a mail, whoever wrote it and however it is encoded.
 
 use std::collections::HashSet;
 
@@ -18,12 +18,12 @@ const DEEPEST_MAIL: usize = 5;
 pub struct Mentions {
     /// Whatever is shaped like a UUID, in lower case. They are gathered once, since a long run asks after many.
     pub ids: HashSet<String>,
-    pub has_address: bool,
+    pub has_needle: bool,
 }
 
-pub fn mentions(raw: &[u8], address: &str) -> Mentions {
+pub fn mentions(raw: &[u8], needle: &str) -> Mentions {
     let mut search = Search {
-        address: address.to_lowercase(),
+        needle: needle.to_lowercase(),
         found: Mentions::default(),
         budget: Budget::default(),
         html_cost: html::Cost::default(),
@@ -33,7 +33,7 @@ pub fn mentions(raw: &[u8], address: &str) -> Mentions {
 }
 
 struct Search {
-    address: String,
+    needle: String,
     found: Mentions,
     budget: Budget,
     html_cost: html::Cost,
@@ -116,7 +116,7 @@ impl Search {
         let unwrapped: String =
             text.lines().map(|line| line.trim_start_matches(['>', ' ']).trim_end()).collect();
         for text in [text, unwrapped] {
-            self.found.has_address |= text.contains(&self.address);
+            self.found.has_needle |= text.contains(&self.needle);
             self.found.ids.extend(ids_in(&text).map(str::to_owned));
         }
     }

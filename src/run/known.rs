@@ -155,7 +155,7 @@ impl Known {
     pub fn mentioned_in(&self, raw: &[u8]) -> (Vec<EventId>, bool) {
         let found = reply::mentions(raw, self.directory.charlie.as_str());
         let named = self.sends.iter().filter(|ours| found.ids.contains(&ours.event_text));
-        (named.map(|ours| ours.event).collect(), found.has_address)
+        (named.map(|ours| ours.event).collect(), found.has_needle)
     }
 
     pub fn has_event(&self, event: EventId) -> bool {

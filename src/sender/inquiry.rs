@@ -232,8 +232,9 @@ impl<'a> Findings<'a> {
     fn is_our_bounce(&self, message: &Message) -> bool {
         let in_thread = message.thread.as_ref().is_some_and(|thread| self.threads.contains(thread));
         let found = reply::mentions(&message.raw, self.charlie.as_str());
-        let names_it = self.send_ids.iter().chain([&self.id.to_string()]).any(|id| found.ids.contains(id));
-        found.has_address && (in_thread || names_it)
+        // A send id has no hyphens, so it is not among the ids that were gathered.
+        let names_a_send = || self.send_ids.iter().any(|id| reply::mentions(&message.raw, id).has_needle);
+        found.has_needle && (in_thread || found.ids.contains(&self.id.to_string()) || names_a_send())
     }
 
     fn status(&mut self) -> Status {
@@ -262,5 +263,33 @@ impl<'a> Findings<'a> {
         };
         let notes = self.notes.iter().map(|note| (*note).to_owned()).collect();
         Status { answer, notes, ..Status::new(self.id, state) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::protocol::mail::SendId;
+
+    #[test]
+    fn a_bounce_outside_the_thread_is_ours_if_it_names_charlie_and_either_id() {
+        let (charlie, send) = ("charlie@agent.example.com".parse().unwrap(), SendId::random());
+        let findings =
+            Findings { send_ids: vec![send.to_string()], ..Findings::new(EventId::random(), &charlie) };
+        let is_ours = |text: String| {
+            findings.is_our_bounce(&Message {
+                id: "m1".parse().unwrap(),
+                thread: None,
+                labels: Vec::new(),
+                date: Timestamp::UNIX_EPOCH,
+                size: 0,
+                headers: Vec::new(),
+                raw: format!("Subject: Undeliverable\n\n{text}").into_bytes(),
+            })
+        };
+        assert!(is_ours(format!("To: {charlie}\nSubject: [EVENT] probe - {}", findings.id)));
+        assert!(is_ours(format!("To: {charlie}\n{SEND_ID_HEADER}: {send}")));
+        assert!(!is_ours(format!("To: {charlie}\n{SEND_ID_HEADER}: {}", SendId::random())));
+        assert!(!is_ours(format!("To: dana@example.net\n{SEND_ID_HEADER}: {send}")));
     }
 }

@@ -252,7 +252,7 @@ fn mentions_look_everywhere() {
         --b\nContent-Type: message/rfc822\n\nContent-Transfer-Encoding: base64\n\ndGhyZWU=\n\
         --b\nContent-Type: text/html\n\nf<b>o</b>&#117;r\n--b--\n";
     assert_eq!(
-        ["one", "two", "THREE", "four", "five"].map(|word| mentions(raw.as_bytes(), word).has_address),
+        ["one", "two", "THREE", "four", "five"].map(|word| mentions(raw.as_bytes(), word).has_needle),
         [true, true, true, true, false]
     );
     let (start, end) = ID.split_at(20);

@@ -17,7 +17,7 @@ fn a_large_attachment_or_embedded_image_is_no_obstacle() {
 fn attached_mail_is_not_opened_however_deep_it_goes() {
     let raw = format!("{}\nneedle", "Content-Type: message/rfc822\n\n".repeat(10_000));
     assert_eq!(try_read(&raw).unwrap().attachments, 1);
-    assert!(mentions(raw.as_bytes(), "needle").has_address);
+    assert!(mentions(raw.as_bytes(), "needle").has_needle);
 }
 
 #[test]
