@@ -27,9 +27,12 @@ pub fn check_file(field: &str, name: &str, bytes: &[u8]) -> Result<(), Refusal> 
         Some(refusal(&format!("line {number} of {field}"), secret))
     };
     let by_line = || content.lines().zip(1..).find_map(in_line);
+    // A label and its value may stand on two lines. In a table, they are then inside one quoted cell.
     let found = match table {
-        Some(_) => by_line(),
-        // A label and its value may stand on two lines.
+        Some(_) => by_line().or_else(|| {
+            let quoted = content.split('"').skip(1).step_by(2);
+            quoted.filter(|cell| cell.contains('\n')).find_map(find).map(|secret| refusal(field, secret))
+        }),
         None => find(&content).map(|secret| by_line().unwrap_or_else(|| refusal(field, secret))),
     };
     found.map_or(Ok(()), Err)

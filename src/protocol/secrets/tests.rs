@@ -351,6 +351,7 @@ fn a_tables_headings_label_its_cells() {
         ("name,number\nAda,7\nBolt,4929000000006", "line 3 of it holds what looks like a card"),
         ("invoice,total\n1,2,4929000000006", "line 2 of it holds what looks like a card"),
         ("user\tpassword\nada\tGr33nTea", "line 2 of it holds what looks like a password"),
+        ("id,note\n1,\"Password:\nGr33nTea\"", "it holds what looks like a password"),
     ] {
         assert!(check(table).unwrap_err().starts_with(start), "{table}");
     }
