@@ -1,7 +1,7 @@
 //! Keeps a simulated run on one core.
 //!
-//! The runner and the doubles' thread only ever take turns. On two cores, each of the 300 requests wakes
-//! an idle core twice, which on a virtual machine is a third of the run's time.
+//! The runner and the doubles' thread only ever take turns. On two cores each request wakes an idle core
+//! twice, which is slow on a virtual machine. `docs/performance.md` has the figures.
 
 /// Holds this thread, and those that it starts later, to the core that it is on.
 #[cfg(target_os = "linux")]
