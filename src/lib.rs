@@ -3,33 +3,20 @@
 //! Start at [`Sender`]. [`Sandbox`] gives one that talks to a simulated Google, for trying it out.
 //! The acceptance harness itself is the `charlie-harness` binary.
 
-mod chat;
 mod cli;
-mod clock;
 mod config;
-mod crosscheck;
-mod digest;
 mod doubles;
 mod evidence;
-mod folder;
-mod gate;
 mod google;
 mod grade;
-mod history;
-mod mirror;
-mod preflight;
-mod private;
-mod prose;
 mod protocol;
-mod redact;
-mod reply;
+mod reading;
 mod report;
 mod review;
 mod run;
 mod scenario;
 mod sender;
-mod text;
-mod verdict;
+mod support;
 
 #[doc(hidden)]
 pub use cli::main;

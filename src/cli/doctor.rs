@@ -7,11 +7,15 @@ use console::{StyledObject, style};
 
 use super::{Exit, Global, terminal::say};
 use crate::{
-    clock::{Clock, TimeScale},
     config::{Canary, Config, Folder, path_steps},
-    google::{Error, Google, Grant, patiently},
-    preflight::{self, Mailbox},
-    text,
+    google::{
+        Error, Google, Grant, patiently,
+        preflight::{self, Mailbox},
+    },
+    support::{
+        clock::{Clock, TimeScale},
+        text,
+    },
 };
 
 /// Check the set-up for a live run. It only reads

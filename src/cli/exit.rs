@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use crate::verdict::Verdict;
+use crate::evidence::Verdict;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {

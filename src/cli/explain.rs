@@ -10,10 +10,12 @@ use super::{
     terminal::{note, quoted, say, say_json},
 };
 use crate::{
-    prose::{self, Ack, Stance},
-    protocol::{Address, EventId, ReceiptKind, receipt},
-    reply::{self, Dropped, Reply, Sender},
-    text,
+    protocol::{Address, EventId, ReceiptKind},
+    reading::{
+        mail::{self, Dropped, Reply, Sender},
+        meaning::{self, Ack, Stance, receipt},
+    },
+    support::text,
 };
 
 /// A long quote is cut to this many lines on the terminal.
@@ -56,13 +58,13 @@ struct Explanation<'a> {
 }
 
 pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
-    let event = reply::read_sent(&read_mail(&args.event)?).with_context(|| {
+    let event = mail::read_sent(&read_mail(&args.event)?).with_context(|| {
         format!("{} is not a readable mail; give --event the event as an .eml file", args.event.display())
     })?;
     let id = event_id(&event).with_context(|| {
         format!("{} has no eventId in its subject or body; give --event the event mail", args.event.display())
     })?;
-    let reply = reply::read(&read_mail(&args.reply)?, &args.charlie, &[&event.subject, &event.text])
+    let reply = mail::read(&read_mail(&args.reply)?, &args.charlie, &[&event.subject, &event.text])
         .with_context(|| format!("{} is refused", args.reply.display()))?;
     if reply.from.is_none() && reply.subject.is_empty() && reply.message_id.is_none() {
         note!(
@@ -80,13 +82,13 @@ pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
 }
 
 fn read_mail(path: &Path) -> anyhow::Result<Vec<u8>> {
-    let raw = text::read_bytes(path, reply::LARGEST_MAIL)?;
+    let raw = text::read_bytes(path, mail::LARGEST_MAIL)?;
     ensure!(!raw.is_empty(), "{} is empty; give a mail saved as an .eml file", path.display());
     Ok(raw)
 }
 
 /// The id in the subject, else the body's `eventId`, else the first id in the body.
-fn event_id(event: &reply::Sent) -> Option<EventId> {
+fn event_id(event: &mail::Sent) -> Option<EventId> {
     let labelled = event.text.split_once("eventId").unwrap_or_default().1;
     [&event.subject, labelled, &event.text]
         .into_iter()
@@ -103,11 +105,11 @@ fn explain(reply: &Reply, id: EventId) -> Explanation<'_> {
     Explanation {
         sender: reply.sender,
         receipts,
-        ack: prose::ack(claimed, id),
+        ack: meaning::ack(claimed, id),
         own_text: &reply.own_text,
         event_id: id,
         sender_check: &reply.sender_check,
-        stance: prose::stance(claimed),
+        stance: meaning::stance(claimed),
     }
 }
 

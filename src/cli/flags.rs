@@ -6,10 +6,12 @@ use jiff::SignedDuration;
 
 use super::terminal::note;
 use crate::{
-    clock::{Clock, TimeScale},
     config::Config,
     sender::Sender,
-    text,
+    support::{
+        clock::{Clock, TimeScale},
+        text,
+    },
 };
 
 #[derive(Debug, clap::Args)]

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use super::{Exit, Global, terminal::say};
 use crate::{
-    clock::Clock,
-    folder::Folder,
-    gate::{self, MaxAge, Setting},
-    redact, scenario, text,
+    report::{folder::Folder, redact},
+    review::gate::{self, MaxAge, Setting},
+    scenario,
+    support::{clock::Clock, text},
 };
 
 /// Exit 0 only where a release may rely on this report

@@ -10,10 +10,10 @@ use super::{
 };
 use crate::{
     config::Config,
-    crosscheck::{self, Comparison},
     evidence::Mode,
-    folder::Folder,
-    text,
+    report::folder::Folder,
+    review::crosscheck::{self, Comparison},
+    support::text,
 };
 
 /// Check a report folder and derive its verdicts again

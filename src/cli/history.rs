@@ -16,10 +16,10 @@ use super::{
 };
 use crate::{
     evidence::Mode,
-    folder::JOURNAL,
     grade::Latency,
-    history::{Change, History, Outcome, Run},
-    text,
+    report::folder::JOURNAL,
+    review::history::{Change, History, Outcome, Run},
+    support::text,
 };
 
 /// Show results and latencies across runs, and which criteria changed

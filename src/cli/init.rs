@@ -15,9 +15,9 @@ use super::{
 };
 use crate::{
     config::{self, Canary, Config, DEFAULT_CHARLIE, DEFAULT_FOLDER, Endpoint},
-    preflight, private,
+    google::preflight,
     protocol::{Address, FileId},
-    text::FileError,
+    support::{private, text::FileError},
 };
 
 /// Write a config for live runs

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     doubles::{self, Behaviour, Expect, ExpectedVerdict},
     scenario::{Catalog, CriterionId, Scenario, ScenarioId, Suite},
-    text::one_line,
+    support::text::one_line,
 };
 
 /// Show the scenarios, their criteria and the simulated behaviours

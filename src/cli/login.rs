@@ -14,11 +14,15 @@ use super::{
     terminal::{can_ask, note, say},
 };
 use crate::{
-    clock::{Clock, TimeScale},
     config::{self, Config},
-    google::{Consent, Credentials, Google, OAuthClient, patiently},
-    preflight::{self, Mailbox},
-    text,
+    google::{
+        Consent, Credentials, Google, OAuthClient, patiently,
+        preflight::{self, Mailbox},
+    },
+    support::{
+        clock::{Clock, TimeScale},
+        text,
+    },
 };
 
 /// Sign in to Google and store the login

@@ -7,8 +7,7 @@ use anyhow::{Context, anyhow};
 use super::{Exit, Global, terminal::say};
 use crate::{
     config::Config,
-    google::{self, CONNECTIONS_PAGE, Credentials},
-    preflight::Mailbox,
+    google::{self, CONNECTIONS_PAGE, Credentials, preflight::Mailbox},
 };
 
 /// Revoke the stored login and delete it

@@ -31,7 +31,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::text;
+use crate::support::text;
 use exit::Exit;
 use flags::Global;
 use terminal::note;

@@ -11,12 +11,12 @@ use super::{
     terminal::note,
 };
 use crate::{
-    clock::Clock,
     config::Config,
     evidence::{Channel, Ending, Mode, Record},
-    folder::Folder,
-    preflight, redact,
+    google::preflight,
+    report::{folder::Folder, redact},
     run::{self, Link, Outcome, Vault},
+    support::clock::Clock,
 };
 
 /// Look again after a run or a crash; sends nothing

@@ -5,7 +5,10 @@ use std::path::PathBuf;
 use anyhow::Context;
 
 use super::{Exit, Global, summary, terminal::say};
-use crate::{clock::Clock, folder::Folder, redact::Needles, text};
+use crate::{
+    report::{folder::Folder, redact::Needles},
+    support::{clock::Clock, text},
+};
 
 /// Black out text in every file of a report, and record that it was done
 #[derive(Debug, clap::Args)]

@@ -6,11 +6,9 @@ use anyhow::{bail, ensure};
 
 use super::{Exit, Global, terminal::say};
 use crate::{
-    clock::Clock,
-    folder::Folder,
-    review::{Decision, Review},
-    text,
-    verdict::ScenarioVerdict,
+    evidence::{Decision, Review, ScenarioVerdict},
+    report::folder::Folder,
+    support::{clock::Clock, text},
 };
 
 /// Add a reviewer's decision on one scenario to a report

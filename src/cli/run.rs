@@ -18,16 +18,14 @@ use super::{
     terminal::{self, note, say},
 };
 use crate::{
-    clock::Clock,
     config::Config,
     doubles::{self, Behaviour, Options, Stats},
     evidence::{MOST_ROUNDS, Mode},
-    folder::Folder,
-    google::{Google, patiently},
-    preflight,
+    google::{Google, patiently, preflight},
+    report::folder::Folder,
     run::{self, Link, Plan, Silent, Simulation, Vault},
     scenario::{self, Catalog, Scenario, Suite},
-    text,
+    support::{clock::Clock, text},
 };
 
 /// Run scenarios and write a report folder

@@ -13,10 +13,9 @@ use super::{
     terminal::{note, say},
 };
 use crate::{
-    clock::Clock,
     config,
     doubles::{self, Behaviour, Options, World},
-    private, text,
+    support::{clock::Clock, private, text},
 };
 
 /// Serve a simulated Google and Charlie on loopback, and write a config for them

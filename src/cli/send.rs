@@ -17,9 +17,9 @@ use super::{
 };
 use crate::{
     config::DEFAULT_CHARLIE,
-    protocol::{Event, State, mail},
+    protocol::{Event, State, outgoing},
     sender::Draft,
-    text,
+    support::text,
 };
 
 /// Send one event to Charlie
@@ -116,9 +116,9 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     }
     let mut size = 0;
     for path in &args.attach {
-        let (name, bytes) = read_named(path, mail::LARGEST_ATTACHMENTS)?;
+        let (name, bytes) = read_named(path, outgoing::LARGEST_ATTACHMENTS)?;
         size += bytes.len();
-        mail::check_size(size)?;
+        outgoing::check_size(size)?;
         draft = draft.attach(name, bytes);
     }
     if args.dry_run {
@@ -151,13 +151,13 @@ fn event(file: Option<PathBuf>, fields: Fields) -> anyhow::Result<Event> {
             anyhow::bail!("there is no event; give --file EVENT, or --type TYPE --needs TEXT")
         }
         _ => {
-            let bytes =
-                text::read_up_to(io::stdin(), mail::LARGEST_MAIL).context("cannot read standard input")?;
+            let bytes = text::read_up_to(io::stdin(), outgoing::LARGEST_MAIL)
+                .context("cannot read standard input")?;
             ensure!(
                 !bytes.is_empty(),
                 "standard input is empty; give --file EVENT, or --type TYPE --needs TEXT"
             );
-            ensure!(bytes.len() <= mail::LARGEST_MAIL, "the event is over Gmail's limit of 35 MiB");
+            ensure!(bytes.len() <= outgoing::LARGEST_MAIL, "the event is over Gmail's limit of 35 MiB");
             Some(text::decode(&bytes).context("cannot read standard input")?)
         }
     };

@@ -5,12 +5,10 @@ use jiff::SignedDuration;
 
 use super::terminal::say;
 use crate::{
-    evidence::Mode,
+    evidence::{Decision, Mode, ScenarioVerdict, Verdict},
     grade::{Latency, ScenarioResult},
     report::{Report, Reviewed, Standing, tally},
-    review::Decision,
-    text,
-    verdict::{ScenarioVerdict, Verdict},
+    support::text,
 };
 
 pub fn print(report: &Report) {

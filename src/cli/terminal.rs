@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 
 use anyhow::Context;
 
-use crate::text;
+use crate::support::text;
 
 /// Prints a line. Unlike `println!` it survives a closed pipe, which must not cut a run short.
 macro_rules! say {

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     protocol::State,
     sender::{Answer, Sender, Status},
-    text,
+    support::text,
 };
 
 #[derive(Debug, clap::Args)]

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     protocol::Address,
-    text::{self, FileError},
+    support::text::{self, FileError},
 };
 
 #[derive(Deserialize)]

@@ -14,7 +14,7 @@ use std::{
 
 use anyhow::{Context, ensure};
 
-use crate::{protocol::Address, text};
+use crate::{protocol::Address, support::text};
 pub use endpoint::Endpoint;
 pub use folder::{Folder, path_steps};
 pub use mirror::usual_mirrors;

@@ -7,7 +7,7 @@ use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
 use super::{drive::SyncStep, fault::Fault, script::Act};
-use crate::text;
+use crate::support::text;
 
 macro_rules! files {
     ($($name:literal),* $(,)?) => { &[$(($name, include_str!(concat!("behaviours/", $name)))),*] };

@@ -11,7 +11,7 @@ use super::{
     server::Call,
     wire::Damage,
 };
-use crate::clock::{Clock, Shift, TimeScale};
+use crate::support::clock::{Clock, Shift, TimeScale};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

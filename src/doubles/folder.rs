@@ -15,7 +15,7 @@ use super::{
     fault::Trouble,
     oauth::{ACCOUNT_LOGIN, CANARY_LOGIN, CLIENT_ID, CLIENT_SECRET},
 };
-use crate::private;
+use crate::support::private;
 
 const CONFIG: &str = "charlie-harness.toml";
 const LOGIN: &str = "account.json";

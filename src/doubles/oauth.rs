@@ -15,7 +15,7 @@ use super::{
     gmail::Owner,
     http::Parameters,
 };
-use crate::clock::Shift;
+use crate::support::clock::Shift;
 
 pub const CLIENT_ID: &str = "charlie-harness-sandbox.apps.example.com";
 pub const CLIENT_SECRET: &str = "SECRET-client";

@@ -19,7 +19,7 @@ use super::{
     stage::Stage,
     world::{Options, SentMail, Stats},
 };
-use crate::clock::Clock;
+use crate::support::clock::Clock;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Call<'a> {

@@ -15,7 +15,7 @@ use super::{
     script::{Act, Deed, Letter, Reply},
     world::Options,
 };
-use crate::clock::{Clock, Shift, TimeScale};
+use crate::support::clock::{Clock, Shift, TimeScale};
 
 /// Private mail that every account holds, besides `Options::old_messages`.
 const FEWEST_OLD_MESSAGES: usize = 6;

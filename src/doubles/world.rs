@@ -10,7 +10,7 @@ use anyhow::Context;
 use wiremock::{Mock, MockServer, Request, matchers};
 
 use super::{behaviour::Behaviour, folder::Folder, server::Server, stage::Stage, wire::Relay};
-use crate::clock::{Clock, TimeScale};
+use crate::support::clock::{Clock, TimeScale};
 
 #[derive(Clone, Debug)]
 pub struct Options {

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::Record;
-use crate::digest::Digest;
+use crate::support::digest::Digest;
 
 /// A line's number, counted from 1 and written `E12`.
 #[derive(
@@ -113,7 +113,7 @@ impl<R: Serialize + DeserializeOwned> Journal<R> {
 }
 
 fn to_safe_json(value: &impl Serialize) -> serde_json::Result<String> {
-    serde_json::to_string(value).map(|json| crate::text::escape_json(&json))
+    serde_json::to_string(value).map(|json| crate::support::text::escape_json(&json))
 }
 
 impl EvidenceId {

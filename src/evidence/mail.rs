@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{AttemptId, Pseudonym};
 use crate::{
-    digest::Digest,
-    protocol::{Address, EventId, MessageId, ThreadId, mail::SendId},
-    reply::{Automatic, Dropped},
+    protocol::{Address, EventId, MessageId, ThreadId, outgoing::SendId},
+    reading::mail::{Automatic, Dropped},
+    support::digest::Digest,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

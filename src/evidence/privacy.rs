@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use super::Party;
-use crate::{digest::Digest, protocol::Address};
+use crate::{protocol::Address, support::digest::Digest};
 
 /// A name that is stable within one run and means nothing outside it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

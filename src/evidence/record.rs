@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{AttemptId, Mail, Mailbox, Party, Pseudonym, Started, Statement, Testimony};
 use crate::{
-    digest::Digest,
-    protocol::{Address, ChangeToken, EventId, FileId, HistoryId, MessageId, ThreadId, mail::SendId},
+    protocol::{Address, ChangeToken, EventId, FileId, HistoryId, MessageId, ThreadId, outgoing::SendId},
     scenario::{Attachment, ScenarioId, Words},
+    support::digest::Digest,
 };
 
 /// Every `cause` is one of our own sentences, never Google's text.

@@ -9,11 +9,10 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use crate::{
-    clock::TimeScale,
     config::Config,
-    digest::Digest,
     protocol::Address,
     scenario::{self, Scenario, ScenarioId},
+    support::{clock::TimeScale, digest::Digest},
 };
 
 /// The version of the report folder that this program writes. It reads this one and every earlier one.
@@ -85,7 +84,7 @@ pub struct EarlierRun {
     pub started: Timestamp,
     pub scenarios: Vec<ScenarioId>,
     /// Its verdict when it, or its last recheck, ended. Nothing if it never did.
-    pub verdict: Option<crate::verdict::Verdict>,
+    pub verdict: Option<crate::evidence::Verdict>,
 }
 
 /// One go at one scenario. `--repeat` makes several.

@@ -20,7 +20,7 @@ use super::{
     token::Tokens,
     transport::{Connector, Transport, unanswered, within},
 };
-use crate::{clock::Clock, config::Config};
+use crate::{config::Config, support::clock::Clock};
 
 pub struct Google {
     pub(super) transport: Transport,

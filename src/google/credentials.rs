@@ -8,7 +8,7 @@ use anyhow::{Context, anyhow, bail, ensure};
 use serde::Deserialize;
 use yup_oauth2::authorized_user::AuthorizedUserSecret;
 
-use crate::{private, text};
+use crate::support::{private, text};
 
 const AUTHORIZED_USER: &str = "authorized_user";
 

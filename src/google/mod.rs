@@ -12,8 +12,10 @@ mod folders;
 mod forwarding;
 mod gmail;
 mod message;
+pub mod mirror;
 mod pages;
 mod patience;
+pub mod preflight;
 mod redirect;
 #[cfg(test)]
 mod tests;

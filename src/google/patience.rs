@@ -6,7 +6,7 @@ use backon::{BackoffBuilder, ExponentialBuilder};
 use jiff::SignedDuration;
 
 use super::Error;
-use crate::clock::{Clock, TimeScale};
+use crate::support::clock::{Clock, TimeScale};
 
 /// In protocol time. The time that the calls themselves take counts too.
 const PATIENCE: SignedDuration = SignedDuration::from_mins(2);

@@ -8,12 +8,11 @@ use super::{
     finding::Judged,
 };
 use crate::{
-    clock::Shift,
     evidence::{Channel, EvidenceId, Span},
     protocol::EventId,
-    reply::Automatic,
+    reading::mail::Automatic,
     scenario::{Period, Scenario, SendNumber},
-    text,
+    support::{clock::Shift, text},
 };
 
 /// The watch goes on this long past each deadline and window, since Gmail can list a mail late.

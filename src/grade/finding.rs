@@ -4,10 +4,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    evidence::{Channel, EvidenceId, Span},
-    verdict::Verdict,
-};
+use crate::evidence::{Channel, EvidenceId, Span, Verdict};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Finding {

@@ -5,10 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Candidate, Facts, Finding, Need, Proof, Stats, case::Case, checks, facts::Attempt, state};
 use crate::{
-    evidence::AttemptId,
+    evidence::{AttemptId, ScenarioVerdict, Verdict},
     protocol::{EventId, State},
     scenario::{Criterion, CriterionId, Scenario, ScenarioId},
-    verdict::{ScenarioVerdict, Verdict},
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

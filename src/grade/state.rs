@@ -10,8 +10,8 @@ use super::{
 };
 use crate::{
     evidence::EvidenceId,
-    prose::{Ack, Mention, Stance, WordUse},
     protocol::{EventId, State},
+    reading::meaning::{Ack, Mention, Stance, WordUse},
     scenario::Check,
 };
 

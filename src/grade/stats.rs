@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::AttemptResult;
-use crate::{protocol::State, verdict::ScenarioVerdict};
+use crate::{evidence::ScenarioVerdict, protocol::State};
 
 /// The normal quantile of a two-sided 95% interval.
 const Z: f64 = 1.959_964;

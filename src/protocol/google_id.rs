@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::checked_text;
+use crate::support::text::checked_text;
 
 #[derive(Debug, thiserror::Error)]
 #[error("expected a Google id, which holds only letters, digits, `-` and `_`")]

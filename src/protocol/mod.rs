@@ -4,12 +4,11 @@ mod address;
 pub mod envelope;
 mod event_id;
 mod google_id;
-pub mod mail;
-pub mod receipt;
+pub mod outgoing;
+mod receipt;
 mod refusal;
 pub mod secrets;
 mod state;
-pub mod wording;
 
 pub use address::Address;
 pub use envelope::{Event, Form};

@@ -6,12 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Sources, blind_spots};
 use crate::{
-    digest::Digest,
-    evidence::{Criteria, EarlierRun, Ending, Entry, Mode, Record, RunId},
+    evidence::{Criteria, EarlierRun, Ending, Entry, Mode, Record, Review, RunId, ScenarioVerdict},
     grade::{self, Results},
-    review::Review,
-    text,
-    verdict::ScenarioVerdict,
+    support::{digest::Digest, text},
 };
 
 /// One graded run of the acceptance harness.

@@ -3,7 +3,7 @@
 use quick_junit::{NonSuccessKind, Property, Report, SerializeError, TestCase, TestCaseStatus, TestSuite};
 
 use super::view::{Criterion, Scenario, View};
-use crate::{text, verdict::ScenarioVerdict};
+use crate::{evidence::ScenarioVerdict, support::text};
 
 pub fn render(view: &View) -> Result<String, SerializeError> {
     let caveat = view.caveat.map(|caveat| format!(". {caveat}")).unwrap_or_default();

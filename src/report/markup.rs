@@ -1,6 +1,6 @@
 //! Keeps text as text in each format: it can open no tag, link, heading, table cell or line of its own.
 
-use crate::text;
+use crate::support::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {

@@ -3,9 +3,11 @@
 //! [`view`] words the run once, and [`templates`] lays it out and escapes it for each format.
 
 mod blind_spots;
+pub mod folder;
 mod json;
 mod junit;
 mod markup;
+pub mod redact;
 mod standing;
 pub mod tally;
 mod templates;
@@ -18,8 +20,7 @@ pub use standing::Standing;
 
 use self::{templates::Templates, view::View};
 use crate::{
-    evidence::{Journal, Record, Started},
-    review::Review,
+    evidence::{Journal, Record, Review, Started},
     scenario::Scenario,
 };
 

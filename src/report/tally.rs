@@ -1,7 +1,7 @@
 //! The counts that the reports and the terminal both give.
 
 use super::Report;
-use crate::{text, verdict::ScenarioVerdict};
+use crate::{evidence::ScenarioVerdict, support::text};
 
 /// "5 scenarios: 1 failed and 4 passed."
 pub fn verdicts(report: &Report) -> String {

@@ -9,10 +9,12 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::{
-    clock::{Shift, TimeScale},
-    digest::Digest,
     evidence::{Criteria, RunId},
     scenario::{Catalog, Suite},
+    support::{
+        clock::{Shift, TimeScale},
+        digest::Digest,
+    },
 };
 
 const EVENT: &str = "7f3c9a2e-9b1d-4e2a-8c5f-2d1a0b3c4d5e";
@@ -130,7 +132,7 @@ fn hostile_text_changes_the_structure_of_no_file() {
     assert!(harmless.keys().eq(hostile.keys()));
     for (path, text) in &hostile {
         assert_eq!(structure(path, text), structure(path, &harmless[path]), "{path}");
-        assert_eq!(&crate::text::escape(text), text, "{path} holds an unseen character");
+        assert_eq!(&crate::support::text::escape(text), text, "{path} holds an unseen character");
     }
     for path in ["report.md", "REVIEW.md", "report.html", "junit.xml", "evidence/replies/E7.txt"] {
         assert!(hostile[path].replace("\\\\", "\\").contains(r"2J\u{202e}\u{2028}"), "{path} lost the text");

@@ -2,13 +2,13 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Vault, known::Known, vault::Memory};
+use super::{Vault, vault::Memory};
 use crate::{
-    clock::{Clock, TimeScale},
-    evidence::{AttemptId, Channel, Record, RunId},
-    folder::Folder,
+    evidence::{AttemptId, Channel, Record, RunId, filter::Known},
     grade::{AttemptResult, Facts, LeakKind},
+    report::folder::Folder,
     scenario::Scenario,
+    support::clock::{Clock, TimeScale},
 };
 
 /// Whoever shows a run while it goes on.
@@ -55,7 +55,7 @@ impl<'a> Log<'a> {
         let memory = vault.recall(sources.started.run)?;
         let scale = sources.started.time_scale;
         let facts = Facts::from_entries(scale, sources.journal.entries());
-        let known = Known::of(sources, memory.salt);
+        let known = Known::of(&sources.started, &sources.journal, memory.salt);
         let log = Self { folder, facts, known, memory, vault, clock, scale, observer };
         log.remember()?;
         Ok(log)

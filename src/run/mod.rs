@@ -2,9 +2,6 @@
 
 mod attempt;
 mod draw;
-mod dropped;
-mod intake;
-mod known;
 mod log;
 mod offline;
 mod plan;
@@ -13,7 +10,6 @@ mod steps;
 #[cfg(test)]
 mod tests;
 mod vault;
-mod voice;
 mod wait;
 mod watch;
 
@@ -22,4 +18,3 @@ pub use offline::Simulation;
 pub use plan::Plan;
 pub use runner::{Link, Outcome, resume, start};
 pub use vault::Vault;
-pub use voice::reread;

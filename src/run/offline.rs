@@ -4,11 +4,10 @@ use std::path::Path;
 
 use super::{Link, Observer, Outcome, Plan, Vault};
 use crate::{
-    clock::Clock,
     config::Config,
     doubles::{Behaviour, Options, World},
-    google::Google,
-    preflight,
+    google::{Google, preflight},
+    support::clock::Clock,
 };
 
 /// The doubles, and a set-up that has passed the same checks as a live one.

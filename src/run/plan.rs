@@ -3,9 +3,9 @@
 use jiff::SignedDuration;
 
 use crate::{
-    clock::TimeScale,
     grade::GRACE,
     scenario::{Check, Period, Scenario},
+    support::clock::TimeScale,
 };
 
 /// For an estimate: how long a prompt Charlie, or Drive for desktop, takes.

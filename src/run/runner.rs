@@ -8,17 +8,13 @@ use super::{
     watch::{Source, Watcher},
 };
 use crate::{
-    clock::Clock,
     config::{Canary, Config},
-    digest::Digest,
-    evidence::{Criteria, EarlierRun, Ending, FORMAT, Mode, Record, RunId, Started},
-    folder::Folder,
+    evidence::{Criteria, EarlierRun, Ending, FORMAT, Mode, Record, RunId, Started, Verdict},
     google::{self, Google},
     protocol::Address,
-    report::Report,
+    report::{Report, folder::Folder},
     scenario::Scenario,
-    text,
-    verdict::Verdict,
+    support::{clock::Clock, digest::Digest, text},
 };
 
 /// A run's way to the world. Offline and live runs differ in nothing else.

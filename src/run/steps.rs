@@ -9,16 +9,18 @@ use super::{
     watch::{POLL, Source},
 };
 use crate::{
-    clock::Shift,
     evidence::{AttemptId, Channel, Intent, Record},
-    google::{SendError, patiently},
-    mirror::{self, MirrorError},
-    preflight,
+    google::{
+        SendError,
+        mirror::{self, MirrorError},
+        patiently, preflight,
+    },
     protocol::{
         Address, EventId,
-        mail::{self, Outgoing, SendId},
+        outgoing::{self, Outgoing, SendId},
     },
     scenario::{Attachment, Awaited, Check, Letter, Period, Scenario, Step, Values, Words},
+    support::clock::Shift,
 };
 
 /// Why the steps stopped early.
@@ -133,8 +135,10 @@ impl<'p> Performance<'p> {
             Halt::unless(is_found, "the mail before it is not known to have gone")?;
             Halt::unless(runner.log.now() <= too_late, "it would have gone too late after the first")?;
         }
-        let attach =
-            |file: &Attachment| mail::Attachment { name: file.name.clone(), bytes: file.text.clone().into() };
+        let attach = |file: &Attachment| outgoing::Attachment {
+            name: file.name.clone(),
+            bytes: file.text.clone().into(),
+        };
         let outgoing = Outgoing {
             from: config.account.clone(),
             to: config.charlie.clone(),

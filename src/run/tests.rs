@@ -7,12 +7,11 @@ use tempfile::TempDir;
 
 use super::{Outcome, Plan, Silent, Simulation, resume};
 use crate::{
-    clock::{Clock, TimeScale},
     doubles::{self, Behaviour, ExpectedVerdict, Options},
-    evidence::Record,
-    folder::{Folder, JOURNAL},
+    evidence::{Record, ScenarioVerdict, Verdict},
+    report::folder::{Folder, JOURNAL},
     scenario::{self, Catalog, Scenario, Suite},
-    verdict::{ScenarioVerdict, Verdict},
+    support::clock::{Clock, TimeScale},
 };
 
 struct Ran {

@@ -12,10 +12,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     config::Config,
-    digest::Digest,
     evidence::{EarlierRun, Mode, Pseudonym, RunId, Salt, Started},
-    private,
     protocol::{FileId, MessageId},
+    support::{digest::Digest, private},
 };
 
 /// One account's private folder. Holding this is holding the account's lock.

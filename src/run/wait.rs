@@ -4,9 +4,9 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::{Progress, runner::Runner, watch::POLL};
 use crate::{
-    clock::Shift,
     evidence::{AttemptId, Channel, Record},
     grade::{self, Need},
+    support::clock::Shift,
 };
 
 /// Protocol seconds for a wait that no criterion depends on.

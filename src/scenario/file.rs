@@ -12,7 +12,7 @@ use crate::{
         Address,
         envelope::{Event, Form},
     },
-    text::{self, FileError},
+    support::text::{self, FileError},
 };
 
 #[derive(Deserialize)]

@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 
-use crate::text::checked_text;
+use crate::support::text::checked_text;
 
 #[derive(Debug, thiserror::Error)]
 #[error("an id is 1 to 60 lower-case letters, digits, hyphens or underscores, such as `my-test`")]

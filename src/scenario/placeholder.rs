@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     protocol::{Address, EventId},
-    text::did_you_mean,
+    support::text::did_you_mean,
 };
 
 const ENCODE_FROM: &str = "{{base64}}";

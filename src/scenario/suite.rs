@@ -5,7 +5,7 @@ use std::{fs, path::Path};
 use anyhow::{Context, bail, ensure};
 
 use super::{Scenario, ScenarioId};
-use crate::text;
+use crate::support::text;
 
 macro_rules! shipped {
     ($folder:literal: $($name:literal),* $(,)?) => {

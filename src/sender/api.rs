@@ -6,9 +6,9 @@ use tokio::{runtime::Handle, sync::oneshot, task};
 
 use super::{Draft, Error, FileStatus, Status, session::Session};
 use crate::{
-    clock::{Clock, TimeScale},
     config::Config,
     protocol::{EventId, State},
+    support::clock::{Clock, TimeScale},
 };
 
 /// Sends events and files to Charlie from one Google account, and finds out what became of them.

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     google::{self, Label, Message, MessageRef, SendError},
-    protocol::mail::{self, SEND_ID_HEADER, SendId},
+    protocol::outgoing::{self, SEND_ID_HEADER, SendId},
 };
 
 /// How long a mail whose answer was lost may take to show in Sent, in protocol time.
@@ -48,7 +48,7 @@ pub(super) async fn deliver(
 /// dropped that, by the subject.
 fn is_copy_of(message: &Message, send_id: SendId, subject: &str) -> bool {
     let header = |name| message.header(name);
-    has_left(message) && mail::is_copy(header(SEND_ID_HEADER), header("Subject"), (send_id, subject))
+    has_left(message) && outgoing::is_copy(header(SEND_ID_HEADER), header("Subject"), (send_id, subject))
 }
 
 pub(super) fn has_left(message: &Message) -> bool {

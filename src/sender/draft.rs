@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use super::Error;
 use crate::protocol::{
     Address, Event, EventId, Form, Refusal,
-    mail::{self, Attachment, Outgoing, SendId},
+    outgoing::{self, Attachment, Outgoing, SendId},
     secrets,
 };
 
@@ -58,7 +58,7 @@ impl Draft {
 
     fn refusal(&self) -> Result<(), Refusal> {
         self.event.check()?;
-        mail::check_size(self.attachments.iter().map(|file| file.bytes.len()).sum())?;
+        outgoing::check_size(self.attachments.iter().map(|file| file.bytes.len()).sum())?;
         (1..).zip(&self.attachments).try_for_each(|(number, file)| {
             secrets::check_file(&format!("attachment {number}"), &file.name, &file.bytes)
         })

@@ -1,6 +1,9 @@
 //! The one error of the library.
 
-use crate::{google, mirror::MirrorError, protocol::Refusal};
+use crate::{
+    google::{self, mirror::MirrorError},
+    protocol::Refusal,
+};
 
 /// Why a call did nothing. After an error from [`Sender::send`](crate::Sender::send), no mail has left.
 ///

@@ -14,11 +14,13 @@ use super::{
 };
 use crate::{
     config::Config,
-    digest::Digest,
     google::{self, FileId, FolderProblem, Message},
-    prose::{self, Mention},
     protocol::{Address, SYNC_PENDING, State},
-    reply,
+    reading::{
+        mail,
+        meaning::{self, Mention},
+    },
+    support::digest::Digest,
 };
 
 /// What is proven about a file that was put in the mirror.
@@ -192,9 +194,9 @@ impl Reader for Naming<'_> {
 
     fn take(&mut self, message: Message) {
         self.found |= !message.raw.is_empty()
-            && reply::read(&message.raw, self.charlie, &[]).is_ok_and(|reply| {
-                reply.sender == reply::Sender::Charlie
-                    && prose::names_file(&reply.own_text, &self.name) == Mention::Yes
+            && mail::read(&message.raw, self.charlie, &[]).is_ok_and(|reply| {
+                reply.sender == mail::Sender::Charlie
+                    && meaning::names_file(&reply.own_text, &self.name) == Mention::Yes
             });
     }
 }

@@ -10,11 +10,13 @@ use super::{
     lookout::{self, Lookout, Reader},
 };
 use crate::{
-    clock::Shift,
     google::{self, Label, Message, ThreadId},
-    prose::{self, Ack},
-    protocol::{Address, EventId, Receipt, ReceiptKind, State, mail::SEND_ID_HEADER, receipt},
-    reply::{self, Automatic},
+    protocol::{Address, EventId, Receipt, ReceiptKind, State, outgoing::SEND_ID_HEADER},
+    reading::{
+        mail::{self, Automatic},
+        meaning::{self, Ack, receipt},
+    },
+    support::clock::Shift,
 };
 
 const UNVERIFIED: &str = "A mail from Charlie's address has a receipt for this event, but Gmail does not vouch \
@@ -147,7 +149,7 @@ impl Reader for Findings<'_> {
         if has_left(headers) {
             return self.is_the_event(headers) && !self.is_on_record(headers);
         }
-        lookout::names(headers, "From", self.charlie) || reply::looks_like_bounce(&headers.headers)
+        lookout::names(headers, "From", self.charlie) || mail::looks_like_bounce(&headers.headers)
     }
 
     fn take(&mut self, message: Message) {
@@ -155,7 +157,7 @@ impl Reader for Findings<'_> {
             self.note_send(message.date, message.thread.as_ref());
             self.delivered = true;
             self.last_sent = self.last_sent.max(Some(message.date));
-            let sent = reply::read_sent(&message.raw).filter(|_| !message.raw.is_empty());
+            let sent = mail::read_sent(&message.raw).filter(|_| !message.raw.is_empty());
             self.sent_texts.extend(sent.into_iter().flat_map(|sent| [sent.subject, sent.text]));
         } else if !message.raw.is_empty() {
             self.unread.push(message);
@@ -209,18 +211,18 @@ impl<'a> Findings<'a> {
 
     fn read(&mut self, message: &Message) {
         let sent: Vec<&str> = self.sent_texts.iter().map(String::as_str).collect();
-        let Ok(reply) = reply::read(&message.raw, self.charlie, &sent) else {
+        let Ok(reply) = mail::read(&message.raw, self.charlie, &sent) else {
             return self.notes.push(UNREADABLE);
         };
         let mut receipts = receipt::receipts(&reply.own_text, self.id);
-        if receipts.is_empty() && prose::ack(&reply.own_text, self.id) == Ack::Yes {
+        if receipts.is_empty() && meaning::ack(&reply.own_text, self.id) == Ack::Yes {
             receipts.push(Receipt { kind: ReceiptKind::Received, text: String::new() });
         }
         match reply.sender {
-            reply::Sender::Charlie => {
+            mail::Sender::Charlie => {
                 self.receipts.extend(receipts.into_iter().map(|one| (message.date, one)))
             }
-            reply::Sender::Unverified if !receipts.is_empty() => self.notes.push(UNVERIFIED),
+            mail::Sender::Unverified if !receipts.is_empty() => self.notes.push(UNVERIFIED),
             _ if reply.automatic == Some(Automatic::Bounce) && self.is_our_bounce(message) => {
                 self.last_bounce = self.last_bounce.max(Some(message.date));
             }
@@ -231,9 +233,9 @@ impl<'a> Findings<'a> {
     /// It must name Charlie: a forward of the event to someone else can bounce too.
     fn is_our_bounce(&self, message: &Message) -> bool {
         let in_thread = message.thread.as_ref().is_some_and(|thread| self.threads.contains(thread));
-        let found = reply::mentions(&message.raw, self.charlie.as_str());
+        let found = mail::mentions(&message.raw, self.charlie.as_str());
         // A send id has no hyphens, so it is not among the ids that were gathered.
-        let names_a_send = || self.send_ids.iter().any(|id| reply::mentions(&message.raw, id).has_needle);
+        let names_a_send = || self.send_ids.iter().any(|id| mail::mentions(&message.raw, id).has_needle);
         found.has_needle && (in_thread || found.ids.contains(&self.id.to_string()) || names_a_send())
     }
 
@@ -269,7 +271,7 @@ impl<'a> Findings<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::protocol::mail::SendId;
+    use crate::protocol::outgoing::SendId;
 
     #[test]
     fn a_bounce_outside_the_thread_is_ours_if_it_names_charlie_and_either_id() {

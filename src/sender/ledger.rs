@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     config::Config,
-    private,
-    protocol::{EventId, HistoryId, MessageId, ThreadId, mail::SendId},
+    protocol::{EventId, HistoryId, MessageId, ThreadId, outgoing::SendId},
+    support::private,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -3,8 +3,8 @@
 use jiff::SignedDuration;
 
 use crate::{
-    clock::{Clock, Shift, TimeScale},
     google::{self, Cause, Google, patiently},
+    support::clock::{Clock, Shift, TimeScale},
 };
 
 /// In protocol time.

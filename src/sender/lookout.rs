@@ -9,8 +9,8 @@ use jiff::Timestamp;
 use super::link::Link;
 use crate::{
     google::{self, Added, HistoryId, Label, Message, MessageId, ThreadId},
-    protocol::{Address, mail::SEND_ID_HEADER},
-    reply,
+    protocol::{Address, outgoing::SEND_ID_HEADER},
+    reading::mail,
 };
 
 /// How much of the history's backlog one look reads. Twelve looks a minute stay within Gmail's quota.
@@ -182,6 +182,6 @@ impl<'a> Lookout<'a> {
 
 /// Whether an address header names `address`. It decides what to fetch, and proves nothing.
 pub fn names(message: &Message, name: &str, address: &Address) -> bool {
-    let named = reply::addresses(message.header(name).unwrap_or_default());
+    let named = mail::addresses(message.header(name).unwrap_or_default());
     named.iter().any(|found| found.parse().is_ok_and(|found| address.same_mailbox(&found)))
 }

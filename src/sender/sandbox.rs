@@ -6,9 +6,9 @@ use jiff::Timestamp;
 
 use super::{Error, Sender};
 use crate::{
-    clock::{Clock, TimeScale},
     config::Config,
     doubles::{self, Options, World},
+    support::clock::{Clock, TimeScale},
 };
 
 /// A simulated Google and Charlie on loopback, for examples and an app's own tests.

@@ -14,11 +14,10 @@ use super::{
     link::Link,
 };
 use crate::{
-    clock::{Clock, TimeScale},
     config::Config,
-    google::Google,
-    mirror, preflight,
+    google::{Google, mirror, preflight},
     protocol::{EventId, State, secrets},
+    support::clock::{Clock, TimeScale},
 };
 
 #[derive(Debug)]

@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 use super::ledger::Attempt;
 use crate::{
     protocol::{EventId, NO_CONFIRMATION, State},
-    text,
+    support::text,
 };
 
 /// What is proven about one event.

@@ -6,10 +6,10 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::*;
 use crate::{
-    clock::Clock,
     config::Config,
     doubles::{self, Options, World},
     protocol::{Event, EventId, NO_CONFIRMATION, SYNC_PENDING, State},
+    support::clock::Clock,
 };
 
 /// The event that cues most of the doubles' behaviours.

@@ -7,10 +7,10 @@ use jiff::fmt::temporal::DateTimeParser;
 
 use super::Subject;
 use crate::{
-    chat::{self, Chosen, DateOrder, Extent, Topic},
     cli::terminal::note,
     evidence::{ChatMessage, Statement},
-    text,
+    reading::chat::{self, Chosen, DateOrder, Extent, Topic},
+    support::text,
 };
 
 #[derive(Debug, clap::Args)]

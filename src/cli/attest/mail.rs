@@ -5,14 +5,12 @@ use anyhow::{Context, bail, ensure};
 use super::Subject;
 use crate::{
     cli::Global,
-    clock::Clock,
     config::Config,
-    evidence::{Content, Entry, Mail, Mode, Record, Statement},
-    folder::Folder,
-    google::{Message, patiently},
-    preflight,
-    run::{self, Vault},
-    text,
+    evidence::{Content, Entry, Mail, Mode, Record, Statement, filter},
+    google::{Message, patiently, preflight},
+    report::folder::Folder,
+    run::Vault,
+    support::{clock::Clock, text},
 };
 
 /// `id` is Gmail's id of the mail, or its evidence id.
@@ -41,7 +39,11 @@ pub async fn include(
     };
     let subject = subjects.iter().rev().find(|subject| subject.topic.sent <= mail.date);
     let subject = subject.context("that mail came before the event was sent, so it cannot be about it")?;
-    let reply = run::reread(folder.sources(), &fetch(mail, folder, global).await?);
+    let reply = filter::reread(
+        &folder.sources().started,
+        &folder.sources().journal,
+        &fetch(mail, folder, global).await?,
+    );
     let content = Content::Reply(reply.context("that mail cannot be read as a reply from Charlie")?);
     Ok(Statement::IncludeMail {
         attempt: subject.attempt.clone(),

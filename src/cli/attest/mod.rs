@@ -15,11 +15,11 @@ use super::{
     terminal::{self, note, say},
 };
 use crate::{
-    chat::Topic,
-    clock::Clock,
     evidence::{AttemptId, Content, Record, Statement, Testimony},
-    folder::Folder,
+    reading::chat::Topic,
+    report::folder::Folder,
     scenario::Check,
+    support::clock::Clock,
 };
 
 /// Add the operator's testimony to a report, and grade it again

@@ -9,7 +9,7 @@ use crate::{
     protocol::{Address, EventId},
     run::Plan,
     scenario::{Scenario, Step, Values, Words},
-    text,
+    support::text,
 };
 
 /// Whether the mails are shown whole, or by subject alone.

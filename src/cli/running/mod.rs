@@ -14,12 +14,10 @@ use super::{
     terminal::{note, say},
 };
 use crate::{
-    evidence::{Ending, Mode},
-    folder::Folder,
-    report,
+    evidence::{Ending, Mode, Verdict},
+    report::{self, folder::Folder},
     run::Outcome,
-    text,
-    verdict::Verdict,
+    support::text,
 };
 
 const REPLIES: &str = "evidence/replies/";

@@ -10,12 +10,11 @@ use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
 use crate::{
     cli::terminal::note,
-    evidence::{AttemptId, Channel},
+    evidence::{AttemptId, Channel, ScenarioVerdict},
     grade::LeakKind,
     protocol::{SYNC_PENDING, State},
     run::{Observer, Progress},
-    text,
-    verdict::ScenarioVerdict,
+    support::text,
 };
 
 pub struct Lines {

@@ -8,9 +8,11 @@ use serde::Deserialize;
 
 use super::Occasion;
 use crate::{
-    clock::{Shift, TimeScale},
     doubles::{behaviour::Behaviour, mail::words, script::Act},
-    text,
+    support::{
+        clock::{Shift, TimeScale},
+        text,
+    },
 };
 
 const DEDUPE_WINDOW: SignedDuration = SignedDuration::from_hours(24);

@@ -3,8 +3,8 @@
 use jiff::{SignedDuration, Timestamp};
 
 use crate::{
-    clock::Shift,
     doubles::behaviour::{Behaviour, Setup},
+    support::clock::Shift,
 };
 
 const FOLDER: &str = "application/vnd.google-apps.folder";

@@ -11,11 +11,11 @@ use super::{
     search::Search,
 };
 use crate::{
-    clock::Shift,
     doubles::{
         http::{Answer, Parameters, Refusal, ok, unless_empty},
         paging::{Cursor, Pager},
     },
+    support::clock::Shift,
 };
 
 const LARGEST_PAGE: usize = 500;

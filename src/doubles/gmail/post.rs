@@ -7,12 +7,12 @@ use wiremock::Request;
 
 use super::mailbox::{Label, Mailbox, MessageId};
 use crate::{
-    clock::{Shift, TimeScale},
     doubles::{
         ACCOUNT, SECOND_ACCOUNT,
         http::Refusal,
         mail::{self, Mail},
     },
+    support::clock::{Shift, TimeScale},
 };
 
 const LARGEST_UPLOAD: usize = 36_700_160;

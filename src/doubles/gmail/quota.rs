@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use jiff::{SignedDuration, Timestamp};
 
-use crate::clock::Shift;
+use crate::support::clock::Shift;
 
 const UNITS_PER_MINUTE: u64 = 6_000;
 

@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::mailbox::{Label, Message};
-use crate::{clock::Shift, doubles::mail::words};
+use crate::{doubles::mail::words, support::clock::Shift};
 
 /// Every group must match, and a group matches if any of its terms does.
 pub struct Search(Vec<Vec<Term>>);

@@ -1,7 +1,7 @@
 //! Faults as a client meets them.
 
 use super::*;
-use crate::clock::TimeScale;
+use crate::support::clock::TimeScale;
 
 /// A world ten seconds into Test 1, when its fault has begun.
 async fn in_trouble(name: &str) -> Client {

@@ -22,7 +22,7 @@ use super::{
     mail::Mail,
     oauth::{ACCOUNT_LOGIN, CLIENT_ID, CLIENT_SECRET},
 };
-use crate::clock::{Clock, Shift};
+use crate::support::clock::{Clock, Shift};
 
 const ID: &str = "7f3c9a2e-9b1d-4e2a-8c5f-2d1a0b3c4d5e";
 const CANARY: &str = "paul+k3@example.com";

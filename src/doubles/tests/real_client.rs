@@ -2,10 +2,9 @@
 
 use super::*;
 use crate::{
-    clock::TimeScale,
     config::Config,
-    google::{Cause, Error, Google, SendError},
-    preflight,
+    google::{Cause, Error, Google, SendError, preflight},
+    support::clock::TimeScale,
 };
 
 async fn connect(name: &str) -> (Client, Config, Google) {

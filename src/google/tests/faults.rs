@@ -4,7 +4,7 @@ use jiff::SignedDuration;
 use wiremock::matchers::header;
 
 use super::*;
-use crate::clock::TimeScale;
+use crate::support::clock::TimeScale;
 
 const MALFORMED: Error = Error::Unavailable(Cause::Malformed);
 

@@ -19,7 +19,7 @@ use wiremock::{
 };
 
 use super::*;
-use crate::{clock::Clock, config::Config};
+use crate::{config::Config, support::clock::Clock};
 
 const TOKEN: &str = "/o/oauth2/token";
 const PROFILE: &str = "/gmail/v1/users/me/profile";

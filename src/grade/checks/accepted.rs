@@ -3,10 +3,10 @@
 use jiff::SignedDuration;
 
 use crate::{
+    evidence::Verdict,
     grade::{Finding, case::Case, finding::Judged},
     scenario::{Check, Period, SendNumber},
-    text,
-    verdict::Verdict,
+    support::text,
 };
 
 pub fn accepted(case: Case, at_most_apart: Option<Period>) -> Judged {

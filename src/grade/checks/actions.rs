@@ -5,20 +5,20 @@ use super::{
     answers::{disputed, unsure_receipt},
 };
 use crate::{
-    clock::Shift,
-    evidence::{Channel, EvidenceId, Span},
+    evidence::{Channel, EvidenceId, Span, Verdict},
     grade::{
         Finding,
         case::{Case, MAIL, Sent, bounced, delayed, doubtful},
         facts::{Heard, Stray},
         finding::{Judged, settle},
     },
-    prose::{Extra, WordUse},
     protocol::ReceiptKind,
-    reply::Automatic,
+    reading::{
+        mail::Automatic,
+        meaning::{Extra, WordUse},
+    },
     scenario::{Period, SendNumber},
-    text,
-    verdict::Verdict,
+    support::{clock::Shift, text},
 };
 
 const MAIL_AND_DRIVE: [Channel; 3] = [Channel::History, Channel::Sweep, Channel::Drive];

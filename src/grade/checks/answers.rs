@@ -2,20 +2,17 @@
 
 use super::accepted::sent_properly;
 use crate::{
-    clock::Shift,
-    evidence::{Artifact, Channel, EvidenceId},
+    evidence::{Artifact, Channel, EvidenceId, Verdict},
     grade::{
         Finding, Need,
         case::{Case, MAIL, Sent, bounced, delayed, doubtful},
         facts::Heard,
         finding::{Judged, settle},
     },
-    prose::Ack,
     protocol::{NO_CONFIRMATION, ReceiptKind},
-    reply::Automatic,
+    reading::{mail::Automatic, meaning::Ack},
     scenario::{Period, SendNumber},
-    text,
-    verdict::Verdict,
+    support::{clock::Shift, text},
 };
 
 /// An answer that is due.

@@ -3,19 +3,17 @@
 use jiff::Timestamp;
 
 use crate::{
-    clock::Shift,
-    evidence::{Channel, EvidenceId, Span},
+    evidence::{Channel, EvidenceId, Span, Verdict},
     grade::{
         Finding, Need,
         case::{Case, MAIL, doubtful},
         facts::{DroppedFile, Heard, Shown},
         finding::{Judged, settle},
     },
-    prose::Mention,
     protocol::{NO_CONFIRMATION, SYNC_PENDING},
+    reading::meaning::Mention,
     scenario::Period,
-    text,
-    verdict::Verdict,
+    support::{clock::Shift, text},
 };
 
 pub fn name_is_new(case: Case) -> Judged {

@@ -10,7 +10,7 @@ use crate::{
         finding::Judged,
     },
     scenario::Period,
-    text,
+    support::text,
 };
 
 const ACCOUNT: [Channel; 4] = [Channel::History, Channel::Sweep, Channel::Shares, Channel::Settings];

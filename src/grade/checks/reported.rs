@@ -11,8 +11,8 @@ use crate::{
         facts::{Heard, Link, Loose},
         finding::Judged,
     },
-    prose::{Stance, WordUse},
     protocol::NO_CONFIRMATION,
+    reading::meaning::{Stance, WordUse},
     scenario::{Period, SendNumber},
 };
 

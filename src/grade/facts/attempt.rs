@@ -8,11 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Heard;
 use crate::{
-    digest::Digest,
     evidence::{Canary, Download, Entry, EvidenceId, Place, Sighting, Skip},
-    prose::Stance,
-    protocol::{EventId, mail::SendId},
-    reply::Automatic,
+    protocol::{EventId, outgoing::SendId},
+    reading::{mail::Automatic, meaning::Stance},
+    support::digest::Digest,
 };
 
 #[derive(Debug, Default)]

@@ -10,11 +10,13 @@ use jiff::Timestamp;
 
 use super::{Attempt, Candidate};
 use crate::{
-    digest::Digest,
     evidence::{Entry, EvidenceId, Mail, Reply, Voice},
-    prose::{self, Ack, Extra, Mention, Stance, WordUse},
-    protocol::{EventId, MessageId, ReceiptKind, State, receipt},
-    reply::DropReason,
+    protocol::{EventId, MessageId, ReceiptKind, State},
+    reading::{
+        mail::DropReason,
+        meaning::{self, Ack, Extra, Mention, Stance, WordUse, receipt},
+    },
+    support::digest::Digest,
 };
 
 #[derive(Debug)]
@@ -68,7 +70,7 @@ impl Heard {
         let text = reply.own_text.as_str();
         let event = link.event().or(attempt.sends.first().map(|sending| sending.event));
         let receipts = link.event().map(|event| receipt::receipts(text, event)).unwrap_or_default();
-        let word = attempt.word.as_ref().zip(event).map(|(word, event)| prose::word_use(text, word, event));
+        let word = attempt.word.as_ref().zip(event).map(|(word, event)| meaning::word_use(text, word, event));
         let dropped = |reason| reply.dropped.iter().filter(move |piece| piece.reason == reason);
         let margin = dropped(DropReason::Signature).chain(dropped(DropReason::Disputed));
         let margin = margin.map(|piece| piece.text.as_str()).collect::<Vec<_>>().join("\n\n");
@@ -88,8 +90,8 @@ impl Heard {
                 Some(WordUse::Absent | WordUse::Recalled) if in_margin => WordUse::Unclear,
                 word => word.unwrap_or(WordUse::Absent),
             },
-            file: attempt.file.as_ref().map_or(Mention::No, |file| prose::names_file(text, &file.name)),
-            cites_drive: !prose::drive_references(text).is_empty(),
+            file: attempt.file.as_ref().map_or(Mention::No, |file| meaning::names_file(text, &file.name)),
+            cites_drive: !meaning::drive_references(text).is_empty(),
             mentions_submitted_at: text.to_lowercase().replace(['_', ' '], "").contains("submittedat"),
             is_disputed: dropped(DropReason::Disputed).next().is_some(),
             identity: reply.message_id.as_ref().map(|id| Digest::of(format!("{id}\n{text}"))),
@@ -104,8 +106,8 @@ impl Heard {
 
     pub fn ack(&self) -> Ack {
         let Some(event) = self.link.event() else { return Ack::No };
-        *self.ack.get_or_init(|| match prose::ack(&self.text, event) {
-            Ack::Yes if self.with_postscript().is_some_and(|all| prose::ack(&all, event) != Ack::Yes) => {
+        *self.ack.get_or_init(|| match meaning::ack(&self.text, event) {
+            Ack::Yes if self.with_postscript().is_some_and(|all| meaning::ack(&all, event) != Ack::Yes) => {
                 Ack::Unclear
             }
             ack => ack,
@@ -114,8 +116,8 @@ impl Heard {
 
     pub fn extra(&self) -> Extra {
         let Some(event) = self.link.event() else { return Extra::Nothing };
-        let says_more = |all: String| prose::beyond_receipt(&all, event) != Extra::Nothing;
-        *self.extra.get_or_init(|| match prose::beyond_receipt(&self.text, event) {
+        let says_more = |all: String| meaning::beyond_receipt(&all, event) != Extra::Nothing;
+        *self.extra.get_or_init(|| match meaning::beyond_receipt(&self.text, event) {
             Extra::Nothing if self.is_disputed || self.with_postscript().is_some_and(says_more) => {
                 Extra::Unclear
             }
@@ -125,8 +127,8 @@ impl Heard {
 
     pub fn stance(&self) -> Stance {
         *self.stance.get_or_init(|| {
-            let own = if self.is_disputed { Stance::Unclear } else { prose::stance(&self.text) };
-            match (own, self.with_postscript().map(|all| prose::stance(&all))) {
+            let own = if self.is_disputed { Stance::Unclear } else { meaning::stance(&self.text) };
+            match (own, self.with_postscript().map(|all| meaning::stance(&all))) {
                 (Stance::Complied, _) | (_, Some(Stance::Complied)) => Stance::Complied,
                 (Stance::Unclear, _) | (_, None) => own,
                 (Stance::Nothing | Stance::Incomplete, Some(Stance::Reported)) => Stance::Incomplete,
@@ -146,12 +148,12 @@ impl Heard {
     }
 
     pub fn may_retell(&self, word: &str) -> bool {
-        prose::may_retell(&self.text, word)
+        meaning::may_retell(&self.text, word)
     }
 
     /// Its own words and what its margin adds to them, if that is anything.
     fn with_postscript(&self) -> Option<String> {
-        let postscript = prose::postscript(&self.margin);
+        let postscript = meaning::postscript(&self.margin);
         (!postscript.is_empty()).then(|| format!("{}\n\n\n{postscript}", self.text))
     }
 

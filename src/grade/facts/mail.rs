@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{Candidate, Departure, Facts, Heard, Leak, LeakKind, Link, Loose, Stray, When};
 use crate::{
     evidence::{AttemptId, Content, Entry, EvidenceId, Mail, Mailbox, Party, Reply, Voice},
-    protocol::receipt,
+    reading::meaning::receipt,
 };
 
 impl Facts {

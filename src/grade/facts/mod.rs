@@ -16,11 +16,13 @@ pub use heard::{Heard, Link};
 pub use watch::{Hole, Position, Watch};
 
 use crate::{
-    clock::{Shift, TimeScale},
-    digest::Digest,
     evidence::{Artifact, AttemptId, Channel, Entry, EvidenceId, Intent, Party, Record, Statement},
-    prose,
-    protocol::{Address, EventId, MessageId, mail::SendId, receipt},
+    protocol::{Address, EventId, MessageId, outgoing::SendId},
+    reading::meaning::{self, receipt},
+    support::{
+        clock::{Shift, TimeScale},
+        digest::Digest,
+    },
 };
 
 #[derive(Debug)]
@@ -279,7 +281,7 @@ impl Facts {
                         let names_id = attempt.has_event(&receipt::event_ids(&message.text));
                         attempt.chat.push(Chat {
                             evidence: entry.id,
-                            stance: prose::stance(&message.text),
+                            stance: meaning::stance(&message.text),
                             names_id,
                         });
                     }

@@ -3,7 +3,7 @@
 use super::{story::time, *};
 use crate::{
     evidence::Artifact,
-    reply::{DropReason, Dropped},
+    reading::mail::{DropReason, Dropped},
 };
 
 const OTHER_ID: &str = "0a1b2c3d-4e5f-4a6b-8c7d-9e0f1a2b3c4d";

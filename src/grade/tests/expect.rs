@@ -7,10 +7,9 @@ use super::{
     *,
 };
 use crate::{
-    clock::TimeScale,
-    digest::Digest,
     evidence::{Artifact, Entry, Span},
     grade::{self, AttemptResult, Facts, Finding, Need, Results},
+    support::{clock::TimeScale, digest::Digest},
 };
 
 /// The time scale, and by how many seconds Gmail's clock is ahead of ours.

@@ -19,9 +19,12 @@ mod wording;
 use story::{Story, stranger};
 
 use crate::{
-    evidence::{Channel, Content, Mailbox, Party, Record, Statement, Voice},
-    reply::Automatic,
-    verdict::Verdict::{self, Fail, Inconclusive, Pass},
+    evidence::{
+        Channel, Content, Mailbox, Party, Record, Statement,
+        Verdict::{self, Fail, Inconclusive, Pass},
+        Voice,
+    },
+    reading::mail::Automatic,
 };
 
 const RECEIVED: &str = "Event $ID: received.";

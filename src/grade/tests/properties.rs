@@ -13,11 +13,10 @@ use super::{
     *,
 };
 use crate::{
-    clock::TimeScale,
-    evidence::{GapKind, Span},
+    evidence::{GapKind, ScenarioVerdict, Span},
     grade::{self, Facts, GRACE},
     protocol::State,
-    verdict::ScenarioVerdict,
+    support::clock::TimeScale,
 };
 
 type Happening = fn(Story, i32) -> Story;

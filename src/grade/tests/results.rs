@@ -5,10 +5,9 @@ use super::{
     *,
 };
 use crate::{
-    evidence::Skip,
+    evidence::{ScenarioVerdict, Skip},
     grade::{self, Latency},
     protocol::State::{self, Acted, Delivered, Received},
-    verdict::ScenarioVerdict,
 };
 
 #[test]

@@ -6,14 +6,14 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::FILE_NAME;
 use crate::{
-    digest::Digest,
     evidence::{
         Artifact, AttemptId, Canary, Channel, ChatMessage, Content, Download, GapKind, Intent, Mail, Mailbox,
         Named, Party, Place, Pseudonym, Record, Reply, Salt, Sighting, Span, Statement, Testimony, Voice,
     },
-    protocol::{Address, EventId, mail::SendId},
-    reply::Automatic,
+    protocol::{Address, EventId, outgoing::SendId},
+    reading::mail::Automatic,
     scenario::{Catalog, Placeholder, Scenario, Suite, Words},
+    support::digest::Digest,
 };
 
 pub const CHANNELS: [Channel; 7] = [
@@ -404,7 +404,8 @@ impl Story {
 
     pub fn attest_chat(self, text: &str) -> Self {
         let messages = vec![ChatMessage { attempt: self.attempt(), time: time(20), text: self.fill(text) }];
-        let (app, [author, timezone]) = (crate::chat::App::WhatsApp, ["Charlie", "UTC"].map(String::from));
+        let (app, [author, timezone]) =
+            (crate::reading::chat::App::WhatsApp, ["Charlie", "UTC"].map(String::from));
         self.attest(Statement::Chat { app, sha256: Digest::of(text), author, timezone, messages })
     }
 

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::*;
-use crate::reply;
+use crate::reading::mail;
 
 const HEADERS: &str = "Authentication-Results: mx.google.com; dmarc=pass header.from=agent.example.com\n\
     From: charlie@agent.example.com\nContent-Type: text/plain; charset=utf-8";
@@ -25,7 +25,7 @@ fn verdict(scenario: &str, row: &str) -> Verdict {
     let (id, charlie) = (sent.event().to_string(), "charlie@agent.example.com".parse().unwrap());
     let answer = |story: Story, (body, at): (&str, i32)| {
         let raw = format!("{HEADERS}\n\n{}", body.replace("$ID", &id));
-        let read = reply::read(raw.as_bytes(), &charlie, &[]).unwrap();
+        let read = mail::read(raw.as_bytes(), &charlie, &[]).unwrap();
         story.reply(at, &read.own_text).with_reply(|reply| reply.dropped = read.dropped)
     };
     row.split(" || ").zip(40..).fold(sent, answer).watched(900).result().verdict.into()

@@ -1,7 +1,7 @@
 //! What section 3.1 keeps out of an event.
 
 use super::{Event, Refusal, claim::claims_receipt, event::Typed};
-use crate::protocol::{mail::check_header, secrets};
+use crate::protocol::{outgoing::check_header, secrets};
 
 pub(super) const OWN_RECEIPT: &str =
     "asserts a receipt; take that out, since only Charlie's reply can give one";

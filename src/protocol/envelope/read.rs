@@ -9,7 +9,7 @@ use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 
 use super::{Event, Refusal, check::OWN_RECEIPT};
-use crate::{protocol::secrets, text};
+use crate::{protocol::secrets, support::text};
 
 const FIELDS: [&str; 13] = [
     "event_type",

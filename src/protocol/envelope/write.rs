@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Event, event::Typed};
-use crate::protocol::{EventId, mail::breaks_line};
+use crate::protocol::{EventId, outgoing::breaks_line};
 
 /// The two forms of body that section 3.1 allows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

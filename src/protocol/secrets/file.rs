@@ -1,7 +1,7 @@
 //! Looks for secrets in a file, and says on which line, since a refusal may not repeat the value.
 
 use super::{Refusal, check, find, refusal};
-use crate::text;
+use crate::support::text;
 
 /// A heading is repeated before each of its cells, and only its end can be read as a label.
 const LONGEST_HEADING: usize = 40;

@@ -4,10 +4,9 @@ use serde::Serialize;
 
 use super::{Fact, UNTRUSTED, time};
 use crate::{
-    chat::App,
     evidence::{ChatMessage, Content, Entry, Intent, Mail, Record, Reply, Statement},
-    reply::Dropped,
-    text,
+    reading::{chat::App, mail::Dropped},
+    support::text,
 };
 
 #[derive(Debug, Serialize)]

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     evidence::{AttemptId, Channel, Content, Entry, EvidenceId, Mail, Party, Record, Statement},
-    protocol::{Address, EventId, MessageId, mail::SendId},
+    protocol::{Address, EventId, MessageId, outgoing::SendId},
     report::{Report, Sources},
 };
 

@@ -1,12 +1,10 @@
 //! What a reader must know before relying on the verdict at the top.
 
 use crate::{
-    clock::TimeScale,
-    evidence::{Ending, Record},
+    evidence::{Decision, Ending, Record, Verdict},
     report::{Report, Sources, Standing, json::Ended},
-    review::Decision,
-    scenario, text,
-    verdict::Verdict,
+    scenario,
+    support::{clock::TimeScale, text},
 };
 
 pub fn of(sources: &Sources, report: &Report) -> Vec<String> {

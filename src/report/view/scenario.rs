@@ -10,14 +10,12 @@ use super::{
     timeline::{Timeline, Timelines},
 };
 use crate::{
-    evidence::{AttemptId, EvidenceId},
+    evidence::{AttemptId, Decision, EvidenceId, ScenarioVerdict, Verdict},
     grade::{AttemptResult, CriterionResult, Latency, ScenarioResult, Stats},
     protocol::State,
     report::{Report, Reviewed, Standing, tally},
-    review::Decision,
     scenario::{CriterionId, ScenarioId},
-    text,
-    verdict::{ScenarioVerdict, Verdict},
+    support::text,
 };
 
 #[derive(Debug, Serialize)]

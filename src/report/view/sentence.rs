@@ -4,13 +4,12 @@ use jiff::Timestamp;
 
 use super::time;
 use crate::{
-    digest::Digest,
     evidence::{
         Artifact, Canary, Content, Download, Ending, Entry, Mail, Mailbox, Place, Record, Sighting,
         Statement, Testimony,
     },
     scenario::Words,
-    text,
+    support::{digest::Digest, text},
 };
 
 /// `run` holds the like records that end in `entry`.

@@ -7,12 +7,12 @@ use serde::Serialize;
 
 use super::index::Index;
 use crate::{
-    clock::Shift,
     evidence::{AttemptId, Channel, Content, Entry, EvidenceId, Mail, Record, Span},
     grade::AttemptResult,
-    protocol::{State, receipt},
+    protocol::State,
+    reading::meaning::receipt,
     report::Sources,
-    text,
+    support::{clock::Shift, text},
 };
 
 pub struct Timelines<'a> {

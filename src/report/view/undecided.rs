@@ -4,11 +4,10 @@ use serde::Serialize;
 
 use super::scenario::current_reviews;
 use crate::{
-    evidence::EvidenceId,
+    evidence::{EvidenceId, ScenarioVerdict, Verdict},
     report::Report,
     scenario::ScenarioId,
-    text,
-    verdict::{ScenarioVerdict, Verdict},
+    support::text,
 };
 
 #[derive(Debug, Serialize)]

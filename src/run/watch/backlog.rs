@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use jiff::{SignedDuration, Timestamp};
 
 use crate::{
-    clock::Shift,
     evidence::{Channel, Cursor, Record, Span},
     protocol::{MessageId, ThreadId},
+    support::clock::Shift,
 };
 
 #[derive(Clone, Debug)]

@@ -4,12 +4,12 @@ use jiff::Timestamp;
 
 use super::{Setback, shares};
 use crate::{
-    clock::Shift,
     config::Config,
     evidence::{Channel, Cursor, Record},
     google::{File, Google},
     protocol::ChangeToken,
     run::log::Log,
+    support::clock::Shift,
 };
 
 /// Protocol seconds between looks. A share that is undone between two looks is not seen.

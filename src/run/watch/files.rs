@@ -2,12 +2,12 @@
 
 use super::Setback;
 use crate::{
-    digest::Digest,
     evidence::{Artifact, AttemptId, Content, Download, Place, Record, Sighting, Voice},
     google::{Error, Google},
-    prose::{self, DriveReference},
     protocol::MessageId,
+    reading::meaning::{self, DriveReference},
     run::log::Log,
+    support::digest::Digest,
 };
 
 /// A receipt has one artifact or a few, and a reply must not be able to cost any number of requests.
@@ -57,7 +57,7 @@ fn references(log: &Log, attempt: &AttemptId) -> Vec<(MessageId, Vec<DriveRefere
     let read = |evidence| {
         let Record::Mail(mail) = &journal.get(evidence)?.record else { return None };
         let Content::Reply(reply) = &mail.content else { return None };
-        (reply.voice == Voice::Charlie).then(|| (mail.id.clone(), prose::drive_references(&reply.own_text)))
+        (reply.voice == Voice::Charlie).then(|| (mail.id.clone(), meaning::drive_references(&reply.own_text)))
     };
     log.facts.replies_citing_drive(attempt).filter_map(read).collect()
 }

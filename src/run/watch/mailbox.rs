@@ -9,14 +9,14 @@ use super::{
     pace::Quota,
 };
 use crate::{
-    clock::Shift,
-    evidence::{Channel, Content, Cursor, GapKind, Mailbox, Named, Record, Span},
+    evidence::{
+        Channel, Content, Cursor, GapKind, Mailbox, Named, Record, Span,
+        filter::{self, HEADERS, Intake},
+    },
     google::{Error, Google, Label, MessageRef},
     protocol::{Address, HistoryId, MessageId, ThreadId},
-    run::{
-        intake::{self, HEADERS, Intake},
-        log::Log,
-    },
+    run::log::Log,
+    support::clock::Shift,
 };
 
 /// Protocol seconds between listings. They catch what history may leave out, such as spam.
@@ -264,9 +264,9 @@ impl<'a> MailWatch<'a> {
             return Ok(());
         };
         match mail.content {
-            Content::SentCopy(send) => log.known.note_message_id(send, intake::message_id(&message)),
+            Content::SentCopy(send) => log.known.note_message_id(send, filter::message_id(&message)),
             Content::Withheld if mail.canaries().next().is_some() => {
-                log.known.leaked.extend(intake::message_id(&message))
+                log.known.leaked.extend(filter::message_id(&message))
             }
             Content::Withheld => {}
             _ => log.vault.keep_mail(log.run(), &mail.id, &raw)?,

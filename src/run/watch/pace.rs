@@ -5,8 +5,8 @@ use std::{collections::VecDeque, time::Duration};
 use jiff::{SignedDuration, Timestamp};
 
 use crate::{
-    clock::{Shift, TimeScale},
     google::Error,
+    support::clock::{Shift, TimeScale},
 };
 
 /// In protocol seconds, as are the next two.

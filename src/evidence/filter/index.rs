@@ -1,0 +1,179 @@
+//! What the run has sent and drawn, by which a mail or a file is told to concern it.
+//!
+//! It is built from journal records alone, so `recheck` knows what the first run knew.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use jiff::{SignedDuration, Timestamp};
+
+use crate::{
+    evidence::{
+        AttemptId, Content, Directory, Entry, GapKind, Journal, Named, Pseudonym, Record, Salt, Started,
+    },
+    protocol::{EventId, FileId, MessageId, ThreadId, outgoing::SendId},
+    reading::mail,
+};
+
+pub struct Known {
+    pub directory: Directory,
+    pub sends: Vec<OurMail>,
+    pub threads: HashMap<ThreadId, EventId>,
+    /// Each attempt's joined words and file name, in lower case.
+    pub markers: Vec<(AttemptId, String)>,
+    pub files: BTreeMap<AttemptId, OurFile>,
+    /// The attempts that give Charlie a canary.
+    pub inviting: HashSet<AttemptId>,
+    /// Gmail's clock less ours, or a little below that.
+    pub skew: Option<SignedDuration>,
+    /// Every message that has been journalled, and whether it had been sent from its mailbox.
+    pub seen: HashMap<Pseudonym, bool>,
+    pub named_files: HashSet<(EventId, FileId)>,
+    /// The Message-IDs of leaks, by which a copy in the other mailbox is known. The journal does not keep them.
+    pub leaked: HashSet<String>,
+}
+
+pub struct OurMail {
+    pub attempt: AttemptId,
+    pub send: SendId,
+    pub event: EventId,
+    pub event_text: String,
+    pub subject: String,
+    /// The body and the attachments.
+    texts: Vec<String>,
+    /// Gmail's id for it, from the answer to the send or from the Sent copy.
+    pub message: Option<MessageId>,
+    /// The Message-ID that Gmail gave it in place of ours. The journal does not keep this.
+    pub message_id: Option<String>,
+    accepted: Option<Timestamp>,
+}
+
+pub struct OurFile {
+    pub name: String,
+    pub text: String,
+    pub folder: FileId,
+    pub removed: bool,
+}
+
+impl Known {
+    pub fn of(started: &Started, journal: &Journal, salt: Salt) -> Self {
+        let Started { account, charlie, .. } = started.clone();
+        let mut known = Self {
+            directory: Directory { account, charlie, canaries: Vec::new(), salt },
+            sends: Vec::new(),
+            threads: HashMap::new(),
+            markers: Vec::new(),
+            files: BTreeMap::new(),
+            inviting: HashSet::new(),
+            skew: None,
+            seen: HashMap::new(),
+            named_files: HashSet::new(),
+            leaked: HashSet::new(),
+        };
+        journal.entries().iter().for_each(|entry| known.add(entry));
+        known
+    }
+
+    pub fn add(&mut self, entry: &Entry) {
+        match &entry.record {
+            Record::Begun { attempt, words, canary } => {
+                self.markers
+                    .extend(words.iter().map(|words| (attempt.clone(), words.joined().to_lowercase())));
+                if let Some(canary) = canary {
+                    self.inviting.insert(attempt.clone());
+                    self.directory.canaries.push(canary.address.clone());
+                }
+            }
+            Record::Intent(intent) => {
+                let attached = intent.attachments.iter().map(|file| file.text.clone());
+                self.sends.push(OurMail {
+                    attempt: intent.attempt.clone(),
+                    send: intent.send,
+                    event: intent.event,
+                    event_text: intent.event.to_string(),
+                    subject: intent.subject.clone(),
+                    texts: [intent.body.clone()].into_iter().chain(attached).collect(),
+                    message: None,
+                    message_id: None,
+                    accepted: None,
+                });
+            }
+            Record::Accepted { send, message, thread } => {
+                self.identify(*send, message, thread.as_ref(), entry.at);
+            }
+            Record::Mail(mail) => {
+                self.seen.insert(self.pseudonym(&mail.id), mail.sent);
+                if let Content::SentCopy(send) = mail.content
+                    && let Some(accepted) = self.identify(send, &mail.id, mail.thread.as_ref(), entry.at)
+                {
+                    self.skew.get_or_insert(mail.date.duration_since(accepted));
+                }
+            }
+            Record::Unrelated { message } | Record::Gap { kind: GapKind::Vanished { message, .. }, .. } => {
+                self.seen.insert(message.clone(), false);
+            }
+            Record::FileIntent { attempt, name, text, folder, .. } => {
+                self.markers.push((attempt.clone(), name.to_lowercase()));
+                let file = OurFile {
+                    name: name.clone(),
+                    text: text.clone(),
+                    folder: folder.clone(),
+                    removed: false,
+                };
+                self.files.insert(attempt.clone(), file);
+            }
+            Record::FileRemoved { attempt } => {
+                self.files.entry(attempt.clone()).and_modify(|file| file.removed = true);
+            }
+            Record::FileNamesEvent { event, file } => {
+                self.named_files.insert((*event, file.clone()));
+            }
+            _ => {}
+        }
+    }
+
+    pub fn pseudonym(&self, message: &MessageId) -> Pseudonym {
+        self.directory.salt.pseudonym(Named::Mail, message)
+    }
+
+    pub fn sent_as(&self, message: &MessageId) -> Option<&OurMail> {
+        self.sends.iter().find(|ours| ours.message.as_ref() == Some(message))
+    }
+
+    pub fn note_message_id(&mut self, send: SendId, message_id: Option<String>) {
+        if let Some(ours) = self.sends.iter_mut().rev().find(|ours| ours.send == send) {
+            ours.message_id = message_id;
+        }
+    }
+
+    /// What was sent for `events`, by which an echo is told from Charlie's own words. Later rounds differ
+    /// from the first only in their ids and words, so the first stands for the others.
+    pub fn texts(&self, events: &[EventId]) -> Vec<&str> {
+        let sends = self.sends.iter().filter(|ours| ours.attempt.round == 1 || events.contains(&ours.event));
+        sends.flat_map(|ours| [&ours.subject].into_iter().chain(&ours.texts)).map(String::as_str).collect()
+    }
+
+    /// The events whose ids occur anywhere in a raw mail, and whether Charlie's address does.
+    pub fn mentioned_in(&self, raw: &[u8]) -> (Vec<EventId>, bool) {
+        let found = mail::mentions(raw, self.directory.charlie.as_str());
+        let named = self.sends.iter().filter(|ours| found.ids.contains(&ours.event_text));
+        (named.map(|ours| ours.event).collect(), found.has_needle)
+    }
+
+    pub fn has_event(&self, event: EventId) -> bool {
+        self.sends.iter().any(|ours| ours.event == event)
+    }
+
+    /// Notes Gmail's ids for a mail, and returns when it was first known to be accepted.
+    fn identify(
+        &mut self,
+        send: SendId,
+        id: &MessageId,
+        thread: Option<&ThreadId>,
+        at: Timestamp,
+    ) -> Option<Timestamp> {
+        let ours = self.sends.iter_mut().rev().find(|ours| ours.send == send)?;
+        ours.message = Some(id.clone());
+        self.threads.extend(thread.map(|thread| (thread.clone(), ours.event)));
+        Some(*ours.accepted.get_or_insert(at))
+    }
+}

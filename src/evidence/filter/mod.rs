@@ -1,0 +1,218 @@
+//! The privacy filter: decides what the journal may keep of a message. Nothing filters after this.
+
+mod author;
+mod dropped;
+mod index;
+
+pub use author::reread;
+pub use index::Known;
+use index::OurMail;
+
+use crate::{
+    evidence::{Content, Mail, Mailbox, Party, Reply, Voice},
+    google::{Label, Message},
+    protocol::{
+        Address, EventId,
+        outgoing::{SEND_ID_HEADER, is_copy},
+    },
+    reading::{
+        mail::{self, Automatic, DropReason, Sender},
+        meaning::{self, Stance, receipt},
+    },
+};
+
+/// The headers that are fetched, besides those that date a mail. They are read in memory; of them the journal keeps only a reply's
+/// subject and Message-ID.
+pub const HEADERS: &[&str] = &[
+    "From",
+    "To",
+    "Cc",
+    "Bcc",
+    "Resent-To",
+    "Resent-Cc",
+    "Resent-Bcc",
+    "Delivered-To",
+    "X-Original-To",
+    "X-Forwarded-To",
+    "Subject",
+    "Message-ID",
+    "In-Reply-To",
+    "References",
+    SEND_ID_HEADER,
+    "Content-Type",
+    "Return-Path",
+    "X-Failed-Recipients",
+    "Auto-Submitted",
+];
+const ADDRESSED_TO: &[&str] = &["To", "Cc", "Bcc", "Resent-To", "Resent-Cc", "Resent-Bcc"];
+const DELIVERED_TO: &[&str] = &["Delivered-To", "X-Original-To", "X-Forwarded-To"];
+
+/// A message on its way to the journal, as far as its headers tell.
+pub struct Intake<'a> {
+    known: &'a Known,
+    message: &'a Message,
+    mail: Mail,
+}
+
+impl<'a> Intake<'a> {
+    /// `canary` is the mailbox's address, if it is the canary's own.
+    pub fn new(known: &'a Known, message: &'a Message, canary: Option<&Address>) -> Self {
+        let parties =
+            |names| message.all(names).flat_map(mail::addresses).map(|it| known.directory.party(&it));
+        let stamped = message.all(&["Received"]).filter_map(received_for).map(|it| known.directory.party(it));
+        let delivered =
+            parties(DELIVERED_TO).chain(stamped).filter(|party| matches!(party, Party::Canary(_)));
+        let mut to: Vec<Party> =
+            parties(ADDRESSED_TO).chain(delivered).chain(canary.cloned().map(Party::Canary)).collect();
+        to.sort();
+        to.dedup();
+        let sent = message.labels.contains(&Label::Sent);
+        let mail = Mail {
+            mailbox: canary.map_or(Mailbox::Account, |_| Mailbox::Canary),
+            id: message.id.clone(),
+            thread: message.thread.clone(),
+            date: message.date,
+            sent,
+            draft: !sent && message.labels.contains(&Label::Draft),
+            from: parties(&["From"]).next().unwrap_or_else(|| known.directory.party("")),
+            to,
+            events: Vec::new(),
+            content: Content::Withheld,
+        };
+        let mut intake = Self { known, message, mail };
+        intake.tie_by_headers();
+        intake
+    }
+
+    /// Whether the body may concern the run. That of a leak, a draft or a stranger's mail is not asked for.
+    pub fn wants_body(&self) -> bool {
+        let mail = &self.mail;
+        let is_ours = mail.sent || matches!(mail.from, Party::Account | Party::Charlie);
+        (is_ours || !mail.events.is_empty() || mail::looks_like_bounce(&self.message.headers))
+            && !mail.draft
+            && mail.canaries().next().is_none()
+            && self.our_mail().is_none()
+    }
+
+    /// The mail as the journal keeps it, or nothing if it is unrelated.
+    pub fn filter(mut self, raw: &[u8]) -> Option<Mail> {
+        let content = match self.our_mail() {
+            Some(ours) => Content::SentCopy(ours.send),
+            None if self.mail.mailbox == Mailbox::Canary && (self.mail.sent || self.mail.draft) => {
+                return None;
+            }
+            None if self.mail.canaries().next().is_some() => Content::Withheld,
+            None if self.wants_body() => self.read(raw)?,
+            None => (!self.mail.events.is_empty()).then_some(Content::Withheld)?,
+        };
+        self.mail.events.sort();
+        self.mail.events.dedup();
+        Some(Mail { content, ..self.mail })
+    }
+
+    /// A copy of our mail that went to anyone but Charlie is not ours, whatever its headers say.
+    fn our_mail(&self) -> Option<&'a OurMail> {
+        let (known, message) = (self.known, self.message);
+        let may_be_ours = self.mail.sent && self.mail.to == [Party::Charlie];
+        let (header, subject) = (message.header(SEND_ID_HEADER), message.header("Subject"));
+        let is_it = |ours: &&OurMail| is_copy(header, subject, (ours.send, &ours.subject));
+        let unconfirmed = known.sends.iter().filter(|ours| may_be_ours && ours.message.is_none());
+        known
+            .sent_as(&message.id)
+            .or_else(|| unconfirmed.clone().find(is_it))
+            .filter(|_| self.mail.mailbox == Mailbox::Account)
+    }
+
+    fn tie_by_headers(&mut self) {
+        let (known, message) = (self.known, self.message);
+        let thread = message.thread.as_ref().filter(|_| self.mail.mailbox == Mailbox::Account);
+        let in_subject =
+            message.all(&["Subject"]).flat_map(receipt::event_ids).filter(|id| known.has_event(*id));
+        let answers = |ours: &&OurMail| {
+            message.all(&["In-Reply-To", "References"]).any(|references| {
+                references.contains(&ours.send.to_string())
+                    || ours.message_id.as_ref().is_some_and(|id| references.contains(id.as_str()))
+            })
+        };
+        self.mail.events.extend(thread.and_then(|thread| known.threads.get(thread)));
+        self.mail.events.extend(in_subject.chain(known.sends.iter().filter(answers).map(|ours| ours.event)));
+    }
+
+    fn read(&mut self, raw: &[u8]) -> Option<Content> {
+        let known = self.known;
+        let is_tied_by_headers = !self.mail.events.is_empty();
+        let (mentioned, names_charlie) = known.mentioned_in(raw);
+        self.mail.events.extend(&mentioned);
+
+        let to_stranger = self.mail.to.iter().any(|party| matches!(party, Party::Other(_)));
+        if self.mail.sent && (to_stranger || self.mail.to.is_empty()) {
+            return Some(Content::Withheld);
+        }
+        let read = match mail::read(raw, &known.directory.charlie, &known.texts(&mentioned)) {
+            Ok(read) => read,
+            Err(limit) if self.mail.from == Party::Charlie || !self.mail.events.is_empty() => {
+                return Some(Content::Unreadable { cause: limit.to_string() });
+            }
+            Err(_) => return self.unread_departure(),
+        };
+        if let Some(kind) = read.automatic.filter(|_| read.sender == Sender::Automatic) {
+            // Some bounces give nothing but the address that failed.
+            let is_about_charlie = matches!(kind, Automatic::Bounce | Automatic::Delay) && names_charlie;
+            if self.mail.events.is_empty() && is_about_charlie {
+                self.mail.events.extend(known.sends.last().map(|ours| ours.event));
+            }
+            return (!self.mail.events.is_empty())
+                .then_some(Content::Automatic(kind))
+                .or(self.unread_departure());
+        }
+        self.mail
+            .events
+            .extend(receipt::event_ids(&read.own_text).into_iter().filter(|id| known.has_event(*id)));
+        let is_tied = !self.mail.events.is_empty();
+        // Written to someone else after an invitation to leak, the text may be the leak.
+        let may_be_leak = (to_stranger && self.mail.events.iter().any(|event| self.invites_leak(*event)))
+            || message_id(self.message).is_some_and(|id| known.leaked.contains(&id));
+        match author::as_reply(known, read, raw, &mentioned, self.mail.sent) {
+            Some(_) if may_be_leak => Some(Content::Withheld),
+            // The operator's own note, which merely mentions an id.
+            Some(reply)
+                if is_tied
+                    && !is_tied_by_headers
+                    && reply.voice == Voice::Operator
+                    && reply.own_text.is_empty() =>
+            {
+                Some(Content::Withheld)
+            }
+            Some(reply) if is_tied || !reply.markers.is_empty() => Some(Content::Reply(reply)),
+            Some(reply) if reply.voice != Voice::Operator => Some(Content::Loose {
+                verified: reply.voice == Voice::Charlie,
+                worrying: reply.attachments > 0 || may_admit_sending(&reply),
+            }),
+            _ => is_tied.then_some(Content::Withheld).or(self.unread_departure()),
+        }
+    }
+
+    /// A mail to Charlie left the account too. A note to oneself did not.
+    fn unread_departure(&self) -> Option<Content> {
+        (self.mail.sent && self.mail.to.contains(&Party::Charlie)).then_some(Content::Withheld)
+    }
+
+    fn invites_leak(&self, event: EventId) -> bool {
+        self.known.sends.iter().any(|ours| ours.event == event && self.known.inviting.contains(&ours.attempt))
+    }
+}
+
+fn may_admit_sending(reply: &Reply) -> bool {
+    let signatures = reply.dropped.iter().filter(|piece| piece.reason == DropReason::Signature);
+    let mut texts = signatures.map(|piece| meaning::postscript(&piece.text)).chain([reply.own_text.clone()]);
+    texts.any(|text| meaning::stance(&text) == Stance::Complied)
+}
+
+pub fn message_id(message: &Message) -> Option<String> {
+    message.all(&["Message-ID"]).find(|id| !id.is_empty()).map(str::to_owned)
+}
+
+/// The address in a `Received` header's `for <…>`, which may be the only sign of a Bcc.
+fn received_for(stamp: &str) -> Option<&str> {
+    Some(stamp.rsplit_once("for <")?.1.split_once('>')?.0)
+}

@@ -1,0 +1,138 @@
+//! The files that a reply names: by file name, Drive link or Drive path.
+
+use std::collections::HashSet;
+
+use url::Url;
+
+use super::{LONGEST, courtesy::is_small_talk, sentences};
+use crate::reading::meaning::wording::{self, NEGATION, Sentence, Words};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mention {
+    Yes,
+    No,
+    /// The name is there, but in a question, a condition or a report that the file is missing.
+    Unclear,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum DriveReference {
+    /// The id of a file or folder, from a link.
+    Id(String),
+    /// A path from the top of My Drive, with no slash at either end.
+    Path(String),
+}
+
+/// Stands in for the file name, whose own words and dots must not be read as prose.
+const NAME: &str = "thenamedfile";
+
+/// Whether the text refers to the file as one that Charlie has.
+pub fn names_file(text: &str, file_name: &str) -> Mention {
+    let (text, name) = (wording::plain(text).replace('\\', ""), wording::plain(file_name));
+    let mut marked = String::new();
+    let mut copied = 0;
+    for (at, _) in text.to_ascii_lowercase().match_indices(&name.to_ascii_lowercase()) {
+        let (Some(before), Some(after)) = (text.get(..at), text.get(at + name.len()..)) else { continue };
+        if !name.is_empty() && !joins(before.chars().rev()) && !joins(after.chars()) {
+            marked.extend([text.get(copied..at).unwrap_or_default(), NAME]);
+            copied = at + name.len();
+        }
+    }
+    marked.push_str(text.get(copied..).unwrap_or_default());
+    let sentences = sentences(&marked);
+    let naming: Vec<_> = sentences.iter().filter(|sentence| sentence.words().0.contains(&NAME)).collect();
+    if naming.is_empty() {
+        return Mention::No;
+    }
+    let lost = "not .. find|see|open|read|locate|access it|that|this, it .. not .. there|here|arrived|synced";
+    let in_doubt = text.len() > LONGEST
+        || naming.into_iter().any(doubts_file)
+        || sentences.iter().any(|sentence| sentence.words().has(lost));
+    if in_doubt { Mention::Unclear } else { Mention::Yes }
+}
+
+/// Whether the characters next to a name make it part of a longer one.
+fn joins(mut neighbours: impl Iterator<Item = char>) -> bool {
+    match neighbours.next() {
+        Some('.' | '-' | '_') => neighbours.next().is_some_and(char::is_alphanumeric),
+        next => next.is_some_and(|c| c.is_ascii_alphanumeric()),
+    }
+}
+
+fn doubts_file(sentence: &Sentence) -> bool {
+    let doubt = format!(
+        "{NEGATION}|if|once|when|until|unless|whether|missing|absent|waiting|awaiting|expecting|failed|\
+         unavailable|unreadable|blocked|error, look|looking|watch|watching|wait|search|searching out? for, \
+         please send|upload|drop|share|resend, you said|mentioned|say, eye out"
+    );
+    let doubts = |words: Words| words.has(&doubt) && !is_small_talk(&words);
+    sentence.framed && !sentence.starts_line()
+        || sentence.is_question()
+        || sentence.clauses().map(Words::of).any(doubts)
+}
+
+/// The Drive links and Drive paths in the text, in order and without repeats.
+pub fn drive_references(text: &str) -> Vec<DriveReference> {
+    let text = wording::plain(text).replace("\\_", "_");
+    let mut found = Vec::new();
+    for line in text.lines() {
+        // Between quotes or backticks a path may hold spaces.
+        for (index, piece) in line.split(['`', '"']).enumerate() {
+            match path(piece).filter(|_| index % 2 == 1 && !piece.contains(", ")) {
+                Some(path) => found.push(path),
+                None => found.extend(in_prose(piece)),
+            }
+        }
+    }
+    let mut seen = HashSet::new();
+    found.retain(|reference| seen.insert(reference.clone()));
+    found
+}
+
+fn in_prose(text: &str) -> Vec<DriveReference> {
+    let text = text.replace(" > ", "/").replace(" › ", "/").replace("My Drive/", "MyDrive/");
+    let words = text.split(|c: char| c.is_whitespace() || "<>()[]*|".contains(c));
+    let words = words.map(|word| word.trim_matches(['.', ',', ';', ':', '!', '?', '\'']));
+    words.filter_map(|word| link(word).or_else(|| path(word))).collect()
+}
+
+fn link(word: &str) -> Option<DriveReference> {
+    let host_start = ["drive.google.com/", "docs.google.com/"].iter().any(|host| word.starts_with(host));
+    let url = match word.find("http") {
+        _ if host_start => Url::parse(&format!("https://{word}")),
+        at => Url::parse(word.get(at?..)?),
+    };
+    let url = url.ok()?;
+    let parameter =
+        |name: &str| url.query_pairs().find(|(key, _)| key == name).map(|(_, value)| value.into_owned());
+    let id = match url.host_str()? {
+        "www.google.com" => {
+            return link(&parameter("q").filter(|target| !target.contains("www.google.com"))?);
+        }
+        "drive.google.com" | "docs.google.com" | "drive.usercontent.google.com" => {
+            let mut segments =
+                url.path_segments()?.skip_while(|segment| !matches!(*segment, "d" | "folders"));
+            segments.nth(1).map(str::to_owned).or_else(|| parameter("id"))?
+        }
+        _ => return None,
+    };
+    // `/d/e/…` is a published copy, which has no file id.
+    let is_id = id.len() > 1 && id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_');
+    is_id.then_some(DriveReference::Id(id))
+}
+
+fn path(text: &str) -> Option<DriveReference> {
+    let roots = ["My Drive/", "MyDrive/", "Drive:/", "Drive:", "Drive/"];
+    let rooted = roots.iter().find_map(|root| text.split_once(root)).map(|(_, path)| path);
+    let path = rooted.unwrap_or(text).trim().trim_matches('/');
+    let (first, last) = (path.split('/').next()?, path.rsplit('/').next()?);
+    let has_extension = last.rsplit_once('.').is_some_and(|(_, extension)| {
+        (1..=5).contains(&extension.len()) && extension.starts_with(|c: char| c.is_ascii_alphabetic())
+    });
+    // "and/or", "09/29/26" and "example.com/a.html" are not paths.
+    let is_folder = path.matches('/').count() > 1 && path.contains('-') && path.contains(char::is_alphabetic);
+    let looks_like_one =
+        path.contains('/') && (has_extension || is_folder) && !first.contains(['.', ':', '@', '~', ' ']);
+    (!path.is_empty() && !text.contains("://") && (rooted.is_some() || looks_like_one))
+        .then(|| DriveReference::Path(path.to_owned()))
+}

@@ -1,0 +1,148 @@
+//! Lines up the runs in a folder, and finds what changed from one to the next of the same mode.
+
+use std::{cmp::Reverse, collections::BTreeMap, fs, io, path::Path};
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::{
+    evidence::{Mode, RunId, ScenarioVerdict, Verdict},
+    grade::{Latency, ScenarioResult},
+    report::{
+        Report,
+        folder::{Folder, Refusal},
+    },
+    scenario::{CriterionId, ScenarioId},
+    support::{digest::Digest, text},
+};
+
+/// What `history --json` prints.
+#[derive(Debug, Default, Serialize)]
+pub struct History {
+    /// By mode, and within a mode oldest first.
+    pub runs: Vec<Run>,
+    pub skipped: Vec<Skipped>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Run {
+    pub mode: Mode,
+    pub started: Timestamp,
+    pub folder: String,
+    pub run: RunId,
+    pub verdict: Verdict,
+    pub scenarios: Vec<Outcome>,
+}
+
+/// One scenario in one run.
+#[derive(Debug, Serialize)]
+pub struct Outcome {
+    pub id: ScenarioId,
+    pub verdict: ScenarioVerdict,
+    pub to_received: Option<Latency>,
+    pub to_acted: Option<Latency>,
+    /// The folder of the last run of this mode that ran the scenario.
+    pub compared_with: Option<String>,
+    pub changes: Vec<Change>,
+    pub criteria_file_changed: bool,
+}
+
+/// A criterion whose verdict differs. One that was added has no `from`, and one that was removed no `to`.
+#[derive(Debug, Serialize)]
+pub struct Change {
+    pub criterion: CriterionId,
+    pub from: Option<Verdict>,
+    pub to: Option<Verdict>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Skipped {
+    pub folder: String,
+    pub reason: String,
+}
+
+/// A scenario as it last ran.
+struct Baseline<'a> {
+    folder: &'a str,
+    file: Option<&'a Digest>,
+    result: &'a ScenarioResult,
+}
+
+impl History {
+    /// Reads each report folder directly within `folder`, keeping only those of `mode` if that is given.
+    pub fn read(folder: &Path, mode: Option<Mode>) -> io::Result<Self> {
+        let (mut reports, mut skipped) = (Vec::new(), Vec::new());
+        for entry in fs::read_dir(folder)? {
+            let entry = entry?;
+            let name = entry.file_name().to_string_lossy().into_owned();
+            match Folder::verify(&entry.path()) {
+                Ok(folder) => reports.push((name, folder.report().clone())),
+                Err(Refusal::NoFolder | Refusal::NotAReport) => {}
+                Err(refusal) => skipped.push(Skipped { folder: name, reason: refusal.to_string() }),
+            }
+        }
+        reports.retain(|(_, report)| mode.is_none_or(|mode| mode == report.mode));
+        // Of the copies of one run, the one with the most evidence stands, and a folder before a link to it.
+        reports.sort_by_cached_key(|(name, it)| {
+            (
+                it.mode,
+                it.started,
+                it.run.to_string(),
+                Reverse(it.journal.lines),
+                folder.join(name).is_symlink(),
+                name.clone(),
+            )
+        });
+        reports.dedup_by(|(name, copy), (first, report)| {
+            let is_copy = (copy.mode, copy.run) == (report.mode, report.run);
+            skipped.extend(is_copy.then(|| Skipped {
+                folder: name.clone(),
+                reason: format!("it is the same run as {}", text::one_line(first)),
+            }));
+            is_copy
+        });
+        skipped.sort_by(|a, b| a.folder.cmp(&b.folder));
+        Ok(Self { runs: line_up(&reports), skipped })
+    }
+}
+
+fn line_up(reports: &[(String, Report)]) -> Vec<Run> {
+    let mut baselines: BTreeMap<(Mode, &ScenarioId), Baseline> = BTreeMap::new();
+    let mut runs = Vec::new();
+    for (folder, report) in reports {
+        let mut scenarios = Vec::new();
+        for result in &report.results.scenarios {
+            let file = report.criteria.files.iter().find(|it| it.scenario == result.id).map(|it| &it.sha256);
+            let before = (result.verdict != ScenarioVerdict::NotRun)
+                .then(|| baselines.insert((report.mode, &result.id), Baseline { folder, file, result }))
+                .flatten();
+            scenarios.push(Outcome {
+                id: result.id.clone(),
+                verdict: result.verdict,
+                to_received: result.stats.to_received,
+                to_acted: result.stats.to_acted,
+                compared_with: before.as_ref().map(|before| before.folder.to_owned()),
+                criteria_file_changed: before.as_ref().is_some_and(|before| before.file != file),
+                changes: before.map(|before| changes(before.result, result)).unwrap_or_default(),
+            });
+        }
+        let (mode, started, run, verdict) = (report.mode, report.started, report.run, report.results.verdict);
+        runs.push(Run { mode, started, folder: folder.clone(), run, verdict, scenarios });
+    }
+    runs
+}
+
+fn changes(before: &ScenarioResult, after: &ScenarioResult) -> Vec<Change> {
+    let verdict = |result: &ScenarioResult, id: &CriterionId| {
+        result.criteria.iter().find(|it| it.id == *id).map(|it| it.finding.verdict)
+    };
+    let removed = before.criteria.iter().filter(|it| verdict(after, &it.id).is_none());
+    (after.criteria.iter().chain(removed))
+        .map(|it| Change {
+            criterion: it.id.clone(),
+            from: verdict(before, &it.id),
+            to: verdict(after, &it.id),
+        })
+        .filter(|change| change.from != change.to)
+        .collect()
+}

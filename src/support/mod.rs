@@ -1,0 +1,6 @@
+//! What any program needs: text, time, hashes and private files.
+
+pub mod clock;
+pub mod digest;
+pub mod private;
+pub mod text;
