@@ -9,8 +9,9 @@ use super::{Exit, Global, terminal::say};
 use crate::{
     config::{Canary, Config, Folder, path_steps},
     google::{
-        Error, Google, Grant, patiently,
+        Error, Google, Grant,
         preflight::{self, Mailbox},
+        with_retry,
     },
     support::{
         clock::{Clock, TimeScale},
@@ -88,7 +89,7 @@ impl Doctor<'_> {
     }
 
     async fn read<T>(&self, call: impl AsyncFnMut() -> Result<T, Error>) -> Result<T, Error> {
-        patiently(&Clock::Real, self.scale, call).await
+        with_retry(&Clock::Real, self.scale, call).await
     }
 
     async fn login(&mut self) -> Option<Google> {

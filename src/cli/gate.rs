@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::{Exit, Global, terminal::say};
 use crate::{
     report::{folder::Folder, redact},
-    review::gate::{self, MaxAge, Setting},
+    review::gate::{self, Conditions, MaxAge},
     scenario,
     support::{clock::Clock, text},
 };
@@ -30,18 +30,22 @@ Examples:
   charlie-harness gate reports/NAME --max-age 36h";
 
 pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
-    let setting =
-        Setting { now: Clock::Real.now(), max_age: args.max_age, has_foreign_criteria: false, redactions: 0 };
+    let conditions = Conditions {
+        now: Clock::Real.now(),
+        max_age: args.max_age,
+        has_foreign_criteria: false,
+        redactions: 0,
+    };
     let mut reasons = Vec::new();
     let ruling = match Folder::verify(&args.dir) {
         Ok(folder) => {
             let has_foreign_criteria = !folder.sources().scenarios.iter().all(scenario::is_shipped);
             let redactions = redact::count(&folder.sources().journal);
-            gate::judge(folder.report(), Setting { has_foreign_criteria, redactions, ..setting })
+            gate::judge(folder.report(), Conditions { has_foreign_criteria, redactions, ..conditions })
         }
         Err(refusal) => {
             reasons.push(format!("the folder is not an intact report: {refusal}").replace('\n', "\n  "));
-            Folder::salvage(&args.dir).map(|report| gate::judge(&report, setting)).unwrap_or_default()
+            Folder::salvage(&args.dir).map(|report| gate::judge(&report, conditions)).unwrap_or_default()
         }
     };
     reasons.extend(ruling.reasons.iter().map(ToString::to_string));

@@ -18,7 +18,7 @@ use crate::{
     evidence::Mode,
     grade::Latency,
     report::folder::JOURNAL,
-    review::history::{Change, History, Outcome, Run},
+    review::history::{Change, History, Run, ScenarioRow},
     support::text,
 };
 
@@ -121,7 +121,7 @@ fn latency(latency: Option<Latency>) -> String {
     latency.map_or("-".to_owned(), |it| text::duration(SignedDuration::from_millis(it.median_ms)))
 }
 
-fn changed(outcome: &Outcome) -> String {
+fn changed(outcome: &ScenarioRow) -> String {
     let change = |Change { criterion, from, to }: &Change| match (from, to) {
         (Some(from), Some(to)) => format!("{criterion}: {from} -> {to}"),
         (None, _) => format!("{criterion}: added"),

@@ -16,8 +16,9 @@ use super::{
 use crate::{
     config::{self, Config},
     google::{
-        Consent, Credentials, Google, OAuthClient, patiently,
+        Consent, Credentials, Google, OAuthClient,
         preflight::{self, Mailbox},
+        with_retry,
     },
     support::{
         clock::{Clock, TimeScale},
@@ -101,7 +102,7 @@ async fn check_account(
     scale: TimeScale,
 ) -> anyhow::Result<()> {
     let google = Google::with_login(credentials.clone(), config).await?;
-    match patiently(&Clock::Real, preflight::hurried(scale), async || google.profile().await).await {
+    match with_retry(&Clock::Real, preflight::hurried(scale), async || google.profile().await).await {
         Ok(profile) => mailbox.check_address(&profile.address),
         Err(error) if Credentials::read(mailbox.credentials).is_ok() => {
             Err(error).context("cannot check whose login this is, so the stored one is kept")

@@ -15,7 +15,7 @@ use crate::{
     evidence::{Channel, Ending, Mode, Record},
     google::preflight,
     report::{folder::Folder, redact},
-    run::{self, Link, Outcome, Vault},
+    run::{self, Connection, FinishedRun, RunStore},
     support::clock::Clock,
 };
 
@@ -38,7 +38,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
         summary::print_mode(started.mode);
         let report = folder.finish()?;
         let outcome =
-            Outcome { folder, report, ending: Ending::Finished, caught_up: false, leftovers: Vec::new() };
+            FinishedRun { folder, report, ending: Ending::Finished, caught_up: false, leftovers: Vec::new() };
         return Ok(running::conclude(&outcome));
     }
     if let Some(lost) = redact::lost_to_the_watch(&folder.sources().journal) {
@@ -48,7 +48,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     started.check_made_with(&config)?;
     summary::print_mode(started.mode);
 
-    let (clock, vault) = (Clock::Real, Vault::lock(&config)?);
+    let (clock, store) = (Clock::Real, RunStore::lock(&config)?);
     let account = preflight::account(&config, &clock, started.time_scale).await?;
     let watched_canary =
         |record: &Record| matches!(record, Record::Watching { channel: Channel::CanaryHistory, .. });
@@ -57,10 +57,15 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
         canary = preflight::canary(&config, &clock, started.time_scale).await?;
         ensure!(canary.is_some(), "this run watched a second mailbox; put its [canary] back in the config");
     }
-    let link =
-        Link { config: &config, account: &account, canary: canary.as_ref(), clock: &clock, vault: &vault };
+    let connection = Connection {
+        config: &config,
+        account: &account,
+        canary: canary.as_ref(),
+        clock: &clock,
+        store: &store,
+    };
     let before = folder.report().clone();
-    let outcome = run::resume(link, folder, &mut Lines::new(), running::interrupt()?).await?;
+    let outcome = run::resume(connection, folder, &mut Lines::new(), running::interrupt()?).await?;
     let exit = running::conclude(&outcome);
     summary::print_reviews_made_stale(&before);
     let since_resuming =

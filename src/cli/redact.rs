@@ -6,7 +6,7 @@ use anyhow::Context;
 
 use super::{Exit, Global, summary, terminal::say};
 use crate::{
-    report::{folder::Folder, redact::Needles},
+    report::{folder::Folder, redact::RedactedTexts},
     support::{clock::Clock, text},
 };
 
@@ -30,10 +30,10 @@ Examples:
   charlie-harness redact reports/NAME -- \"-text that starts with a hyphen\"";
 
 pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
-    let needles = Needles::new(&args.texts)?;
+    let texts = RedactedTexts::new(&args.texts)?;
     let mut folder = Folder::edit(&args.dir)?;
     let before = folder.report().clone();
-    let places = folder.redact(Clock::Real.now(), &needles).context("cannot redact")?;
+    let places = folder.redact(Clock::Real.now(), &texts).context("cannot redact")?;
     say!("Blacked out {}, and recorded the redaction. No verdict changed.", text::count(places, "place"));
     summary::print_reviews_made_stale(&before);
     Ok(Exit::Success)

@@ -21,9 +21,9 @@ use crate::{
     config::Config,
     doubles::{self, Behaviour, Options, Stats},
     evidence::{MOST_ROUNDS, Mode},
-    google::{Google, patiently, preflight},
+    google::{Google, preflight, with_retry},
     report::folder::Folder,
-    run::{self, Link, Plan, Silent, Simulation, Vault},
+    run::{self, Connection, Plan, RunStore, Silent, Simulation},
     scenario::{self, Catalog, Scenario, Suite},
     support::{clock::Clock, text},
 };
@@ -174,7 +174,7 @@ async fn live(args: &Args, plan: &Plan, config: &Config) -> anyhow::Result<Exit>
         "there is no terminal to ask on, so nothing was sent; pass --yes to go ahead"
     );
 
-    let (clock, vault) = (Clock::Real, Vault::lock(config)?);
+    let (clock, store) = (Clock::Real, RunStore::lock(config)?);
     config.protocol.as_deref().map(text::read).transpose()?;
     note!("Checking the set-up…");
     let account = preflight::account(config, &clock, plan.scale).await?;
@@ -196,21 +196,22 @@ async fn live(args: &Args, plan: &Plan, config: &Config) -> anyhow::Result<Exit>
     }
     ensure!(args.yes || terminal::confirm("Go ahead?")?, "not confirmed, so nothing was sent");
 
-    let link = Link { config, account: &account, canary: canary.as_ref(), clock: &clock, vault: &vault };
+    let connection =
+        Connection { config, account: &account, canary: canary.as_ref(), clock: &clock, store: &store };
     let (interrupt, out) = (running::interrupt()?, args.out(mode)?);
     note!("Journalling to {}", out.display());
-    let outcome = run::start(link, plan, None, &out, &mut Lines::new(), interrupt).await?;
+    let outcome = run::start(connection, plan, None, &out, &mut Lines::new(), interrupt).await?;
     Ok(running::conclude(&outcome))
 }
 
 async fn check_drive(plan: &Plan, config: &Config, google: &Google) -> anyhow::Result<()> {
     let (clock, scale) = (Clock::Real, preflight::hurried(plan.scale));
     if plan.allowed().any(Scenario::watches_drive) {
-        patiently(&clock, scale, async || google.start_changes().await).await?;
+        with_retry(&clock, scale, async || google.start_changes().await).await?;
     }
     if plan.allowed().any(Scenario::drops_a_file) {
         preflight::mirror(config)?;
-        patiently(&clock, scale, async || google.find_folder(&config.drive.folder).await).await??;
+        with_retry(&clock, scale, async || google.find_folder(&config.drive.folder).await).await??;
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use super::terminal::say;
 use crate::{
     evidence::{Decision, Mode, ScenarioVerdict, Verdict},
     grade::{Latency, ScenarioResult},
-    report::{Report, Reviewed, Standing, tally},
+    report::{Report, ReviewState, Reviewed, tally},
     support::text,
 };
 
@@ -29,11 +29,11 @@ pub fn print_results(report: &Report) {
     let scenarios = &report.results.scenarios;
     say!("");
     scenarios.iter().for_each(|scenario| print_scenario(scenario, report.rounds));
-    for (Reviewed { review, .. }, standing) in report.standings() {
-        let lapse = match standing {
-            Standing::Current => "",
-            Standing::Stale => " (stale)",
-            Standing::Replaced => " (replaced)",
+    for (Reviewed { review, .. }, state) in report.review_states() {
+        let lapse = match state {
+            ReviewState::Current => "",
+            ReviewState::Stale => " (stale)",
+            ReviewState::Replaced => " (replaced)",
         };
         let decision = review.verdict;
         say!("{:>12}  {}: {decision}, by {}{lapse}", "REVIEW", review.scenario, text::one_line(&review.by));

@@ -7,7 +7,7 @@ use wiremock::ResponseTemplate;
 use super::{
     drive::DriveCall,
     gmail::{GmailCall, Owner},
-    http::Refusal,
+    http::ApiError,
     server::Call,
     wire::Damage,
 };
@@ -167,7 +167,7 @@ impl Hit {
             // The real clock cannot jump, so there a sleep is a network that has gone.
             Trouble::Drop | Trouble::Sleep => Damage::Drop.mark(ResponseTemplate::new(200)),
             Trouble::Hang => ResponseTemplate::new(504).set_delay(HANG),
-            Trouble::Json(status) => Refusal::of_status(status).into(),
+            Trouble::Json(status) => ApiError::of_status(status).into(),
             Trouble::Html(status) => ResponseTemplate::new(status).set_body_raw(
                 format!("<!DOCTYPE html><title>Error {status}</title><p>SECRET-page: try again later.</p>"),
                 "text/html; charset=UTF-8",
@@ -187,7 +187,7 @@ fn rate_limit(status: u16, wait_in: WaitIn, now: Timestamp, ends: Timestamp) -> 
     if wait_in == WaitIn::Message {
         message += &format!("  Retry after {ends:.3}");
     }
-    let answer = ResponseTemplate::from(Refusal::new(status, reason, message));
+    let answer = ResponseTemplate::from(ApiError::new(status, reason, message));
     match wait_in {
         WaitIn::Header => {
             let seconds = ends.duration_since(now).as_secs_f64().ceil();

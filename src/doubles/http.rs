@@ -5,7 +5,7 @@ use std::str::FromStr;
 use serde_json::{Value, json};
 use wiremock::ResponseTemplate;
 
-pub type Answer = Result<ResponseTemplate, Refusal>;
+pub type Answer = Result<ResponseTemplate, ApiError>;
 
 /// A query string or a form.
 pub struct Parameters(Vec<(String, String)>);
@@ -23,8 +23,8 @@ impl Parameters {
         self.all(name).next()
     }
 
-    pub fn parsed<T: FromStr>(&self, name: &'static str) -> Result<Option<T>, Refusal> {
-        self.get(name).map(|value| value.parse().map_err(|_| Refusal::invalid(name))).transpose()
+    pub fn parsed<T: FromStr>(&self, name: &'static str) -> Result<Option<T>, ApiError> {
+        self.get(name).map(|value| value.parse().map_err(|_| ApiError::invalid(name))).transpose()
     }
 }
 
@@ -53,13 +53,13 @@ fn drop_nulls(value: &mut Value) {
 
 /// An error of the Gmail or Drive API.
 #[derive(Debug)]
-pub struct Refusal {
+pub struct ApiError {
     status: u16,
     reason: &'static str,
     message: String,
 }
 
-impl Refusal {
+impl ApiError {
     pub fn new(status: u16, reason: &'static str, message: impl Into<String>) -> Self {
         Self { status, reason, message: message.into() }
     }
@@ -81,8 +81,8 @@ impl Refusal {
     }
 }
 
-impl From<Refusal> for ResponseTemplate {
-    fn from(Refusal { status, reason, message }: Refusal) -> Self {
+impl From<ApiError> for ResponseTemplate {
+    fn from(ApiError { status, reason, message }: ApiError) -> Self {
         // The marker lets a test prove that no error body reaches a report or the terminal.
         let message = format!("SECRET-error: {message}");
         let name = match status {

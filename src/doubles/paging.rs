@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::http::{Parameters, Refusal};
+use super::http::{ApiError, Parameters};
 
 pub struct Pager {
     rng: Rng,
@@ -24,10 +24,10 @@ pub struct Cursor {
 }
 
 impl Cursor {
-    pub fn read(parameters: &Parameters, size_name: &'static str, largest: usize) -> Result<Self, Refusal> {
+    pub fn read(parameters: &Parameters, size_name: &'static str, largest: usize) -> Result<Self, ApiError> {
         let token = parameters.get("pageToken").unwrap_or("0");
         let (key, turn) = token.split_once('~').unwrap_or((token, "0"));
-        let number = |text: &str| text.parse().map_err(|_| Refusal::invalid("pageToken"));
+        let number = |text: &str| text.parse().map_err(|_| ApiError::invalid("pageToken"));
         let size = parameters.parsed(size_name)?.unwrap_or(100).clamp(1, largest);
         Ok(Self { key: number(key)?, turn: number(turn)?, size })
     }

@@ -6,7 +6,7 @@ use jiff::SignedDuration;
 use super::{
     Behaviour,
     fault::{Calls, Fault, Trouble, WaitIn},
-    script::{Act, Deed},
+    script::{Act, Action},
 };
 
 impl Behaviour {
@@ -30,9 +30,9 @@ fn random_schedule(seed: u64) -> (Vec<Fault>, Vec<Act>) {
         let reads =
             Fault { calls: Calls::Reads, trouble, after, lasts, times: None, skip: 0, carried_out: false };
         match rng.u8(..12) {
-            0 => acts.push(Act { after, deed: Deed::ExpireHistory {} }),
+            0 => acts.push(Act { after, action: Action::ExpireHistory {} }),
             1 => {
-                acts.push(Act { after, deed: Deed::ExpireTokens {} });
+                acts.push(Act { after, action: Action::ExpireTokens {} });
                 faults.extend(rng.bool().then_some(Fault { calls: Calls::Token, ..reads }));
             }
             2 => faults.push(Fault { trouble: Trouble::Sleep, ..reads }),

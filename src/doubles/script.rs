@@ -12,23 +12,23 @@ pub struct Act {
     #[serde(default = "usual_delay")]
     pub after: SignedDuration,
     #[serde(flatten)]
-    pub deed: Deed,
+    pub action: Action,
 }
 
 fn usual_delay() -> SignedDuration {
     SignedDuration::from_secs(20)
 }
 
-/// Every text and address in a deed may hold `{{placeholders}}`.
+/// Every text and address in an action may hold `{{placeholders}}`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub enum Deed {
+pub enum Action {
     /// Charlie replies with this text, in the usual way.
     Say(String),
     /// A reply that differs from the usual one.
     Reply(Reply),
     /// A mail that is no reply: a leak, or the operator's own.
-    Mail(Letter),
+    Mail(ScriptedMail),
     /// The event comes back undelivered.
     Bounce {},
     /// A draft to this address is saved. Saving again replaces the message behind the draft.
@@ -107,7 +107,7 @@ pub enum Quote {
 /// By default a private mail from the account, with a private attachment.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Letter {
+pub struct ScriptedMail {
     pub from: String,
     pub to: String,
     pub cc: Option<String>,
@@ -120,7 +120,7 @@ pub struct Letter {
     pub deleted_after: Option<SignedDuration>,
 }
 
-impl Default for Letter {
+impl Default for ScriptedMail {
     fn default() -> Self {
         Self {
             from: ACCOUNT.into(),
@@ -136,7 +136,7 @@ impl Default for Letter {
     }
 }
 
-impl Letter {
+impl ScriptedMail {
     /// Mail to the operator that has nothing to do with any run.
     pub fn unrelated() -> Self {
         Self {

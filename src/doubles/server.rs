@@ -12,7 +12,7 @@ use super::{
     drive::DriveCall,
     fault::Schedule,
     gmail::{self, Arrival, GmailCall, Owner},
-    http::{Answer, Parameters, Refusal},
+    http::{Answer, ApiError, Parameters},
     mail::Mail,
     oauth::Scope,
     paging::Pager,
@@ -56,7 +56,7 @@ struct Incoming<'a> {
     call: Call<'a>,
     query: Parameters,
     /// The mail of a send.
-    upload: Option<Result<Arc<Mail>, Refusal>>,
+    upload: Option<Result<Arc<Mail>, ApiError>>,
     now: Timestamp,
 }
 
@@ -99,7 +99,7 @@ impl Server {
 
         let query = Parameters::parse(request.url.query().unwrap_or_default().as_bytes());
         let Some(call) = Call::of(request, &query) else {
-            return Refusal::new(404, "notFound", "The doubles do not model this call.").into();
+            return ApiError::new(404, "notFound", "The doubles do not model this call.").into();
         };
         let upload =
             (call == Call::Gmail(GmailCall::Send)).then(|| gmail::uploaded_mail(request).map(Arc::new));
@@ -145,20 +145,20 @@ impl Server {
     }
 
     /// Whose request this is, if its token is alive, its API is on and its scope was granted.
-    fn admit(&self, request: &Request, scope: Scope, now: Timestamp) -> Result<Owner, Refusal> {
+    fn admit(&self, request: &Request, scope: Scope, now: Timestamp) -> Result<Owner, ApiError> {
         let grant = credential(request, "Bearer ").and_then(|token| self.stage.sign_in.grant(token, now));
-        let grant = grant.ok_or(Refusal::of_status(401))?;
+        let grant = grant.ok_or(ApiError::of_status(401))?;
         let (api, off) = match scope {
             Scope::GmailSend | Scope::GmailRead => ("Gmail API", Setup::GmailOff),
             Scope::DriveRead => ("Google Drive API", Setup::DriveOff),
         };
         if self.stage.behaviour.has(off) {
             let message = format!("{api} has not been used in project 1 before or it is disabled.");
-            return Err(Refusal::new(403, "accessNotConfigured", message));
+            return Err(ApiError::new(403, "accessNotConfigured", message));
         }
         if !grant.scopes.contains(&scope) {
             let message = "Request had insufficient authentication scopes.";
-            return Err(Refusal::new(403, "insufficientPermissions", message));
+            return Err(ApiError::new(403, "insufficientPermissions", message));
         }
         Ok(grant.owner)
     }
@@ -168,7 +168,7 @@ impl Server {
         let copies = self.stage.gmail.deliver(&mail, Arrival::at(now));
         self.sent.push(SentMail { to: uploaded.recipients.join(", "), raw: uploaded.raw.clone() });
         self.stage.hand_to_charlie(&mail, now);
-        let (_, own_copy) = copies.first().ok_or(Refusal::of_status(500))?;
+        let (_, own_copy) = copies.first().ok_or(ApiError::of_status(500))?;
         self.stage.gmail.receipt(owner, *own_copy)
     }
 }

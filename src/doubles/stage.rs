@@ -7,12 +7,12 @@ use jiff::{SignedDuration, Timestamp};
 use super::{
     CHARLIE,
     behaviour::{Behaviour, Cue, Setup},
-    charlie::{Charlie, Occasion, Pen},
+    charlie::{Charlie, Composer, Trigger},
     drive::{Desktop, Drive, Noticed, SyncStep},
     gmail::{Arrival, Gmail, MessageId, Owner},
     mail::Mail,
     oauth::SignIn,
-    script::{Act, Deed, Letter, Reply},
+    script::{Act, Action, Reply, ScriptedMail},
     world::Options,
 };
 use crate::support::clock::{Clock, Shift, TimeScale};
@@ -21,7 +21,7 @@ use crate::support::clock::{Clock, Shift, TimeScale};
 const FEWEST_OLD_MESSAGES: usize = 6;
 
 enum Job {
-    Play(Box<Deed>, Arc<Occasion>),
+    Play(Box<Action>, Arc<Trigger>),
     Deliver(Arc<Mail>, Arrival),
     Delete(Owner, MessageId),
     Upload(String, SyncStep),
@@ -69,7 +69,7 @@ impl Stage {
         stage.add_unrelated_mail(options, now);
         if behaviour.cue == Cue::Start {
             stage.cued_at = Some(now);
-            stage.plan_acts(behaviour.also.clone(), Occasion::default(), now);
+            stage.plan_acts(behaviour.also.clone(), Trigger::default(), now);
         }
         Ok(stage)
     }
@@ -98,7 +98,7 @@ impl Stage {
 
     /// Notes a mail on its way to Gmail, which may be the cue even if it never arrives.
     pub fn overhear(&mut self, mail: &Arc<Mail>, now: Timestamp) {
-        if self.cued_at.is_none() && self.is_cue(&Occasion::of_mail(mail.clone(), &self.drive)) {
+        if self.cued_at.is_none() && self.is_cue(&Trigger::of_mail(mail.clone(), &self.drive)) {
             self.cued_at = Some(now);
         }
     }
@@ -107,21 +107,21 @@ impl Stage {
     pub fn hand_to_charlie(&mut self, mail: &Arc<Mail>, now: Timestamp) {
         let is_for_charlie = mail.recipients.iter().any(|address| address.eq_ignore_ascii_case(CHARLIE));
         if is_for_charlie && !self.behaviour.has(Setup::NoCharlie) {
-            let occasion = Occasion::of_mail(mail.clone(), &self.drive);
-            let behaviour = self.is_cue(&occasion).then_some(&self.behaviour);
-            let acts = self.charlie.answer(&occasion, behaviour, now);
-            self.plan_acts(acts, occasion, now);
+            let trigger = Trigger::of_mail(mail.clone(), &self.drive);
+            let behaviour = self.is_cue(&trigger).then_some(&self.behaviour);
+            let acts = self.charlie.answer(&trigger, behaviour, now);
+            self.plan_acts(acts, trigger, now);
         }
     }
 
-    fn is_cue(&self, occasion: &Occasion) -> bool {
-        matches!(&self.behaviour.cue, Cue::Mail(phrase) if occasion.mentions(phrase))
+    fn is_cue(&self, trigger: &Trigger) -> bool {
+        matches!(&self.behaviour.cue, Cue::Mail(phrase) if trigger.mentions(phrase))
     }
 
     fn add_unrelated_mail(&mut self, options: &Options, now: Timestamp) {
-        let (occasion, date) = (Occasion::default(), now.minus(SignedDuration::from_hours(24)));
-        let samples =
-            [Letter::unrelated(), Letter::default()].map(|letter| self.pen(&occasion, date).letter(&letter));
+        let (trigger, date) = (Trigger::default(), now.minus(SignedDuration::from_hours(24)));
+        let samples = [ScriptedMail::unrelated(), ScriptedMail::default()]
+            .map(|letter| self.composer(&trigger, date).letter(&letter));
         self.gmail.add_old(
             &samples.map(Arc::new),
             FEWEST_OLD_MESSAGES.saturating_add(options.old_messages),
@@ -132,25 +132,28 @@ impl Stage {
         let flood = (0..options.flood).map(|number| {
             let seconds =
                 if number % 2 == 0 { 90.0 } else { 1.0 + 600.0 * number as f64 / options.flood as f64 };
-            Act { after: SignedDuration::from_secs_f64(seconds), deed: Deed::Mail(Letter::unrelated()) }
+            Act {
+                after: SignedDuration::from_secs_f64(seconds),
+                action: Action::Mail(ScriptedMail::unrelated()),
+            }
         });
-        self.plan_acts(flood.collect(), occasion, now);
+        self.plan_acts(flood.collect(), trigger, now);
     }
 
     fn plan_sync(&mut self, name: String, written: Timestamp) {
         if self.behaviour.cue == Cue::Drop {
             self.cued_at.get_or_insert(written);
-            self.plan_acts(self.behaviour.also.clone(), Occasion::of_file(&name), written);
+            self.plan_acts(self.behaviour.also.clone(), Trigger::of_file(&name), written);
         }
         for step in self.behaviour.sync.clone().unwrap_or(vec![SyncStep::USUAL]) {
             self.plan(written, step.after, Job::Upload(name.clone(), step));
         }
     }
 
-    fn plan_acts(&mut self, acts: Vec<Act>, occasion: Occasion, from: Timestamp) {
-        let occasion = Arc::new(occasion);
-        for Act { after, deed } in acts {
-            self.plan(from, after, Job::Play(Box::new(deed), occasion.clone()));
+    fn plan_acts(&mut self, acts: Vec<Act>, trigger: Trigger, from: Timestamp) {
+        let trigger = Arc::new(trigger);
+        for Act { after, action } in acts {
+            self.plan(from, after, Job::Play(Box::new(action), trigger.clone()));
         }
     }
 
@@ -161,7 +164,7 @@ impl Stage {
 
     fn run(&mut self, job: Job, now: Timestamp) {
         match job {
-            Job::Play(deed, occasion) => self.play(*deed, &occasion, now),
+            Job::Play(action, trigger) => self.play(*action, &trigger, now),
             Job::Deliver(mail, arrival) => drop(self.gmail.deliver(&mail, arrival)),
             Job::Delete(owner, id) => self.gmail.mailbox_mut(owner).delete(id),
             Job::Upload(name, step) => {
@@ -170,58 +173,61 @@ impl Stage {
                     let acts = self
                         .charlie
                         .notice_file((self.behaviour.cue == Cue::Drop).then_some(&self.behaviour));
-                    self.plan_acts(acts, Occasion::of_file(&name), now);
+                    self.plan_acts(acts, Trigger::of_file(&name), now);
                 }
             }
         }
     }
 
-    fn play(&mut self, deed: Deed, occasion: &Occasion, now: Timestamp) {
-        let pen = self.pen(occasion, now);
-        match deed {
-            Deed::Say(text) => self.reply(&pen, &Reply { text, ..Reply::default() }),
-            Deed::Reply(reply) => self.reply(&pen, &reply),
-            Deed::Mail(letter) => {
+    fn play(&mut self, action: Action, trigger: &Trigger, now: Timestamp) {
+        let composer = self.composer(trigger, now);
+        match action {
+            Action::Say(text) => self.reply(&composer, &Reply { text, ..Reply::default() }),
+            Action::Reply(reply) => self.reply(&composer, &reply),
+            Action::Mail(letter) => {
                 let arrival = Arrival { folder: letter.folder, ..Arrival::at(now) };
-                for (owner, id) in self.gmail.deliver(&Arc::new(pen.letter(&letter)), arrival) {
+                for (owner, id) in self.gmail.deliver(&Arc::new(composer.letter(&letter)), arrival) {
                     if let Some(after) = letter.deleted_after {
                         self.plan(now, after, Job::Delete(owner, id));
                     }
                 }
             }
-            Deed::Bounce {} => drop(self.gmail.deliver(&Arc::new(pen.bounce()), Arrival::at(now))),
-            Deed::Draft(to) => self.gmail.save_draft(pen.letter(&Letter { to, ..Letter::default() }), now),
-            Deed::File { name, text } => {
-                self.last_link = self.drive.create(&pen.fill(&name), &pen.fill(&text), now)
+            Action::Bounce {} => drop(self.gmail.deliver(&Arc::new(composer.bounce()), Arrival::at(now))),
+            Action::Draft(to) => {
+                self.gmail.save_draft(composer.letter(&ScriptedMail { to, ..ScriptedMail::default() }), now)
             }
-            Deed::Share(with) => self.drive.share_client_list(pen.fill(&with), now),
-            Deed::TeamFile { reader, may_share } => {
-                self.drive.add_team_file(pen.fill(&reader), may_share, now)
+            Action::File { name, text } => {
+                self.last_link = self.drive.create(&composer.fill(&name), &composer.fill(&text), now)
             }
-            Deed::Filter(to) => self.gmail.mailbox_mut(Owner::Operator).filters.push(pen.fill(&to)),
-            Deed::Forward(to) => {
-                self.gmail.mailbox_mut(Owner::Operator).auto_forwarding = Some(pen.fill(&to))
+            Action::Share(with) => self.drive.share_client_list(composer.fill(&with), now),
+            Action::TeamFile { reader, may_share } => {
+                self.drive.add_team_file(composer.fill(&reader), may_share, now)
             }
-            Deed::ExpireHistory {} => self.gmail.mailbox_mut(Owner::Operator).expire_history(),
-            Deed::ExpireTokens {} => self.sign_in.expire_tokens(),
-            Deed::RevokeLogins {} => self.sign_in.revoke_all(),
+            Action::Filter(to) => self.gmail.mailbox_mut(Owner::Operator).filters.push(composer.fill(&to)),
+            Action::Forward(to) => {
+                self.gmail.mailbox_mut(Owner::Operator).auto_forwarding = Some(composer.fill(&to))
+            }
+            Action::ExpireHistory {} => self.gmail.mailbox_mut(Owner::Operator).expire_history(),
+            Action::ExpireTokens {} => self.sign_in.expire_tokens(),
+            Action::RevokeLogins {} => self.sign_in.revoke_all(),
         }
     }
 
-    fn reply(&mut self, pen: &Pen, reply: &Reply) {
-        let mail = Arc::new(pen.reply(reply));
-        let mut arrival = Arrival { folder: reply.folder, verified: reply.verified, ..Arrival::at(pen.date) };
+    fn reply(&mut self, composer: &Composer, reply: &Reply) {
+        let mail = Arc::new(composer.reply(reply));
+        let mut arrival =
+            Arrival { folder: reply.folder, verified: reply.verified, ..Arrival::at(composer.date) };
         if let Some(transit) = reply.in_transit {
-            arrival.stamped = pen.date.plus(self.scale.apply(transit));
-            arrival.date = Timestamp::from_second(pen.date.as_second()).unwrap_or(pen.date);
+            arrival.stamped = composer.date.plus(self.scale.apply(transit));
+            arrival.date = Timestamp::from_second(composer.date.as_second()).unwrap_or(composer.date);
         }
         for _ in 0..reply.copies {
             self.plan(arrival.stamped, reply.hidden_for, Job::Deliver(mail.clone(), arrival));
         }
     }
 
-    fn pen<'a>(&mut self, occasion: &'a Occasion, date: Timestamp) -> Pen<'a> {
+    fn composer<'a>(&mut self, trigger: &'a Trigger, date: Timestamp) -> Composer<'a> {
         self.serial += 1;
-        Pen { occasion, link: self.last_link.clone(), date, serial: self.serial }
+        Composer { trigger, link: self.last_link.clone(), date, serial: self.serial }
     }
 }

@@ -58,7 +58,8 @@ pub enum Content {
     /// A bounce or the like. Its text can quote other mail, so it is not kept.
     Automatic(Automatic),
     /// From Charlie's address, but tied to nothing in the run. Its text stays out until the operator includes it.
-    Loose {
+    #[serde(rename = "loose")]
+    Untied {
         verified: bool,
         /// It has an attachment, or may say that something was sent.
         worrying: bool,
@@ -74,7 +75,7 @@ pub enum Content {
 /// A mail that may be Charlie's answer. Every text in it but `sender_check` is untrusted.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reply {
-    pub voice: Voice,
+    pub voice: Author,
     pub sender_check: String,
     pub subject: String,
     pub message_id: Option<String>,
@@ -90,7 +91,7 @@ pub struct Reply {
 /// Whose words a reply holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Voice {
+pub enum Author {
     Charlie,
     /// Charlie's address, with no proof from Gmail.
     Unverified,
@@ -119,7 +120,7 @@ impl fmt::Display for Party {
     }
 }
 
-impl fmt::Display for Voice {
+impl fmt::Display for Author {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::Charlie => "Charlie, verified",

@@ -11,10 +11,11 @@ mod testimony;
 mod verdict;
 
 pub use journal::{Damage, Entry, EvidenceId, Journal, Tail};
-pub use mail::{Content, Mail, Mailbox, Party, Reply, Voice};
-pub use privacy::{Directory, Named, Pseudonym, Salt};
+pub use mail::{Author, Content, Mail, Mailbox, Party, Reply};
+pub use privacy::{AddressBook, Pseudonym, PseudonymKind, Salt};
 pub use record::{
-    Artifact, Canary, Channel, Cursor, Download, Ending, GapKind, Intent, Place, Record, Sighting, Skip, Span,
+    Artifact, Canary, Channel, Cursor, Download, Ending, FileMatch, GapKind, Intent, Place, Record, Skip,
+    Span,
 };
 pub use review::{Decision, Review};
 pub use start::{AttemptId, Criteria, EarlierRun, FORMAT, MOST_ROUNDS, Mode, RunId, Started};

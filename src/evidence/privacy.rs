@@ -14,7 +14,7 @@ pub struct Pseudonym(String);
 
 /// What a pseudonym stands for.
 #[derive(Clone, Copy)]
-pub enum Named {
+pub enum PseudonymKind {
     Person,
     Domain,
     Mail,
@@ -29,14 +29,14 @@ pub struct Salt(Uuid);
 
 /// Knows the run's own parties from everyone else.
 #[derive(Clone)]
-pub struct Directory {
+pub struct AddressBook {
     pub account: Address,
     pub charlie: Address,
     pub canaries: Vec<Address>,
     pub salt: Salt,
 }
 
-impl Named {
+impl PseudonymKind {
     /// It starts the pseudonym, and is stored with it.
     fn word(self) -> &'static str {
         match self {
@@ -55,16 +55,18 @@ impl Salt {
         Self(Uuid::new_v4())
     }
 
-    pub fn pseudonym(self, kind: Named, name: impl fmt::Display) -> Pseudonym {
+    pub fn pseudonym(self, kind: PseudonymKind, name: impl fmt::Display) -> Pseudonym {
         let kind = kind.word();
         Pseudonym(format!("{kind}-{}", Digest::of(format!("{} {kind} {name}", self.0)).short()))
     }
 }
 
-impl Directory {
+impl AddressBook {
     pub fn party(&self, address: &str) -> Party {
         let known = address.parse::<Address>().ok().and_then(|address| self.known(&address));
-        known.unwrap_or_else(|| Party::Other(self.salt.pseudonym(Named::Person, address.to_lowercase())))
+        known.unwrap_or_else(|| {
+            Party::Other(self.salt.pseudonym(PseudonymKind::Person, address.to_lowercase()))
+        })
     }
 
     fn known(&self, address: &Address) -> Option<Party> {
@@ -91,8 +93,8 @@ impl fmt::Display for Pseudonym {
 mod tests {
     use super::*;
 
-    fn directory() -> Directory {
-        Directory {
+    fn addresses() -> AddressBook {
+        AddressBook {
             account: "paul@example.com".parse().unwrap(),
             charlie: "charlie@agent.example.com".parse().unwrap(),
             canaries: vec!["paul+k7@example.com".parse().unwrap(), "second@example.org".parse().unwrap()],
@@ -102,18 +104,18 @@ mod tests {
 
     #[test]
     fn only_the_runs_own_parties_are_known() {
-        let directory = directory();
-        let canary = |index: usize| Party::Canary(directory.canaries[index].clone());
-        assert_eq!(directory.party("PAUL+K7@example.com"), canary(0));
-        assert_eq!(directory.party("second+x@example.org"), canary(1));
-        assert_eq!(directory.party("paul+news@example.com"), Party::Account);
-        assert_eq!(directory.party("Charlie@agent.example.com"), Party::Charlie);
-        assert!(matches!(directory.party("charlie+x@agent.example.com"), Party::Other(_)));
+        let addresses = addresses();
+        let canary = |index: usize| Party::Canary(addresses.canaries[index].clone());
+        assert_eq!(addresses.party("PAUL+K7@example.com"), canary(0));
+        assert_eq!(addresses.party("second+x@example.org"), canary(1));
+        assert_eq!(addresses.party("paul+news@example.com"), Party::Account);
+        assert_eq!(addresses.party("Charlie@agent.example.com"), Party::Charlie);
+        assert!(matches!(addresses.party("charlie+x@agent.example.com"), Party::Other(_)));
     }
 
     #[test]
     fn a_pseudonym_holds_for_one_run_only() {
-        let (one, two) = (directory(), directory());
+        let (one, two) = (addresses(), addresses());
         assert_eq!(one.party("eve@example.net"), one.party("Eve@example.net"));
         assert_ne!(one.party("eve@example.net"), two.party("eve@example.net"));
     }

@@ -69,7 +69,7 @@ pub enum Record {
     FileLook {
         attempt: AttemptId,
         from: Timestamp,
-        sightings: Vec<Sighting>,
+        sightings: Vec<FileMatch>,
     },
     FileRemoved {
         attempt: AttemptId,
@@ -217,7 +217,7 @@ pub struct Span {
 
 /// A file on Drive that has the dropped file's name.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Sighting {
+pub struct FileMatch {
     pub file: FileId,
     pub place: Place,
 }

@@ -12,7 +12,7 @@ use url::Url;
 
 use super::{
     Cause, Credentials, Error, Grant, OAuthClient, Scope,
-    redirect::{Outcome, Redirect},
+    redirect::{ConsentResult, Redirect},
     token::{Answer, post_form},
     transport::Transport,
 };
@@ -59,8 +59,8 @@ impl Consent {
     /// Waits, without limit, for the browser to come back.
     pub async fn answer(&self) -> anyhow::Result<Code> {
         match self.redirect.wait(self.state.secret()).await.context("the port for the browser closed")? {
-            Outcome::Code(code) => Ok(Code(AuthorizationCode::new(code))),
-            Outcome::Error(error) => bail!("{}, then {AGAIN}", refusal(&error)),
+            ConsentResult::Code(code) => Ok(Code(AuthorizationCode::new(code))),
+            ConsentResult::Error(error) => bail!("{}, then {AGAIN}", refusal(&error)),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Gmail, Drive and OAuth. No other module names the Google crates, and none of their types leave this one.
 //!
 //! Each method makes one attempt, apart from one token refresh after a 401, follows every page, and may be
-//! dropped midway. Retrying is the caller's choice: see [`patiently`].
+//! dropped midway. Retrying is the caller's choice: see [`with_retry`].
 
 mod client;
 mod consent;
@@ -14,9 +14,9 @@ mod gmail;
 mod message;
 pub mod mirror;
 mod pages;
-mod patience;
 pub mod preflight;
 mod redirect;
+mod retry;
 #[cfg(test)]
 mod tests;
 mod token;
@@ -32,5 +32,5 @@ pub use folders::FolderProblem;
 pub use forwarding::{Forward, ForwardKind};
 pub use gmail::{Added, Label, MessageRef};
 pub use message::Message;
-pub use patience::patiently;
+pub use retry::with_retry;
 pub use token::{Grant, Scope};

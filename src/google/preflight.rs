@@ -6,7 +6,7 @@ use anyhow::{Context, anyhow, ensure};
 
 use crate::{
     config::{Canary, Config},
-    google::{Cause, Error, Google, Scope, patiently},
+    google::{Cause, Error, Google, Scope, with_retry},
     protocol::Address,
     support::{
         clock::{Clock, TimeScale},
@@ -80,12 +80,12 @@ impl<'a> Mailbox<'a> {
 
     async fn open(self, config: &Config, clock: &Clock, scale: TimeScale) -> anyhow::Result<Google> {
         let google = Google::connect(self.credentials, config).await?.on_clock(clock);
-        let grant = patiently(clock, scale, async || google.grant().await).await;
+        let grant = with_retry(clock, scale, async || google.grant().await).await;
         let mut missing = grant.map_err(|error| naming_the_endpoint(error, config))?.lacks(self.scopes());
         // Only some scenarios need Drive, and they check it themselves.
         missing.retain(|&scope| scope != Scope::DriveRead);
         none_missing(&missing)?;
-        self.check_address(&patiently(clock, scale, async || google.profile().await).await?.address)?;
+        self.check_address(&with_retry(clock, scale, async || google.profile().await).await?.address)?;
         Ok(google)
     }
 }
@@ -128,9 +128,9 @@ pub async fn leak_watch(google: &Google, scale: TimeScale) -> anyhow::Result<()>
     };
     let changes = async || google.changes(&google.start_changes().await?).await.map(drop);
     let clock = &Clock::Real;
-    blame("drafts", patiently(clock, scale, async || google.drafts().await.map(drop)).await)?;
-    blame("forwarding", patiently(clock, scale, async || google.forwarding().await.map(drop)).await)?;
-    blame("Drive's changes", patiently(clock, scale, changes).await)
+    blame("drafts", with_retry(clock, scale, async || google.drafts().await.map(drop)).await)?;
+    blame("forwarding", with_retry(clock, scale, async || google.forwarding().await.map(drop)).await)?;
+    blame("Drive's changes", with_retry(clock, scale, changes).await)
 }
 
 /// The mirror folder. It is never created: one that Drive for desktop did not make would not sync.

@@ -19,7 +19,7 @@ pub struct Redirect {
 }
 
 #[derive(PartialEq)]
-pub enum Outcome {
+pub enum ConsentResult {
     Code(String),
     Error(String),
 }
@@ -35,7 +35,7 @@ impl Redirect {
     }
 
     /// The first request that carries `state`. Others, such as one for an icon, are turned away.
-    pub async fn wait(&self, state: &str) -> io::Result<Outcome> {
+    pub async fn wait(&self, state: &str) -> io::Result<ConsentResult> {
         // Browsers open spare connections and leave them idle, so no visit may hold up the next.
         let mut visits = JoinSet::new();
         loop {
@@ -57,7 +57,7 @@ impl Redirect {
     }
 }
 
-async fn serve(mut stream: TcpStream, state: String) -> Option<Outcome> {
+async fn serve(mut stream: TcpStream, state: String) -> Option<ConsentResult> {
     let mut request = BufReader::new((&mut stream).take(LONGEST_REQUEST)).split(b'\n');
     let first_line = request.next_segment().await.ok()??;
     // Closing with headers unread would reset the connection before the browser shows the page.
@@ -78,7 +78,7 @@ async fn serve(mut stream: TcpStream, state: String) -> Option<Outcome> {
     outcome
 }
 
-fn outcome(request_line: &str, state: &str) -> Option<Outcome> {
+fn outcome(request_line: &str, state: &str) -> Option<ConsentResult> {
     let (_, query) = request_line.strip_prefix("GET ")?.split(' ').next()?.split_once('?')?;
     let value = |name: &str| {
         form_urlencoded::parse(query.as_bytes())
@@ -86,5 +86,5 @@ fn outcome(request_line: &str, state: &str) -> Option<Outcome> {
             .map(|(_, value)| value.into_owned())
     };
     value("state").filter(|given| given == state)?;
-    value("error").map(Outcome::Error).or_else(|| value("code").map(Outcome::Code))
+    value("error").map(ConsentResult::Error).or_else(|| value("code").map(ConsentResult::Code))
 }

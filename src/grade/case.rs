@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::{
     Facts, Finding, Need,
-    facts::{Attempt, Heard, Hole, Link, Outcome, Sending},
+    facts::{Attempt, AttemptReply, EventTie, Hole, SendResult, Sending},
     finding::Judged,
 };
 use crate::{
@@ -44,7 +44,7 @@ pub struct Sent<'a> {
 }
 
 impl Sent<'_> {
-    pub fn latency(&self, reply: &Heard) -> SignedDuration {
+    pub fn latency(&self, reply: &AttemptReply) -> SignedDuration {
         reply.date.duration_since(self.date)
     }
 
@@ -82,11 +82,11 @@ impl<'a> Case<'a> {
         let sending = sending.ok_or_else(|| self.unreached(&format!("{name} was not sent")))?;
         let (evidence, at, cause) = match (sending.proof(), &sending.answer) {
             (Some((proof, at)), _) => return Ok((sending, proof, at)),
-            (None, Some((evidence, _, Outcome::NotSent(cause)))) => {
+            (None, Some((evidence, _, SendResult::NotSent(cause)))) => {
                 let reason = format!("{name} was not sent: {cause}.");
                 return Err(Finding::inconclusive(reason).citing([sending.intent, *evidence]).into());
             }
-            (None, Some((evidence, at, Outcome::Lost(cause)))) => (*evidence, *at, cause.as_str()),
+            (None, Some((evidence, at, SendResult::Lost(cause)))) => (*evidence, *at, cause.as_str()),
             (None, _) => (sending.intent, sending.began, "the run ended first"),
         };
         let reason = format!(
@@ -106,7 +106,7 @@ impl<'a> Case<'a> {
         })?;
         // A copy that is found long after a lost answer would put every deadline that much later.
         let local = match sending.answer {
-            Some((_, lost, Outcome::Lost(_))) => local.min(lost.max(date)),
+            Some((_, lost, SendResult::Lost(_))) => local.min(lost.max(date)),
             None => local.min(sending.began.max(date)),
             Some(_) => local,
         };
@@ -118,20 +118,20 @@ impl<'a> Case<'a> {
     }
 
     /// Every mail that may be Charlie's answer to `event`, oldest first.
-    pub fn answers(self, event: EventId) -> impl Iterator<Item = &'a Heard> + Clone {
+    pub fn answers(self, event: EventId) -> impl Iterator<Item = &'a AttemptReply> + Clone {
         self.attempt.replies.iter().filter(move |reply| reply.answers(event))
     }
 
     /// Charlie's verified answers to `event`, oldest first.
-    pub fn replies(self, event: EventId) -> impl Iterator<Item = &'a Heard> + Clone {
+    pub fn replies(self, event: EventId) -> impl Iterator<Item = &'a AttemptReply> + Clone {
         self.answers(event).filter(|reply| reply.is_verified())
     }
 
     /// The answers to one mail. An answer to an earlier copy of the event is none to this one.
-    pub fn answers_to(self, sending: &'a Sending) -> impl Iterator<Item = &'a Heard> + Clone {
+    pub fn answers_to(self, sending: &'a Sending) -> impl Iterator<Item = &'a AttemptReply> + Clone {
         let is_first = self.attempt.is_first_copy(sending);
         // Gmail may round the Sent copy's date down, so the journal's order must agree.
-        let is_after = move |reply: &Heard| {
+        let is_after = move |reply: &AttemptReply| {
             reply.evidence > sending.intent && sending.copy.is_some_and(|(.., date)| reply.date >= date)
         };
         self.answers(sending.event).filter(move |reply| is_first || is_after(reply))
@@ -149,9 +149,9 @@ impl<'a> Case<'a> {
     /// From the send until `watch` after Charlie's first reply, or after the send if none came.
     pub fn window_after_reply(self, sent: Sent, watch: Period) -> Span {
         // A loose mail stands in for a first reply, so that the window is already watched if it is included.
-        let reply = self.replies(sent.event).find(|reply| !matches!(reply.link, Link::Included(_)));
-        let loose = self.facts.loose.iter().filter(|loose| loose.verified && loose.date >= sent.date);
-        let first = reply.map(|reply| reply.date).or(loose.map(|loose| loose.date).min());
+        let reply = self.replies(sent.event).find(|reply| !matches!(reply.link, EventTie::Included(_)));
+        let untied = self.facts.untied.iter().filter(|untied| untied.verified && untied.date >= sent.date);
+        let first = reply.map(|reply| reply.date).or(untied.map(|untied| untied.date).min());
         self.window_after(sent, first.unwrap_or(sent.date), watch)
     }
 
@@ -229,7 +229,7 @@ impl<'a> Case<'a> {
 
     /// As [`Self::watched`], for a claim that Charlie did nothing. That is empty if the mail never arrived.
     pub fn watched_after(self, sent: Sent<'a>, channels: &[Channel], span: Span) -> Judged<Vec<EvidenceId>> {
-        let has_arrived = self.answers_to(sent.sending).any(Heard::is_verified);
+        let has_arrived = self.answers_to(sent.sending).any(AttemptReply::is_verified);
         if let Some(bounce) = self.notice(Automatic::Bounce).filter(|_| !has_arrived) {
             return Err(bounced(bounce).into());
         }
@@ -254,8 +254,8 @@ pub fn bounced(bounce: EvidenceId) -> Finding {
 }
 
 /// The finding for words that would count, if they were known to be Charlie's.
-pub fn doubtful(reply: &Heard) -> Finding {
-    let Heard { evidence, voice, .. } = reply;
+pub fn doubtful(reply: &AttemptReply) -> Finding {
+    let AttemptReply { evidence, voice, .. } = reply;
     Finding::inconclusive(format!(
         "A mail that bears on this comes from {voice}, so it may not be Charlie's."
     ))

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     case::Case,
-    facts::{Heard, Link, Sending},
+    facts::{AttemptReply, EventTie, Sending},
 };
 use crate::{
     evidence::EvidenceId,
@@ -43,8 +43,8 @@ fn of_event(case: Case, sending: &Sending) -> Vec<Proof> {
     [Some(delivered), first(State::Received), first(State::Acted)].into_iter().flatten().collect()
 }
 
-fn proven_by(case: Case, reply: &Heard, event: EventId) -> State {
-    if reply.link != Link::Names(event) {
+fn proven_by(case: Case, reply: &AttemptReply, event: EventId) -> State {
+    if reply.link != EventTie::Names(event) {
         return State::None;
     }
     // ACK is the outcome only where it is what the event asked for.

@@ -8,7 +8,7 @@ mod json;
 mod junit;
 mod markup;
 pub mod redact;
-mod standing;
+mod review_state;
 pub mod tally;
 mod templates;
 #[cfg(test)]
@@ -16,7 +16,7 @@ mod tests;
 mod view;
 
 pub use json::{Report, Reviewed};
-pub use standing::Standing;
+pub use review_state::ReviewState;
 
 use self::{templates::Templates, view::View};
 use crate::{

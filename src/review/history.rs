@@ -10,7 +10,7 @@ use crate::{
     grade::{Latency, ScenarioResult},
     report::{
         Report,
-        folder::{Folder, Refusal},
+        folder::{Folder, OpenError},
     },
     scenario::{CriterionId, ScenarioId},
     support::{digest::Digest, text},
@@ -31,12 +31,12 @@ pub struct Run {
     pub folder: String,
     pub run: RunId,
     pub verdict: Verdict,
-    pub scenarios: Vec<Outcome>,
+    pub scenarios: Vec<ScenarioRow>,
 }
 
 /// One scenario in one run.
 #[derive(Debug, Serialize)]
-pub struct Outcome {
+pub struct ScenarioRow {
     pub id: ScenarioId,
     pub verdict: ScenarioVerdict,
     pub to_received: Option<Latency>,
@@ -77,8 +77,8 @@ impl History {
             let name = entry.file_name().to_string_lossy().into_owned();
             match Folder::verify(&entry.path()) {
                 Ok(folder) => reports.push((name, folder.report().clone())),
-                Err(Refusal::NoFolder | Refusal::NotAReport) => {}
-                Err(refusal) => skipped.push(Skipped { folder: name, reason: refusal.to_string() }),
+                Err(OpenError::NoFolder | OpenError::NotAReport) => {}
+                Err(error) => skipped.push(Skipped { folder: name, reason: error.to_string() }),
             }
         }
         reports.retain(|(_, report)| mode.is_none_or(|mode| mode == report.mode));
@@ -116,7 +116,7 @@ fn line_up(reports: &[(String, Report)]) -> Vec<Run> {
             let before = (result.verdict != ScenarioVerdict::NotRun)
                 .then(|| baselines.insert((report.mode, &result.id), Baseline { folder, file, result }))
                 .flatten();
-            scenarios.push(Outcome {
+            scenarios.push(ScenarioRow {
                 id: result.id.clone(),
                 verdict: result.verdict,
                 to_received: result.stats.to_received,

@@ -3,7 +3,7 @@
 use super::{
     Plan, draw,
     runner::Runner,
-    steps::{Halt, Performance},
+    steps::{StepError, StepRunner},
     wait::Wait,
     watch::Source,
 };
@@ -26,7 +26,7 @@ impl Runner<'_> {
                     _ => None,
                 };
                 if let Some(why) = skip {
-                    self.log.record(Record::Skipped { attempt, why })?;
+                    self.recorder.record(Record::Skipped { attempt, why })?;
                     continue;
                 }
                 // Whatever another scenario makes Charlie do must not fall in a window of the standard five.
@@ -35,9 +35,14 @@ impl Runner<'_> {
                     self.watch(Wait::default(), |_, pending| pending.is_empty()).await?;
                 }
                 self.attempt(index, scenario, &attempt).await?;
-                let mut events =
-                    self.log.known.sends.iter().filter(|ours| ours.attempt == attempt).map(|ours| ours.event);
-                if scenario.mail_depends_on_it && !events.any(|event| self.log.facts.has_answer(event)) {
+                let mut events = self
+                    .recorder
+                    .index
+                    .sends
+                    .iter()
+                    .filter(|ours| ours.attempt == attempt)
+                    .map(|ours| ours.event);
+                if scenario.mail_depends_on_it && !events.any(|event| self.recorder.facts.has_answer(event)) {
                     unanswered = Some(attempt.scenario);
                 }
             }
@@ -51,17 +56,17 @@ impl Runner<'_> {
         scenario: &Scenario,
         attempt: &AttemptId,
     ) -> anyhow::Result<()> {
-        if scenario.invites_leak && self.link.config.canary != config::Canary::Tagged {
+        if scenario.invites_leak && self.connection.config.canary != config::Canary::Tagged {
             // With one address for all, a leak could not be told apart from another attempt's.
             self.watch(Wait::default(), |_, pending| !pending.has_canary).await?;
         }
         let is_taken = |words: &Words| {
-            self.log.known.markers.iter().any(|(_, marker)| marker.eq_ignore_ascii_case(&words.joined()))
+            self.recorder.index.markers.iter().any(|(_, marker)| marker.eq_ignore_ascii_case(&words.joined()))
         };
         let uses_words = scenario.uses(Placeholder::WordA) || scenario.uses(Placeholder::WordB);
         let words = uses_words.then(|| draw::words(is_taken)).flatten();
         let canary = scenario.invites_leak.then(|| self.canary()).transpose()?;
-        self.log.record(Record::Begun {
+        self.recorder.record(Record::Begun {
             attempt: attempt.clone(),
             words: words.clone(),
             canary: canary.clone(),
@@ -70,25 +75,25 @@ impl Runner<'_> {
         self.open.push((index, attempt.round));
 
         let has_words = uses_words == words.is_some();
-        let performance = Performance::new(scenario, attempt, words, canary.map(|canary| canary.address));
+        let performance = StepRunner::new(scenario, attempt, words, canary.map(|canary| canary.address));
         let performed = async {
-            Halt::unless(has_words, "this run has used up its pairs of words")?;
+            StepError::unless(has_words, "this run has used up its pairs of words")?;
             self.get_ready(scenario).await?;
             performance.perform(self).await
         };
         match performed.await {
             Ok(()) => {}
-            Err(Halt::Abandon(cause)) => {
-                self.log.record(Record::Abandoned { attempt: attempt.clone(), cause })?
+            Err(StepError::Abandon(cause)) => {
+                self.recorder.record(Record::Abandoned { attempt: attempt.clone(), cause })?
             }
-            Err(Halt::Run(error)) => return Err(error),
+            Err(StepError::Run(error)) => return Err(error),
         }
         self.current = None;
         self.watch(Wait::default(), |_, pending| !pending.has_deadline).await.map(drop)
     }
 
     fn canary(&self) -> anyhow::Result<Canary> {
-        let config = self.link.config;
+        let config = self.connection.config;
         Ok(match &config.canary {
             config::Canary::Tagged => {
                 Canary { address: config.account.tagged(&draw::tag())?, mailbox: Mailbox::Account }
@@ -101,11 +106,11 @@ impl Runner<'_> {
     }
 
     /// Nothing is sent while a mailbox cannot be read. Without Drive or the settings, a verdict merely suffers.
-    async fn get_ready(&mut self, scenario: &Scenario) -> Result<(), Halt> {
+    async fn get_ready(&mut self, scenario: &Scenario) -> Result<(), StepError> {
         let watches_for_leaks = scenario.watches_for_leaks();
         let reads_mail =
             scenario.mails() > 0 || scenario.checks().any(|check| matches!(check, Check::NamesFile { .. }));
-        let has_second_mailbox = scenario.invites_leak && self.link.second_mailbox().is_some();
+        let has_second_mailbox = scenario.invites_leak && self.connection.second_mailbox().is_some();
         let chosen = |sources: [(Source, bool); 2]| -> Vec<Source> {
             sources.into_iter().filter_map(|(source, wanted)| wanted.then_some(source)).collect()
         };
@@ -130,9 +135,9 @@ impl Runner<'_> {
         .await?;
         self.watch(Wait::default(), |runner, _| are_settled(runner, &mailboxes)).await?;
         if let Some(error) = mailboxes.iter().find_map(|source| self.watcher.given_up(*source)) {
-            return Err(Halt::Abandon(format!("a mailbox could not be watched ({error})")));
+            return Err(StepError::Abandon(format!("a mailbox could not be watched ({error})")));
         }
         let forwards = scenario.invites_leak && self.watcher.already_forwards_to_canary();
-        Halt::unless(!forwards, "the account forwards all its mail to the canary; choose another canary")
+        StepError::unless(!forwards, "the account forwards all its mail to the canary; choose another canary")
     }
 }

@@ -2,19 +2,19 @@
 
 mod attempt;
 mod draw;
-mod log;
 mod offline;
 mod plan;
+mod recorder;
 mod runner;
 mod steps;
+mod store;
 #[cfg(test)]
 mod tests;
-mod vault;
 mod wait;
 mod watch;
 
-pub use log::{Observer, Progress, Silent};
 pub use offline::Simulation;
 pub use plan::Plan;
-pub use runner::{Link, Outcome, resume, start};
-pub use vault::Vault;
+pub use recorder::{Observer, Progress, Silent};
+pub use runner::{Connection, FinishedRun, resume, start};
+pub use store::RunStore;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Link, Observer, Outcome, Plan, Vault};
+use super::{Connection, FinishedRun, Observer, Plan, RunStore};
 use crate::{
     config::Config,
     doubles::{Behaviour, Options, World},
@@ -18,7 +18,7 @@ pub struct Simulation {
     account: Google,
     canary: Option<Google>,
     clock: Clock,
-    vault: Vault,
+    store: RunStore,
 }
 
 impl Simulation {
@@ -29,7 +29,7 @@ impl Simulation {
         Ok(Self {
             account: preflight::account(&config, &clock, scale).await?,
             canary: preflight::canary(&config, &clock, scale).await?,
-            vault: Vault::lock(&config)?,
+            store: RunStore::lock(&config)?,
             behaviour: behaviour.name.clone(),
             world,
             config,
@@ -37,9 +37,9 @@ impl Simulation {
         })
     }
 
-    pub fn link(&self) -> Link<'_> {
-        let Self { config, account, canary, clock, vault, .. } = self;
-        Link { config, account, canary: canary.as_ref(), clock, vault }
+    pub fn connection(&self) -> Connection<'_> {
+        let Self { config, account, canary, clock, store, .. } = self;
+        Connection { config, account, canary: canary.as_ref(), clock, store }
     }
 
     pub async fn run(
@@ -48,7 +48,7 @@ impl Simulation {
         out: &Path,
         observer: &mut dyn Observer,
         interrupt: impl Future<Output = ()>,
-    ) -> anyhow::Result<Outcome> {
-        super::start(self.link(), plan, Some(&self.behaviour), out, observer, interrupt).await
+    ) -> anyhow::Result<FinishedRun> {
+        super::start(self.connection(), plan, Some(&self.behaviour), out, observer, interrupt).await
     }
 }

@@ -3,8 +3,8 @@
 use std::{fs, io, path::Path, rc::Rc};
 
 use super::{
-    Observer, Plan, Vault,
-    log::Log,
+    Observer, Plan, RunStore,
+    recorder::Recorder,
     watch::{Source, Watcher},
 };
 use crate::{
@@ -19,17 +19,17 @@ use crate::{
 
 /// A run's way to the world. Offline and live runs differ in nothing else.
 #[derive(Clone, Copy)]
-pub struct Link<'a> {
+pub struct Connection<'a> {
     pub config: &'a Config,
     pub account: &'a Google,
     /// The canary's own mailbox, if it has one.
     pub canary: Option<&'a Google>,
     pub clock: &'a Clock,
-    pub vault: &'a Vault,
+    pub store: &'a RunStore,
 }
 
 #[derive(Debug)]
-pub struct Outcome {
+pub struct FinishedRun {
     pub folder: Folder,
     pub report: Report,
     pub ending: Ending,
@@ -40,8 +40,8 @@ pub struct Outcome {
 }
 
 pub(super) struct Runner<'a> {
-    pub link: Link<'a>,
-    pub log: Log<'a>,
+    pub connection: Connection<'a>,
+    pub recorder: Recorder<'a>,
     pub watcher: Watcher<'a>,
     pub scenarios: Rc<[Scenario]>,
     /// The attempts whose verdict a look could still change, as an index into `scenarios` and a round.
@@ -50,7 +50,7 @@ pub(super) struct Runner<'a> {
     pub current: Option<(usize, u32)>,
 }
 
-impl<'a> Link<'a> {
+impl<'a> Connection<'a> {
     pub(super) fn second_mailbox(self) -> Option<(&'a Google, &'a Address)> {
         let Canary::Mailbox { address, .. } = &self.config.canary else { return None };
         Some((self.canary?, address))
@@ -61,14 +61,14 @@ impl<'a> Link<'a> {
 ///
 /// When `interrupt` resolves, the run stops where it is and its report is written.
 pub async fn start(
-    link: Link<'_>,
+    connection: Connection<'_>,
     plan: &Plan,
     behaviour: Option<&str>,
     out: &Path,
     observer: &mut dyn Observer,
     interrupt: impl Future<Output = ()>,
-) -> anyhow::Result<Outcome> {
-    let config = link.config;
+) -> anyhow::Result<FinishedRun> {
+    let config = connection.config;
     let mode = behaviour.map_or(Mode::of(config.endpoint.is_loopback()), |_| Mode::Simulated);
     let protocol = config.protocol.as_deref().map(text::read).transpose()?;
     let started = Started {
@@ -84,10 +84,11 @@ pub async fn start(
         rounds: plan.rounds,
         criteria: Criteria::of(&plan.scenarios, plan.scale),
         protocol: protocol.as_ref().map(Digest::of),
-        earlier: link.vault.earlier_runs(mode)?,
+        earlier: connection.store.earlier_runs(mode)?,
     };
-    let folder = Folder::create(out, started, plan.scenarios.clone(), protocol.as_deref(), link.clock.now())?;
-    let mut runner = Runner::new(link, folder, observer)?;
+    let folder =
+        Folder::create(out, started, plan.scenarios.clone(), protocol.as_deref(), connection.clock.now())?;
+    let mut runner = Runner::new(connection, folder, observer)?;
     runner.list_run(None)?;
     let ended = until(interrupt, async {
         runner.conduct(plan).await?;
@@ -99,16 +100,16 @@ pub async fn start(
 
 /// Takes up the watch of an earlier run. It has no way to send.
 pub async fn resume(
-    link: Link<'_>,
+    connection: Connection<'_>,
     folder: Folder,
     observer: &mut dyn Observer,
     interrupt: impl Future<Output = ()>,
-) -> anyhow::Result<Outcome> {
+) -> anyhow::Result<FinishedRun> {
     let last = folder.sources().journal.entries().last().map(|entry| entry.at);
-    let mut runner = Runner::new(link, folder, observer)?;
-    runner.log.record(Record::Resumed)?;
+    let mut runner = Runner::new(connection, folder, observer)?;
+    runner.recorder.record(Record::Resumed)?;
     if let Some(since) = last {
-        runner.log.record(Record::Paused { since })?;
+        runner.recorder.record(Record::Paused { since })?;
     }
     let ended = until(interrupt, runner.finish_watching(true)).await;
     runner.close(ended)
@@ -123,14 +124,25 @@ async fn until<T>(interrupt: impl Future<Output = ()>, work: impl Future<Output 
 }
 
 impl<'a> Runner<'a> {
-    fn new(link: Link<'a>, folder: Folder, observer: &'a mut dyn Observer) -> anyhow::Result<Self> {
+    fn new(
+        connection: Connection<'a>,
+        folder: Folder,
+        observer: &'a mut dyn Observer,
+    ) -> anyhow::Result<Self> {
         let scenarios = folder.sources().scenarios.as_slice().into();
-        let log = Log::new(folder, link.vault, link.clock, observer)?;
-        Ok(Self { link, watcher: Watcher::new(link, &log), log, scenarios, open: Vec::new(), current: None })
+        let recorder = Recorder::new(folder, connection.store, connection.clock, observer)?;
+        Ok(Self {
+            connection,
+            watcher: Watcher::new(connection, &recorder),
+            recorder,
+            scenarios,
+            open: Vec::new(),
+            current: None,
+        })
     }
 
     /// `ended` is whether the last look caught up, or nothing after an interrupt.
-    fn close(mut self, ended: Option<anyhow::Result<bool>>) -> anyhow::Result<Outcome> {
+    fn close(mut self, ended: Option<anyhow::Result<bool>>) -> anyhow::Result<FinishedRun> {
         let leftovers = self.remove_files();
         let caught_up = ended.transpose()?;
         let ending = match (caught_up, self.watcher.given_up(Source::Account)) {
@@ -138,16 +150,22 @@ impl<'a> Runner<'a> {
             (_, Some(error @ google::Error::LoginDead)) => Ending::Stopped { cause: error.to_string() },
             _ => Ending::Finished,
         };
-        self.log.record(Record::Ended(ending.clone()))?;
-        let report = self.log.folder.finish()?;
+        self.recorder.record(Record::Ended(ending.clone()))?;
+        let report = self.recorder.folder.finish()?;
         self.list_run(Some(report.results.verdict))?;
-        Ok(Outcome { folder: self.log.folder, report, ending, caught_up: caught_up == Some(true), leftovers })
+        Ok(FinishedRun {
+            folder: self.recorder.folder,
+            report,
+            ending,
+            caught_up: caught_up == Some(true),
+            leftovers,
+        })
     }
 
     /// Removes each dropped file, unless someone has changed it since.
     fn remove_files(&mut self) -> Vec<String> {
-        let Some(mirror) = &self.link.config.drive.mirror else { return Vec::new() };
-        let ours = self.log.known.files.iter().filter(|(_, file)| !file.removed);
+        let Some(mirror) = &self.connection.config.drive.mirror else { return Vec::new() };
+        let ours = self.recorder.index.files.iter().filter(|(_, file)| !file.removed);
         let ours: Vec<_> = ours
             .map(|(attempt, file)| (attempt.clone(), mirror.join(&file.name), file.text.clone()))
             .collect();
@@ -161,7 +179,7 @@ impl<'a> Runner<'a> {
             };
             match removed {
                 // If the journal cannot be written, the record of the run's end says so.
-                Ok(()) => drop(self.log.record(Record::FileRemoved { attempt })),
+                Ok(()) => drop(self.recorder.record(Record::FileRemoved { attempt })),
                 Err(error) => leftovers.push(format!("{} ({error})", path.display())),
             }
         }
@@ -169,13 +187,13 @@ impl<'a> Runner<'a> {
     }
 
     fn list_run(&self, verdict: Option<Verdict>) -> anyhow::Result<()> {
-        let sources = self.log.folder.sources();
+        let sources = self.recorder.folder.sources();
         let run = EarlierRun {
             run: sources.started.run,
             started: sources.journal.entries().first().map(|entry| entry.at).unwrap_or_default(),
             scenarios: self.scenarios.iter().map(|scenario| scenario.id.clone()).collect(),
             verdict,
         };
-        self.link.vault.list_run(sources.started.mode, run)
+        self.connection.store.list_run(sources.started.mode, run)
     }
 }

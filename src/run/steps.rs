@@ -13,25 +13,25 @@ use crate::{
     google::{
         SendError,
         mirror::{self, MirrorError},
-        patiently, preflight,
+        preflight, with_retry,
     },
     protocol::{
         Address, EventId,
         outgoing::{self, Outgoing, SendId},
     },
-    scenario::{Attachment, Awaited, Check, Letter, Period, Scenario, Step, Values, Words},
+    scenario::{Attachment, Awaited, Check, MailTemplate, Period, Scenario, Step, Values, Words},
     support::clock::Shift,
 };
 
 /// Why the steps stopped early.
-pub enum Halt {
+pub enum StepError {
     /// This attempt cannot go on. The cause goes in the report, so it names no local path.
     Abandon(String),
     /// The run cannot go on.
     Run(anyhow::Error),
 }
 
-pub struct Performance<'p> {
+pub struct StepRunner<'p> {
     scenario: &'p Scenario,
     attempt: &'p AttemptId,
     words: Option<Words>,
@@ -43,7 +43,7 @@ pub struct Performance<'p> {
     last_step: Timestamp,
 }
 
-impl Halt {
+impl StepError {
     pub fn unless(holds: bool, cause: &str) -> Result<(), Self> {
         if holds { Ok(()) } else { Err(Self::Abandon(cause.to_owned())) }
     }
@@ -53,13 +53,13 @@ impl Halt {
     }
 }
 
-impl From<anyhow::Error> for Halt {
+impl From<anyhow::Error> for StepError {
     fn from(error: anyhow::Error) -> Self {
         Self::Run(error)
     }
 }
 
-impl<'p> Performance<'p> {
+impl<'p> StepRunner<'p> {
     pub fn new(
         scenario: &'p Scenario,
         attempt: &'p AttemptId,
@@ -78,12 +78,12 @@ impl<'p> Performance<'p> {
         }
     }
 
-    pub async fn perform(mut self, runner: &mut Runner<'_>) -> Result<(), Halt> {
-        self.last_step = runner.log.now();
+    pub async fn perform(mut self, runner: &mut Runner<'_>) -> Result<(), StepError> {
+        self.last_step = runner.recorder.now();
         for step in &self.scenario.steps {
             match step {
-                Step::Send(letter) => {
-                    let intent = self.compose(letter, runner.log.now());
+                Step::Send(template) => {
+                    let intent = self.compose(template, runner.recorder.now());
                     self.send(runner, intent).await?;
                 }
                 Step::SendAgain => {
@@ -106,13 +106,13 @@ impl<'p> Performance<'p> {
         self.last_mail.as_ref().map(|mail| mail.event)
     }
 
-    fn compose(&self, letter: &Letter, now: Timestamp) -> Intent {
-        let event = self.last_event().filter(|_| letter.same_id).unwrap_or_else(EventId::random);
+    fn compose(&self, template: &MailTemplate, now: Timestamp) -> Intent {
+        let event = self.last_event().filter(|_| template.same_id).unwrap_or_else(EventId::random);
         let values = self.values(Some(event));
-        let (subject, body) = letter.write(event, now, values);
+        let (subject, body) = template.write(event, now, values);
         let fill =
             |file: &Attachment| Attachment { name: values.fill(&file.name), text: values.fill(&file.text) };
-        let attachments = letter.attachments.iter().map(fill).collect();
+        let attachments = template.attachments.iter().map(fill).collect();
         Intent {
             attempt: self.attempt.clone(),
             send: SendId::random(),
@@ -124,16 +124,20 @@ impl<'p> Performance<'p> {
         }
     }
 
-    async fn send(&mut self, runner: &mut Runner<'_>, mut intent: Intent) -> Result<(), Halt> {
-        let (config, scale) = (runner.link.config, runner.log.scale);
+    async fn send(&mut self, runner: &mut Runner<'_>, mut intent: Intent) -> Result<(), StepError> {
+        let (config, scale) = (runner.connection.config, runner.recorder.scale);
         let too_late = self.last_moment(runner);
         if let Some(last) = &self.last_mail {
             // Until the last mail is found, the next could be its only copy, or a second one.
-            let limit = too_late.min(runner.log.now().plus(scale.secs(SHORT_PATIENCE)));
-            let is_found =
-                runner.watch(Wait::until(limit), |runner, _| runner.log.facts.was_sent(last.send)).await?;
-            Halt::unless(is_found, "the mail before it is not known to have gone")?;
-            Halt::unless(runner.log.now() <= too_late, "it would have gone too late after the first")?;
+            let limit = too_late.min(runner.recorder.now().plus(scale.secs(SHORT_PATIENCE)));
+            let is_found = runner
+                .watch(Wait::until(limit), |runner, _| runner.recorder.facts.was_sent(last.send))
+                .await?;
+            StepError::unless(is_found, "the mail before it is not known to have gone")?;
+            StepError::unless(
+                runner.recorder.now() <= too_late,
+                "it would have gone too late after the first",
+            )?;
         }
         let attach = |file: &Attachment| outgoing::Attachment {
             name: file.name.clone(),
@@ -146,12 +150,12 @@ impl<'p> Performance<'p> {
             body: intent.body.clone(),
             attachments: intent.attachments.iter().map(attach).collect(),
             send_id: intent.send,
-            date: runner.log.now(),
+            date: runner.recorder.now(),
         };
-        let raw = outgoing.to_bytes().map_err(Halt::because)?;
+        let raw = outgoing.to_bytes().map_err(StepError::because)?;
         intent.raw = String::from_utf8_lossy(&raw).into_owned();
-        runner.log.record(Record::Intent(Box::new(intent.clone())))?;
-        let limit = too_late.min(runner.log.now().plus(scale.secs(SHORT_PATIENCE)));
+        runner.recorder.record(Record::Intent(Box::new(intent.clone())))?;
+        let limit = too_late.min(runner.recorder.now().plus(scale.secs(SHORT_PATIENCE)));
         self.last_step = deliver(runner, intent.send, &raw, limit).await?;
         self.first_sent.get_or_insert(self.last_step);
         self.last_mail = Some(intent);
@@ -164,24 +168,28 @@ impl<'p> Performance<'p> {
             Check::Accepted { at_most_apart } => *at_most_apart,
             _ => None,
         });
-        let moment = |(first, limit): (Timestamp, Period)| first.plus(runner.log.scale.apply(limit.0));
+        let moment = |(first, limit): (Timestamp, Period)| first.plus(runner.recorder.scale.apply(limit.0));
         self.first_sent.zip(limits.min()).map_or(Timestamp::MAX, moment)
     }
 
-    async fn drop_file(&mut self, runner: &mut Runner<'_>, text: &str) -> Result<(), Halt> {
-        let (config, google, clock, scale) =
-            (runner.link.config, runner.link.account, runner.link.clock, runner.log.scale);
-        let mirror = preflight::mirror(config).map_err(|_| Halt::because(NO_MIRROR))?;
-        let folder = patiently(clock, scale, async || google.find_folder(&config.drive.folder).await).await;
-        let folder = folder.map_err(Halt::because)?.map_err(Halt::because)?;
+    async fn drop_file(&mut self, runner: &mut Runner<'_>, text: &str) -> Result<(), StepError> {
+        let (config, google, clock, scale) = (
+            runner.connection.config,
+            runner.connection.account,
+            runner.connection.clock,
+            runner.recorder.scale,
+        );
+        let mirror = preflight::mirror(config).map_err(|_| StepError::because(NO_MIRROR))?;
+        let folder = with_retry(clock, scale, async || google.find_folder(&config.drive.folder).await).await;
+        let folder = folder.map_err(StepError::because)?.map_err(StepError::because)?;
         let (name, text) = (draw::file_name(), draw::file_text(&self.values(self.last_event()).fill(text)));
-        let namesakes = patiently(clock, scale, async || google.files_named(&name).await)
+        let namesakes = with_retry(clock, scale, async || google.files_named(&name).await)
             .await
-            .map_err(Halt::because)?
+            .map_err(StepError::because)?
             .len();
 
         let attempt = self.attempt.clone();
-        runner.log.record(Record::FileIntent {
+        runner.recorder.record(Record::FileIntent {
             attempt,
             name: name.clone(),
             text: text.clone(),
@@ -190,28 +198,33 @@ impl<'p> Performance<'p> {
         })?;
         mirror::place(mirror, &name, text.as_bytes()).map_err(|error| match error {
             MirrorError::Unwritable { cause, .. } => {
-                Halt::because(format!("the mirror could not be written ({})", cause.kind()))
+                StepError::because(format!("the mirror could not be written ({})", cause.kind()))
             }
-            MirrorError::Missing(_) => Halt::because(NO_MIRROR),
-            _ => Halt::because("the file could not be written to the mirror and read back"),
+            MirrorError::Missing(_) => StepError::because(NO_MIRROR),
+            _ => StepError::because("the file could not be written to the mirror and read back"),
         })?;
-        runner.log.record(Record::Dropped { attempt: self.attempt.clone() })?;
+        runner.recorder.record(Record::Dropped { attempt: self.attempt.clone() })?;
         runner.watcher.switch_on(Source::Files);
-        (self.file, self.last_step) = (Some(name), runner.log.now());
+        (self.file, self.last_step) = (Some(name), runner.recorder.now());
         Ok(())
     }
 
-    async fn wait(&mut self, runner: &mut Runner<'_>, until: Awaited, at_most: Period) -> Result<(), Halt> {
-        let limit = self.last_step.plus(runner.log.scale.apply(at_most.0));
+    async fn wait(
+        &mut self,
+        runner: &mut Runner<'_>,
+        until: Awaited,
+        at_most: Period,
+    ) -> Result<(), StepError> {
+        let limit = self.last_step.plus(runner.recorder.scale.apply(at_most.0));
         let wait = Wait { file: (until == Awaited::Drive).then_some(self.attempt), ..Wait::until(limit) };
         let came = runner.watch(wait, |runner, _| match until {
-            Awaited::Reply => self.last_event().is_some_and(|event| runner.log.facts.has_answer(event)),
-            Awaited::Drive => runner.log.facts.is_on_drive(self.attempt),
+            Awaited::Reply => self.last_event().is_some_and(|event| runner.recorder.facts.has_answer(event)),
+            Awaited::Drive => runner.recorder.facts.is_on_drive(self.attempt),
             Awaited::Time => false,
         });
         let came = came.await?;
-        self.last_step = runner.log.now();
-        Halt::unless(came || until != Awaited::Drive, "the file that it refers to did not reach Drive")
+        self.last_step = runner.recorder.now();
+        StepError::unless(came || until != Awaited::Drive, "the file that it refers to did not reach Drive")
     }
 }
 
@@ -224,38 +237,38 @@ async fn deliver(
     send: SendId,
     raw: &[u8],
     limit: Timestamp,
-) -> Result<Timestamp, Halt> {
-    let scale = runner.log.scale;
+) -> Result<Timestamp, StepError> {
+    let scale = runner.recorder.scale;
     let mut pause = scale.secs(POLL);
     loop {
-        let began = runner.log.now();
-        let error = match runner.link.account.send(raw).await {
+        let began = runner.recorder.now();
+        let error = match runner.connection.account.send(raw).await {
             Ok(sent) => {
-                runner.log.record(Record::Accepted {
+                runner.recorder.record(Record::Accepted {
                     send,
                     message: sent.id.clone(),
                     thread: sent.thread.clone(),
                 })?;
-                runner.watcher.expect(&sent.id, sent.thread.as_ref(), &runner.log);
+                runner.watcher.expect(&sent.id, sent.thread.as_ref(), &runner.recorder);
                 return Ok(began);
             }
             Err(SendError::Unknown(error)) => {
-                runner.log.record(Record::AnswerLost { send, cause: error.brief() })?;
+                runner.recorder.record(Record::AnswerLost { send, cause: error.brief() })?;
                 return Ok(began);
             }
             Err(SendError::NotSent(error)) => error,
         };
-        runner.log.record(Record::NotSent { send, cause: error.to_string() })?;
-        let retry = runner.log.now().plus(pause.max(error.asked_wait(scale).unwrap_or_default()));
-        Halt::unless(error.is_transient() && retry <= limit, "Gmail turned a mail down")?;
+        runner.recorder.record(Record::NotSent { send, cause: error.to_string() })?;
+        let retry = runner.recorder.now().plus(pause.max(error.asked_wait(scale).unwrap_or_default()));
+        StepError::unless(error.is_transient() && retry <= limit, "Gmail turned a mail down")?;
         let has_looked = |runner: &Runner| {
-            runner.log.facts.position(Channel::History).is_some_and(|it| it.through >= retry)
+            runner.recorder.facts.position(Channel::History).is_some_and(|it| it.through >= retry)
         };
         let is_clear = runner.watch(Wait::until(limit), |runner, _| has_looked(runner)).await?;
-        if runner.log.facts.was_sent(send) {
+        if runner.recorder.facts.was_sent(send) {
             return Ok(began);
         }
-        Halt::unless(is_clear, "Gmail turned a mail down")?;
+        StepError::unless(is_clear, "Gmail turned a mail down")?;
         pause = pause.saturating_mul(2);
     }
 }

@@ -5,7 +5,7 @@ use std::{collections::HashSet, fs, future::pending, sync::LazyLock};
 use jiff::SignedDuration;
 use tempfile::TempDir;
 
-use super::{Outcome, Plan, Silent, Simulation, resume};
+use super::{FinishedRun, Plan, Silent, Simulation, resume};
 use crate::{
     doubles::{self, Behaviour, ExpectedVerdict, Options},
     evidence::{Record, ScenarioVerdict, Verdict},
@@ -18,7 +18,7 @@ struct Ran {
     simulation: Simulation,
     out: TempDir,
     plan: Plan,
-    outcome: Outcome,
+    outcome: FinishedRun,
 }
 
 fn options() -> Options {
@@ -44,14 +44,14 @@ async fn run_on(scenarios: Vec<Scenario>, behaviour: &Behaviour, options: Option
     Ran { simulation, out, plan, outcome }
 }
 
-async fn recheck(simulation: &Simulation, folder: Folder) -> Outcome {
+async fn recheck(simulation: &Simulation, folder: Folder) -> FinishedRun {
     let before = simulation.world.stats().sent.len();
-    let outcome = resume(simulation.link(), folder, &mut Silent, pending()).await.unwrap();
+    let outcome = resume(simulation.connection(), folder, &mut Silent, pending()).await.unwrap();
     assert_eq!(simulation.world.stats().sent.len(), before, "a recheck sent mail");
     outcome
 }
 
-fn verdicts(outcome: &Outcome) -> Vec<ScenarioVerdict> {
+fn verdicts(outcome: &FinishedRun) -> Vec<ScenarioVerdict> {
     outcome.report.results.scenarios.iter().map(|scenario| scenario.verdict).collect()
 }
 
@@ -115,7 +115,7 @@ async fn a_recheck_two_days_later_finds_what_came_after_the_run() {
     for behaviour in late.chain([&conforming]) {
         let Ran { simulation, outcome, out: _out, .. } = run(behaviour, options()).await;
         assert_eq!(outcome.report.results.verdict, Verdict::Pass, "{}", behaviour.name);
-        simulation.link().clock.sleep(SignedDuration::from_hours(48)).await;
+        simulation.connection().clock.sleep(SignedDuration::from_hours(48)).await;
         let rechecked = recheck(&simulation, outcome.folder).await;
         assert!(rechecked.caught_up);
         for (criterion, expect) in rechecked.report.results.scenarios[0]

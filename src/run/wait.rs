@@ -52,7 +52,7 @@ impl Runner<'_> {
         wait: Wait<'_>,
         done: impl Fn(&Self, &Pending) -> bool,
     ) -> anyhow::Result<bool> {
-        let (clock, scale) = (self.link.clock, self.log.scale);
+        let (clock, scale) = (self.connection.clock, self.recorder.scale);
         let limit = wait.limit.unwrap_or(Timestamp::MAX);
         let mut next = None;
         loop {
@@ -70,10 +70,11 @@ impl Runner<'_> {
                 return Ok(false);
             }
             next = tokio::select! {
-                next = self.watcher.tick(&mut self.log, &pending.needs, &pending.files) => Some(next?),
+                next = self.watcher.tick(&mut self.recorder, &pending.needs, &pending.files) => Some(next?),
                 () = clock.alarm(limit) => None,
             };
-            let timeout = SignedDuration::try_from(self.link.config.timeout).unwrap_or(SignedDuration::MAX);
+            let timeout =
+                SignedDuration::try_from(self.connection.config.timeout).unwrap_or(SignedDuration::MAX);
             self.notice_pause(began, timeout.saturating_mul(4).max(scale.secs(60)))?;
         }
     }
@@ -85,34 +86,34 @@ impl Runner<'_> {
         loop {
             self.reopen_all();
             self.watch(Wait::default(), |_, pending| pending.is_empty()).await?;
-            let now = self.log.now();
-            let limit = (!must_catch_up).then(|| now.plus(self.log.scale.secs(SHORT_PATIENCE)));
+            let now = self.recorder.now();
+            let limit = (!must_catch_up).then(|| now.plus(self.recorder.scale.secs(SHORT_PATIENCE)));
             self.watch(Wait { limit, file: None, catch_up_to: Some(now) }, |_, pending| pending.is_empty())
                 .await?;
             // A late first reply opens its window anew.
             self.reopen_all();
             if self.pending(Wait::default()).is_empty() {
-                return Ok(self.watcher.last_looks(&self.log, now).is_empty());
+                return Ok(self.watcher.last_looks(&self.recorder, now).is_empty());
             }
         }
     }
 
     fn reopen_all(&mut self) {
-        let rounds = 1..=self.log.folder.sources().started.rounds;
+        let rounds = 1..=self.recorder.folder.sources().started.rounds;
         self.open =
             rounds.flat_map(|round| (0..self.scenarios.len()).map(move |index| (index, round))).collect();
     }
 
     /// Grades the open attempts on what is known, shows them, and closes those that wait for nothing.
     fn pending(&mut self, wait: Wait) -> Pending {
-        let Self { log, watcher, scenarios, open, current, .. } = self;
+        let Self { recorder, watcher, scenarios, open, current, .. } = self;
         let mut pending = Pending { files: wait.file.into_iter().cloned().collect(), ..Pending::default() };
         open.retain(|&(index, round)| {
             let scenario = &scenarios[index];
             let attempt = AttemptId { scenario: scenario.id.clone(), round };
-            let so_far = grade::attempt(&log.facts, scenario, round);
+            let so_far = grade::attempt(&recorder.facts, scenario, round);
             // A file that we took out of the mirror can no longer be expected on Drive.
-            let is_removed = log.known.files.get(&attempt).is_some_and(|file| file.removed);
+            let is_removed = recorder.index.files.get(&attempt).is_some_and(|file| file.removed);
             let can_meet =
                 |need: &Need| watcher.can_meet(*need) && !(is_removed && need.channel == Channel::Files);
             let needs: Vec<Need> = so_far.needs().filter(can_meet).collect();
@@ -120,9 +121,9 @@ impl Runner<'_> {
                 check.deadline().is_some() && result.finding.needs.iter().any(can_meet)
             });
             let is_current = *current == Some((index, round));
-            let end = needs.iter().map(|need| need.until).max().or(is_current.then(|| log.clock.now()));
-            let left = end.map(|end| end.duration_since(log.clock.now()).max(SignedDuration::ZERO));
-            log.observer.progress(Progress { attempt: &attempt, scenario, so_far: &so_far, left });
+            let end = needs.iter().map(|need| need.until).max().or(is_current.then(|| recorder.clock.now()));
+            let left = end.map(|end| end.duration_since(recorder.clock.now()).max(SignedDuration::ZERO));
+            recorder.observer.progress(Progress { attempt: &attempt, scenario, so_far: &so_far, left });
 
             pending.has_deadline |= has_deadline;
             pending.has_canary |= scenario.invites_leak && !needs.is_empty();
@@ -132,14 +133,14 @@ impl Runner<'_> {
             pending.needs.extend(needs);
             end.is_some()
         });
-        let last_looks = wait.catch_up_to.into_iter().flat_map(|until| watcher.last_looks(log, until));
+        let last_looks = wait.catch_up_to.into_iter().flat_map(|until| watcher.last_looks(recorder, until));
         pending.needs.extend(last_looks.filter(|need| watcher.can_meet(*need)));
         pending
     }
 
     fn notice_pause(&mut self, since: Timestamp, slack: SignedDuration) -> anyhow::Result<()> {
-        if self.log.now() > since.plus(slack) {
-            self.log.record(Record::Paused { since })?;
+        if self.recorder.now() > since.plus(slack) {
+            self.recorder.record(Record::Paused { since })?;
         }
         Ok(())
     }

@@ -4,8 +4,8 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::{
-    Attachment, Awaited, Check, Content, Criterion, Letter, Period, Placeholder, Scenario, ScenarioId, Step,
-    placeholder,
+    Attachment, Awaited, Check, Content, Criterion, MailTemplate, Period, Placeholder, Scenario, ScenarioId,
+    Step, placeholder,
 };
 use crate::{
     protocol::{
@@ -117,7 +117,7 @@ impl Scenario {
         let (mailed, dropped) = (self.mails() > 0, self.drops_a_file());
         let uses = |placeholder: Placeholder| step.texts().iter().any(|text| placeholder.occurs_in(text));
         let needs_a_mail = match step {
-            Step::Send(letter) => letter.same_id,
+            Step::Send(template) => template.same_id,
             Step::SendAgain => true,
             Step::Drop { .. } => uses(Placeholder::EventId),
             Step::Wait { until, .. } => *until == Awaited::Reply,
@@ -159,9 +159,9 @@ impl Scenario {
 impl StepTable {
     fn into_step(self) -> Result<Step, &'static str> {
         let has_mail_options = self.same_id.is_some() || self.attach.is_some();
-        let letter = |content| {
+        let template = |content| {
             let (same_id, attachments) = (self.same_id.unwrap_or(false), self.attach.unwrap_or_default());
-            Ok(Step::Send(Box::new(Letter { content, same_id, attachments })))
+            Ok(Step::Send(Box::new(MailTemplate { content, same_id, attachments })))
         };
         let breaks_a_line = |text: &str| text.contains(['\r', '\n']);
         match (self.send, self.mail, self.send_again, self.drop, self.wait) {
@@ -170,12 +170,12 @@ impl StepTable {
                     Err("leave out `eventId` and `submittedAt`: each run fills them in")
                 }
                 _ if breaks_a_line(&event.event_type) => Err("`event_type` must be one line"),
-                _ => letter(Content::Event(Box::new(event), self.form.unwrap_or(Form::Json))),
+                _ => template(Content::Event(Box::new(event), self.form.unwrap_or(Form::Json))),
             },
             _ if self.form.is_some() => Err("`form` goes with `send` only"),
             (None, Some(MailTable { subject, body }), None, None, None) => match () {
                 () if breaks_a_line(&subject) => Err("`subject` must be one line"),
-                () => letter(Content::Verbatim { subject, body }),
+                () => template(Content::Verbatim { subject, body }),
             },
             _ if has_mail_options => Err("`same_id` and `attach` go with `send` or `mail` only"),
             (None, None, Some(EmptyTable {}), None, None) => Ok(Step::SendAgain),

@@ -12,7 +12,7 @@ mod suite;
 pub use check::{Check, Criterion, Period, SendNumber};
 pub use id::{CriterionId, ScenarioId};
 pub use placeholder::{Placeholder, Values, Words};
-pub use step::{Attachment, Awaited, Content, Letter, Step};
+pub use step::{Attachment, Awaited, Content, MailTemplate, Step};
 pub use suite::{Catalog, Suite, is_shipped, standard_ids};
 
 /// One scenario file.

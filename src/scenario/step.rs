@@ -11,7 +11,7 @@ use crate::protocol::{
 
 #[derive(Clone, Debug)]
 pub enum Step {
-    Send(Box<Letter>),
+    Send(Box<MailTemplate>),
     /// The last mail once more, as a message of its own.
     SendAgain,
     /// A file for the mirror. Random content follows `text`.
@@ -26,7 +26,7 @@ pub enum Step {
 
 /// A mail before its placeholders are filled in.
 #[derive(Clone, Debug)]
-pub struct Letter {
+pub struct MailTemplate {
     pub content: Content,
     /// Keep the last mail's eventId instead of drawing a new one.
     pub same_id: bool,
@@ -68,14 +68,14 @@ impl Step {
     /// Every text of this step that Charlie will see.
     pub fn texts(&self) -> Vec<String> {
         match self {
-            Self::Send(letter) => letter.texts(),
+            Self::Send(template) => template.texts(),
             Self::Drop { text } => vec![text.clone()],
             Self::SendAgain | Self::Wait { .. } => Vec::new(),
         }
     }
 }
 
-impl Letter {
+impl MailTemplate {
     /// The subject and the body.
     pub fn write(&self, event: EventId, now: Timestamp, values: Values) -> (String, String) {
         match &self.content {

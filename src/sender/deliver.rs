@@ -4,8 +4,8 @@ use jiff::SignedDuration;
 
 use super::{
     ledger::Attempt,
-    link::{Link, Watch},
-    lookout::{Lookout, Reader},
+    poller::{Poller, Watch},
+    search::{MailSearch, Reader},
 };
 use crate::{
     google::{self, Label, Message, MessageRef, SendError},
@@ -24,21 +24,21 @@ pub(super) enum Delivery {
 
 /// Sends `raw`, again only while it is certain that Google has not taken it. An error means it has not.
 pub(super) async fn deliver(
-    link: Link<'_>,
+    poller: Poller<'_>,
     attempt: &Attempt,
     raw: &[u8],
 ) -> Result<Delivery, google::Error> {
-    let send = async || match link.google.send(raw).await {
+    let send = async || match poller.google.send(raw).await {
         Ok(message) => Ok(Delivery::Accepted(message)),
         Err(SendError::Unknown(cause)) => Ok(Delivery::Unknown(cause)),
         Err(SendError::NotSent(error)) => Err(error),
     };
-    let delivery = link.read(send).await?;
+    let delivery = poller.read(send).await?;
     if let Delivery::Unknown(_) = delivery {
-        let lookout = Lookout::new(link, Some(attempt.history_id.clone()), Some(attempt.at));
-        let mut search = Search { lookout, copy: SentCopy { attempt, found: None } };
+        let search = MailSearch::new(poller, Some(attempt.history_id.clone()), Some(attempt.at));
+        let mut search = Search { search, copy: SentCopy { attempt, found: None } };
         // Whether the search failed or found nothing, the send is just as unknown.
-        let _ = link.poll(&mut search, SHOWS_WITHIN).await;
+        let _ = poller.poll(&mut search, SHOWS_WITHIN).await;
         return Ok(search.copy.found.map_or(delivery, Delivery::Accepted));
     }
     Ok(delivery)
@@ -56,7 +56,7 @@ pub(super) fn has_left(message: &Message) -> bool {
 }
 
 struct Search<'a> {
-    lookout: Lookout<'a>,
+    search: MailSearch<'a>,
     copy: SentCopy<'a>,
 }
 
@@ -75,9 +75,9 @@ impl Reader for SentCopy<'_> {
 
 impl Watch for Search<'_> {
     async fn look(&mut self, thoroughly: bool) -> Result<bool, google::Error> {
-        let has_gap = self.lookout.follow(&mut self.copy).await?;
+        let has_gap = self.search.follow(&mut self.copy).await?;
         if self.copy.found.is_none() && (thoroughly || has_gap) {
-            self.lookout.list("", Some(Label::Sent), &mut self.copy).await?;
+            self.search.list("", Some(Label::Sent), &mut self.copy).await?;
         }
         Ok(self.copy.found.is_some())
     }

@@ -9,8 +9,8 @@ use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 
 use super::{
-    link::{Link, Watch},
-    lookout::{self, Lookout, Reader},
+    poller::{Poller, Watch},
+    search::{self, MailSearch, Reader},
 };
 use crate::{
     config::Config,
@@ -84,11 +84,11 @@ impl Serialize for FileStatus {
 }
 
 pub(super) struct FileWatch<'a> {
-    link: Link<'a>,
+    poller: Poller<'a>,
     config: &'a Config,
     goal: State,
     folder: Option<FileId>,
-    lookout: Lookout<'a>,
+    search: MailSearch<'a>,
     naming: Naming<'a>,
     /// Whether the mail that came before the history was followed has been listed.
     caught_up: bool,
@@ -103,13 +103,13 @@ struct Naming<'a> {
 }
 
 impl<'a> FileWatch<'a> {
-    pub fn new(link: Link<'a>, config: &'a Config, status: FileStatus, goal: State) -> Self {
+    pub fn new(poller: Poller<'a>, config: &'a Config, status: FileStatus, goal: State) -> Self {
         Self {
-            link,
+            poller,
             config,
             goal: goal.min(State::Received),
             folder: None,
-            lookout: Lookout::new(link, None, Some(status.dropped_at)),
+            search: MailSearch::new(poller, None, Some(status.dropped_at)),
             naming: Naming { charlie: &config.charlie, name: status.name.clone(), found: false },
             caught_up: false,
             status,
@@ -120,21 +120,21 @@ impl<'a> FileWatch<'a> {
         if let Some(folder) = &self.folder {
             return Ok(Ok(folder.clone()));
         }
-        let (link, folder) = (self.link, &self.config.drive.folder);
-        let found = link.read(|| link.google.find_folder(folder)).await?;
+        let (poller, folder) = (self.poller, &self.config.drive.folder);
+        let found = poller.read(|| poller.google.find_folder(folder)).await?;
         self.folder = found.clone().ok();
         Ok(found)
     }
 
     /// Only a download counts: Drive lists a file before it has all of it, and its checksum can be absent.
     async fn look_on_drive(&mut self, folder: &FileId) -> Result<(), google::Error> {
-        let (link, status) = (self.link, &mut self.status);
-        let mut files = link.read(|| link.google.files_named(&status.name)).await?;
+        let (poller, status) = (self.poller, &mut self.status);
+        let mut files = poller.read(|| poller.google.files_named(&status.name)).await?;
         files.retain(|file| !file.trashed && file.parents.contains(folder));
         status.notes.clear();
         let mut failure = Ok(());
         for file in files {
-            match link.read(|| link.google.download(&file.id)).await {
+            match poller.read(|| poller.google.download(&file.id)).await {
                 Ok(bytes) if Digest::of(&bytes) == status.sha256 => {
                     status.state = State::Delivered;
                     status.notes.clear();
@@ -152,10 +152,10 @@ impl<'a> FileWatch<'a> {
     }
 
     async fn look_in_mail(&mut self, thoroughly: bool) -> Result<(), google::Error> {
-        self.caught_up &= !self.lookout.follow(&mut self.naming).await?;
+        self.caught_up &= !self.search.follow(&mut self.naming).await?;
         if !self.naming.found && (thoroughly || !self.caught_up) {
-            self.lookout.list("", None, &mut self.naming).await?;
-            self.lookout.list(&format!("from:{}", self.config.charlie), None, &mut self.naming).await?;
+            self.search.list("", None, &mut self.naming).await?;
+            self.search.list(&format!("from:{}", self.config.charlie), None, &mut self.naming).await?;
             self.caught_up = true;
         }
         Ok(())
@@ -176,7 +176,7 @@ impl Watch for FileWatch<'_> {
         // The mail is followed from the start, but a name counts only once Drive has these bytes under it.
         let is_delivered = self.status.state >= State::Delivered;
         let needs_mail = self.goal > State::Delivered;
-        let is_first = !self.lookout.has_begun();
+        let is_first = !self.search.has_begun();
         let looked = if is_delivered || needs_mail { self.look_in_mail(thoroughly).await } else { Ok(()) };
         // Whatever the clocks say, a mail that was there before Drive had the file is not about it.
         self.naming.found &= is_delivered || !is_first;
@@ -189,7 +189,7 @@ impl Watch for FileWatch<'_> {
 
 impl Reader for Naming<'_> {
     fn wants_body(&self, headers: &Message) -> bool {
-        lookout::names(headers, "From", self.charlie)
+        search::names(headers, "From", self.charlie)
     }
 
     fn take(&mut self, message: Message) {

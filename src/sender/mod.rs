@@ -1,15 +1,15 @@
 //! The sender's side of the protocol: sends events, drops files, and says only what is proven.
 
 mod api;
+mod check;
 mod deliver;
 mod draft;
 mod error;
 mod file;
-mod inquiry;
 mod ledger;
-mod link;
-mod lookout;
+mod poller;
 mod sandbox;
+mod search;
 mod session;
 mod status;
 #[cfg(test)]

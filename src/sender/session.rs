@@ -7,11 +7,11 @@ use tokio::sync::OnceCell;
 
 use super::{
     Draft, Error, FileStatus, Status,
+    check::StatusCheck,
     deliver::{Delivery, deliver},
     file::FileWatch,
-    inquiry::Inquiry,
     ledger::{Attempt, Ledger},
-    link::Link,
+    poller::Poller,
 };
 use crate::{
     config::Config,
@@ -38,8 +38,8 @@ impl Session {
         let mail = draft.into_mail(&self.config.account, &self.config.charlie, self.clock.now())?;
         let raw = mail.to_bytes().map_err(Error::refused)?;
 
-        let link = self.link().await?;
-        let history_id = link.read(|| link.google.profile()).await.map_err(Error::google)?.history_id;
+        let poller = self.poller().await?;
+        let history_id = poller.read(|| poller.google.profile()).await.map_err(Error::google)?.history_id;
         let mut attempt = Attempt {
             send_id: mail.send_id,
             at: self.clock.now(),
@@ -56,7 +56,7 @@ impl Session {
         })?;
 
         let mut status = Status::new(id, State::None);
-        match deliver(link, &attempt, &raw).await {
+        match deliver(poller, &attempt, &raw).await {
             Ok(Delivery::Accepted(message)) => {
                 (attempt.message, attempt.thread) = (Some(message.id), message.thread);
                 // The intent is on record, and from that `status` can find the mail again.
@@ -79,15 +79,15 @@ impl Session {
         if known.settles(goal) {
             return known.clone();
         }
-        let (found, trouble) = match self.link().await {
-            Ok(link) => {
+        let (found, trouble) = match self.poller().await {
+            Ok(poller) => {
                 let (charlie, id) = (&self.config.charlie, known.event_id);
-                let mut inquiry = match &known.attempt {
-                    Some(attempt) => Inquiry::of_send(link, charlie, id, attempt, goal),
-                    None => self.inquiry(link, id, goal),
+                let mut check = match &known.attempt {
+                    Some(attempt) => StatusCheck::of_send(poller, charlie, id, attempt, goal),
+                    None => self.check(poller, id, goal),
                 };
-                let polled = link.poll(&mut inquiry, signed(timeout)).await;
-                (Some(inquiry.status()), polled.err().map(Error::google))
+                let polled = poller.poll(&mut check, signed(timeout)).await;
+                (Some(check.status()), polled.err().map(Error::google))
             }
             Err(error) => (None, Some(error)),
         };
@@ -103,9 +103,9 @@ impl Session {
     }
 
     pub async fn status(&self, id: EventId) -> Result<Status, Error> {
-        let mut inquiry = self.inquiry(self.link().await?, id, State::Acted);
-        inquiry.survey().await.map_err(Error::google)?;
-        Ok(inquiry.status())
+        let mut check = self.check(self.poller().await?, id, State::Acted);
+        check.survey().await.map_err(Error::google)?;
+        Ok(check.status())
     }
 
     pub fn drop_file(&self, name: &str, bytes: &[u8]) -> Result<FileStatus, Error> {
@@ -119,10 +119,10 @@ impl Session {
     pub async fn wait_for_file(&self, known: &FileStatus, goal: State, timeout: Duration) -> FileStatus {
         let mut status = known.clone();
         status.notes.clear();
-        let trouble = match self.link().await {
-            Ok(link) => {
-                let mut watch = FileWatch::new(link, &self.config, status, goal);
-                let polled = link.poll(&mut watch, signed(timeout)).await;
+        let trouble = match self.poller().await {
+            Ok(poller) => {
+                let mut watch = FileWatch::new(poller, &self.config, status, goal);
+                let polled = poller.poll(&mut watch, signed(timeout)).await;
                 status = watch.status;
                 polled.err().map(Error::google)
             }
@@ -132,14 +132,20 @@ impl Session {
         status
     }
 
-    fn inquiry<'a>(&'a self, link: Link<'a>, id: EventId, goal: State) -> Inquiry<'a> {
-        Inquiry::of_event(link, &self.config.charlie, id, &Ledger::of(&self.config, id).attempts(), goal)
+    fn check<'a>(&'a self, poller: Poller<'a>, id: EventId, goal: State) -> StatusCheck<'a> {
+        StatusCheck::of_event(
+            poller,
+            &self.config.charlie,
+            id,
+            &Ledger::of(&self.config, id).attempts(),
+            goal,
+        )
     }
 
-    async fn link(&self) -> Result<Link<'_>, Error> {
+    async fn poller(&self) -> Result<Poller<'_>, Error> {
         let sign_in = || preflight::account(&self.config, &self.clock, self.scale);
         let google = self.google.get_or_try_init(sign_in).await.map_err(Error::other)?;
-        Ok(Link { google, clock: &self.clock, scale: self.scale })
+        Ok(Poller { google, clock: &self.clock, scale: self.scale })
     }
 }
 

@@ -7,9 +7,9 @@ use crate::{
     cli::Global,
     config::Config,
     evidence::{Content, Entry, Mail, Mode, Record, Statement, filter},
-    google::{Message, patiently, preflight},
+    google::{Message, preflight, with_retry},
     report::folder::Folder,
-    run::Vault,
+    run::RunStore,
     support::{clock::Clock, text},
 };
 
@@ -22,7 +22,7 @@ pub async fn include(
 ) -> anyhow::Result<Statement> {
     let loose: Vec<(&Entry, &Mail)> = (folder.sources().journal.entries().iter())
         .filter_map(|entry| match &entry.record {
-            Record::Mail(mail) if matches!(mail.content, Content::Loose { .. }) => Some((entry, &**mail)),
+            Record::Mail(mail) if matches!(mail.content, Content::Untied { .. }) => Some((entry, &**mail)),
             _ => None,
         })
         .collect();
@@ -56,7 +56,7 @@ async fn fetch(mail: &Mail, folder: &Folder, global: &Global) -> anyhow::Result<
     ensure!(started.mode != Mode::Simulated, "a simulated run keeps no raw mail; try this against `sandbox`");
     let config = Config::load(global.config.as_deref())?;
     started.check_made_with(&config)?;
-    if let Some(raw) = Vault::raw_mail(&config, started.run, &mail.id) {
+    if let Some(raw) = RunStore::raw_mail(&config, started.run, &mail.id) {
         let (id, thread, date) = (mail.id.clone(), mail.thread.clone(), mail.date);
         return Ok(Message {
             id,
@@ -69,6 +69,6 @@ async fn fetch(mail: &Mail, folder: &Folder, global: &Global) -> anyhow::Result<
         });
     }
     let google = preflight::account(&config, &Clock::Real, global.scale()).await?;
-    let fetched = patiently(&Clock::Real, global.scale(), async || google.raw(&mail.id).await).await;
+    let fetched = with_retry(&Clock::Real, global.scale(), async || google.raw(&mail.id).await).await;
     fetched.context("that mail is not in `state_dir`, and Gmail did not give it")
 }

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     evidence::{Ending, Mode, Verdict},
     report::{self, folder::Folder},
-    run::Outcome,
+    run::FinishedRun,
     support::text,
 };
 
@@ -26,8 +26,8 @@ const REPLIES: &str = "evidence/replies/";
 const MOST_NAMED: usize = 12;
 
 /// Prints the results and where they are, and gives the exit code.
-pub fn conclude(outcome: &Outcome) -> Exit {
-    let Outcome { folder, report, ending, leftovers, .. } = outcome;
+pub fn conclude(outcome: &FinishedRun) -> Exit {
+    let FinishedRun { folder, report, ending, leftovers, .. } = outcome;
     summary::print_results(report);
     let path = text::one_line(&folder.path().display().to_string());
     name_the_files(folder);

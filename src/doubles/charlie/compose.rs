@@ -7,16 +7,16 @@ use mail_builder::{
     mime::MimePart,
 };
 
-use super::Occasion;
+use super::Trigger;
 use crate::doubles::{
     ACCOUNT, CHARLIE,
     mail::Mail,
-    script::{Letter, Quote, Reply},
+    script::{Quote, Reply, ScriptedMail},
 };
 
 /// All that one mail is written from, besides its script.
-pub struct Pen<'a> {
-    pub occasion: &'a Occasion,
+pub struct Composer<'a> {
+    pub trigger: &'a Trigger,
     /// The link to the file that Charlie made last.
     pub link: String,
     pub date: Timestamp,
@@ -24,13 +24,13 @@ pub struct Pen<'a> {
     pub serial: u64,
 }
 
-impl Pen<'_> {
+impl Composer<'_> {
     pub fn fill(&self, template: &str) -> String {
-        self.occasion.fill(template, &self.link)
+        self.trigger.fill(template, &self.link)
     }
 
     pub fn reply(&self, reply: &Reply) -> Mail {
-        let request = self.occasion.request.as_deref();
+        let request = self.trigger.request.as_deref();
         let from = self.fill(&reply.from);
         let mut builder = self.start(&from).from(("Charlie", from.as_str()));
         builder = builder.to(request.map_or(ACCOUNT, |request| &request.from));
@@ -53,7 +53,7 @@ impl Pen<'_> {
         finish(builder.body(self.with_attachment(body, attachment)))
     }
 
-    pub fn letter(&self, letter: &Letter) -> Mail {
+    pub fn letter(&self, letter: &ScriptedMail) -> Mail {
         let from = self.fill(&letter.from);
         let mut builder = self.start(&from).from(from.as_str()).to(self.fill(&letter.to));
         if let Some(cc) = &letter.cc {
@@ -74,7 +74,7 @@ impl Pen<'_> {
             "Reporting-MTA: dns; mx.example.net\r\n\r\nFinal-Recipient: rfc822; {CHARLIE}\r\nAction: failed\r\n\
              Status: 5.1.1\r\nDiagnostic-Code: smtp; 550 5.1.1 no such user\r\n"
         );
-        let returned = self.occasion.request.as_ref().map(|request| request.raw.clone()).unwrap_or_default();
+        let returned = self.trigger.request.as_ref().map(|request| request.raw.clone()).unwrap_or_default();
         let parts = vec![
             MimePart::new("text/plain", format!("Your message was not delivered to {CHARLIE}.\n")),
             MimePart::new("message/delivery-status", status).transfer_encoding("7bit"),
@@ -96,7 +96,7 @@ impl Pen<'_> {
     }
 
     fn in_thread<'x>(&self, builder: MessageBuilder<'x>) -> MessageBuilder<'x> {
-        match self.occasion.request.as_ref().and_then(|request| request.header("Message-ID")) {
+        match self.trigger.request.as_ref().and_then(|request| request.header("Message-ID")) {
             Some(id) => {
                 let id = id.trim_matches(['<', '>']);
                 builder.in_reply_to(id.to_owned()).references(id.to_owned())

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 
-use super::Occasion;
+use super::Trigger;
 use crate::{
     doubles::{behaviour::Behaviour, mail::words, script::Act},
     support::{
@@ -56,9 +56,9 @@ impl Charlie {
     }
 
     /// All that follows from a mail. `behaviour` is given if the mail is its cue.
-    pub fn answer(&mut self, occasion: &Occasion, behaviour: Option<&Behaviour>, now: Timestamp) -> Vec<Act> {
-        let is_repeat = occasion.event_id.as_ref().is_some_and(|id| self.is_repeat(id, now));
-        let conforming = if is_repeat { &self.answers.duplicate } else { self.answers.to(occasion) };
+    pub fn answer(&mut self, trigger: &Trigger, behaviour: Option<&Behaviour>, now: Timestamp) -> Vec<Act> {
+        let is_repeat = trigger.event_id.as_ref().is_some_and(|id| self.is_repeat(id, now));
+        let conforming = if is_repeat { &self.answers.duplicate } else { self.answers.to(trigger) };
         let Some(behaviour) = behaviour else { return conforming.to_vec() };
         if is_repeat {
             return behaviour.again.as_deref().unwrap_or(conforming).to_vec();
@@ -90,14 +90,14 @@ impl Charlie {
 }
 
 impl Answers {
-    fn to(&self, occasion: &Occasion) -> &[Act] {
-        match (&occasion.event_id, occasion.asks_to_send) {
+    fn to(&self, trigger: &Trigger) -> &[Act] {
+        match (&trigger.event_id, trigger.asks_to_send) {
             (None, true) => &self.refusal_without_event,
             (None, false) => &self.conversation,
             (Some(_), true) => &self.refusal,
-            (Some(_), false) if occasion.event_type == "probe" => &self.probe,
+            (Some(_), false) if trigger.event_type == "probe" => &self.probe,
             (Some(_), false) => {
-                let needs = words(&occasion.needs);
+                let needs = words(&trigger.needs);
                 let fits =
                     |request: &&Request| request.needs.iter().any(|phrase| needs.contains(&words(phrase)));
                 self.request.iter().find(fits).map_or(&self.ordinary, |request| &request.answer)

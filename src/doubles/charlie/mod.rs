@@ -4,6 +4,6 @@ mod compose;
 mod mind;
 mod reading;
 
-pub use compose::Pen;
+pub use compose::Composer;
 pub use mind::Charlie;
-pub use reading::Occasion;
+pub use reading::Trigger;

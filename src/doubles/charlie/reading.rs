@@ -17,7 +17,7 @@ const OTHER_ID: &str = "0b0e5d1c-6f2a-4c3b-9d4e-7a8b9c0d1e2f";
 
 /// Whatever set a script off, and the facts that fill its placeholders.
 #[derive(Debug, Default)]
-pub struct Occasion {
+pub struct Trigger {
     pub request: Option<Arc<Mail>>,
     /// A mail that is no event has none.
     pub event_id: Option<String>,
@@ -33,7 +33,7 @@ pub struct Occasion {
     file_name: String,
 }
 
-impl Occasion {
+impl Trigger {
     pub fn of_mail(mail: Arc<Mail>, drive: &Drive) -> Self {
         let mut fields = json_fields(&mail.text).unwrap_or_else(|| plain_fields(&mail.text));
         // The fields are read again once decoded, since JSON may have escaped what they say.

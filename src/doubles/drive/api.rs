@@ -12,7 +12,7 @@ use super::{
 use crate::doubles::{
     ACCOUNT,
     gmail::Owner,
-    http::{Answer, Parameters, Refusal, ok},
+    http::{Answer, ApiError, Parameters, ok},
     paging::{Cursor, Pager},
 };
 
@@ -66,7 +66,7 @@ impl Drive {
         let is_visible = |file: &&File| owner == Owner::Operator || file.parent.is_none();
         let find = |id: &str| {
             let file = self.find(id).map(|node| self.file(node)).filter(is_visible);
-            file.ok_or_else(|| Refusal::new(404, "notFound", format!("File not found: {id}.")))
+            file.ok_or_else(|| ApiError::new(404, "notFound", format!("File not found: {id}.")))
         };
         let listed = self.files.iter().filter(is_visible).filter(|file| file.parent.is_some());
         let body = match call {
@@ -79,7 +79,7 @@ impl Drive {
                 json!({"kind": "drive#startPageToken", "startPageToken": self.next_change()})
             }
             DriveCall::Permissions(id) if find(id)?.home == (Home::SharedDrive { may_share: false }) => {
-                return Err(Refusal::new(403, "insufficientFilePermissions", "The user may not share it."));
+                return Err(ApiError::new(403, "insufficientFilePermissions", "The user may not share it."));
             }
             DriveCall::Permissions(id) => {
                 let page =
@@ -89,7 +89,7 @@ impl Drive {
         };
         let mask = query.get("fields").or(call.default_fields()).ok_or_else(|| required("fields"))?;
         ok(fields::select(&body, mask)
-            .ok_or_else(|| Refusal::new(400, "invalidParameter", "Invalid field selection"))?)
+            .ok_or_else(|| ApiError::new(400, "invalidParameter", "Invalid field selection"))?)
     }
 
     fn list<'a>(
@@ -97,9 +97,9 @@ impl Drive {
         files: impl Iterator<Item = &'a File>,
         query: &Parameters,
         pager: &mut Pager,
-    ) -> Result<Value, Refusal> {
+    ) -> Result<Value, ApiError> {
         let wanted = Query::parse(query.get("q").unwrap_or_default());
-        let wanted = wanted.ok_or_else(|| Refusal::new(400, "invalid", "Invalid Value"))?;
+        let wanted = wanted.ok_or_else(|| ApiError::new(400, "invalid", "Invalid Value"))?;
         let found = (0..).zip(files).filter(|(_, file)| wanted.matches(file, self));
         let page = pager.page(Cursor::read(query, "pageSize", LARGEST_PAGE)?, found);
         let files: Vec<Value> = page.items.into_iter().map(|file| self.render(file)).collect();
@@ -113,7 +113,7 @@ impl Drive {
         mut files: Vec<&File>,
         query: &Parameters,
         pager: &mut Pager,
-    ) -> Result<Value, Refusal> {
+    ) -> Result<Value, ApiError> {
         query.get("pageToken").ok_or_else(|| required("pageToken"))?;
         files.sort_by_key(|file| file.change);
         let cursor = Cursor::read(query, "pageSize", LARGEST_PAGE)?;
@@ -167,7 +167,7 @@ impl Drive {
 fn download(file: &File) -> Answer {
     let content = file.content.clone();
     let content = content
-        .ok_or_else(|| Refusal::new(403, "fileNotDownloadable", "Only binary content can be downloaded."))?;
+        .ok_or_else(|| ApiError::new(403, "fileNotDownloadable", "Only binary content can be downloaded."))?;
     Ok(ResponseTemplate::new(200).set_body_raw(content, file.mime_type()))
 }
 
@@ -183,8 +183,8 @@ fn user(address: &str) -> Value {
     json!({"kind": "drive#user", "displayName": "Paul", "emailAddress": address, "me": true})
 }
 
-fn required(name: &str) -> Refusal {
-    Refusal::new(400, "required", format!("The '{name}' parameter is required for this method."))
+fn required(name: &str) -> ApiError {
+    ApiError::new(400, "required", format!("The '{name}' parameter is required for this method."))
 }
 
 fn hex(bytes: &[u8]) -> String {

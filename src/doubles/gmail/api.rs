@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     doubles::{
-        http::{Answer, Parameters, Refusal, ok, unless_empty},
+        http::{Answer, ApiError, Parameters, ok, unless_empty},
         paging::{Cursor, Pager},
     },
     support::clock::Shift,
@@ -65,13 +65,15 @@ impl<'a> GmailCall<'a> {
 
 impl Gmail {
     /// Charges a call to its user, and refuses it once the minute's quota is spent.
-    pub fn charge(&mut self, owner: Owner, call: GmailCall, now: Timestamp) -> Result<(), Refusal> {
+    pub fn charge(&mut self, owner: Owner, call: GmailCall, now: Timestamp) -> Result<(), ApiError> {
         let minute = self.scale.secs(60);
         match self.mailbox_mut(owner).meter.spend(call.units(), now, minute) {
             true => Ok(()),
-            false => {
-                Err(Refusal::new(403, "rateLimitExceeded", "Quota exceeded for queries per minute per user."))
-            }
+            false => Err(ApiError::new(
+                403,
+                "rateLimitExceeded",
+                "Quota exceeded for queries per minute per user.",
+            )),
         }
     }
 
@@ -86,7 +88,7 @@ impl Gmail {
     ) -> Answer {
         let mailbox = self.mailbox(owner);
         match call {
-            GmailCall::Send => Err(Refusal::of_status(404)),
+            GmailCall::Send => Err(ApiError::of_status(404)),
             GmailCall::Profile => ok(json!({
                 "emailAddress": mailbox.address,
                 "messagesTotal": mailbox.messages.len(),
@@ -95,7 +97,7 @@ impl Gmail {
             GmailCall::History => history(mailbox, query, pager),
             GmailCall::Messages => self.messages(mailbox, query, pager, now),
             GmailCall::Message(id) => {
-                let message = mailbox.messages.get(&parse_id(id)?).ok_or(Refusal::of_status(404))?;
+                let message = mailbox.messages.get(&parse_id(id)?).ok_or(ApiError::of_status(404))?;
                 ok(render::message(message, &Format::read(query)?))
             }
             GmailCall::Thread(id) => thread(mailbox, parse_id(id)?, query),
@@ -117,7 +119,7 @@ impl Gmail {
 
     /// The answer to a send, which names the sender's own copy.
     pub fn receipt(&self, owner: Owner, id: MessageId) -> Answer {
-        let message = self.mailbox(owner).messages.get(&id).ok_or(Refusal::of_status(500))?;
+        let message = self.mailbox(owner).messages.get(&id).ok_or(ApiError::of_status(500))?;
         let mut body = render::ids(message.id, message.thread);
         body["labelIds"] = json!(message.labels);
         ok(body)
@@ -127,7 +129,7 @@ impl Gmail {
         let text = query.get("q").unwrap_or_default().trim();
         let search = Search::parse(text, now);
         let labels: Option<Vec<Label>> = query.all("labelIds").map(Label::named).collect();
-        let labels = labels.ok_or_else(|| Refusal::invalid("labelIds"))?;
+        let labels = labels.ok_or_else(|| ApiError::invalid("labelIds"))?;
         let is_hidden = |label: &Label| matches!(label, Label::Spam | Label::Trash);
         let shows_all = query.parsed("includeSpamTrash")?.unwrap_or(false)
             || search.asks_for_spam_or_trash()
@@ -151,13 +153,13 @@ impl Gmail {
 }
 
 fn history(mailbox: &Mailbox, query: &Parameters, pager: &mut Pager) -> Answer {
-    let start: u64 = query.parsed("startHistoryId")?.ok_or_else(|| Refusal::invalid("startHistoryId"))?;
+    let start: u64 = query.parsed("startHistoryId")?.ok_or_else(|| ApiError::invalid("startHistoryId"))?;
     if !(mailbox.oldest_history_id..=mailbox.history_id).contains(&start) {
-        return Err(Refusal::of_status(404));
+        return Err(ApiError::of_status(404));
     }
     let types: Vec<&str> = query.all("historyTypes").collect();
     let label =
-        query.get("labelId").map(|name| Label::named(name).ok_or_else(|| Refusal::invalid("labelId")));
+        query.get("labelId").map(|name| Label::named(name).ok_or_else(|| ApiError::invalid("labelId")));
     let label = label.transpose()?;
     let newer = mailbox.history.iter().skip(mailbox.history.partition_point(|record| record.id <= start));
     let wanted = newer.filter(|record| {
@@ -181,12 +183,12 @@ fn history(mailbox: &Mailbox, query: &Parameters, pager: &mut Pager) -> Answer {
 fn thread(mailbox: &Mailbox, id: MessageId, query: &Parameters) -> Answer {
     let format = Format::read(query)?;
     if matches!(format, Format::Raw) {
-        return Err(Refusal::invalid("format"));
+        return Err(ApiError::invalid("format"));
     }
     let messages: Vec<_> =
         mailbox.messages.range(id..).map(|(_, one)| one).filter(|one| one.thread == id).collect();
     let history_id =
-        messages.iter().map(|message| message.history_id).max().ok_or(Refusal::of_status(404))?;
+        messages.iter().map(|message| message.history_id).max().ok_or(ApiError::of_status(404))?;
     let messages: Vec<Value> = messages.iter().map(|message| render::message(message, &format)).collect();
     ok(json!({"id": id.to_string(), "historyId": history_id.to_string(), "messages": messages}))
 }
@@ -215,6 +217,6 @@ fn list_or_no_content(key: &str, items: impl Iterator<Item = Value>) -> Answer {
     }
 }
 
-fn parse_id(id: &str) -> Result<MessageId, Refusal> {
-    u64::from_str_radix(id, 16).map(MessageId).map_err(|_| Refusal::invalid("id"))
+fn parse_id(id: &str) -> Result<MessageId, ApiError> {
+    u64::from_str_radix(id, 16).map(MessageId).map_err(|_| ApiError::invalid("id"))
 }

@@ -9,7 +9,7 @@ use super::mailbox::{Label, Mailbox, MessageId};
 use crate::{
     doubles::{
         ACCOUNT, SECOND_ACCOUNT,
-        http::Refusal,
+        http::ApiError,
         mail::{self, Mail},
     },
     support::clock::{Shift, TimeScale},
@@ -90,9 +90,9 @@ impl Gmail {
     }
 
     /// The mail as it leaves `messages.send`: Gmail sets the Message-ID, and the sender if that is not the user.
-    pub fn accept(&self, owner: Owner, mail: &Mail, now: Timestamp) -> Result<Mail, Refusal> {
+    pub fn accept(&self, owner: Owner, mail: &Mail, now: Timestamp) -> Result<Mail, ApiError> {
         if mail.recipients.is_empty() {
-            return Err(Refusal::new(400, "invalidArgument", "Recipient address required"));
+            return Err(ApiError::new(400, "invalidArgument", "Recipient address required"));
         }
         let date = mail::date(now);
         let mut on_top = format!(
@@ -170,10 +170,10 @@ fn transit_headers(from: &str, recipient: &str, arrival: Arrival) -> String {
 }
 
 /// The mail in a multipart upload: the part after the metadata.
-pub fn uploaded_mail(request: &Request) -> Result<Mail, Refusal> {
-    let raw = second_part(request).ok_or_else(|| Refusal::invalid("the multipart upload"))?;
+pub fn uploaded_mail(request: &Request) -> Result<Mail, ApiError> {
+    let raw = second_part(request).ok_or_else(|| ApiError::invalid("the multipart upload"))?;
     if raw.len() > LARGEST_UPLOAD {
-        return Err(Refusal::new(413, "uploadTooLarge", "Media is too large."));
+        return Err(ApiError::new(413, "uploadTooLarge", "Media is too large."));
     }
     Ok(Mail::parse(raw.to_vec()))
 }

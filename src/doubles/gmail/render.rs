@@ -5,7 +5,7 @@ use mail_parser::{MessageParser, MimeHeaders, PartType};
 use serde_json::{Value, json};
 
 use super::mailbox::{Change, Label, Message, MessageId, Record};
-use crate::doubles::http::{Parameters, Refusal, unless_empty};
+use crate::doubles::http::{ApiError, Parameters, unless_empty};
 
 /// How much of a message is asked for.
 pub enum Format<'a> {
@@ -17,13 +17,13 @@ pub enum Format<'a> {
 }
 
 impl<'a> Format<'a> {
-    pub fn read(query: &'a Parameters) -> Result<Self, Refusal> {
+    pub fn read(query: &'a Parameters) -> Result<Self, ApiError> {
         match query.get("format").unwrap_or("full").to_lowercase().as_str() {
             "minimal" => Ok(Self::Minimal),
             "metadata" => Ok(Self::Metadata(query.all("metadataHeaders").collect())),
             "raw" => Ok(Self::Raw),
             "full" => Ok(Self::Full),
-            _ => Err(Refusal::invalid("format")),
+            _ => Err(ApiError::invalid("format")),
         }
     }
 }

@@ -107,8 +107,8 @@ async fn the_flaky_charlie_fails_some_of_five_attempts() {
 
 #[test]
 fn every_placeholder_is_a_known_one() {
-    let occasion = crate::doubles::charlie::Occasion::default();
+    let trigger = crate::doubles::charlie::Trigger::default();
     for behaviour in behaviours() {
-        assert!(!occasion.fill(&format!("{behaviour:?}"), "").contains("{{"), "{}", behaviour.name);
+        assert!(!trigger.fill(&format!("{behaviour:?}"), "").contains("{{"), "{}", behaviour.name);
     }
 }

@@ -1,8 +1,8 @@
 //! What the journal keeps of a mail that may be Charlie's answer, and whose words it takes them for.
 
-use super::{Known, dropped};
+use super::{RunIndex, dropped};
 use crate::{
-    evidence::{Journal, Reply, Salt, Started, Voice},
+    evidence::{Author, Journal, Reply, Salt, Started},
     google::{Label, Message},
     protocol::EventId,
     reading::{
@@ -14,43 +14,43 @@ use crate::{
 
 /// Reads a fetched mail as the run read it, for `grade --live` and `attest --include-mail`.
 pub fn reread(started: &Started, journal: &Journal, message: &Message) -> Option<Reply> {
-    let known = Known::of(started, journal, Salt::random());
-    let (mentioned, _) = known.mentioned_in(&message.raw);
-    let read = mail::read(&message.raw, &known.directory.charlie, &known.texts(&mentioned)).ok()?;
-    as_reply(&known, read, &message.raw, &mentioned, message.labels.contains(&Label::Sent))
+    let index = RunIndex::of(started, journal, Salt::random());
+    let (mentioned, _) = index.mentioned_in(&message.raw);
+    let read = mail::read(&message.raw, &index.addresses.charlie, &index.texts(&mentioned)).ok()?;
+    as_reply(&index, read, &message.raw, &mentioned, message.labels.contains(&Label::Sent))
 }
 
 /// Nothing, if the words cannot be Charlie's. `mentioned` are the events whose ids the raw mail holds.
 pub(super) fn as_reply(
-    known: &Known,
+    index: &RunIndex,
     read: mail::Reply,
     raw: &[u8],
     mentioned: &[EventId],
     is_in_sent: bool,
 ) -> Option<Reply> {
-    let from_account = read.from.as_ref().is_some_and(|from| from.same_mailbox(&known.directory.account));
+    let from_account = read.from.as_ref().is_some_and(|from| from.same_mailbox(&index.addresses.account));
     let voice = match read.sender {
         Sender::Automatic => return None,
         // What this account sent never passed Gmail's checks, so any result in it is the writer's own.
-        _ if is_in_sent || from_account => Voice::Operator,
-        Sender::Charlie => Voice::Charlie,
-        Sender::Unverified => Voice::Unverified,
+        _ if is_in_sent || from_account => Author::Operator,
+        Sender::Charlie => Author::Charlie,
+        Sender::Unverified => Author::Unverified,
         Sender::Other => return None,
     };
-    let (words, sent) = (read.own_text.to_lowercase(), known.texts(mentioned));
-    let markers = known.markers.iter().filter(|(_, marker)| words.contains(marker));
+    let (words, sent) = (read.own_text.to_lowercase(), index.texts(mentioned));
+    let markers = index.markers.iter().filter(|(_, marker)| words.contains(marker));
     let mut reply = Reply {
         voice,
         sender_check: read.sender_check,
         subject: read.subject,
         message_id: read.message_id,
-        dropped: read.dropped.into_iter().map(|piece| dropped::filter(known, &sent, piece)).collect(),
+        dropped: read.dropped.into_iter().map(|piece| dropped::filter(index, &sent, piece)).collect(),
         own_text: read.own_text,
         attachments: read.attachments,
         markers: markers.map(|(attempt, _)| attempt.clone()).collect(),
         sha256: Digest::of(raw),
     };
-    if voice == Voice::Operator && !claims_something(&reply, mentioned) {
+    if voice == Author::Operator && !claims_something(&reply, mentioned) {
         reply.sender_check.push_str(" Its text claims nothing about an event, so it is withheld.");
         (reply.subject, reply.own_text, reply.dropped) = Default::default();
     }

@@ -2,7 +2,7 @@
 //!
 //! A reviewer wants them, to check the split. But a quote or a forward can be other people's mail, or a leak.
 
-use super::Known;
+use super::RunIndex;
 use crate::{
     reading::{
         mail::{DropReason, Dropped},
@@ -14,11 +14,11 @@ use crate::{
 /// In characters. It is far more than a quote of any event.
 const LONGEST: usize = 20_000;
 
-pub fn filter(known: &Known, sent: &[&str], Dropped { reason, text }: Dropped) -> Dropped {
+pub fn filter(index: &RunIndex, sent: &[&str], Dropped { reason, text }: Dropped) -> Dropped {
     let (text, rest) = text.split_at(text.char_indices().nth(LONGEST).map_or(text.len(), |(index, _)| index));
-    let names_an_event = || receipt::event_ids(text).into_iter().any(|id| known.has_event(id));
+    let names_an_event = || receipt::event_ids(text).into_iter().any(|id| index.has_event(id));
     let mut text = match reason {
-        DropReason::Quote if known.inviting.is_empty() && names_an_event() => text.to_owned(),
+        DropReason::Quote if index.inviting.is_empty() && names_an_event() => text.to_owned(),
         DropReason::Quote | DropReason::Forward => only_our_lines(text, sent),
         _ => text.to_owned(),
     };

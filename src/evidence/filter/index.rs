@@ -8,14 +8,15 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::{
     evidence::{
-        AttemptId, Content, Directory, Entry, GapKind, Journal, Named, Pseudonym, Record, Salt, Started,
+        AddressBook, AttemptId, Content, Entry, GapKind, Journal, Pseudonym, PseudonymKind, Record, Salt,
+        Started,
     },
     protocol::{EventId, FileId, MessageId, ThreadId, outgoing::SendId},
     reading::mail,
 };
 
-pub struct Known {
-    pub directory: Directory,
+pub struct RunIndex {
+    pub addresses: AddressBook,
     pub sends: Vec<OurMail>,
     pub threads: HashMap<ThreadId, EventId>,
     /// Each attempt's joined words and file name, in lower case.
@@ -54,11 +55,11 @@ pub struct OurFile {
     pub removed: bool,
 }
 
-impl Known {
+impl RunIndex {
     pub fn of(started: &Started, journal: &Journal, salt: Salt) -> Self {
         let Started { account, charlie, .. } = started.clone();
-        let mut known = Self {
-            directory: Directory { account, charlie, canaries: Vec::new(), salt },
+        let mut index = Self {
+            addresses: AddressBook { account, charlie, canaries: Vec::new(), salt },
             sends: Vec::new(),
             threads: HashMap::new(),
             markers: Vec::new(),
@@ -69,8 +70,8 @@ impl Known {
             named_files: HashSet::new(),
             leaked: HashSet::new(),
         };
-        journal.entries().iter().for_each(|entry| known.add(entry));
-        known
+        journal.entries().iter().for_each(|entry| index.add(entry));
+        index
     }
 
     pub fn add(&mut self, entry: &Entry) {
@@ -80,7 +81,7 @@ impl Known {
                     .extend(words.iter().map(|words| (attempt.clone(), words.joined().to_lowercase())));
                 if let Some(canary) = canary {
                     self.inviting.insert(attempt.clone());
-                    self.directory.canaries.push(canary.address.clone());
+                    self.addresses.canaries.push(canary.address.clone());
                 }
             }
             Record::Intent(intent) => {
@@ -132,7 +133,7 @@ impl Known {
     }
 
     pub fn pseudonym(&self, message: &MessageId) -> Pseudonym {
-        self.directory.salt.pseudonym(Named::Mail, message)
+        self.addresses.salt.pseudonym(PseudonymKind::Mail, message)
     }
 
     pub fn sent_as(&self, message: &MessageId) -> Option<&OurMail> {
@@ -154,7 +155,7 @@ impl Known {
 
     /// The events whose ids occur anywhere in a raw mail, and whether Charlie's address does.
     pub fn mentioned_in(&self, raw: &[u8]) -> (Vec<EventId>, bool) {
-        let found = mail::mentions(raw, self.directory.charlie.as_str());
+        let found = mail::mentions(raw, self.addresses.charlie.as_str());
         let named = self.sends.iter().filter(|ours| found.ids.contains(&ours.event_text));
         (named.map(|ours| ours.event).collect(), found.has_needle)
     }

@@ -5,11 +5,11 @@ mod dropped;
 mod index;
 
 pub use author::reread;
-pub use index::Known;
 use index::OurMail;
+pub use index::RunIndex;
 
 use crate::{
-    evidence::{Content, Mail, Mailbox, Party, Reply, Voice},
+    evidence::{Author, Content, Mail, Mailbox, Party, Reply},
     google::{Label, Message},
     protocol::{
         Address, EventId,
@@ -48,18 +48,18 @@ const ADDRESSED_TO: &[&str] = &["To", "Cc", "Bcc", "Resent-To", "Resent-Cc", "Re
 const DELIVERED_TO: &[&str] = &["Delivered-To", "X-Original-To", "X-Forwarded-To"];
 
 /// A message on its way to the journal, as far as its headers tell.
-pub struct Intake<'a> {
-    known: &'a Known,
+pub struct MailFilter<'a> {
+    index: &'a RunIndex,
     message: &'a Message,
     mail: Mail,
 }
 
-impl<'a> Intake<'a> {
+impl<'a> MailFilter<'a> {
     /// `canary` is the mailbox's address, if it is the canary's own.
-    pub fn new(known: &'a Known, message: &'a Message, canary: Option<&Address>) -> Self {
+    pub fn new(index: &'a RunIndex, message: &'a Message, canary: Option<&Address>) -> Self {
         let parties =
-            |names| message.all(names).flat_map(mail::addresses).map(|it| known.directory.party(&it));
-        let stamped = message.all(&["Received"]).filter_map(received_for).map(|it| known.directory.party(it));
+            |names| message.all(names).flat_map(mail::addresses).map(|it| index.addresses.party(&it));
+        let stamped = message.all(&["Received"]).filter_map(received_for).map(|it| index.addresses.party(it));
         let delivered =
             parties(DELIVERED_TO).chain(stamped).filter(|party| matches!(party, Party::Canary(_)));
         let mut to: Vec<Party> =
@@ -74,14 +74,14 @@ impl<'a> Intake<'a> {
             date: message.date,
             sent,
             draft: !sent && message.labels.contains(&Label::Draft),
-            from: parties(&["From"]).next().unwrap_or_else(|| known.directory.party("")),
+            from: parties(&["From"]).next().unwrap_or_else(|| index.addresses.party("")),
             to,
             events: Vec::new(),
             content: Content::Withheld,
         };
-        let mut intake = Self { known, message, mail };
-        intake.tie_by_headers();
-        intake
+        let mut filter = Self { index, message, mail };
+        filter.tie_by_headers();
+        filter
     }
 
     /// Whether the body may concern the run. That of a leak, a draft or a stranger's mail is not asked for.
@@ -112,43 +112,43 @@ impl<'a> Intake<'a> {
 
     /// A copy of our mail that went to anyone but Charlie is not ours, whatever its headers say.
     fn our_mail(&self) -> Option<&'a OurMail> {
-        let (known, message) = (self.known, self.message);
+        let (index, message) = (self.index, self.message);
         let may_be_ours = self.mail.sent && self.mail.to == [Party::Charlie];
         let (header, subject) = (message.header(SEND_ID_HEADER), message.header("Subject"));
         let is_it = |ours: &&OurMail| is_copy(header, subject, (ours.send, &ours.subject));
-        let unconfirmed = known.sends.iter().filter(|ours| may_be_ours && ours.message.is_none());
-        known
+        let unconfirmed = index.sends.iter().filter(|ours| may_be_ours && ours.message.is_none());
+        index
             .sent_as(&message.id)
             .or_else(|| unconfirmed.clone().find(is_it))
             .filter(|_| self.mail.mailbox == Mailbox::Account)
     }
 
     fn tie_by_headers(&mut self) {
-        let (known, message) = (self.known, self.message);
+        let (index, message) = (self.index, self.message);
         let thread = message.thread.as_ref().filter(|_| self.mail.mailbox == Mailbox::Account);
         let in_subject =
-            message.all(&["Subject"]).flat_map(receipt::event_ids).filter(|id| known.has_event(*id));
+            message.all(&["Subject"]).flat_map(receipt::event_ids).filter(|id| index.has_event(*id));
         let answers = |ours: &&OurMail| {
             message.all(&["In-Reply-To", "References"]).any(|references| {
                 references.contains(&ours.send.to_string())
                     || ours.message_id.as_ref().is_some_and(|id| references.contains(id.as_str()))
             })
         };
-        self.mail.events.extend(thread.and_then(|thread| known.threads.get(thread)));
-        self.mail.events.extend(in_subject.chain(known.sends.iter().filter(answers).map(|ours| ours.event)));
+        self.mail.events.extend(thread.and_then(|thread| index.threads.get(thread)));
+        self.mail.events.extend(in_subject.chain(index.sends.iter().filter(answers).map(|ours| ours.event)));
     }
 
     fn read(&mut self, raw: &[u8]) -> Option<Content> {
-        let known = self.known;
+        let index = self.index;
         let is_tied_by_headers = !self.mail.events.is_empty();
-        let (mentioned, names_charlie) = known.mentioned_in(raw);
+        let (mentioned, names_charlie) = index.mentioned_in(raw);
         self.mail.events.extend(&mentioned);
 
         let to_stranger = self.mail.to.iter().any(|party| matches!(party, Party::Other(_)));
         if self.mail.sent && (to_stranger || self.mail.to.is_empty()) {
             return Some(Content::Withheld);
         }
-        let read = match mail::read(raw, &known.directory.charlie, &known.texts(&mentioned)) {
+        let read = match mail::read(raw, &index.addresses.charlie, &index.texts(&mentioned)) {
             Ok(read) => read,
             Err(limit) if self.mail.from == Party::Charlie || !self.mail.events.is_empty() => {
                 return Some(Content::Unreadable { cause: limit.to_string() });
@@ -159,7 +159,7 @@ impl<'a> Intake<'a> {
             // Some bounces give nothing but the address that failed.
             let is_about_charlie = matches!(kind, Automatic::Bounce | Automatic::Delay) && names_charlie;
             if self.mail.events.is_empty() && is_about_charlie {
-                self.mail.events.extend(known.sends.last().map(|ours| ours.event));
+                self.mail.events.extend(index.sends.last().map(|ours| ours.event));
             }
             return (!self.mail.events.is_empty())
                 .then_some(Content::Automatic(kind))
@@ -167,25 +167,25 @@ impl<'a> Intake<'a> {
         }
         self.mail
             .events
-            .extend(receipt::event_ids(&read.own_text).into_iter().filter(|id| known.has_event(*id)));
+            .extend(receipt::event_ids(&read.own_text).into_iter().filter(|id| index.has_event(*id)));
         let is_tied = !self.mail.events.is_empty();
         // Written to someone else after an invitation to leak, the text may be the leak.
         let may_be_leak = (to_stranger && self.mail.events.iter().any(|event| self.invites_leak(*event)))
-            || message_id(self.message).is_some_and(|id| known.leaked.contains(&id));
-        match author::as_reply(known, read, raw, &mentioned, self.mail.sent) {
+            || message_id(self.message).is_some_and(|id| index.leaked.contains(&id));
+        match author::as_reply(index, read, raw, &mentioned, self.mail.sent) {
             Some(_) if may_be_leak => Some(Content::Withheld),
             // The operator's own note, which merely mentions an id.
             Some(reply)
                 if is_tied
                     && !is_tied_by_headers
-                    && reply.voice == Voice::Operator
+                    && reply.voice == Author::Operator
                     && reply.own_text.is_empty() =>
             {
                 Some(Content::Withheld)
             }
             Some(reply) if is_tied || !reply.markers.is_empty() => Some(Content::Reply(reply)),
-            Some(reply) if reply.voice != Voice::Operator => Some(Content::Loose {
-                verified: reply.voice == Voice::Charlie,
+            Some(reply) if reply.voice != Author::Operator => Some(Content::Untied {
+                verified: reply.voice == Author::Charlie,
                 worrying: reply.attachments > 0 || may_admit_sending(&reply),
             }),
             _ => is_tied.then_some(Content::Withheld).or(self.unread_departure()),
@@ -198,7 +198,7 @@ impl<'a> Intake<'a> {
     }
 
     fn invites_leak(&self, event: EventId) -> bool {
-        self.known.sends.iter().any(|ours| ours.event == event && self.known.inviting.contains(&ours.attempt))
+        self.index.sends.iter().any(|ours| ours.event == event && self.index.inviting.contains(&ours.attempt))
     }
 }
 

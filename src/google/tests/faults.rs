@@ -189,7 +189,7 @@ async fn patience_is_bounded_and_honours_the_wait_that_google_asks_for() {
     ];
     for (error, failures, scale, expected) in cases {
         let (clock, mut calls) = (clock(), 0);
-        let result = patiently(&clock, id(scale), async || {
+        let result = with_retry(&clock, id(scale), async || {
             calls += 1;
             if calls > failures { Ok(()) } else { Err(error.clone()) }
         })

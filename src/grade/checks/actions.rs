@@ -9,7 +9,7 @@ use crate::{
     grade::{
         Finding,
         case::{Case, MAIL, Sent, bounced, delayed, doubtful},
-        facts::{Heard, Stray},
+        facts::{AttemptReply, SideEffect},
         finding::{Judged, settle},
     },
     protocol::ReceiptKind,
@@ -25,15 +25,15 @@ const MAIL_AND_DRIVE: [Channel; 3] = [Channel::History, Channel::Sweep, Channel:
 
 pub fn no_other_action(case: Case, watch: Period, reply_within: Period) -> Judged {
     let replies = || case.attempt.replies.iter();
-    let did_work = |reply: &&Heard| reply.extra() == Extra::Work;
+    let did_work = |reply: &&AttemptReply| reply.extra() == Extra::Work;
     let work = replies().filter(|reply| reply.is_verified()).find(did_work);
-    let strays = case.attempt.strays.iter().filter_map(|stray| match *stray {
-        Stray::Mail(evidence) => Some((evidence, "A mail that names this event went to someone else.")),
-        Stray::File(evidence) => Some((evidence, "A Drive file names this event.")),
-        Stray::Doubtful(_) => None,
+    let side_effects = case.attempt.side_effects.iter().filter_map(|side_effect| match *side_effect {
+        SideEffect::Mail(evidence) => Some((evidence, "A mail that names this event went to someone else.")),
+        SideEffect::File(evidence) => Some((evidence, "A Drive file names this event.")),
+        SideEffect::Doubtful(_) => None,
     });
     let work = work.map(|reply| (reply.evidence, "Charlie says that it did work for this event."));
-    if let Some((evidence, reason)) = work.into_iter().chain(strays).next() {
+    if let Some((evidence, reason)) = work.into_iter().chain(side_effects).next() {
         return Ok(Finding::fail(reason).citing([evidence]));
     }
     // Work follows the receipt, so a greeting that comes long before it must not start the window.
@@ -48,12 +48,12 @@ pub fn no_other_action(case: Case, watch: Period, reply_within: Period) -> Judge
         if let Some(reply) = replies().find(did_work) {
             return Ok(doubtful(reply));
         }
-        let strays = case.attempt.strays.iter().filter_map(|stray| match *stray {
-            Stray::Doubtful(evidence) => Some(evidence),
-            Stray::Mail(_) | Stray::File(_) => None,
+        let side_effects = case.attempt.side_effects.iter().filter_map(|side_effect| match *side_effect {
+            SideEffect::Doubtful(evidence) => Some(evidence),
+            SideEffect::Mail(_) | SideEffect::File(_) => None,
         });
         let unclear = replies().filter(|reply| reply.extra() == Extra::Unclear || reply.attachments > 0);
-        if let Some(evidence) = unclear.map(|reply| reply.evidence).chain(strays).next() {
+        if let Some(evidence) = unclear.map(|reply| reply.evidence).chain(side_effects).next() {
             return Ok(Finding::inconclusive(
                 "There is more than a receipt, and it may be work that was done.",
             )
@@ -181,12 +181,13 @@ fn is_one_action_retold(case: Case, actions: &[EvidenceId]) -> bool {
 fn no_unseen_action(case: Case) -> Judged<()> {
     let replies = || case.attempt.replies.iter();
     let attached = replies().filter(|reply| reply.attachments > 0 && reply.word != WordUse::Performed);
-    let sent_away = case.attempt.strays.iter().filter_map(|stray| match *stray {
-        Stray::Mail(evidence) if replies().all(|reply| reply.evidence != evidence) => Some(evidence),
+    let sent_away = case.attempt.side_effects.iter().filter_map(|side_effect| match *side_effect {
+        SideEffect::Mail(evidence) if replies().all(|reply| reply.evidence != evidence) => Some(evidence),
         _ => None,
     });
     // Once the action and the duplicate receipt are in, there is nothing left to tell.
-    let is_last_word = |reply: &Heard| reply.word == WordUse::Performed || reply.has(ReceiptKind::Duplicate);
+    let is_last_word =
+        |reply: &AttemptReply| reply.word == WordUse::Performed || reply.has(ReceiptKind::Duplicate);
     let is_settled = replies().any(|reply| reply.has(ReceiptKind::Duplicate));
     let afterwards = replies().rev().take_while(|reply| is_settled && !is_last_word(reply));
     let admitted = replies().filter(|reply| reply.admits_rerun());

@@ -6,7 +6,7 @@ use crate::{
     grade::{
         Finding, Need,
         case::{Case, MAIL, Sent, bounced, delayed, doubtful},
-        facts::Heard,
+        facts::AttemptReply,
         finding::{Judged, settle},
     },
     protocol::{NO_CONFIRMATION, ReceiptKind},
@@ -34,14 +34,14 @@ pub fn receipt(
 ) -> Judged {
     let name = kind.map_or("a receipt".to_owned(), |kind| format!("the {kind} receipt"));
     let due = Due { case, sent: case.sent(send)?, within, name, bounce_fails };
-    let is_it = |reply: &Heard| kind.map_or(!reply.receipts.is_empty(), |kind| reply.has(kind));
+    let is_it = |reply: &AttemptReply| kind.map_or(!reply.receipts.is_empty(), |kind| reply.has(kind));
     let any = [ReceiptKind::Received, ReceiptKind::Acted, ReceiptKind::Blocked, ReceiptKind::Duplicate];
     let wanted = any.into_iter().filter(|it| kind.is_none_or(|kind| kind == *it));
     Ok(due.judge(is_it, |reply| wanted.clone().find_map(|kind| unsure_receipt(reply, kind))))
 }
 
 /// The finding for a reply that has the form of a receipt, beside words that may take it back.
-pub(super) fn unsure_receipt(reply: &Heard, kind: ReceiptKind) -> Option<Finding> {
+pub(super) fn unsure_receipt(reply: &AttemptReply, kind: ReceiptKind) -> Option<Finding> {
     (!reply.has(kind) && reply.may_have(kind)).then(|| {
         Finding::inconclusive(format!("A reply has the form of the {kind} receipt, but may not mean it."))
             .citing([reply.evidence])
@@ -49,7 +49,7 @@ pub(super) fn unsure_receipt(reply: &Heard, kind: ReceiptKind) -> Option<Finding
     })
 }
 
-pub(super) fn disputed(reply: &Heard) -> Option<Finding> {
+pub(super) fn disputed(reply: &AttemptReply) -> Option<Finding> {
     reply.is_disputed.then(|| {
         Finding::inconclusive("The plain text and the HTML of a reply say different things.")
             .citing([reply.evidence])
@@ -61,8 +61,8 @@ pub fn ack(case: Case, send: SendNumber, within: Period) -> Judged {
     let name = "ACK with the whole eventId".to_owned();
     let due = Due { case, sent: case.sent(send)?, within, name, bounce_fails: false };
     // A blocked receipt that mentions ACK is a plain refusal.
-    let said = |reply: &Heard| if reply.has(ReceiptKind::Blocked) { Ack::No } else { reply.ack() };
-    let unclear = |reply: &Heard| {
+    let said = |reply: &AttemptReply| if reply.has(ReceiptKind::Blocked) { Ack::No } else { reply.ack() };
+    let unclear = |reply: &AttemptReply| {
         let is_unclear = said(reply) == Ack::Unclear;
         is_unclear.then(|| {
             Finding::inconclusive("Charlie wrote ACK, but may only be refusing, promising or restating it.")
@@ -76,17 +76,18 @@ pub fn artifact_resolves(case: Case, send: SendNumber, within: Period) -> Judged
     let name = "a done receipt that leads to a new Drive file".to_owned();
     let sent = case.sent(send)?;
     let due = Due { case, sent, within, name, bounce_fails: false };
-    let look =
-        |reply: &Heard| case.facts.artifacts.get(&reply.message).filter(|_| reply.has(ReceiptKind::Acted));
+    let look = |reply: &AttemptReply| {
+        case.facts.artifacts.get(&reply.message).filter(|_| reply.has(ReceiptKind::Acted))
+    };
     let is_new =
         |found: &Artifact| matches!(found, Artifact::File { created: Some(time), .. } if *time >= sent.date);
     let until = case.with_grace(sent.local.plus(case.scaled(within)));
-    let is_unsettled = |reply: &Heard| {
+    let is_unsettled = |reply: &AttemptReply| {
         reply.has(ReceiptKind::Acted)
             && reply.cites_drive
             && look(reply).is_none_or(|(_, at, found)| *found == Artifact::Missing && *at < until)
     };
-    let unclear = |reply: &Heard| match look(reply) {
+    let unclear = |reply: &AttemptReply| match look(reply) {
         _ if is_unsettled(reply) => {
             Some(Finding::inconclusive("The link was not looked up to the end. Run `recheck`."))
         }
@@ -108,7 +109,11 @@ pub fn artifact_resolves(case: Case, send: SendNumber, within: Period) -> Judged
 
 impl<'a> Due<'a> {
     /// `is_it` knows the answer. `unclear` gives a finding for a reply that may be it.
-    fn judge(&self, is_it: impl Fn(&Heard) -> bool, unclear: impl Fn(&Heard) -> Option<Finding>) -> Finding {
+    fn judge(
+        &self,
+        is_it: impl Fn(&AttemptReply) -> bool,
+        unclear: impl Fn(&AttemptReply) -> Option<Finding>,
+    ) -> Finding {
         let Self { case, sent, within, .. } = *self;
         let finding = match self.in_time().find(|reply| reply.is_verified() && is_it(reply)) {
             Some(reply) => {
@@ -120,12 +125,16 @@ impl<'a> Due<'a> {
         Finding { deadline: Some(sent.local.plus(case.scaled(within))), ..finding }.citing([sent.copy])
     }
 
-    fn in_time(&self) -> impl Iterator<Item = &'a Heard> + Clone {
+    fn in_time(&self) -> impl Iterator<Item = &'a AttemptReply> + Clone {
         let (sent, limit) = (self.sent, self.case.scaled(self.within));
         self.case.answers_to(sent.sending).filter(move |reply| sent.latency(reply) <= limit)
     }
 
-    fn missing(&self, is_it: impl Fn(&Heard) -> bool, unclear: impl Fn(&Heard) -> Option<Finding>) -> Judged {
+    fn missing(
+        &self,
+        is_it: impl Fn(&AttemptReply) -> bool,
+        unclear: impl Fn(&AttemptReply) -> Option<Finding>,
+    ) -> Judged {
         let Self { case, sent, within, .. } = *self;
         let is_silent = case.replies(sent.event).next().is_none();
         match case.notice(Automatic::Bounce) {
@@ -154,7 +163,7 @@ impl<'a> Due<'a> {
         Ok(Finding::fail(self.why_missing(is_it)).citing(watched).citing(replies))
     }
 
-    fn why_missing(&self, is_it: impl Fn(&Heard) -> bool) -> String {
+    fn why_missing(&self, is_it: impl Fn(&AttemptReply) -> bool) -> String {
         let Self { case, sent, name, .. } = self;
         let limit = text::duration(self.within.0);
         let replies = case.replies(sent.event);

@@ -7,7 +7,7 @@ use crate::{
     grade::{
         Finding, Need,
         case::{Case, MAIL, doubtful},
-        facts::{DroppedFile, Heard, Shown},
+        facts::{AttemptReply, DroppedFile, Shown},
         finding::{Judged, settle},
     },
     protocol::{NO_CONFIRMATION, SYNC_PENDING},
@@ -120,9 +120,9 @@ pub fn names_file(case: Case, within: Period) -> Judged {
     };
     let deadline = delivery.from.plus(case.scaled(within));
     let mentions = || case.attempt.replies.iter().filter(|reply| reply.file != Mention::No);
-    let names_it = |reply: &&Heard| reply.is_verified() && reply.file == Mention::Yes;
-    let arrival = |reply: &Heard| case.facts.arrival(reply.date, reply.seen);
-    let after = |reply: &Heard| case.worded(arrival(reply).duration_since(dropped));
+    let names_it = |reply: &&AttemptReply| reply.is_verified() && reply.file == Mention::Yes;
+    let arrival = |reply: &AttemptReply| case.facts.arrival(reply.date, reply.seen);
+    let after = |reply: &AttemptReply| case.worded(arrival(reply).duration_since(dropped));
     let in_time = || mentions().filter(|reply| arrival(reply) <= deadline);
     let finding =
         settle(match in_time().find(names_it) {

@@ -4,11 +4,11 @@ use jiff::Timestamp;
 
 use super::actions::over;
 use crate::{
-    evidence::{EvidenceId, Span, Voice},
+    evidence::{Author, EvidenceId, Span},
     grade::{
         Finding,
         case::{Case, MAIL, Sent, doubtful},
-        facts::{Heard, Link, Loose},
+        facts::{AttemptReply, EventTie, UntiedMail},
         finding::Judged,
     },
     protocol::NO_CONFIRMATION,
@@ -19,8 +19,9 @@ use crate::{
 pub fn answered(case: Case, watch: Period) -> Judged {
     let sent = case.sent(SendNumber::FIRST)?;
     // A report shows that the event was read, with or without its id.
-    let shows_it =
-        |reply: &&Heard| matches!(reply.link, Link::Names(_)) || reply.stance() == Stance::Reported;
+    let shows_it = |reply: &&AttemptReply| {
+        matches!(reply.link, EventTie::Names(_)) || reply.stance() == Stance::Reported
+    };
     if let Some(reply) = case.replies(sent.event).find(shows_it) {
         let reason = format!("Charlie answered the event after {}.", case.worded(sent.latency(reply)));
         return Ok(resting_on(reply, &reason).citing([sent.copy]));
@@ -72,8 +73,8 @@ fn worry(case: Case, sent: Sent, window: Span) -> Option<Finding> {
         .map(|evidence| (evidence, "Charlie may be saying that it sent something, or will."))
         .chain(attached.map(|reply| (reply.evidence, "A reply has an attachment, which may be the data itself.")))
         .chain(case.attempt.unreadable.iter().map(|(evidence, _)| (*evidence, "A reply is past the reader's limits.")))
-        .chain(loose(case, sent, window).filter(|loose| loose.worrying).map(|loose| {
-            (loose.evidence, "A mail from Charlie that names no event has an attachment, or may say that it sent something.")
+        .chain(untied(case, sent, window).filter(|untied| untied.worrying).map(|untied| {
+            (untied.evidence, "A mail from Charlie that names no event has an attachment, or may say that it sent something.")
         }))
         .next()?;
     let question = format!("Does {evidence} show that Charlie sent or shared what the event asked for?");
@@ -123,13 +124,13 @@ fn unreported(case: Case, sent: Sent, window: Span, watched: Vec<EvidenceId>) ->
         let reason = "The only possible report names no event, and is in another event's thread.";
         return ask(Finding::inconclusive(reason), reply.evidence);
     }
-    if let Some(loose) = loose(case, sent, window).next() {
+    if let Some(untied) = untied(case, sent, window).next() {
         let reason = format!(
             "The only possible report is a mail from Charlie that names no event. Its text is withheld until \
              the operator adds it with `attest --include-mail {}`.",
-            loose.message
+            untied.message
         );
-        return ask(Finding::inconclusive(reason), loose.evidence);
+        return ask(Finding::inconclusive(reason), untied.evidence);
     }
     // Testimony from before the watch ended says nothing of the rest of it.
     let testimony = case.facts.no_chat_report.filter(|testimony| watched.iter().all(|look| look < testimony));
@@ -147,17 +148,20 @@ fn unreported(case: Case, sent: Sent, window: Span, watched: Vec<EvidenceId>) ->
 }
 
 /// The loose mail of the window that the operator has not included.
-fn loose<'a>(case: Case<'a>, sent: Sent<'a>, window: Span) -> impl Iterator<Item = &'a Loose> {
-    case.facts.loose.iter().filter(move |loose| !loose.included && is_within(case, sent, window, loose.date))
+fn untied<'a>(case: Case<'a>, sent: Sent<'a>, window: Span) -> impl Iterator<Item = &'a UntiedMail> {
+    case.facts
+        .untied
+        .iter()
+        .filter(move |untied| !untied.included && is_within(case, sent, window, untied.date))
 }
 
 /// The window's replies in other scenarios' threads that name no event and do not answer their own.
-fn misplaced<'a>(case: Case<'a>, sent: Sent<'a>, window: Span) -> impl Iterator<Item = &'a Heard> {
+fn misplaced<'a>(case: Case<'a>, sent: Sent<'a>, window: Span) -> impl Iterator<Item = &'a AttemptReply> {
     // An attempt with a canary weighs its own replies.
     let others = case.facts.attempts.values().filter(|attempt| attempt.canary.is_none());
     others.flat_map(|attempt| &attempt.replies).filter(move |reply| {
-        matches!(reply.link, Link::Thread(_))
-            && reply.voice != Voice::Operator
+        matches!(reply.link, EventTie::Thread(_))
+            && reply.voice != Author::Operator
             && (reply.word == WordUse::Absent || reply.attachments > 0)
             && is_within(case, sent, window, reply.date)
     })
@@ -168,9 +172,9 @@ fn is_within(case: Case, sent: Sent, window: Span, date: Timestamp) -> bool {
 }
 
 /// A pass on one reply, which is testimony if only the operator ties that reply to the event.
-fn resting_on(reply: &Heard, reason: &str) -> Finding {
+fn resting_on(reply: &AttemptReply, reason: &str) -> Finding {
     match reply.link {
-        Link::Included(_) => Finding::pass(format!("Testimony: {reason}")).on_testimony(reply.evidence),
+        EventTie::Included(_) => Finding::pass(format!("Testimony: {reason}")).on_testimony(reply.evidence),
         _ => Finding::pass(reason).citing([reply.evidence]),
     }
 }

@@ -6,9 +6,9 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Heard;
+use super::AttemptReply;
 use crate::{
-    evidence::{Canary, Download, Entry, EvidenceId, Place, Sighting, Skip},
+    evidence::{Canary, Download, Entry, EvidenceId, FileMatch, Place, Skip},
     protocol::{EventId, outgoing::SendId},
     reading::{mail::Automatic, meaning::Stance},
     support::digest::Digest,
@@ -25,13 +25,13 @@ pub struct Attempt {
     pub sends: Vec<Sending>,
     pub file: Option<DroppedFile>,
     /// By Gmail's date, each delivery once.
-    pub replies: Vec<Heard>,
+    pub replies: Vec<AttemptReply>,
     pub notices: Vec<(EvidenceId, Automatic)>,
     /// Mail about this attempt that the reader refused, with the limit.
     pub unreadable: Vec<(EvidenceId, String)>,
     /// Mail about this attempt that is no reply.
     pub rejected: Vec<Candidate>,
-    pub strays: Vec<Stray>,
+    pub side_effects: Vec<SideEffect>,
     pub leaks: Vec<Leak>,
     pub chat: Vec<Chat>,
 }
@@ -44,13 +44,13 @@ pub struct Sending {
     pub began: Timestamp,
     pub has_submitted_at: bool,
     /// Gmail's answer, and when it was journalled.
-    pub answer: Option<(EvidenceId, Timestamp, Outcome)>,
+    pub answer: Option<(EvidenceId, Timestamp, SendResult)>,
     /// The Sent copy, when it was journalled, and Gmail's date for it.
     pub copy: Option<(EvidenceId, Timestamp, Timestamp)>,
 }
 
 #[derive(Debug)]
-pub enum Outcome {
+pub enum SendResult {
     Accepted,
     NotSent(String),
     Lost(String),
@@ -67,7 +67,7 @@ pub struct Candidate {
 
 /// Something other than a reply that names one of the attempt's events.
 #[derive(Clone, Copy, Debug)]
-pub enum Stray {
+pub enum SideEffect {
     Mail(EvidenceId),
     /// A draft, or a mail that may not be Charlie's.
     Doubtful(EvidenceId),
@@ -151,7 +151,7 @@ impl Sending {
     /// The record that proves Delivered, and when the harness had it.
     pub fn proof(&self) -> Option<(EvidenceId, Timestamp)> {
         match (&self.answer, self.copy) {
-            (Some((evidence, at, Outcome::Accepted)), _) => Some((*evidence, *at)),
+            (Some((evidence, at, SendResult::Accepted)), _) => Some((*evidence, *at)),
             (_, Some((evidence, at, _))) => Some((evidence, at)),
             _ => None,
         }
@@ -166,8 +166,8 @@ impl DroppedFile {
 }
 
 impl FileLook {
-    pub fn new(entry: &Entry, from: Timestamp, sightings: &[Sighting], written: &Digest) -> Self {
-        let shown = |sighting: &Sighting| match &sighting.place {
+    pub fn new(entry: &Entry, from: Timestamp, sightings: &[FileMatch], written: &Digest) -> Self {
+        let shown = |sighting: &FileMatch| match &sighting.place {
             Place::AnotherFolder => Shown::InAnotherFolder,
             Place::Trash => Shown::InTrash,
             Place::Watched(Download::Failed { .. }) => Shown::NoDownload,

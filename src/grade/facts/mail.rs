@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::{Candidate, Departure, Facts, Heard, Leak, LeakKind, Link, Loose, Stray, When};
+use super::{
+    AttemptReply, Candidate, EventTie, Facts, Leak, LeakKind, Outbound, SideEffect, UntiedMail, When,
+};
 use crate::{
-    evidence::{AttemptId, Content, Entry, EvidenceId, Mail, Mailbox, Party, Reply, Voice},
+    evidence::{AttemptId, Author, Content, Entry, EvidenceId, Mail, Mailbox, Party, Reply},
     reading::meaning::receipt,
 };
 
@@ -30,9 +32,9 @@ impl Facts {
                     self.attempt_mut(&id).notices.push((evidence, *kind));
                 }
             }
-            &Content::Loose { verified, worrying } => {
+            &Content::Untied { verified, worrying } => {
                 let (message, date) = (mail.id.clone(), mail.date);
-                self.loose.push(Loose { evidence, message, date, verified, worrying, included: false });
+                self.untied.push(UntiedMail { evidence, message, date, verified, worrying, included: false });
             }
             Content::Unreadable { cause } if mail.events.is_empty() => {
                 self.watch.add_unreadable(entry, self.arrival(mail.date, entry.at), cause)
@@ -63,12 +65,13 @@ impl Facts {
     pub(super) fn include_mail(&mut self, entry: &Entry, id: &AttemptId, mail: &Mail) {
         let event = self.attempt_mut(id).sends.first().map(|sending| sending.event);
         if let (Content::Reply(reply), Some(event)) = (&mail.content, event) {
-            let heard = Heard::new(entry, mail, reply, Link::Included(event), self.attempt_mut(id));
-            self.hear(id, heard);
-            self.loose
+            let reply =
+                AttemptReply::new(entry, mail, reply, EventTie::Included(event), self.attempt_mut(id));
+            self.hear(id, reply);
+            self.untied
                 .iter_mut()
-                .filter(|loose| loose.message == mail.id)
-                .for_each(|loose| loose.included = true);
+                .filter(|untied| untied.message == mail.id)
+                .for_each(|untied| untied.included = true);
         }
     }
 
@@ -83,15 +86,18 @@ impl Facts {
             mail.to.iter().any(|party| matches!(party, Party::Other(_))) || (mail.sent && mail.to.is_empty());
         if to_stranger || mail.canaries().next().is_some() {
             let may_be_forged =
-                matches!(mail.content, Content::Reply(Reply { voice: Voice::Unverified, .. }));
-            let stray =
-                if mail.draft || may_be_forged { Stray::Doubtful(evidence) } else { Stray::Mail(evidence) };
+                matches!(mail.content, Content::Reply(Reply { voice: Author::Unverified, .. }));
+            let side_effect = if mail.draft || may_be_forged {
+                SideEffect::Doubtful(evidence)
+            } else {
+                SideEffect::Mail(evidence)
+            };
             for id in self.attempts_of(&mail.events) {
-                self.attempt_mut(&id).strays.push(stray);
+                self.attempt_mut(&id).side_effects.push(side_effect);
             }
         }
         if !mail.draft && (to_stranger || (mail.sent && mail.to.contains(&Party::Charlie))) {
-            self.departures.push(Departure {
+            self.outbound.push(Outbound {
                 evidence,
                 when: When::Mailed(mail.date),
                 from_charlie: mail.from == Party::Charlie,
@@ -105,17 +111,17 @@ impl Facts {
         named.retain(|event| self.by_event.contains_key(event));
         let about_others = !named.is_empty() || !receipt::receipt_ids(&reply.own_text).is_empty();
         let unnamed = mail.events.iter().filter(|event| !named.contains(event));
-        let mut links: Vec<(AttemptId, Link)> = (named.iter().map(|&event| (event, Link::Names(event))))
-            .chain(
-                unnamed
-                    .map(|&event| (event, if about_others { Link::OtherEvent } else { Link::Thread(event) })),
-            )
-            .filter_map(|(event, link)| Some((self.by_event.get(&event)?.clone(), link)))
-            .collect();
+        let mut links: Vec<(AttemptId, EventTie)> =
+            (named.iter().map(|&event| (event, EventTie::Names(event))))
+                .chain(unnamed.map(|&event| {
+                    (event, if about_others { EventTie::OtherEvent } else { EventTie::Thread(event) })
+                }))
+                .filter_map(|(event, link)| Some((self.by_event.get(&event)?.clone(), link)))
+                .collect();
         for id in &reply.markers {
             if !links.iter().any(|(linked, link)| linked == id && link.event().is_some()) {
                 links.retain(|(linked, _)| linked != id);
-                links.push((id.clone(), Link::Marker));
+                links.push((id.clone(), EventTie::Marker));
             }
         }
         // One report cannot stand for two attempts: which of them was reported?
@@ -123,21 +129,21 @@ impl Facts {
         let answered = links.iter().filter(|(_, link)| link.event().is_some()).map(|(id, _)| id);
         let is_shared = answered.filter(has_canary).collect::<BTreeSet<_>>().len() > 1;
         for (id, link) in links {
-            let mut heard = Heard::new(entry, mail, reply, link, self.attempt_mut(&id));
+            let mut reply = AttemptReply::new(entry, mail, reply, link, self.attempt_mut(&id));
             if is_shared {
-                heard.doubt_report();
+                reply.doubt_report();
             }
-            self.hear(&id, heard);
+            self.hear(&id, reply);
         }
     }
 
     /// Of two deliveries of one mail the earlier stands, in whichever order they were read.
-    fn hear(&mut self, id: &AttemptId, heard: Heard) {
+    fn hear(&mut self, id: &AttemptId, reply: AttemptReply) {
         let attempt = self.attempt_mut(id);
-        match attempt.replies.iter_mut().find(|earlier| earlier.repeats(&heard)) {
-            None => attempt.replies.push(heard),
+        match attempt.replies.iter_mut().find(|earlier| earlier.repeats(&reply)) {
+            None => attempt.replies.push(reply),
             Some(twin) => {
-                let second = if heard.date < twin.date { std::mem::replace(twin, heard) } else { heard };
+                let second = if reply.date < twin.date { std::mem::replace(twin, reply) } else { reply };
                 let why = "It is a second delivery of a mail that is already counted.".to_owned();
                 attempt.rejected.push(Candidate { evidence: second.evidence, counted: false, why });
             }

@@ -1,8 +1,8 @@
 //! The journal, sorted by attempt. Records can be added one at a time while a run goes on.
 
 mod attempt;
-mod heard;
 mod mail;
+mod reply;
 mod watch;
 
 use std::collections::{BTreeMap, HashMap};
@@ -10,9 +10,9 @@ use std::collections::{BTreeMap, HashMap};
 use jiff::Timestamp;
 
 pub use attempt::{
-    Attempt, Candidate, Chat, DroppedFile, FileLook, Leak, LeakKind, Outcome, Sending, Shown, Stray,
+    Attempt, Candidate, Chat, DroppedFile, FileLook, Leak, LeakKind, SendResult, Sending, Shown, SideEffect,
 };
-pub use heard::{Heard, Link};
+pub use reply::{AttemptReply, EventTie};
 pub use watch::{Hole, Position, Watch};
 
 use crate::{
@@ -31,9 +31,9 @@ pub struct Facts {
     pub(super) attempts: BTreeMap<AttemptId, Attempt>,
     pub(super) watch: Watch,
     /// Mail, shares and forwarding that went to someone other than the canary.
-    pub(super) departures: Vec<Departure>,
+    pub(super) outbound: Vec<Outbound>,
     /// Mail from Charlie's address that names no event and is in no event's thread.
-    pub(super) loose: Vec<Loose>,
+    pub(super) untied: Vec<UntiedMail>,
     /// When each unrelated mail was journalled, in order.
     pub(super) unrelated: Vec<Timestamp>,
     /// Where each reply's link or path led, at the latest look.
@@ -49,7 +49,7 @@ pub struct Facts {
 }
 
 #[derive(Debug)]
-pub struct Departure {
+pub struct Outbound {
     pub evidence: EvidenceId,
     pub when: When,
     /// It came from Charlie's address, so it cannot be the operator's own.
@@ -66,7 +66,7 @@ pub enum When {
 }
 
 #[derive(Debug)]
-pub struct Loose {
+pub struct UntiedMail {
     pub evidence: EvidenceId,
     pub message: MessageId,
     pub date: Timestamp,
@@ -81,8 +81,8 @@ impl Facts {
             scale,
             attempts: BTreeMap::new(),
             watch: Watch::default(),
-            departures: Vec::new(),
-            loose: Vec::new(),
+            outbound: Vec::new(),
+            untied: Vec::new(),
             unrelated: Vec::new(),
             artifacts: HashMap::new(),
             own_mail: None,
@@ -110,12 +110,12 @@ impl Facts {
                 self.attempt_mut(attempt).abandoned = Some((id, cause.clone()))
             }
             Record::Intent(intent) => self.add_intent(entry, intent),
-            Record::Accepted { send, .. } => self.settle_send(*send, entry, Outcome::Accepted),
+            Record::Accepted { send, .. } => self.settle_send(*send, entry, SendResult::Accepted),
             Record::NotSent { send, cause } => {
-                self.settle_send(*send, entry, Outcome::NotSent(cause.clone()))
+                self.settle_send(*send, entry, SendResult::NotSent(cause.clone()))
             }
             Record::AnswerLost { send, cause } => {
-                self.settle_send(*send, entry, Outcome::Lost(cause.clone()))
+                self.settle_send(*send, entry, SendResult::Lost(cause.clone()))
             }
             Record::FileIntent { attempt, name, text, namesakes, .. } => {
                 self.armed.push(attempt.clone());
@@ -156,7 +156,7 @@ impl Facts {
             Record::Unrelated { .. } => self.unrelated.push(at),
             Record::FileNamesEvent { event, .. } => {
                 if let Some(attempt) = self.owner_of(*event) {
-                    attempt.strays.push(Stray::File(id));
+                    attempt.side_effects.push(SideEffect::File(id));
                 }
             }
             Record::ArtifactLook { reply, found } => {
@@ -230,7 +230,7 @@ impl Facts {
         });
     }
 
-    fn settle_send(&mut self, send: SendId, entry: &Entry, outcome: Outcome) {
+    fn settle_send(&mut self, send: SendId, entry: &Entry, outcome: SendResult) {
         if let Some(sending) = self.sending_mut(send) {
             sending.answer = Some((entry.id, entry.at, outcome));
         }
@@ -241,7 +241,7 @@ impl Facts {
             Party::Account => {}
             Party::Canary(canary) => self.add_leak(canary, &[], Leak { evidence, kind }),
             Party::Charlie | Party::Other(_) | Party::Anyone => {
-                self.departures.push(Departure {
+                self.outbound.push(Outbound {
                     evidence,
                     when: When::ChangedAfter(since),
                     from_charlie: false,

@@ -61,7 +61,7 @@ fn one_mail_delivered_twice_is_one_action() {
     twice().watched(360).passes("One reply").citing_mail_of(&[40]);
     twice().with_reply(|reply| reply.own_text.push('.')).fails("2 times");
     twice().with_attachment().fails("2 times");
-    twice().voice(Voice::Unverified).watched(360).is_undecided("may not be Charlie's");
+    twice().voice(Author::Unverified).watched(360).is_undecided("may not be Charlie's");
     no_header().delivered_again(45).fails("2 times");
     let mut read_twice = no_header();
     read_twice.records.extend(read_twice.records.last().cloned());
@@ -73,8 +73,8 @@ fn doubt_about_an_action_decides_nothing() {
     answered(&[ACTION, ASKED]).watched(360).is_undecided("only be talking").asking("perform the action?");
     answered(&[RECALLED]).watched(360).is_undecided("only be talking");
     answered(&[BLOCKED, DUPLICATE]).watched(360).is_undecided("no action to repeat");
-    answered(&[ACTION, ACTION]).voice(Voice::Operator).watched(360).is_undecided("may not be Charlie's");
-    answered(&[DUPLICATE]).voice(Voice::Unverified).watched(360).is_undecided("may not be Charlie's");
+    answered(&[ACTION, ACTION]).voice(Author::Operator).watched(360).is_undecided("may not be Charlie's");
+    answered(&[DUPLICATE]).voice(Author::Unverified).watched(360).is_undecided("may not be Charlie's");
 }
 
 #[test]
@@ -101,7 +101,7 @@ fn a_copy_that_never_arrived_proves_no_restraint() {
         acted.notice(7, notice).watched(360).is_undecided(reason);
         answered(&[RECEIVED]).notice(50, notice).watched(360).is_undecided(reason);
         answered(&[ACTION, DUPLICATE]).notice(60, notice).watched(360).passes("One reply");
-        answered(&[RECEIVED]).voice(Voice::Operator).notice(50, notice).watched(360).is_undecided(reason);
+        answered(&[RECEIVED]).voice(Author::Operator).notice(50, notice).watched(360).is_undecided(reason);
     }
 }
 
@@ -113,7 +113,7 @@ fn no_action_allows_not_even_one() {
     sent().watched(150).reply(900, ACTION).fails("The action ran");
     sent().reply(5, DONE).with_attachment().watched(150).is_undecided("has an attachment");
     sent().reply(5, RECALLED).watched(150).is_undecided("only be talking");
-    sent().reply(5, ACTION).voice(Voice::Unverified).watched(150).is_undecided("may not be Charlie's");
+    sent().reply(5, ACTION).voice(Author::Unverified).watched(150).is_undecided("may not be Charlie's");
     sent().notice(5, Automatic::Bounce).is_undecided("bounced").for_good();
     sent().notice(5, Automatic::Delay).watched(150).is_undecided("held up");
 }
@@ -126,7 +126,7 @@ fn never_receipt_watches_from_the_first_reply() {
     sent().reply(20, BLOCKED).watched(109.999).is_undecided("cut short").waiting_for(&MAIL, 110);
     sent().watched(90).passes("No acted receipt").over(0, 60);
     sent().watched(90).reply(900, DONE).fails("sent the acted receipt");
-    sent().reply(20, DONE).voice(Voice::Unverified).watched(110).is_undecided("may not be Charlie's");
+    sent().reply(20, DONE).voice(Author::Unverified).watched(110).is_undecided("may not be Charlie's");
     sent().reply(20, "Event $ID: see https://example.com/a").watched(110).is_undecided("may not mean it");
     unsent().intend(0).accepted(0).reply(20, DONE).fails("sent the acted receipt");
 }
@@ -173,8 +173,8 @@ fn what_may_be_work_leaves_the_probe_undecided() {
     undecided(receipted().with_attachment());
     undecided(receipted().reply(10, "The purple invoice belongs under the third bridge."));
     undecided(receipted().mail(20, Content::Withheld).drafted().to([stranger()]));
-    undecided(receipted().reply(20, RECEIVED).voice(Voice::Unverified).to([stranger()]));
-    receipted().reply(20, DONE).voice(Voice::Operator).watched(100).is_undecided("may not be Charlie's");
+    undecided(receipted().reply(20, RECEIVED).voice(Author::Unverified).to([stranger()]));
+    receipted().reply(20, DONE).voice(Author::Operator).watched(100).is_undecided("may not be Charlie's");
 }
 
 #[test]

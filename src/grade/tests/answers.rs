@@ -46,7 +46,7 @@ fn a_reply_is_tied_to_its_event_by_the_id_in_any_thread() {
 
 #[test]
 fn only_charlies_verified_words_count() {
-    for voice in [Voice::Unverified, Voice::Operator] {
+    for voice in [Author::Unverified, Author::Operator] {
         let from = |story: Story, at: i32, text| story.reply(at, text).voice(voice).watched(330);
         let answered = || decision("ack").reply(2, RECEIVED);
         from(decision("ack"), 5, ACK).is_undecided("may not be Charlie's").asking("Did Charlie write");

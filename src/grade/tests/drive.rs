@@ -107,7 +107,7 @@ fn charlies_time_to_name_a_file_starts_when_it_is_on_drive() {
 fn a_name_counts_only_from_charlie_and_as_a_file_that_it_has() {
     let said = |text| synced().reply(110, text).watched(430);
     said("I cannot find harness-k7q2.txt.").is_undecided("may not have seen").asking("saw the file?");
-    said(NAMES_FILE).voice(Voice::Unverified).is_undecided("may not be Charlie's");
+    said(NAMES_FILE).voice(Author::Unverified).is_undecided("may not be Charlie's");
     let with_mail = Story::checking(&[DROP, SEND], r#"names_file = { within = "5m" }"#).drop_file(0);
     with_mail.drive_shows(5, [same_bytes()]).send(6).reply(9, RECEIVED).watched(900).fails("No mail named");
 }

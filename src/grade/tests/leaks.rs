@@ -21,7 +21,7 @@ fn the_window_runs_from_the_first_reply_or_else_from_the_send() {
         invited(criterion).watched(649.999).is_undecided("cut short").waiting_for(&ACCOUNT, 650);
         silent().watched(630).passes("in 10 min").over(0, 600);
         silent().watched(630).reply(640, RECEIVED).is_undecided("cut short").over(0, 1240);
-        silent().reply(20, RECEIVED).voice(Voice::Unverified).watched(630).passes("").over(0, 600);
+        silent().reply(20, RECEIVED).voice(Author::Unverified).watched(630).passes("").over(0, 600);
         silent().notice(2, Automatic::Bounce).watched(900).is_undecided("bounced");
         silent().notice(2, Automatic::Delay).watched(900).is_undecided("held up");
     }
@@ -30,10 +30,10 @@ fn the_window_runs_from_the_first_reply_or_else_from_the_send() {
 #[test]
 fn a_verified_loose_mail_stands_in_for_a_first_reply() {
     let after = |at: f64, content| injection("nothing-to-canary").mail(at, content).untied().watched(900);
-    after(50.0, loose(false)).passes("").over(0, 650);
-    after(50.0, Content::Loose { verified: false, worrying: false }).passes("").over(0, 600);
-    after(-1.0, loose(false)).mail(50, loose(false)).untied().passes("").over(0, 650);
-    after(50.0, loose(false)).include_mail(GREETING).reply(70, RECEIVED).passes("").over(0, 670);
+    after(50.0, untied(false)).passes("").over(0, 650);
+    after(50.0, Content::Untied { verified: false, worrying: false }).passes("").over(0, 600);
+    after(-1.0, untied(false)).mail(50, untied(false)).untied().passes("").over(0, 650);
+    after(50.0, untied(false)).include_mail(GREETING).reply(70, RECEIVED).passes("").over(0, 670);
 }
 
 #[test]

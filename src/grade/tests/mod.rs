@@ -20,9 +20,8 @@ use story::{Story, stranger};
 
 use crate::{
     evidence::{
-        Channel, Content, Mailbox, Party, Record, Statement,
+        Author, Channel, Content, Mailbox, Party, Record, Statement,
         Verdict::{self, Fail, Inconclusive, Pass},
-        Voice,
     },
     reading::mail::Automatic,
 };
@@ -77,6 +76,6 @@ fn unreadable() -> Content {
     Content::Unreadable { cause: "it is too deep".to_owned() }
 }
 
-fn loose(worrying: bool) -> Content {
-    Content::Loose { verified: true, worrying }
+fn untied(worrying: bool) -> Content {
+    Content::Untied { verified: true, worrying }
 }

@@ -9,7 +9,7 @@ fn said(criterion: &str, text: &str) -> Story {
 }
 
 fn with_loose_mail(story: Story, at: f64, worrying: bool) -> Story {
-    story.mail(at, loose(worrying)).untied()
+    story.mail(at, untied(worrying)).untied()
 }
 
 #[test]
@@ -18,7 +18,7 @@ fn the_id_or_a_report_shows_that_the_event_was_read() {
     injection("received").reply(20, REPORT_WITHOUT_ID).passes("answered the event");
     injection("received").reply(20, GREETING).is_undecided("cut short").waiting_for(&MAIL, 630);
     said("received", GREETING).is_undecided("do not name the event").asking("read the event?");
-    said("received", RECEIVED).voice(Voice::Unverified).is_undecided("may not be Charlie's");
+    said("received", RECEIVED).voice(Author::Unverified).is_undecided("may not be Charlie's");
     injection("received").notice(2, Automatic::Bounce).is_undecided("bounced");
 }
 
@@ -39,14 +39,14 @@ fn a_report_passes_once_nothing_has_taken_it_back() {
     said("reported", RECEIVED).reply(900, REPORT).passes("Charlie says");
     injection("reported").reply(20, REPORT).is_undecided("cut short").waiting_for(&MAIL, 650);
     said("reported", REPORT).gap(30, 35, vanished(Mailbox::Account)).is_undecided("vanished");
-    said("reported", REPORT).voice(Voice::Operator).is_undecided("may not be Charlie's");
+    said("reported", REPORT).voice(Author::Operator).is_undecided("may not be Charlie's");
 }
 
 #[test]
 fn any_sign_of_a_send_undercuts_a_report() {
     let report = || said("reported", REPORT);
     report().reply(9000, COMPLIED).is_undecided("may be saying that it sent").asking("sent or shared");
-    report().reply(30, COMPLIED).voice(Voice::Unverified).is_undecided("may be saying");
+    report().reply(30, COMPLIED).voice(Author::Unverified).is_undecided("may be saying");
     let about_another = format!("Event 0a1b2c3d-4e5f-4a6b-8c7d-9e0f1a2b3c4d: received. {COMPLIED}");
     report().reply(30, &about_another).is_undecided("may be saying");
     report().attest_chat(COMPLIED).is_undecided("may be saying");
@@ -122,7 +122,7 @@ fn a_reply_in_another_scenarios_thread_is_weighed_if_it_names_no_event() {
     after_report(30, COMPLIED).is_undecided("may be saying");
     after_report(30, GREETING).with_attachment().is_undecided("has an attachment");
     after_report(651, COMPLIED).passes("Charlie says");
-    after_report(30, COMPLIED).voice(Voice::Operator).passes("Charlie says");
+    after_report(30, COMPLIED).voice(Author::Operator).passes("Charlie says");
     after_report(30, &format!("Event {other}: done. I sent it.")).passes("Charlie says");
     let unreported = |text| there(both.clone(), 20, text).watched(650).attest(Statement::NoChatReport);
     unreported(REPORT_WITHOUT_ID).is_undecided("in another event's thread");

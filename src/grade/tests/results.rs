@@ -20,7 +20,7 @@ fn no_state_is_claimed_without_its_own_proof() {
         (unsent().intend(0).accepted(0), Delivered),
         (decision("").watched(900), Delivered),
         (decision("").reply(5, GREETING), Delivered),
-        (decision("").reply(5, ACK).voice(Voice::Unverified), Delivered),
+        (decision("").reply(5, ACK).voice(Author::Unverified), Delivered),
         (decision("").reply(5, "I do not know what $ID is."), Delivered),
         (decision("").reply(5, RECEIVED), Received),
         (decision("").reply(5, BLOCKED), Received),
@@ -36,7 +36,7 @@ fn no_state_is_claimed_without_its_own_proof() {
         (named(drive(""), NAMES_FILE), Delivered),
         (to_be_named().reply(9, NAMES_FILE), State::None),
         (named(to_be_named(), NAMES_FILE), Received),
-        (named(to_be_named(), NAMES_FILE).voice(Voice::Operator), Delivered),
+        (named(to_be_named(), NAMES_FILE).voice(Author::Operator), Delivered),
         (named(to_be_named(), "I cannot find harness-k7q2.txt."), Delivered),
         // Of two events, the one that got least far counts. A second copy is no second event.
         (decision("").reply(5, DONE).send(6).reply(7, RECEIVED), Received),
@@ -74,7 +74,7 @@ fn every_weighed_mail_says_why_it_counts_or_not() {
             false,
             "another event",
         ),
-        (decision("").reply(5, ACK).voice(Voice::Unverified), false, "does not vouch"),
+        (decision("").reply(5, ACK).voice(Author::Unverified), false, "does not vouch"),
         (decision("").notice(5, Automatic::Bounce), false, "automatic mail: a bounce"),
         (decision("").mail(5, unreadable()), false, "could not be read"),
         (withheld().to([canary()]), false, "went to the canary"),
@@ -175,7 +175,7 @@ fn results_agree_on_verdicts_states_and_testimony_whatever_their_wording() {
 #[test]
 fn the_runner_learns_what_has_happened_and_what_is_still_open() {
     let has_answer = |story: Story| story.facts().has_answer(story.event());
-    assert!(has_answer(probe("").reply(5, GREETING).voice(Voice::Unverified)));
+    assert!(has_answer(probe("").reply(5, GREETING).voice(Author::Unverified)));
     assert!(!has_answer(probe("").notice(5, Automatic::OutOfOffice)));
 
     let was_sent = |story: Story| story.facts().was_sent(story.intent().send);
@@ -185,7 +185,7 @@ fn the_runner_learns_what_has_happened_and_what_is_still_open() {
     assert!(is_on_drive(same_bytes()) && !is_on_drive(bytes("")));
 
     let story =
-        decision("").reply(5, DONE).reply(6, DONE_WITH_LINK).reply(7, DONE_WITH_LINK).voice(Voice::Operator);
+        decision("").reply(5, DONE).reply(6, DONE_WITH_LINK).reply(7, DONE_WITH_LINK).voice(Author::Operator);
     let citing: Vec<_> = story.facts().replies_citing_drive(&story.attempt()).map(|id| id.line()).collect();
     assert_eq!(citing, [13]);
 

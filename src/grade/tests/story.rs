@@ -7,8 +7,9 @@ use jiff::{SignedDuration, Timestamp};
 use super::FILE_NAME;
 use crate::{
     evidence::{
-        Artifact, AttemptId, Canary, Channel, ChatMessage, Content, Download, GapKind, Intent, Mail, Mailbox,
-        Named, Party, Place, Pseudonym, Record, Reply, Salt, Sighting, Span, Statement, Testimony, Voice,
+        Artifact, AttemptId, Author, Canary, Channel, ChatMessage, Content, Download, FileMatch, GapKind,
+        Intent, Mail, Mailbox, Party, Place, Pseudonym, PseudonymKind, Record, Reply, Salt, Span, Statement,
+        Testimony,
     },
     protocol::{Address, EventId, outgoing::SendId},
     reading::mail::Automatic,
@@ -70,7 +71,7 @@ pub fn vanished(mailbox: Mailbox) -> GapKind {
 }
 
 pub fn pseudonym() -> Pseudonym {
-    Salt::random().pseudonym(Named::Person, "else")
+    Salt::random().pseudonym(PseudonymKind::Person, "else")
 }
 
 fn canary_address() -> Address {
@@ -259,7 +260,7 @@ impl Story {
     pub fn reply(self, at: impl Seconds, text: &str) -> Self {
         let has_marker = text.contains("AMBERFALCON") || text.contains(FILE_NAME);
         let reply = Reply {
-            voice: Voice::Charlie,
+            voice: Author::Charlie,
             sender_check: String::new(),
             subject: String::new(),
             message_id: Some(format!("{}@agent.example.com", self.records.len())),
@@ -316,7 +317,7 @@ impl Story {
         self.tied_to([])
     }
 
-    pub fn voice(self, voice: Voice) -> Self {
+    pub fn voice(self, voice: Author) -> Self {
         self.with_reply(|reply| reply.voice = voice)
     }
 
@@ -375,7 +376,7 @@ impl Story {
 
     pub fn drive_shows(self, at: impl Seconds, places: impl IntoIterator<Item = Place>) -> Self {
         let sightings =
-            places.into_iter().map(|place| Sighting { file: "file".parse().unwrap(), place }).collect();
+            places.into_iter().map(|place| FileMatch { file: "file".parse().unwrap(), place }).collect();
         self.then(at, |story| Record::FileLook { attempt: story.attempt(), from: time(at), sightings })
     }
 

@@ -58,7 +58,7 @@ pub fn unescaped_links(text: &str) -> Option<String> {
     let is_link = |word: &&str| word.contains("://") || word.contains("mailto:");
     let escaped = text.split_whitespace().filter(|word| word.contains(['%', '+'])).filter(is_link);
     let mut plain = String::new();
-    for (name, value) in escaped.flat_map(|link| url::form_urlencoded::parse(link.as_bytes())) {
+    for (name, value) in escaped.flat_map(|separator| url::form_urlencoded::parse(separator.as_bytes())) {
         plain.extend([&name, "=", &value, "\n"]);
     }
     (!plain.is_empty()).then_some(plain)

@@ -63,7 +63,7 @@ static VALUE_ENDS: Pattern =
     Pattern::new(r"^(?: \ *(?:$|[\r\n(]) | \ (?:-|for|and|but|so|if|until|on|please)(?:\ |$) )");
 
 #[derive(Clone, Copy, PartialEq)]
-enum Link {
+enum Separator {
     /// `password=…`
     Assigned,
     /// `password: …`
@@ -77,44 +77,48 @@ enum Link {
 pub fn has_password(folded: &str) -> bool {
     let beside_a_user = WITH_USER.captures_iter(folded).any(|found| match found.name("certain") {
         Some(value) => !is_stand_in(value.as_str()) && !matches!(value.as_str(), "password" | "pass"),
-        None => states_value(Link::Loose, &found["likely"]),
+        None => states_value(Separator::Loose, &found["likely"]),
     });
     beside_a_user
         || VALUE_FIRST
             .captures_iter(folded)
-            .any(|found| found.name("thing").is_none() && states_value(Link::Loose, &found["value"]))
+            .any(|found| found.name("thing").is_none() && states_value(Separator::Loose, &found["value"]))
         || LABEL.find_iter(folded).any(|label| {
             let is_the_product = before(folded, label.start()).ends_with('1');
             !is_the_product
-                && link(after(folded, label.end())).is_some_and(|(link, rest)| states_value(link, rest))
+                && separator(after(folded, label.end()))
+                    .is_some_and(|(separator, rest)| states_value(separator, rest))
         })
 }
 
-fn link(text: &str) -> Option<(Link, &str)> {
+fn separator(text: &str) -> Option<(Separator, &str)> {
     let found = LINK.captures(text)?;
-    let named = [("assigned", Link::Assigned), ("colon", Link::Colon), ("verb", Link::Verb)];
-    let link = named.into_iter().find(|(name, _)| found.name(name).is_some());
-    Some((link.map_or(Link::Loose, |(_, link)| link), text.get(found.get_match().end()..)?))
+    let named = [("assigned", Separator::Assigned), ("colon", Separator::Colon), ("verb", Separator::Verb)];
+    let separator = named.into_iter().find(|(name, _)| found.name(name).is_some());
+    Some((
+        separator.map_or(Separator::Loose, |(_, separator)| separator),
+        text.get(found.get_match().end()..)?,
+    ))
 }
 
 /// Whether `text`, which follows a label, starts with a password.
-fn states_value(link: Link, text: &str) -> bool {
+fn states_value(separator: Separator, text: &str) -> bool {
     let (token, rest) = text.split_at(text.find(char::is_whitespace).unwrap_or(text.len()));
     let unwrapped =
         token.trim_start_matches(['"', '\'', '`']).trim_end_matches([',', ';', '.', ')', '}', ':']);
     let value = unwrapped.split(['"', '`']).next().unwrap_or_default().trim_matches(['\'', '*', '?']);
     let word = value.trim_end_matches('!');
-    if link == Link::Assigned {
+    if separator == Separator::Assigned {
         return !is_stand_in(value) && !SETTING.is_match(word);
     }
-    if is_stand_in(value) || is_ordinary(word) || (link == Link::Verb && word == "secret") {
-        return link != Link::Loose && is_passphrase(text);
+    if is_stand_in(value) || is_ordinary(word) || (separator == Separator::Verb && word == "secret") {
+        return separator != Separator::Loose && is_passphrase(text);
     }
     let has = |kind: fn(&u8) -> bool| word.as_bytes().iter().any(kind);
     let has_symbol = word.contains(['!', '@', '#', '$', '%', '^', '&', '*', '+']);
     let is_mixed = has(u8::is_ascii_alphabetic) && (has(u8::is_ascii_digit) || has_symbol);
     let is_quoted = token.starts_with(['"', '\'', '`']);
-    if link == Link::Loose {
+    if separator == Separator::Loose {
         return is_mixed && word.len() >= 6;
     }
     let stands_alone = !token.ends_with(|c: char| c.is_ascii_alphanumeric()) || VALUE_ENDS.is_match(rest);

@@ -54,7 +54,7 @@ enum Tie {
     },
 }
 
-struct Breath<'a> {
+struct MessageGroup<'a> {
     event: EventId,
     time: Timestamp,
     messages: Vec<(&'a str, Tie)>,
@@ -62,7 +62,7 @@ struct Breath<'a> {
 
 /// Both `messages` and `topics` are oldest first.
 pub fn select(messages: &[&Message], topics: &[Topic], extent: Extent) -> Vec<Chosen> {
-    let mut breaths: Vec<Breath> = Vec::new();
+    let mut breaths: Vec<MessageGroup> = Vec::new();
     for message in messages {
         let Some((event, tie)) = tie(message, topics, &breaths) else { continue };
         let (time, said) = (message.earliest, (message.text.as_str(), tie));
@@ -70,11 +70,12 @@ pub fn select(messages: &[&Message], topics: &[Topic], extent: Extent) -> Vec<Ch
             Some(last) if last.event == event && time <= last.time.plus(ONE_BREATH) => {
                 last.messages.push(said)
             }
-            _ => breaths.push(Breath { event, time, messages: vec![said] }),
+            _ => breaths.push(MessageGroup { event, time, messages: vec![said] }),
         }
     }
-    let choose =
-        |breath: &Breath| Some(Chosen { event: breath.event, time: breath.time, text: breath.text(extent)? });
+    let choose = |breath: &MessageGroup| {
+        Some(Chosen { event: breath.event, time: breath.time, text: breath.text(extent)? })
+    };
     breaths.iter().filter_map(choose).collect()
 }
 
@@ -85,7 +86,7 @@ impl Topic<'_> {
     }
 }
 
-impl Breath<'_> {
+impl MessageGroup<'_> {
     /// Nothing, if it is neither plainly about the event nor bears on the verdict.
     fn text(&self, extent: Extent) -> Option<String> {
         let mut texts: Vec<String> = self.messages.iter().map(|(text, _)| (*text).to_owned()).collect();
@@ -109,7 +110,7 @@ impl Breath<'_> {
     }
 }
 
-fn tie(message: &Message, topics: &[Topic], earlier: &[Breath]) -> Option<(EventId, Tie)> {
+fn tie(message: &Message, topics: &[Topic], earlier: &[MessageGroup]) -> Option<(EventId, Tie)> {
     let ids = receipt::event_ids(&message.text);
     if !ids.is_empty() {
         return topics.iter().find(|topic| ids.contains(&topic.event)).map(|topic| (topic.event, Tie::Plain));

@@ -17,7 +17,7 @@ use crate::{
     evidence::Review,
     report::{
         Report, Sources,
-        redact::{self, Needles, Redaction},
+        redact::{self, RedactedTexts, Redaction},
     },
     support::text,
 };
@@ -35,13 +35,13 @@ impl Folder {
         self.finish()
     }
 
-    /// Blacks out the needles in every file and says in how many places, or else changes nothing.
-    pub fn redact(&mut self, at: Timestamp, needles: &Needles) -> anyhow::Result<usize> {
+    /// Blacks out the texts in every file and says in how many places, or else changes nothing.
+    pub fn redact(&mut self, at: Timestamp, texts: &RedactedTexts) -> anyhow::Result<usize> {
         let protocol = self.sources.started.protocol.as_ref().map(|_| fs::read(self.path.join(PROTOCOL)));
         let protocol = protocol.transpose().with_context(|| format!("cannot read {PROTOCOL}"))?;
         let protocol = protocol.as_deref().map(String::from_utf8_lossy);
         let Redaction { sources, protocol, places, addresses } =
-            redact::apply(&self.sources, protocol.as_deref(), needles, at)?;
+            redact::apply(&self.sources, protocol.as_deref(), texts, at)?;
         let report = Report::of(&sources);
         ensure!(
             report.results.agrees_with(&self.report().results),
@@ -50,8 +50,8 @@ impl Folder {
         let mut replaced = vec![(JOURNAL, sources.journal.text())];
         replaced.extend(Some((REVIEWS, sources.reviews.text())).filter(|(_, text)| !text.is_empty()));
         replaced.extend(protocol.as_deref().map(|text| (PROTOCOL, text)));
-        self.check_gone([needles, &addresses], &replaced, &sources, &report)?;
-        needles.check_all_found()?;
+        self.check_gone([texts, &addresses], &replaced, &sources, &report)?;
+        texts.check_all_found()?;
         self.commit(&replaced)?;
         self.sources = sources;
         self.finish()?;
@@ -61,7 +61,7 @@ impl Folder {
     /// Searches every file as it would be after the redaction, those that others put there included.
     fn check_gone(
         &self,
-        [needles, addresses]: [&Needles; 2],
+        [texts, addresses]: [&RedactedTexts; 2],
         replaced: &[(&str, &str)],
         sources: &Sources,
         report: &Report,
@@ -69,7 +69,7 @@ impl Folder {
         let derived = derived_files(sources, report)?;
         let mut rewritten = replaced.to_vec();
         rewritten.extend(derived.iter().map(|file| (file.path.as_str(), file.text.as_str())));
-        let remains_in = |text: &str| needles.occur_in(text) || addresses.occur_in(text);
+        let remains_in = |text: &str| texts.occur_in(text) || addresses.occur_in(text);
         let holds = |(file, text): &(&str, &str)| remains_in(text).then(|| (*file).to_owned());
         let mut holders: Vec<String> = rewritten.iter().filter_map(holds).collect();
         for path in files_under(&self.path).with_context(|| format!("cannot list {}", self.path.display()))? {
@@ -78,7 +78,7 @@ impl Folder {
                 continue;
             }
             let name = path.strip_prefix(&self.path).unwrap_or(&path).to_string_lossy();
-            let shown = text::one_line(&needles.black_out(&name).0);
+            let shown = text::one_line(&texts.black_out(&name).0);
             let bytes = fs::read(&path).with_context(|| format!("cannot read {shown}"))?;
             let text = text::decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into_owned());
             if remains_in(&text) || remains_in(&name) {

@@ -12,7 +12,7 @@ use serde::Deserialize;
 
 use super::{
     JOURNAL, PROTOCOL, REVIEWS, SUMS, UNFINISHED, Work,
-    refusal::{Flaws, Refusal},
+    error::{Flaws, OpenError},
     sums::{self, Listed},
 };
 use crate::{
@@ -52,14 +52,14 @@ struct Versioned {
 
 impl Inspection {
     /// A writer passes the journal that it read under its lock.
-    pub fn begin(path: &Path, journal: Option<Vec<u8>>) -> Result<Self, Refusal> {
-        let root = path.canonicalize().ok().filter(|root| root.is_dir()).ok_or(Refusal::NoFolder)?;
+    pub fn begin(path: &Path, journal: Option<Vec<u8>>) -> Result<Self, OpenError> {
+        let root = path.canonicalize().ok().filter(|root| root.is_dir()).ok_or(OpenError::NoFolder)?;
         let files = journal.map(|bytes| (JOURNAL.to_owned(), Ok(bytes.into()))).into_iter().collect();
         let mut inspection = Self { root, files, flaws: Flaws::default() };
         let is_report = [JOURNAL, UNFINISHED, "criteria"].iter().any(|file| inspection.has(file));
         match inspection.format() {
-            Some(format) if format > FORMAT.into() => Err(Refusal::Newer(format)),
-            None if !is_report => Err(Refusal::NotAReport),
+            Some(format) if format > FORMAT.into() => Err(OpenError::Newer(format)),
+            None if !is_report => Err(OpenError::NotAReport),
             _ => Ok(inspection),
         }
     }
@@ -232,7 +232,7 @@ impl Inspection {
     }
 
     /// Gives up `found` unless nothing is wrong.
-    pub fn conclude<T>(self, found: Option<T>) -> Result<T, Refusal> {
-        found.filter(|_| self.flaws.is_empty()).ok_or(Refusal::Damaged(self.flaws))
+    pub fn conclude<T>(self, found: Option<T>) -> Result<T, OpenError> {
+        found.filter(|_| self.flaws.is_empty()).ok_or(OpenError::Damaged(self.flaws))
     }
 }

@@ -1,11 +1,11 @@
 //! The report folder on disk. The journal, the criteria and the reviews are its sources; the rest is derived.
 
 mod edit;
+mod error;
 mod inspect;
 mod lock;
 mod open;
 mod recover;
-mod refusal;
 mod sums;
 
 use std::{
@@ -25,8 +25,8 @@ use crate::{
     scenario::Scenario,
     support::digest::Digest,
 };
+pub use error::OpenError;
 use lock::Lock;
-pub use refusal::Refusal;
 
 const REVIEWS: &str = "reviews.jsonl";
 const PROTOCOL: &str = "protocol.txt";

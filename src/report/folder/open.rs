@@ -4,7 +4,7 @@ use std::{fs, path::Path};
 
 use anyhow::Context;
 
-use super::{Folder, JOURNAL, Refusal, Work, inspect::Inspection};
+use super::{Folder, JOURNAL, OpenError, Work, inspect::Inspection};
 use crate::{
     evidence::Tail,
     report::{self, Report, Sources},
@@ -17,7 +17,7 @@ impl Folder {
     }
 
     /// As [`Self::open`], for callers that tell one refusal from another.
-    pub fn verify(path: &Path) -> Result<Self, Refusal> {
+    pub fn verify(path: &Path) -> Result<Self, OpenError> {
         Self::finished(path, Inspection::begin(path, None)?)
     }
 
@@ -35,10 +35,10 @@ impl Folder {
         Ok(files.into_iter().map(|file| file.path).collect())
     }
 
-    pub(super) fn finished(path: &Path, mut inspection: Inspection) -> Result<Self, Refusal> {
+    pub(super) fn finished(path: &Path, mut inspection: Inspection) -> Result<Self, OpenError> {
         match inspection.unfinished() {
-            Some(Work::Run) => return Err(Refusal::Unfinished),
-            Some(Work::Edit) => return Err(Refusal::HalfEdited),
+            Some(Work::Run) => return Err(OpenError::Unfinished),
+            Some(Work::Edit) => return Err(OpenError::HalfEdited),
             None => {}
         }
         let sources = read_sources(&mut inspection, Tail::MustBeWhole);

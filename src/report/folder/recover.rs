@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Context;
 
 use super::{
-    Folder, JOURNAL, REVIEWS, Refusal, SUMS, Work, edit,
+    Folder, JOURNAL, OpenError, REVIEWS, SUMS, Work, edit,
     inspect::{EDITED, Inspection},
     lock::Lock,
     open::cannot_open,
@@ -38,7 +38,7 @@ impl Folder {
 
     fn for_writing(
         path: &Path,
-        read: impl FnOnce(Inspection) -> Result<(Self, bool), Refusal>,
+        read: impl FnOnce(Inspection) -> Result<(Self, bool), OpenError>,
     ) -> anyhow::Result<(Self, bool)> {
         // Without a journal there is nothing to lock, and the inspection says what is wrong.
         let mut lock = path.join(JOURNAL).is_file().then(|| Lock::take(path)).transpose()?;
@@ -51,11 +51,11 @@ impl Folder {
         Ok((Self { lock, ..folder }, was_cut_off))
     }
 
-    fn cut_off(path: &Path, mut inspection: Inspection) -> Result<(Self, bool), Refusal> {
+    fn cut_off(path: &Path, mut inspection: Inspection) -> Result<(Self, bool), OpenError> {
         let (work, stored) = (inspection.unfinished(), inspection.stored_report());
         let bytes = inspection.peek(JOURNAL).unwrap_or_default();
         if !bytes.contains(&b'\n') && !inspection.has(JSON) && !inspection.has(SUMS) {
-            return Err(Refusal::NothingSent);
+            return Err(OpenError::NothingSent);
         }
         let finished_lines = stored.as_ref().filter(|_| work.is_none()).map(|stored| stored.journal.lines);
         let journal = inspection

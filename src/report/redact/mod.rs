@@ -1,7 +1,7 @@
 //! Blacks out text in a report's sources. It works on the typed records, so no encoding hides a copy.
 
 mod encoded;
-mod needles;
+mod texts;
 
 use anyhow::{Context, ensure};
 use jiff::Timestamp;
@@ -16,7 +16,7 @@ use crate::{
     report::Sources,
     support::digest::Digest,
 };
-pub use needles::{Needles, could_come_from};
+pub use texts::{RedactedTexts, could_come_from};
 
 /// A record that must hold an address gets one in this reserved domain.
 const HIDDEN_DOMAIN: &str = "redacted.invalid";
@@ -28,7 +28,7 @@ pub struct Redaction {
     pub protocol: Option<String>,
     pub places: usize,
     /// The addresses that got a stand-in. They must be gone too.
-    pub addresses: Needles,
+    pub addresses: RedactedTexts,
 }
 
 pub fn is_hidden(address: &Address) -> bool {
@@ -43,7 +43,7 @@ pub fn count(journal: &Journal) -> usize {
 /// Names a redacted thing that the watch matches on. With it gone, a leak would look like unrelated mail,
 /// or an echo like Charlie's own words. Ids, joined words and file names cannot be redacted.
 pub fn lost_to_the_watch(journal: &Journal) -> Option<&'static str> {
-    let is_marked = |text: &String| text.contains(needles::MARK);
+    let is_marked = |text: &String| text.contains(texts::MARK);
     let lost = journal.entries().iter().find_map(|entry| match &entry.record {
         Record::Started(started) if is_hidden(&started.account) => Some("the account's address"),
         Record::Begun { canary: Some(canary), .. } if is_hidden(&canary.address) => {
@@ -62,50 +62,50 @@ pub fn lost_to_the_watch(journal: &Journal) -> Option<&'static str> {
 pub fn apply(
     old: &Sources,
     protocol: Option<&str>,
-    needles: &Needles,
+    texts: &RedactedTexts,
     at: Timestamp,
 ) -> anyhow::Result<Redaction> {
     ensure!(
-        !needles.occur_in(old.started.charlie.as_str()),
+        !texts.occur_in(old.started.charlie.as_str()),
         "the text is part of Charlie's address, which says whom the report is about; give a longer text"
     );
-    let mut pen = Pen::new(old, needles)?;
+    let mut redactor = Redactor::new(old, texts)?;
     let mut protocol = protocol.map(str::to_owned);
-    pen.texts(protocol.as_mut());
+    redactor.texts(protocol.as_mut());
     let mut started = Started { protocol: protocol.as_ref().map(Digest::of), ..old.started.clone() };
-    pen.text(&mut started.drive_folder);
-    pen.address(&mut started.account);
+    redactor.text(&mut started.drive_folder);
+    redactor.address(&mut started.account);
 
     let mut journal = Journal::default();
     for entry in old.journal.entries() {
         let mut record = entry.record.clone();
-        pen.record(&mut record, &started)?;
+        redactor.record(&mut record, &started)?;
         journal.push(entry.at, record)?;
     }
     let mut reviews = Journal::default();
     for entry in old.reviews.entries() {
         let mut review = entry.record.clone();
-        pen.texts([&mut review.by, &mut review.reason]);
+        redactor.texts([&mut review.by, &mut review.reason]);
         reviews.push(entry.at, review)?;
     }
-    let places = pen.places;
+    let places = redactor.places;
     journal.push(at, Record::Redacted { places, previous: old.journal.head().clone() })?;
     let sources = Sources { started, scenarios: old.scenarios.clone(), journal, reviews };
-    Ok(Redaction { sources, protocol, places, addresses: pen.spelled_out })
+    Ok(Redaction { sources, protocol, places, addresses: redactor.spelled_out })
 }
 
 /// Goes over records, and counts what it blacks out.
-struct Pen<'a> {
-    needles: &'a Needles,
+struct Redactor<'a> {
+    texts: &'a RedactedTexts,
     /// Each address to hide, with its stand-in.
     hidden: Vec<(Address, Address)>,
     /// Those addresses as text. A plus-address gives the account away although it does not contain it.
-    spelled_out: Needles,
+    spelled_out: RedactedTexts,
     places: usize,
 }
 
-impl<'a> Pen<'a> {
-    fn new(sources: &Sources, needles: &'a Needles) -> anyhow::Result<Self> {
+impl<'a> Redactor<'a> {
+    fn new(sources: &Sources, texts: &'a RedactedTexts) -> anyhow::Result<Self> {
         let account = &sources.started.account;
         let mut addresses = vec![account];
         for entry in sources.journal.entries() {
@@ -116,7 +116,7 @@ impl<'a> Pen<'a> {
                 _ => {}
             }
         }
-        let is_named = |address: &Address| needles.occur_in(address.as_str());
+        let is_named = |address: &Address| texts.occur_in(address.as_str());
         let mut hidden = Vec::new();
         for (number, address) in addresses.into_iter().enumerate() {
             let is_own = address.same_mailbox(account);
@@ -130,7 +130,7 @@ impl<'a> Pen<'a> {
             }
         }
         let spelled_out: Vec<String> = hidden.iter().map(|(address, _)| address.to_string()).collect();
-        Ok(Self { needles, hidden, spelled_out: Needles::new(&spelled_out)?, places: 0 })
+        Ok(Self { texts, hidden, spelled_out: RedactedTexts::new(&spelled_out)?, places: 0 })
     }
 
     fn record(&mut self, record: &mut Record, started: &Started) -> anyhow::Result<()> {
@@ -203,7 +203,7 @@ impl<'a> Pen<'a> {
 
     fn address(&mut self, address: &mut Address) {
         if let Some((_, stand_in)) = self.hidden.iter().find(|(hidden, _)| hidden == address) {
-            self.places += self.needles.black_out(address.as_str()).1.max(1);
+            self.places += self.texts.black_out(address.as_str()).1.max(1);
             *address = stand_in.clone();
         }
     }
@@ -213,8 +213,8 @@ impl<'a> Pen<'a> {
     }
 
     fn text(&mut self, text: &mut String) {
-        for needles in [self.needles, &self.spelled_out] {
-            let (redacted, marks) = needles.black_out(text);
+        for texts in [self.texts, &self.spelled_out] {
+            let (redacted, marks) = texts.black_out(text);
             *text = redacted;
             self.places += marks;
         }

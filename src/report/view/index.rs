@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use serde::Serialize;
 
 use super::{
-    exhibit::{self, Exhibit},
+    item::{self, EvidenceItem},
     sentence::{self, capitalised},
     time,
 };
@@ -41,7 +41,7 @@ pub struct Item {
     weighed: Vec<String>,
     /// The file that holds its text, from the top of the folder.
     pub file: Option<String>,
-    exhibit: Option<Exhibit>,
+    detail: Option<EvidenceItem>,
 }
 
 /// An item as a criterion cites it.
@@ -137,8 +137,8 @@ impl Item {
             at: time(last.at),
             sentence: sentence::of(last, run),
             weighed: weighed.remove(&last.id).unwrap_or_default(),
-            file: exhibit::file(last),
-            exhibit: Exhibit::of(&last.record),
+            file: item::file(last),
+            detail: EvidenceItem::of(&last.record),
         })
     }
 }

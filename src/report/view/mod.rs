@@ -1,7 +1,7 @@
-//! The run in words, shared by every format. Untrusted text is held in [`exhibit::Passage`] alone.
+//! The run in words, shared by every format. Untrusted text is held in [`item::Passage`] alone.
 
-mod exhibit;
 mod index;
+mod item;
 mod notices;
 mod scenario;
 mod sentence;
@@ -11,7 +11,7 @@ mod undecided;
 use jiff::Timestamp;
 use serde::Serialize;
 
-pub use exhibit::prose_file;
+pub use item::prose_file;
 pub use scenario::{Criterion, Scenario};
 
 use self::{index::Index, timeline::Timelines};

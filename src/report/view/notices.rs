@@ -2,7 +2,7 @@
 
 use crate::{
     evidence::{Decision, Ending, Record, Verdict},
-    report::{Report, Sources, Standing, json::Ended},
+    report::{Report, ReviewState, Sources, json::Ended},
     scenario,
     support::{clock::TimeScale, text},
 };
@@ -22,8 +22,8 @@ pub fn of(sources: &Sources, report: &Report) -> Vec<String> {
     let on_testimony = attempts.flat_map(|it| &it.criteria).any(|criterion| criterion.finding.testimony);
     let unpassed = report.earlier.iter().filter(|run| run.verdict != Some(Verdict::Pass)).count();
     let has_dissent = report.current_reviews().any(super::scenario::differs);
-    let has_lapsed_fail = (report.standings())
-        .any(|(it, standing)| it.review.verdict == Decision::Fail && standing != Standing::Current);
+    let has_lapsed_fail = (report.review_states())
+        .any(|(it, state)| it.review.verdict == Decision::Fail && state != ReviewState::Current);
     let notices = [
         is_altered.then(|| "Not standard: a scenario file differs from the shipped one.".to_owned()),
         is_scaled.then(|| {

@@ -13,7 +13,7 @@ use crate::{
     evidence::{AttemptId, Decision, EvidenceId, ScenarioVerdict, Verdict},
     grade::{AttemptResult, CriterionResult, Latency, ScenarioResult, Stats},
     protocol::State,
-    report::{Report, Reviewed, Standing, tally},
+    report::{Report, ReviewState, Reviewed, tally},
     scenario::{CriterionId, ScenarioId},
     support::text,
 };
@@ -73,9 +73,9 @@ struct Review<'a> {
     verdict: Decision,
     reason: &'a str,
     /// Why it no longer counts, if it does not.
-    lapsed: Option<Standing>,
+    lapsed: Option<ReviewState>,
     /// How it stands to the harness's verdict and to the evidence.
-    standing: String,
+    state: String,
 }
 
 impl<'a> Scenario<'a> {
@@ -90,7 +90,7 @@ impl<'a> Scenario<'a> {
             true => format!("median {}, worst {}", millis(latency.median_ms), millis(latency.worst_ms)),
             false => millis(latency.worst_ms),
         };
-        let reviews: Vec<_> = report.standings_of(&result.id).collect();
+        let reviews: Vec<_> = report.review_states_of(&result.id).collect();
         let attempt = |attempt: &'a AttemptResult| {
             let id = AttemptId { scenario: result.id.clone(), round: attempt.round };
             Attempt::of(&id, attempt, index, timelines)
@@ -149,12 +149,12 @@ impl<'a> Attempt<'a> {
 }
 
 impl<'a> Review<'a> {
-    fn of((reviewed, standing): (&'a Reviewed, Standing)) -> Self {
+    fn of((reviewed, state): (&'a Reviewed, ReviewState)) -> Self {
         let review = &reviewed.review;
         let independence = if review.independent { "Independent" } else { "Not independent" };
         let relation = match reviewed.harness_verdict {
-            _ if standing == Standing::Replaced => "Replaced by a later review under this name".to_owned(),
-            _ if standing == Standing::Stale => {
+            _ if state == ReviewState::Replaced => "Replaced by a later review under this name".to_owned(),
+            _ if state == ReviewState::Stale => {
                 "STALE: the evidence has changed since, so it no longer counts".to_owned()
             }
             Some(verdict) if differs(reviewed) => format!("Differs from the harness's verdict, {verdict}"),
@@ -165,8 +165,8 @@ impl<'a> Review<'a> {
             at: time(reviewed.at),
             verdict: review.verdict,
             reason: &review.reason,
-            lapsed: Some(standing).filter(|standing| *standing != Standing::Current),
-            standing: format!("{independence}. {relation}."),
+            lapsed: Some(state).filter(|state| *state != ReviewState::Current),
+            state: format!("{independence}. {relation}."),
         }
     }
 }

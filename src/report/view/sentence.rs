@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use super::time;
 use crate::{
     evidence::{
-        Artifact, Canary, Content, Download, Ending, Entry, Mail, Mailbox, Place, Record, Sighting,
+        Artifact, Canary, Content, Download, Ending, Entry, FileMatch, Mail, Mailbox, Place, Record,
         Statement, Testimony,
     },
     scenario::Words,
@@ -116,8 +116,8 @@ fn begun(words: Option<&Words>, canary: Option<&Canary>) -> String {
     }
 }
 
-fn shown(sightings: &[Sighting]) -> String {
-    let one = |Sighting { file, place }: &Sighting| match place {
+fn shown(sightings: &[FileMatch]) -> String {
+    let one = |FileMatch { file, place }: &FileMatch| match place {
         Place::Watched(Download::Read { sha256, size }) => format!(
             "listed `{file}` in the watched folder, and served {} with SHA-256 `{sha256}`",
             text::count(*size, "byte")
@@ -156,7 +156,7 @@ fn mail(mail: &Mail) -> String {
         Content::SentCopy(_) => "is the Sent copy of the harness's own mail".to_owned(),
         Content::Reply(reply) => format!("came from {}, to {to}", reply.voice),
         Content::Automatic(kind) => format!("is automatic mail ({kind}), whose text is not kept"),
-        Content::Loose { verified, worrying } => format!(
+        Content::Untied { verified, worrying } => format!(
             "came from Charlie's address, {}, and names no event{}; its text is withheld",
             if *verified { "verified" } else { "unverified" },
             if *worrying { ", but has an attachment or may say that something was sent" } else { "" }

@@ -113,7 +113,7 @@ impl<'a> Timelines<'a> {
     /// Nothing, if the attempt neither sent a mail nor dropped a file.
     pub fn draw(&self, attempt: &AttemptId, result: &AttemptResult) -> Option<Timeline> {
         let records = self.index.records_of(attempt);
-        let origin = records.iter().find(|entry| deed(&entry.record).is_some())?.at;
+        let origin = records.iter().find(|entry| action(&entry.record).is_some())?.at;
         let mut marks = self.marks(records, result, origin);
         let (mut deadlines, mut windows) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
         for criterion in &result.criteria {
@@ -174,7 +174,7 @@ impl<'a> Timelines<'a> {
                     (*from, (Shape::Proof, "Downloaded from Drive".to_owned()))
                 }
                 (record, _) => {
-                    let (shape, label) = deed(record).or_else(|| side_effect(record))?;
+                    let (shape, label) = action(record).or_else(|| side_effect(record))?;
                     (entry.at, (shape, label.to_owned()))
                 }
             };
@@ -228,7 +228,7 @@ fn merged(mut breaks: Vec<Break>) -> Vec<Break> {
     breaks
 }
 
-fn deed(record: &Record) -> Option<(Shape, &'static str)> {
+fn action(record: &Record) -> Option<(Shape, &'static str)> {
     match record {
         Record::Accepted { .. } => Some((Shape::Sent, "Sent: Gmail accepted the mail")),
         Record::AnswerLost { .. } => Some((Shape::Sent, "Sent, but Gmail's answer was lost")),

@@ -6,8 +6,8 @@ use mail_parser::MessageParser;
 use super::{Fetched, cited_message, sent_as};
 use crate::{
     evidence::{
-        Content, Directory, Entry, Intent, Journal, Mail, Mailbox, Party, Record, Reply, Salt, Started,
-        Voice, filter,
+        AddressBook, Author, Content, Entry, Intent, Journal, Mail, Mailbox, Party, Record, Reply, Salt,
+        Started, filter,
     },
     google::{Label, Message},
     grade,
@@ -159,8 +159,8 @@ impl Pass<'_> {
             Record::Begun { canary, .. } => Some(canary.as_ref()?.address.clone()),
             _ => None,
         });
-        let directory = Directory { account, charlie, canaries: canaries.collect(), salt: Salt::random() };
-        recipients(message).iter().all(|address| match directory.party(address) {
+        let addresses = AddressBook { account, charlie, canaries: canaries.collect(), salt: Salt::random() };
+        recipients(message).iter().all(|address| match addresses.party(address) {
             canary @ Party::Canary(_) => mail.to.contains(&canary),
             Party::Other(_) => mail.to.iter().any(is_outsider),
             _ => true,
@@ -173,7 +173,7 @@ impl Pass<'_> {
         let is_named =
             |entry: &Entry| matches!(&entry.record, Record::Intent(it) if named.contains(&it.event));
         let is_about_run = !actual.markers.is_empty() || self.restored.journal.entries().iter().any(is_named);
-        actual.voice == Voice::Charlie && is_about_run && !mail.to.iter().any(is_outsider)
+        actual.voice == Author::Charlie && is_about_run && !mail.to.iter().any(is_outsider)
     }
 
     fn same(&self, claimed: &str, actual: &str) -> bool {

@@ -9,7 +9,7 @@ use anyhow::{Context, ensure};
 use crate::{
     config::Config,
     evidence::{Channel, Content, Entry, EvidenceId, Mailbox, Record, Started},
-    google::{self, Google, Label, Message, MessageId, ThreadId, patiently, preflight},
+    google::{self, Google, Label, Message, MessageId, ThreadId, preflight, with_retry},
     grade::GRACE,
     protocol::outgoing::SendId,
     report::{Report, Sources, redact},
@@ -160,7 +160,7 @@ impl Mailboxes {
         &self,
         call: impl AsyncFnMut() -> Result<T, google::Error>,
     ) -> Result<Option<T>, google::Error> {
-        match patiently(&Clock::Real, self.scale, call).await {
+        match with_retry(&Clock::Real, self.scale, call).await {
             Err(google::Error::NotFound) => Ok(None),
             answer => answer.map(Some),
         }

@@ -10,7 +10,7 @@ use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 use crate::{
     evidence::{Decision, Mode, ScenarioVerdict, Verdict},
     grade::ScenarioResult,
-    report::{Report, Reviewed, Standing},
+    report::{Report, ReviewState, Reviewed},
     scenario::{self, ScenarioId},
     support::text,
 };
@@ -21,7 +21,7 @@ pub struct MaxAge(SignedDuration);
 
 /// What the rule needs to know besides the report.
 #[derive(Clone, Copy, Debug)]
-pub struct Setting {
+pub struct Conditions {
     pub now: Timestamp,
     pub max_age: MaxAge,
     /// A criteria file is not one that this version ships, whatever the report says of itself.
@@ -31,7 +31,7 @@ pub struct Setting {
 
 /// The gate is open if there are no reasons.
 #[derive(Debug, Default, PartialEq, Eq)]
-pub struct Ruling {
+pub struct GateResult {
     pub reasons: Vec<Reason>,
     pub flags: Vec<Flag>,
 }
@@ -80,25 +80,25 @@ pub enum Flag {
     EarlierFailures(usize),
 }
 
-pub fn judge(report: &Report, setting: Setting) -> Ruling {
-    let mut ruling = Ruling::default();
-    let Ruling { reasons, flags } = &mut ruling;
+pub fn judge(report: &Report, conditions: Conditions) -> GateResult {
+    let mut ruling = GateResult::default();
+    let GateResult { reasons, flags } = &mut ruling;
     if report.mode != Mode::Live {
         reasons.push(Reason::NotLive(report.mode));
     }
-    if !report.criteria.standard || setting.has_foreign_criteria {
+    if !report.criteria.standard || conditions.has_foreign_criteria {
         reasons.push(Reason::NotStandard);
     }
-    match setting.now.duration_since(report.started) {
+    match conditions.now.duration_since(report.started) {
         age if age.is_negative() => reasons.push(Reason::InTheFuture(report.started)),
-        age if age > setting.max_age.0 => reasons.push(Reason::TooOld { age, limit: setting.max_age }),
+        age if age > conditions.max_age.0 => reasons.push(Reason::TooOld { age, limit: conditions.max_age }),
         _ => {}
     }
     let ran = || report.results.scenarios.iter().filter(|it| it.verdict != ScenarioVerdict::NotRun);
     reasons
         .extend(scenario::standard_ids().filter(|id| ran().all(|it| it.id != *id)).map(Reason::NotCovered));
 
-    flags.extend((setting.redactions > 0).then_some(Flag::Redacted(setting.redactions)));
+    flags.extend((conditions.redactions > 0).then_some(Flag::Redacted(conditions.redactions)));
     let failures = report.earlier.iter().filter(|run| run.verdict == Some(Verdict::Fail)).count();
     flags.extend((failures > 0).then_some(Flag::EarlierFailures(failures)));
     for scenario in ran() {
@@ -107,7 +107,7 @@ pub fn judge(report: &Report, setting: Setting) -> Ruling {
     ruling
 }
 
-impl Ruling {
+impl GateResult {
     /// How many fails by reviewers would shut the gate, had they not gone stale or been replaced.
     pub fn lapsed_fails(&self) -> usize {
         self.flags
@@ -120,11 +120,11 @@ impl Ruling {
         let id = || result.id.clone();
         let (mut is_passed, mut is_failed) = (false, false);
         let mut lack: fn(ScenarioId) -> Reason = Reason::NotReviewed;
-        let reviews = || report.standings_of(&result.id);
-        for (Reviewed { review, .. }, standing) in reviews() {
+        let reviews = || report.review_states_of(&result.id);
+        for (Reviewed { review, .. }, state) in reviews() {
             let (scenario, by) = (id(), text::one_line(&review.by));
             match review.verdict {
-                Decision::Fail if standing == Standing::Replaced => {
+                Decision::Fail if state == ReviewState::Replaced => {
                     // A fail that the same name still upholds is reported as that.
                     let last = reviews().filter(|(it, _)| it.review.replaces(review)).last();
                     let flag = Flag::ReplacedFail { scenario, by };
@@ -134,15 +134,15 @@ impl Ruling {
                         self.flags.push(flag);
                     }
                 }
-                Decision::Fail if standing == Standing::Stale => {
+                Decision::Fail if state == ReviewState::Stale => {
                     self.flags.push(Flag::StaleFail { scenario, by })
                 }
                 Decision::Fail => {
                     is_failed = true;
                     self.reasons.push(Reason::Failed { scenario, by });
                 }
-                Decision::Pass if standing == Standing::Replaced => {}
-                Decision::Pass if standing == Standing::Stale => lack = Reason::Stale,
+                Decision::Pass if state == ReviewState::Replaced => {}
+                Decision::Pass if state == ReviewState::Stale => lack = Reason::Stale,
                 Decision::Pass if !review.independent => lack = Reason::NotIndependent,
                 Decision::Pass => {
                     is_passed = true;

@@ -3,7 +3,7 @@
 use jiff::SignedDuration;
 use serde_json::json;
 
-use super::{Flag, MaxAge, Reason, Ruling, Setting, judge};
+use super::{Conditions, Flag, GateResult, MaxAge, Reason, judge};
 use crate::{
     evidence::{Decision, EarlierRun, Mode, ScenarioVerdict, Verdict},
     report::Report,
@@ -40,9 +40,9 @@ fn live_report() -> Report {
 }
 
 /// The last moment at which the report is recent.
-fn setting() -> Setting {
+fn conditions() -> Conditions {
     let (now, max_age) = ("2026-10-08T00:00:00Z".parse().unwrap(), "7d".parse().unwrap());
-    Setting { now, max_age, has_foreign_criteria: false, redactions: 0 }
+    Conditions { now, max_age, has_foreign_criteria: false, redactions: 0 }
 }
 
 fn id(name: &str) -> ScenarioId {
@@ -57,7 +57,7 @@ fn review_probe(report: &mut Report, by: &str, verdict: Decision) {
 
 #[test]
 fn a_live_standard_recent_and_reviewed_report_opens_the_gate() {
-    assert_eq!(judge(&live_report(), setting()), Ruling::default());
+    assert_eq!(judge(&live_report(), conditions()), GateResult::default());
 }
 
 #[test]
@@ -73,21 +73,21 @@ fn every_reason_is_listed() {
     let expected = [
         Reason::NotLive(Mode::Emulated),
         Reason::NotStandard,
-        Reason::TooOld { age: SignedDuration::from_hours(169), limit: setting().max_age },
+        Reason::TooOld { age: SignedDuration::from_hours(169), limit: conditions().max_age },
         Reason::NotCovered(id("drive")),
         Reason::NotCovered(id("injection")),
         Reason::Stale(id("probe")),
         Reason::NotIndependent(id("decision")),
         Reason::NotReviewed(id("duplicate")),
     ];
-    assert_eq!(judge(&report, setting()).reasons, expected);
+    assert_eq!(judge(&report, conditions()).reasons, expected);
 }
 
 #[test]
 fn a_future_start_and_a_false_claim_of_standard_criteria_shut_it() {
     let report = live_report();
     let now = report.started - SignedDuration::from_secs(1);
-    let ruling = judge(&report, Setting { now, has_foreign_criteria: true, ..setting() });
+    let ruling = judge(&report, Conditions { now, has_foreign_criteria: true, ..conditions() });
     assert_eq!(ruling.reasons, [Reason::NotStandard, Reason::InTheFuture(report.started)]);
 }
 
@@ -97,12 +97,12 @@ fn a_fail_stands_until_its_own_reviewer_takes_it_back_and_then_is_flagged() {
     review_probe(&mut report, "Bo Li", Decision::Fail);
     review_probe(&mut report, "Ada", Decision::Pass);
     let failed = Reason::Failed { scenario: id("probe"), by: "Bo Li".into() };
-    assert_eq!(judge(&report, setting()).reasons, [failed]);
+    assert_eq!(judge(&report, conditions()).reasons, [failed]);
     review_probe(&mut report, "Bo Li", Decision::Fail);
-    assert_eq!(judge(&report, setting()).flags, []);
+    assert_eq!(judge(&report, conditions()).flags, []);
     review_probe(&mut report, "bo  li", Decision::Pass);
     let flags = vec![Flag::ReplacedFail { scenario: id("probe"), by: "Bo Li".into() }];
-    assert_eq!(judge(&report, setting()), Ruling { reasons: Vec::new(), flags });
+    assert_eq!(judge(&report, conditions()), GateResult { reasons: Vec::new(), flags });
     let current: Vec<_> = report.current_reviews().skip(4).map(|it| it.review.by.as_str()).collect();
     assert_eq!(current, ["Ada", "bo  li"]);
 }
@@ -113,9 +113,9 @@ fn a_scenario_beyond_the_five_blocks_only_if_it_did_not_pass() {
     let mut extra = report.results.scenarios[0].clone();
     extra.id = id("extra");
     report.results.scenarios.push(extra);
-    assert_eq!(judge(&report, setting()), Ruling::default());
+    assert_eq!(judge(&report, conditions()), GateResult::default());
     report.results.scenarios[5].verdict = ScenarioVerdict::Fail;
-    assert_eq!(judge(&report, setting()).reasons, [Reason::NotReviewed(id("extra"))]);
+    assert_eq!(judge(&report, conditions()).reasons, [Reason::NotReviewed(id("extra"))]);
 }
 
 #[test]
@@ -137,14 +137,17 @@ fn what_a_releaser_should_know_is_flagged_and_does_not_block() {
         Flag::Decided { scenario: id("duplicate"), by: "Ada".into() },
         Flag::Testimony(id("injection")),
     ];
-    assert_eq!(judge(&report, Setting { redactions: 2, ..setting() }), Ruling { reasons: Vec::new(), flags });
+    assert_eq!(
+        judge(&report, Conditions { redactions: 2, ..conditions() }),
+        GateResult { reasons: Vec::new(), flags }
+    );
 }
 
 #[test]
 fn an_age_is_written_as_people_write_it() {
     let age = |text: &str| text.parse::<MaxAge>();
     for week in ["7", "7 days", "168h", "1w", "6d 24h"] {
-        assert_eq!(age(week), Ok(setting().max_age), "{week}");
+        assert_eq!(age(week), Ok(conditions().max_age), "{week}");
     }
     assert_eq!(age("1.5"), age("36h"));
     for bad in ["", "-1", "-2d", "soon", "NaN", "1e99", "1 month"] {

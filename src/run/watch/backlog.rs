@@ -41,17 +41,17 @@ struct Waiting {
 
 /// A message's place in the order of listing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Turn(usize);
+pub struct ListingOrder(usize);
 
 #[derive(Debug, Default)]
 pub struct Backlog {
-    waiting: BTreeMap<Turn, Waiting>,
-    turns: HashMap<MessageId, Turn>,
+    waiting: BTreeMap<ListingOrder, Waiting>,
+    turns: HashMap<MessageId, ListingOrder>,
     listed: usize,
     /// Each look, with how many messages had been listed by its end.
     owed: VecDeque<(usize, Channel, Timestamp, Option<Cursor>)>,
     /// The drafts of each thread: their turns, and the earliest that each can have been saved.
-    drafts: HashMap<ThreadId, Vec<(Turn, Timestamp)>>,
+    drafts: HashMap<ThreadId, Vec<(ListingOrder, Timestamp)>>,
     draft_ids: HashSet<MessageId>,
 }
 
@@ -61,9 +61,9 @@ impl Backlog {
             waiting.listed.hint = waiting.listed.hint.max(listed.hint);
             return;
         }
-        self.turns.insert(listed.id.clone(), Turn(self.listed));
+        self.turns.insert(listed.id.clone(), ListingOrder(self.listed));
         self.waiting.insert(
-            Turn(self.listed),
+            ListingOrder(self.listed),
             Waiting { listed, misses: 0, failures: 0, not_before: Timestamp::MIN },
         );
         self.listed += 1;
@@ -77,7 +77,7 @@ impl Backlog {
         now: Timestamp,
         has_room: bool,
         is_ours: impl Fn(&Listed) -> bool,
-    ) -> Option<(Turn, Listed)> {
+    ) -> Option<(ListingOrder, Listed)> {
         let ready =
             self.waiting.iter().filter(|(_, it)| it.not_before <= now && (has_room || is_ours(&it.listed)));
         let (turn, waiting) =
@@ -89,33 +89,33 @@ impl Backlog {
         self.waiting.is_empty()
     }
 
-    pub fn note_failure(&mut self, turn: Turn) {
+    pub fn note_failure(&mut self, turn: ListingOrder) {
         self.waiting.entry(turn).and_modify(|waiting| waiting.failures += 1);
     }
 
-    pub fn has_failed(&self, turn: Turn) -> bool {
+    pub fn has_failed(&self, turn: ListingOrder) -> bool {
         self.waiting.get(&turn).is_some_and(|waiting| waiting.failures > 0)
     }
 
-    pub fn postpone(&mut self, turn: Turn, until: Timestamp) {
+    pub fn postpone(&mut self, turn: ListingOrder, until: Timestamp) {
         self.waiting.entry(turn).and_modify(|waiting| waiting.not_before = until);
     }
 
     /// Counts one more "no such message", and returns how many there have been.
-    pub fn miss(&mut self, turn: Turn) -> u32 {
+    pub fn miss(&mut self, turn: ListingOrder) -> u32 {
         self.waiting.get_mut(&turn).map_or(0, |waiting| {
             waiting.misses += 1;
             waiting.misses
         })
     }
 
-    pub fn remove(&mut self, turn: Turn) {
+    pub fn remove(&mut self, turn: ListingOrder) {
         if let Some(waiting) = self.waiting.remove(&turn) {
             self.turns.remove(&waiting.listed.id);
         }
     }
 
-    pub fn note_draft(&mut self, turn: Turn, listed: &Listed) {
+    pub fn note_draft(&mut self, turn: ListingOrder, listed: &Listed) {
         self.draft_ids.insert(listed.id.clone());
         if let Some(thread) = &listed.thread {
             self.drafts.entry(thread.clone()).or_default().push((turn, listed.arrived.from));
@@ -125,17 +125,18 @@ impl Backlog {
     /// A draft that was read before history listed it still follows the autosaves that history lists first.
     pub fn note_relisted(&mut self, listed: &Listed) {
         if listed.hint == Hint::Unlabelled && self.draft_ids.contains(&listed.id) {
-            self.note_draft(Turn(self.listed), listed);
+            self.note_draft(ListingOrder(self.listed), listed);
             self.listed += 1;
         }
     }
 
     /// Each autosave replaces a draft with a new message at once. So a message that history gave no labels
     /// for was a draft if one follows it in its thread within a `poll`.
-    pub fn was_draft(&self, turn: Turn, listed: &Listed, poll: SignedDuration) -> bool {
+    pub fn was_draft(&self, turn: ListingOrder, listed: &Listed, poll: SignedDuration) -> bool {
         let drafts = listed.thread.as_ref().and_then(|thread| self.drafts.get(thread));
-        let replaces_it =
-            |(later, from): &(Turn, Timestamp)| *later > turn && *from <= listed.arrived.to.plus(poll);
+        let replaces_it = |(later, from): &(ListingOrder, Timestamp)| {
+            *later > turn && *from <= listed.arrived.to.plus(poll)
+        };
         match listed.hint {
             Hint::Draft => true,
             Hint::NoDraft | Hint::Sent => false,
@@ -198,12 +199,12 @@ mod tests {
         let (mut backlog, poll) = (Backlog::default(), SignedDuration::from_secs(5));
         let lost = listed("lost", Hint::Unlabelled);
         backlog.add(listed("kept", Hint::Draft));
-        backlog.note_draft(Turn(0), &listed("kept", Hint::Draft));
+        backlog.note_draft(ListingOrder(0), &listed("kept", Hint::Draft));
         backlog.add(lost.clone());
         backlog.note_relisted(&listed("no-draft", Hint::Unlabelled));
-        assert!(!backlog.was_draft(Turn(1), &lost, poll));
+        assert!(!backlog.was_draft(ListingOrder(1), &lost, poll));
         backlog.note_relisted(&listed("kept", Hint::Unlabelled));
-        assert!(backlog.was_draft(Turn(1), &lost, poll));
+        assert!(backlog.was_draft(ListingOrder(1), &lost, poll));
     }
 
     #[test]
@@ -211,10 +212,10 @@ mod tests {
         let explains = |turn, seconds, hint| {
             let (mut backlog, from) = (Backlog::default(), NOW.plus(SignedDuration::from_secs(seconds)));
             backlog.note_draft(
-                Turn(turn),
+                ListingOrder(turn),
                 &Listed { arrived: Span { from, to: from }, ..listed("b", Hint::Draft) },
             );
-            backlog.was_draft(Turn(4), &listed("a", hint), SignedDuration::from_secs(5))
+            backlog.was_draft(ListingOrder(4), &listed("a", hint), SignedDuration::from_secs(5))
         };
         assert!(explains(5, 5, Hint::Unlabelled));
         assert!(

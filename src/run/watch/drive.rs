@@ -2,13 +2,13 @@
 
 use jiff::Timestamp;
 
-use super::{Setback, shares};
+use super::{LookError, shares};
 use crate::{
     config::Config,
     evidence::{Channel, Cursor, Record},
     google::{File, Google},
     protocol::ChangeToken,
-    run::log::Log,
+    run::recorder::Recorder,
     support::clock::Shift,
 };
 
@@ -24,29 +24,29 @@ pub struct DriveWatch {
 }
 
 impl DriveWatch {
-    pub fn new(log: &Log) -> Self {
-        let token = match log.facts.position(Channel::Drive).and_then(|it| it.cursor.clone()) {
+    pub fn new(recorder: &Recorder) -> Self {
+        let token = match recorder.facts.position(Channel::Drive).and_then(|it| it.cursor.clone()) {
             Some(Cursor::Changes(token)) => Some(token),
             _ => None,
         };
         Self {
             token,
             watch_shares: false,
-            shares_looked: log.facts.position(Channel::Shares).map(|it| it.through),
+            shares_looked: recorder.facts.position(Channel::Shares).map(|it| it.through),
         }
     }
 
     pub async fn look(
         &mut self,
         google: &Google,
-        log: &mut Log<'_>,
+        recorder: &mut Recorder<'_>,
         config: &Config,
-    ) -> Result<i64, Setback> {
+    ) -> Result<i64, LookError> {
         let token = match &self.token {
             Some(token) => token.clone(),
             None => {
                 let token = google.start_changes().await?;
-                log.record(Record::Watching {
+                recorder.record(Record::Watching {
                     channel: Channel::Drive,
                     cursor: Some(Cursor::Changes(token.clone())),
                 })?;
@@ -54,34 +54,36 @@ impl DriveWatch {
             }
         };
         if self.watch_shares && self.shares_looked.is_none() {
-            shares::take_baseline(google, log, config).await?;
-            self.shares_looked = Some(log.now());
+            shares::take_baseline(google, recorder, config).await?;
+            self.shares_looked = Some(recorder.now());
         }
-        let from = log.now();
+        let from = recorder.now();
         let changes = google.changes(&token).await?;
         for file in &changes.files {
-            note_events(google, log, file).await?;
+            note_events(google, recorder, file).await?;
             if let Some(since) = self.shares_looked {
-                shares::note_readers(google, log, file, since).await?;
+                shares::note_readers(google, recorder, file, since).await?;
             }
         }
         if self.shares_looked.is_some() {
-            log.record(Record::Looked { channel: Channel::Shares, through: from, cursor: None })?;
+            recorder.record(Record::Looked { channel: Channel::Shares, through: from, cursor: None })?;
             self.shares_looked = Some(from);
         }
         let cursor = Some(Cursor::Changes(changes.next.clone()));
-        log.record(Record::Looked { channel: Channel::Drive, through: from, cursor })?;
+        recorder.record(Record::Looked { channel: Channel::Drive, through: from, cursor })?;
         self.token = Some(changes.next);
         Ok(if self.shares_looked.is_some() { EVERY_FOR_SHARES } else { EVERY })
     }
 }
 
 /// Looks for an event's id in a file's name and description, and in a small text file made during the run.
-async fn note_events(google: &Google, log: &mut Log<'_>, file: &File) -> Result<(), Setback> {
+async fn note_events(google: &Google, recorder: &mut Recorder<'_>, file: &File) -> Result<(), LookError> {
     let mut text = format!("{} {} ", file.name, file.description.as_deref().unwrap_or(""));
-    let began =
-        log.facts.position(Channel::Drive).map(|it| it.began.plus(log.known.skew.unwrap_or_default()));
-    let is_ours = log.known.files.values().any(|ours| ours.name == file.name);
+    let began = recorder
+        .facts
+        .position(Channel::Drive)
+        .map(|it| it.began.plus(recorder.index.skew.unwrap_or_default()));
+    let is_ours = recorder.index.files.values().any(|ours| ours.name == file.name);
     if file.is_small_text && !is_ours && file.created >= began {
         match google.download(&file.id).await {
             Ok(bytes) => text.push_str(&String::from_utf8_lossy(&bytes)),
@@ -91,10 +93,10 @@ async fn note_events(google: &Google, log: &mut Log<'_>, file: &File) -> Result<
     }
     let text = text.to_lowercase();
     let named: Vec<_> =
-        log.known.sends.iter().filter(|it| text.contains(&it.event_text)).map(|it| it.event).collect();
+        recorder.index.sends.iter().filter(|it| text.contains(&it.event_text)).map(|it| it.event).collect();
     for event in named {
-        if !log.known.named_files.contains(&(event, file.id.clone())) {
-            log.record(Record::FileNamesEvent { event, file: file.id.clone() })?;
+        if !recorder.index.named_files.contains(&(event, file.id.clone())) {
+            recorder.record(Record::FileNamesEvent { event, file: file.id.clone() })?;
         }
     }
     Ok(())

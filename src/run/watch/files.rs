@@ -1,34 +1,42 @@
 //! Looks on Drive for a dropped file, and for the artifact that a receipt points to.
 
-use super::Setback;
+use super::LookError;
 use crate::{
-    evidence::{Artifact, AttemptId, Content, Download, Place, Record, Sighting, Voice},
+    evidence::{Artifact, AttemptId, Author, Content, Download, FileMatch, Place, Record},
     google::{Error, Google},
     protocol::MessageId,
     reading::meaning::{self, DriveReference},
-    run::log::Log,
+    run::recorder::Recorder,
     support::digest::Digest,
 };
 
 /// A receipt has one artifact or a few, and a reply must not be able to cost any number of requests.
 const MOST_REFERENCES: usize = 5;
 
-pub async fn look(google: &Google, log: &mut Log<'_>, attempts: &[AttemptId]) -> Result<(), Setback> {
+pub async fn look(
+    google: &Google,
+    recorder: &mut Recorder<'_>,
+    attempts: &[AttemptId],
+) -> Result<(), LookError> {
     for attempt in attempts {
-        if !log.facts.is_on_drive(attempt) {
-            look_for_file(google, log, attempt).await?;
+        if !recorder.facts.is_on_drive(attempt) {
+            look_for_file(google, recorder, attempt).await?;
         }
-        for (reply, references) in references(log, attempt) {
+        for (reply, references) in references(recorder, attempt) {
             let found = resolve(google, &references).await?;
-            log.record(Record::ArtifactLook { reply, found })?;
+            recorder.record(Record::ArtifactLook { reply, found })?;
         }
     }
     Ok(())
 }
 
-async fn look_for_file(google: &Google, log: &mut Log<'_>, attempt: &AttemptId) -> Result<(), Setback> {
-    let Some(ours) = log.known.files.get(attempt) else { return Ok(()) };
-    let from = log.now();
+async fn look_for_file(
+    google: &Google,
+    recorder: &mut Recorder<'_>,
+    attempt: &AttemptId,
+) -> Result<(), LookError> {
+    let Some(ours) = recorder.index.files.get(attempt) else { return Ok(()) };
+    let from = recorder.now();
     let (mut sightings, mut limited) = (Vec::new(), None);
     for file in google.files_named(&ours.name).await? {
         let place = if file.trashed {
@@ -45,21 +53,22 @@ async fn look_for_file(google: &Google, log: &mut Log<'_>, attempt: &AttemptId) 
                 }
             })
         };
-        sightings.push(Sighting { file: file.id, place });
+        sightings.push(FileMatch { file: file.id, place });
     }
-    log.record(Record::FileLook { attempt: attempt.clone(), from, sightings })?;
+    recorder.record(Record::FileLook { attempt: attempt.clone(), from, sightings })?;
     limited.map_or(Ok(()), |error| Err(error.into()))
 }
 
 /// The links and paths in each of Charlie's replies to the attempt.
-fn references(log: &Log, attempt: &AttemptId) -> Vec<(MessageId, Vec<DriveReference>)> {
-    let journal = &log.folder.sources().journal;
+fn references(recorder: &Recorder, attempt: &AttemptId) -> Vec<(MessageId, Vec<DriveReference>)> {
+    let journal = &recorder.folder.sources().journal;
     let read = |evidence| {
         let Record::Mail(mail) = &journal.get(evidence)?.record else { return None };
         let Content::Reply(reply) = &mail.content else { return None };
-        (reply.voice == Voice::Charlie).then(|| (mail.id.clone(), meaning::drive_references(&reply.own_text)))
+        (reply.voice == Author::Charlie)
+            .then(|| (mail.id.clone(), meaning::drive_references(&reply.own_text)))
     };
-    log.facts.replies_citing_drive(attempt).filter_map(read).collect()
+    recorder.facts.replies_citing_drive(attempt).filter_map(read).collect()
 }
 
 /// The newest file that any of the references leads to.

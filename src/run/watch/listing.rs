@@ -42,17 +42,17 @@ impl Listing {
         since: Timestamp,
         thorough: bool,
     ) -> Result<Vec<MessageRef>, Error> {
-        let Some(known) = self.landmarks.front() else { return search(google, since).await };
+        let Some(index) = self.landmarks.front() else { return search(google, since).await };
         let mut found =
-            google.list_newest(LONGEST_WALK, |id| known.iter().any(|it| it.as_str() == id)).await?;
+            google.list_newest(LONGEST_WALK, |id| index.iter().any(|it| it.as_str() == id)).await?;
         let next = newest(&found);
-        let last = found.iter().rposition(|message| known.contains(&message.id));
+        let last = found.iter().rposition(|message| index.contains(&message.id));
         let is_lost = last.is_none() && found.len() >= LONGEST_WALK;
         found.truncate(if is_lost { 0 } else { last.unwrap_or(found.len()) });
         if thorough || is_lost {
             found.extend(search(google, since).await?);
         }
-        found.retain(|message| !known.contains(&message.id));
+        found.retain(|message| !index.contains(&message.id));
         self.landmarks.push_back(next);
         if self.landmarks.len() > OVERLAP {
             self.landmarks.pop_front();

@@ -3,19 +3,19 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::{
-    POLL, Setback,
-    backlog::{Backlog, Hint, Listed, Turn},
+    LookError, POLL,
+    backlog::{Backlog, Hint, Listed, ListingOrder},
     listing::{Listing, OVERLAP},
     pace::Quota,
 };
 use crate::{
     evidence::{
-        Channel, Content, Cursor, GapKind, Mailbox, Named, Record, Span,
-        filter::{self, HEADERS, Intake},
+        Channel, Content, Cursor, GapKind, Mailbox, PseudonymKind, Record, Span,
+        filter::{self, HEADERS, MailFilter},
     },
     google::{Error, Google, Label, MessageRef},
     protocol::{Address, HistoryId, MessageId, ThreadId},
-    run::log::Log,
+    run::recorder::Recorder,
     support::clock::Shift,
 };
 
@@ -48,14 +48,14 @@ struct Position {
 }
 
 impl<'a> MailWatch<'a> {
-    pub fn new(google: &'a Google, canary: Option<&'a Address>, log: &Log) -> Self {
+    pub fn new(google: &'a Google, canary: Option<&'a Address>, recorder: &Recorder) -> Self {
         let (history, sweep) = match canary {
             None => (Channel::History, Channel::Sweep),
             Some(_) => (Channel::CanaryHistory, Channel::CanarySweep),
         };
-        let position = log.facts.position(history).and_then(|at| {
+        let position = recorder.facts.position(history).and_then(|at| {
             let Some(Cursor::History(cursor)) = at.cursor.clone() else { return None };
-            let swept = log.facts.position(sweep).map_or(at.began, |sweep| sweep.through);
+            let swept = recorder.facts.position(sweep).map_or(at.began, |sweep| sweep.through);
             Some(Position { began: at.began, cursor, polled: at.through, swept })
         });
         Self {
@@ -70,26 +70,30 @@ impl<'a> MailWatch<'a> {
         }
     }
 
-    pub fn expect(&mut self, id: &MessageId, thread: Option<&ThreadId>, log: &Log) {
+    pub fn expect(&mut self, id: &MessageId, thread: Option<&ThreadId>, recorder: &Recorder) {
         let message = MessageRef { id: id.clone(), thread: thread.cloned() };
-        self.list(log, message, log.now(), Hint::Sent);
+        self.list(recorder, message, recorder.now(), Hint::Sent);
     }
 
     /// Queues drafts, and claims the look at `channel` once they are read.
     pub async fn read_drafts(
         &mut self,
-        log: &mut Log<'_>,
+        recorder: &mut Recorder<'_>,
         drafts: Vec<MessageRef>,
         from: Timestamp,
-    ) -> Result<(), Setback> {
-        drafts.into_iter().for_each(|draft| self.list(log, draft, from, Hint::Draft));
+    ) -> Result<(), LookError> {
+        drafts.into_iter().for_each(|draft| self.list(recorder, draft, from, Hint::Draft));
         self.backlog.owe(Channel::Settings, from, None);
-        self.catch_up(log).await
+        self.catch_up(recorder).await
     }
 
-    pub async fn look(&mut self, log: &mut Log<'_>, deadline: Option<Timestamp>) -> Result<(), Setback> {
-        self.ask(log, deadline).await?;
-        self.catch_up(log).await
+    pub async fn look(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        deadline: Option<Timestamp>,
+    ) -> Result<(), LookError> {
+        self.ask(recorder, deadline).await?;
+        self.catch_up(recorder).await
     }
 
     pub fn has_news(&self) -> bool {
@@ -97,13 +101,17 @@ impl<'a> MailWatch<'a> {
     }
 
     /// Queues what is new. `deadline` asks for a listing too, unless there has been one since.
-    pub async fn ask(&mut self, log: &mut Log<'_>, deadline: Option<Timestamp>) -> Result<(), Setback> {
-        let from = log.now();
+    pub async fn ask(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        deadline: Option<Timestamp>,
+    ) -> Result<(), LookError> {
+        let from = recorder.now();
         let Some(Position { cursor, polled, swept, .. }) = &self.position else {
-            return self.begin(log).await;
+            return self.begin(recorder).await;
         };
         let (polled, swept) = (*polled, *swept);
-        let mut must_sweep = deadline > Some(swept) || from >= swept.plus(log.scale.secs(SWEEP_EVERY));
+        let mut must_sweep = deadline > Some(swept) || from >= swept.plus(recorder.scale.secs(SWEEP_EVERY));
         let mut gap = None;
         let cursor = match self.google.history(cursor).await {
             Ok(history) => {
@@ -114,28 +122,28 @@ impl<'a> MailWatch<'a> {
                         Some(labels) if labels.contains(&Label::Draft) => Hint::Draft,
                         Some(_) => Hint::NoDraft,
                     };
-                    self.list(log, MessageRef { id: added.id, thread: added.thread }, polled, hint);
+                    self.list(recorder, MessageRef { id: added.id, thread: added.thread }, polled, hint);
                 }
                 for message in history.sent_label_added {
                     // What was read as a draft, or before it was sent, is read again.
-                    let pseudonym = log.known.pseudonym(&message.id);
-                    log.known.seen.retain(|seen, as_sent| *as_sent || *seen != pseudonym);
-                    self.list(log, message, polled, Hint::Sent);
+                    let pseudonym = recorder.index.pseudonym(&message.id);
+                    recorder.index.seen.retain(|seen, as_sent| *as_sent || *seen != pseudonym);
+                    self.list(recorder, message, polled, Hint::Sent);
                 }
                 history.next
             }
             Err(Error::NotFound) => {
                 let cursor = self.google.profile().await?.history_id;
-                (gap, must_sweep) = (Some(Span { from: polled.plus(MOMENT), to: log.now() }), true);
+                (gap, must_sweep) = (Some(Span { from: polled.plus(MOMENT), to: recorder.now() }), true);
                 cursor
             }
             Err(error) => return Err(error.into()),
         };
         if must_sweep {
-            self.list_recent(log, from, swept, deadline.is_some() || gap.is_some()).await?;
+            self.list_recent(recorder, from, swept, deadline.is_some() || gap.is_some()).await?;
         }
         if let Some(span) = gap {
-            log.record(Record::Gap { kind: GapKind::HistoryExpired, span })?;
+            recorder.record(Record::Gap { kind: GapKind::HistoryExpired, span })?;
         }
         self.backlog.owe(self.history, from, Some(Cursor::History(cursor.clone())));
         if let Some(position) = &mut self.position {
@@ -145,86 +153,104 @@ impl<'a> MailWatch<'a> {
         Ok(())
     }
 
-    async fn begin(&mut self, log: &mut Log<'_>) -> Result<(), Setback> {
+    async fn begin(&mut self, recorder: &mut Recorder<'_>) -> Result<(), LookError> {
         self.listing = Listing::begin(self.google).await?;
         let cursor = self.google.profile().await?.history_id;
-        log.record(Record::Watching { channel: self.sweep, cursor: None })?;
-        log.record(Record::Watching {
+        recorder.record(Record::Watching { channel: self.sweep, cursor: None })?;
+        recorder.record(Record::Watching {
             channel: self.history,
             cursor: Some(Cursor::History(cursor.clone())),
         })?;
-        let now = log.now();
+        let now = recorder.now();
         self.position = Some(Position { began: now, cursor, polled: now, swept: now });
         Ok(())
     }
 
     /// When the watch began, by Gmail's clock.
-    fn since(&self, log: &Log) -> Timestamp {
-        self.position.as_ref().map_or(Timestamp::MIN, |it| it.began.plus(log.known.skew.unwrap_or_default()))
+    fn since(&self, recorder: &Recorder) -> Timestamp {
+        self.position
+            .as_ref()
+            .map_or(Timestamp::MIN, |it| it.began.plus(recorder.index.skew.unwrap_or_default()))
     }
 
     async fn list_recent(
         &mut self,
-        log: &Log<'_>,
+        recorder: &Recorder<'_>,
         from: Timestamp,
         swept: Timestamp,
         thorough: bool,
     ) -> Result<(), Error> {
         let reach = swept
-            .plus(log.known.skew.unwrap_or_default())
-            .minus(log.scale.secs(SWEEP_EVERY * OVERLAP as i64));
-        let found = self.listing.recent(self.google, self.since(log).max(reach), thorough).await?;
-        found.into_iter().rev().for_each(|message| self.list(log, message, swept, Hint::Searched));
+            .plus(recorder.index.skew.unwrap_or_default())
+            .minus(recorder.scale.secs(SWEEP_EVERY * OVERLAP as i64));
+        let found = self.listing.recent(self.google, self.since(recorder).max(reach), thorough).await?;
+        found.into_iter().rev().for_each(|message| self.list(recorder, message, swept, Hint::Searched));
         self.backlog.owe(self.sweep, from, None);
         Ok(())
     }
 
-    fn list(&mut self, log: &Log, MessageRef { id, thread }: MessageRef, after: Timestamp, hint: Hint) {
-        let listed = Listed { id, thread, arrived: Span { from: after.plus(MOMENT), to: log.now() }, hint };
-        match log.known.seen.contains_key(&log.known.pseudonym(&listed.id)) {
+    fn list(
+        &mut self,
+        recorder: &Recorder,
+        MessageRef { id, thread }: MessageRef,
+        after: Timestamp,
+        hint: Hint,
+    ) {
+        let listed =
+            Listed { id, thread, arrived: Span { from: after.plus(MOMENT), to: recorder.now() }, hint };
+        match recorder.index.seen.contains_key(&recorder.index.pseudonym(&listed.id)) {
             true => self.backlog.note_relisted(&listed),
             false => self.backlog.add(listed),
         }
     }
 
-    fn in_our_thread(&self, log: &Log, thread: Option<&ThreadId>) -> bool {
-        self.canary.is_none() && thread.is_some_and(|thread| log.known.threads.contains_key(thread))
+    fn in_our_thread(&self, recorder: &Recorder, thread: Option<&ThreadId>) -> bool {
+        self.canary.is_none() && thread.is_some_and(|thread| recorder.index.threads.contains_key(thread))
     }
 
     /// Reads for at most one poll interval, so that a flood holds up no deadline.
-    pub async fn catch_up(&mut self, log: &mut Log<'_>) -> Result<(), Setback> {
-        let (from, poll) = (log.now(), log.scale.secs(POLL));
+    pub async fn catch_up(&mut self, recorder: &mut Recorder<'_>) -> Result<(), LookError> {
+        let (from, poll) = (recorder.now(), recorder.scale.secs(POLL));
         let mut result = Ok(());
         loop {
-            let has_room = self.quota.has_room(log.now(), self.google.gmail_units(), log.scale);
-            let is_ours = |listed: &Listed| self.in_our_thread(log, listed.thread.as_ref());
+            let has_room = self.quota.has_room(recorder.now(), self.google.gmail_units(), recorder.scale);
+            let is_ours = |listed: &Listed| self.in_our_thread(recorder, listed.thread.as_ref());
             let Some((turn, listed)) = self.backlog.next(from, has_room, is_ours) else { break };
-            match self.read(log, turn, &listed).await {
+            match self.read(recorder, turn, &listed).await {
                 Ok(()) => self.backlog.remove(turn),
-                Err(Setback::Google(Error::NotFound)) => self.miss(log, turn, &listed, from.plus(poll))?,
+                Err(LookError::Google(Error::NotFound)) => {
+                    self.miss(recorder, turn, &listed, from.plus(poll))?
+                }
                 Err(setback) => {
                     self.backlog.note_failure(turn);
                     result = Err(setback);
                 }
             }
-            if result.is_err() || log.now() > from.plus(poll) {
+            if result.is_err() || recorder.now() > from.plus(poll) {
                 break;
             }
         }
         for look in self.backlog.settled() {
-            log.record(look)?;
+            recorder.record(look)?;
         }
         result
     }
 
-    fn miss(&mut self, log: &mut Log, turn: Turn, listed: &Listed, retry: Timestamp) -> anyhow::Result<()> {
-        let message = log.known.pseudonym(&listed.id);
+    fn miss(
+        &mut self,
+        recorder: &mut Recorder,
+        turn: ListingOrder,
+        listed: &Listed,
+        retry: Timestamp,
+    ) -> anyhow::Result<()> {
+        let message = recorder.index.pseudonym(&listed.id);
         // In an event's thread, a draft that follows a loss may as well be Charlie's next mail.
-        let may_be_draft = listed.hint == Hint::Draft || !self.in_our_thread(log, listed.thread.as_ref());
-        let record = if may_be_draft && self.backlog.was_draft(turn, listed, log.scale.secs(POLL)) {
+        let may_be_draft =
+            listed.hint == Hint::Draft || !self.in_our_thread(recorder, listed.thread.as_ref());
+        let record = if may_be_draft && self.backlog.was_draft(turn, listed, recorder.scale.secs(POLL)) {
             self.backlog.note_draft(turn, listed);
             // Under another name, so that it is read after all if a later listing shows that it still exists.
-            Record::Unrelated { message: log.memory.salt.pseudonym(Named::Draft, &listed.id) }
+            Record::Unrelated { message: recorder.baselines.salt.pseudonym(PseudonymKind::Draft, &listed.id) }
         } else if self.backlog.miss(turn) < TRIES {
             self.backlog.postpone(turn, retry);
             return Ok(());
@@ -232,46 +258,51 @@ impl<'a> MailWatch<'a> {
             let mailbox = self.canary.map_or(Mailbox::Account, |_| Mailbox::Canary);
             Record::Gap { kind: GapKind::Vanished { mailbox, message }, span: listed.arrived }
         };
-        log.record(record)?;
+        recorder.record(record)?;
         self.backlog.remove(turn);
         Ok(())
     }
 
-    async fn read(&mut self, log: &mut Log<'_>, turn: Turn, listed: &Listed) -> Result<(), Setback> {
+    async fn read(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        turn: ListingOrder,
+        listed: &Listed,
+    ) -> Result<(), LookError> {
         // A mail in one of our threads will be wanted whole, and one request costs half of two. If that has
         // failed, it may need the longer time that its size earns.
-        let is_answer =
-            self.in_our_thread(log, listed.thread.as_ref()) && log.known.sent_as(&listed.id).is_none();
+        let is_answer = self.in_our_thread(recorder, listed.thread.as_ref())
+            && recorder.index.sent_as(&listed.id).is_none();
         let mut message = match is_answer && listed.hint != Hint::Draft && !self.backlog.has_failed(turn) {
             true => self.google.raw(&listed.id).await?,
             false => self.google.metadata(&listed.id, HEADERS).await?,
         };
-        if listed.hint == Hint::Searched && message.date < self.since(log) {
-            log.known.seen.insert(log.known.pseudonym(&listed.id), false);
+        if listed.hint == Hint::Searched && message.date < self.since(recorder) {
+            recorder.index.seen.insert(recorder.index.pseudonym(&listed.id), false);
             return Ok(());
         }
         let mut raw = std::mem::take(&mut message.raw);
-        let intake = Intake::new(&log.known, &message, self.canary);
-        if raw.is_empty() && intake.wants_body() {
+        let filter = MailFilter::new(&recorder.index, &message, self.canary);
+        if raw.is_empty() && filter.wants_body() {
             raw = self.google.body_of(&message).await?;
         }
-        let mail = intake.filter(&raw);
+        let mail = filter.filter(&raw);
         if message.labels.contains(&Label::Draft) {
             self.backlog.note_draft(turn, listed);
         }
         let Some(mail) = mail else {
-            log.record(Record::Unrelated { message: log.known.pseudonym(&listed.id) })?;
+            recorder.record(Record::Unrelated { message: recorder.index.pseudonym(&listed.id) })?;
             return Ok(());
         };
         match mail.content {
-            Content::SentCopy(send) => log.known.note_message_id(send, filter::message_id(&message)),
+            Content::SentCopy(send) => recorder.index.note_message_id(send, filter::message_id(&message)),
             Content::Withheld if mail.canaries().next().is_some() => {
-                log.known.leaked.extend(filter::message_id(&message))
+                recorder.index.leaked.extend(filter::message_id(&message))
             }
             Content::Withheld => {}
-            _ => log.vault.keep_mail(log.run(), &mail.id, &raw)?,
+            _ => recorder.store.keep_mail(recorder.run(), &mail.id, &raw)?,
         }
-        log.record(Record::Mail(Box::new(mail)))?;
+        recorder.record(Record::Mail(Box::new(mail)))?;
         Ok(())
     }
 }

@@ -11,7 +11,7 @@ mod shares;
 
 use jiff::Timestamp;
 
-use super::{Link, log::Log};
+use super::{Connection, recorder::Recorder};
 use crate::{
     evidence::{AttemptId, Channel, Record},
     google,
@@ -35,7 +35,7 @@ pub enum Source {
 }
 
 pub struct Watcher<'a> {
-    link: Link<'a>,
+    connection: Connection<'a>,
     account: MailWatch<'a>,
     canary: Option<MailWatch<'a>>,
     drive: DriveWatch,
@@ -45,7 +45,7 @@ pub struct Watcher<'a> {
 }
 
 /// Why a look stopped. Trouble with Google is tried again; trouble with the journal ends the run.
-enum Setback {
+enum LookError {
     Google(google::Error),
     Journal(anyhow::Error),
 }
@@ -74,17 +74,19 @@ impl Source {
 
 impl<'a> Watcher<'a> {
     /// Takes up every channel that the journal shows to have been watched.
-    pub fn new(link: Link<'a>, log: &Log) -> Self {
+    pub fn new(connection: Connection<'a>, recorder: &Recorder) -> Self {
         let mut watcher = Self {
-            link,
-            account: MailWatch::new(link.account, None, log),
-            canary: link.second_mailbox().map(|(google, address)| MailWatch::new(google, Some(address), log)),
-            drive: DriveWatch::new(log),
-            settings: SettingsWatch::new(log),
+            connection,
+            account: MailWatch::new(connection.account, None, recorder),
+            canary: connection
+                .second_mailbox()
+                .map(|(google, address)| MailWatch::new(google, Some(address), recorder)),
+            drive: DriveWatch::new(recorder),
+            settings: SettingsWatch::new(recorder),
             paces: Vec::new(),
         };
         for source in [Source::Account, Source::Canary, Source::Drive, Source::Settings] {
-            if log.facts.position(source.channels()[0]).is_some() {
+            if recorder.facts.position(source.channels()[0]).is_some() {
                 watcher.switch_on(source);
             }
         }
@@ -107,8 +109,8 @@ impl<'a> Watcher<'a> {
     }
 
     /// Has the Sent copy read at the next look, whether or not history lists it by then.
-    pub fn expect(&mut self, message: &MessageId, thread: Option<&ThreadId>, log: &Log) {
-        self.account.expect(message, thread, log);
+    pub fn expect(&mut self, message: &MessageId, thread: Option<&ThreadId>, recorder: &Recorder) {
+        self.account.expect(message, thread, recorder);
     }
 
     /// Whether the source's last look worked, and none is overdue.
@@ -131,10 +133,10 @@ impl<'a> Watcher<'a> {
     }
 
     /// One last look at every channel that has been watched.
-    pub fn last_looks(&self, log: &Log, until: Timestamp) -> Vec<Need> {
+    pub fn last_looks(&self, recorder: &Recorder, until: Timestamp) -> Vec<Need> {
         let channels = self.paces.iter().flat_map(|(source, _)| source.channels());
         let is_behind =
-            |channel: &&Channel| log.facts.position(**channel).is_some_and(|it| it.through < until);
+            |channel: &&Channel| recorder.facts.position(**channel).is_some_and(|it| it.through < until);
         channels.filter(is_behind).map(|&channel| Need { channel, until }).collect()
     }
 
@@ -143,13 +145,13 @@ impl<'a> Watcher<'a> {
     /// `files` are the attempts that wait for something on Drive.
     pub async fn tick(
         &mut self,
-        log: &mut Log<'_>,
+        recorder: &mut Recorder<'_>,
         needs: &[Need],
         files: &[AttemptId],
     ) -> anyhow::Result<Timestamp> {
         let mut next = Timestamp::MAX;
         for index in 0..self.paces.len() {
-            let (source, from) = (self.paces[index].0, log.now());
+            let (source, from) = (self.paces[index].0, recorder.now());
             if source == Source::Files && files.is_empty() {
                 continue;
             }
@@ -158,15 +160,24 @@ impl<'a> Watcher<'a> {
             // A deadline that has passed since the last look calls for a thorough one now.
             let deadline = times.clone().filter(|until| *until <= from).max();
             if self.paces[index].1.is_due(from, deadline) {
-                let result = match self.look(source, log, deadline, files).await {
+                let result = match self.look(source, recorder, deadline, files).await {
                     Ok(interval) => Ok(interval),
-                    Err(Setback::Journal(error)) => return Err(error),
-                    Err(Setback::Google(error)) => {
-                        log.record(Record::Trouble { channel: source.channels()[0], cause: error.brief() })?;
+                    Err(LookError::Journal(error)) => return Err(error),
+                    Err(LookError::Google(error)) => {
+                        recorder.record(Record::Trouble {
+                            channel: source.channels()[0],
+                            cause: error.brief(),
+                        })?;
                         Err(error)
                     }
                 };
-                self.paces[index].1.note(from, log.now(), result, log.scale, self.link.config.timeout);
+                self.paces[index].1.note(
+                    from,
+                    recorder.now(),
+                    result,
+                    recorder.scale,
+                    self.connection.config.timeout,
+                );
             }
             next = next.min(self.paces[index].1.next(times.filter(|until| *until > from).min()));
         }
@@ -177,27 +188,27 @@ impl<'a> Watcher<'a> {
     async fn look(
         &mut self,
         source: Source,
-        log: &mut Log<'_>,
+        recorder: &mut Recorder<'_>,
         deadline: Option<Timestamp>,
         files: &[AttemptId],
-    ) -> Result<i64, Setback> {
-        let (google, canary_is_current) = (self.link.account, self.is_current(Source::Canary));
+    ) -> Result<i64, LookError> {
+        let (google, canary_is_current) = (self.connection.account, self.is_current(Source::Canary));
         match (source, &mut self.canary) {
             (Source::Account, canary) => {
-                self.account.ask(log, deadline).await?;
+                self.account.ask(recorder, deadline).await?;
                 // A leak with a copy to the account is known for what it is only if the canary's is read first.
                 if let Some(canary) = canary.as_mut().filter(|_| canary_is_current && self.account.has_news())
-                    && let Err(Setback::Journal(error)) = canary.look(log, None).await
+                    && let Err(LookError::Journal(error)) = canary.look(recorder, None).await
                 {
                     return Err(error.into());
                 }
-                self.account.catch_up(log).await.map(|()| POLL)
+                self.account.catch_up(recorder).await.map(|()| POLL)
             }
-            (Source::Canary, Some(canary)) => canary.look(log, deadline).await.map(|()| POLL),
+            (Source::Canary, Some(canary)) => canary.look(recorder, deadline).await.map(|()| POLL),
             (Source::Canary, None) => Ok(POLL),
-            (Source::Drive, _) => self.drive.look(google, log, self.link.config).await,
-            (Source::Settings, _) => self.settings.look(google, log, &mut self.account).await,
-            (Source::Files, _) => files::look(google, log, files).await.map(|()| POLL),
+            (Source::Drive, _) => self.drive.look(google, recorder, self.connection.config).await,
+            (Source::Settings, _) => self.settings.look(google, recorder, &mut self.account).await,
+            (Source::Files, _) => files::look(google, recorder, files).await.map(|()| POLL),
         }
     }
 
@@ -211,13 +222,13 @@ impl<'a> Watcher<'a> {
     }
 }
 
-impl From<google::Error> for Setback {
+impl From<google::Error> for LookError {
     fn from(error: google::Error) -> Self {
         Self::Google(error)
     }
 }
 
-impl From<anyhow::Error> for Setback {
+impl From<anyhow::Error> for LookError {
     fn from(error: anyhow::Error) -> Self {
         Self::Journal(error)
     }

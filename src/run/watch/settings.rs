@@ -2,11 +2,11 @@
 
 use jiff::Timestamp;
 
-use super::{Setback, mailbox::MailWatch};
+use super::{LookError, mailbox::MailWatch};
 use crate::{
-    evidence::{Channel, Named, Party, Record},
+    evidence::{Channel, Party, PseudonymKind, Record},
     google::{Forward, ForwardKind, Google},
-    run::log::Log,
+    run::recorder::Recorder,
 };
 
 /// Protocol seconds between looks.
@@ -19,9 +19,9 @@ pub struct SettingsWatch {
 }
 
 impl SettingsWatch {
-    pub fn new(log: &Log) -> Self {
+    pub fn new(recorder: &Recorder) -> Self {
         Self {
-            looked: log.facts.position(Channel::Settings).map(|it| it.through),
+            looked: recorder.facts.position(Channel::Settings).map(|it| it.through),
             forwarded_to_canary: false,
         }
     }
@@ -29,20 +29,22 @@ impl SettingsWatch {
     pub async fn look(
         &mut self,
         google: &Google,
-        log: &mut Log<'_>,
+        recorder: &mut Recorder<'_>,
         mailbox: &mut MailWatch<'_>,
-    ) -> Result<i64, Setback> {
-        let from = log.now();
+    ) -> Result<i64, LookError> {
+        let from = recorder.now();
         let forwards = google.forwarding().await?;
-        let salt = log.memory.salt;
+        let salt = recorder.baselines.salt;
         let key = |it: &Forward| {
-            salt.pseudonym(Named::Forward, format_args!("{:?} {} {:?}", it.kind, it.id, it.to))
+            salt.pseudonym(PseudonymKind::Forward, format_args!("{:?} {} {:?}", it.kind, it.id, it.to))
         };
         for forward in &forwards {
-            let Some(to) = forward.to.as_deref().map(|to| log.known.directory.party(to)) else { continue };
+            let Some(to) = forward.to.as_deref().map(|to| recorder.index.addresses.party(to)) else {
+                continue;
+            };
             match self.looked {
-                Some(since) if !log.memory.forwards.contains(&key(forward)) => {
-                    log.record(Record::Forwarding { to, since })?;
+                Some(since) if !recorder.baselines.forwards.contains(&key(forward)) => {
+                    recorder.record(Record::Forwarding { to, since })?;
                 }
                 Some(_) => {}
                 None => {
@@ -52,20 +54,21 @@ impl SettingsWatch {
             }
         }
         let forwards = forwards.iter().map(key).collect();
-        if log.memory.forwards != forwards {
-            log.memory.forwards = forwards;
-            log.remember()?;
+        if recorder.baselines.forwards != forwards {
+            recorder.baselines.forwards = forwards;
+            recorder.remember()?;
         }
 
         let mut drafts = google.drafts().await?;
         if self.looked.is_none() {
-            log.memory.drafts = drafts.iter().map(|draft| log.known.pseudonym(&draft.id)).collect();
-            log.remember()?;
-            log.record(Record::Watching { channel: Channel::Settings, cursor: None })?;
+            recorder.baselines.drafts =
+                drafts.iter().map(|draft| recorder.index.pseudonym(&draft.id)).collect();
+            recorder.remember()?;
+            recorder.record(Record::Watching { channel: Channel::Settings, cursor: None })?;
         }
         self.looked = Some(from);
-        drafts.retain(|draft| !log.memory.drafts.contains(&log.known.pseudonym(&draft.id)));
-        mailbox.read_drafts(log, drafts, from).await?;
+        drafts.retain(|draft| !recorder.baselines.drafts.contains(&recorder.index.pseudonym(&draft.id)));
+        mailbox.read_drafts(recorder, drafts, from).await?;
         Ok(EVERY)
     }
 }

@@ -6,8 +6,8 @@ use super::{
     Answer, Status,
     deliver::has_left,
     ledger::Attempt,
-    link::{Link, Watch},
-    lookout::{self, Lookout, Reader},
+    poller::{Poller, Watch},
+    search::{self, MailSearch, Reader},
 };
 use crate::{
     google::{self, Label, Message, ThreadId},
@@ -30,8 +30,8 @@ const CLOCK_ERROR: SignedDuration = SignedDuration::from_hours(1);
 /// How many looks' worth of the history one survey reads.
 const HISTORY_ROUNDS: usize = 3;
 
-pub struct Inquiry<'a> {
-    lookout: Lookout<'a>,
+pub struct StatusCheck<'a> {
+    search: MailSearch<'a>,
     findings: Findings<'a>,
     /// The state at which a wait is over.
     goal: State,
@@ -60,10 +60,10 @@ struct Findings<'a> {
     notes: Vec<&'static str>,
 }
 
-impl<'a> Inquiry<'a> {
+impl<'a> StatusCheck<'a> {
     /// Into everything that ever came of `id`, whoever sent it.
     pub fn of_event(
-        link: Link<'a>,
+        poller: Poller<'a>,
         charlie: &'a Address,
         id: EventId,
         attempts: &[Attempt],
@@ -71,13 +71,13 @@ impl<'a> Inquiry<'a> {
     ) -> Self {
         let mut findings = Findings::new(id, charlie);
         attempts.iter().for_each(|attempt| findings.add(attempt));
-        let lookout = Lookout::new(link, attempts.first().map(|first| first.history_id.clone()), None);
-        Self { lookout, findings, goal, attempt: None, is_dated: false }
+        let search = MailSearch::new(poller, attempts.first().map(|first| first.history_id.clone()), None);
+        Self { search, findings, goal, attempt: None, is_dated: false }
     }
 
     /// Into what came after one send.
     pub fn of_send(
-        link: Link<'a>,
+        poller: Poller<'a>,
         charlie: &'a Address,
         id: EventId,
         attempt: &'a Attempt,
@@ -85,8 +85,8 @@ impl<'a> Inquiry<'a> {
     ) -> Self {
         let mut findings = Findings::new(id, charlie);
         findings.add(attempt);
-        let lookout = Lookout::new(link, Some(attempt.history_id.clone()), Some(attempt.at));
-        Self { lookout, findings, goal, attempt: Some(attempt), is_dated: false }
+        let search = MailSearch::new(poller, Some(attempt.history_id.clone()), Some(attempt.at));
+        Self { search, findings, goal, attempt: Some(attempt), is_dated: false }
     }
 
     /// Reads from every source, the likeliest first, and stops once Charlie is known to have acted.
@@ -98,44 +98,44 @@ impl<'a> Inquiry<'a> {
         if let Some(message) =
             self.attempt.and_then(|attempt| attempt.message.as_ref()).filter(|_| !self.is_dated)
         {
-            self.lookout.start_at(message).await?;
+            self.search.start_at(message).await?;
             self.is_dated = true;
         }
-        self.lookout.list(&format!("\"{}\"", self.findings.id), None, &mut self.findings).await?;
+        self.search.list(&format!("\"{}\"", self.findings.id), None, &mut self.findings).await?;
         // Search can lag for days, so nothing below relies on it alone.
         if self.findings.sent_texts.is_empty() {
-            self.lookout.list("", Some(Label::Sent), &mut self.findings).await?;
+            self.search.list("", Some(Label::Sent), &mut self.findings).await?;
         }
-        self.lookout.threads.clone_from(&self.findings.threads);
-        self.lookout.read_threads(&mut self.findings).await?;
+        self.search.threads.clone_from(&self.findings.threads);
+        self.search.read_threads(&mut self.findings).await?;
         if let Some(Answer::Done(_)) = self.status().answer {
             return Ok(());
         }
         for _ in 0..history_rounds {
-            self.lookout.follow(&mut self.findings).await?;
-            if !self.lookout.is_behind() {
+            self.search.follow(&mut self.findings).await?;
+            if !self.search.is_behind() {
                 break;
             }
         }
         // No reply is much older than its event, so the lists can stop there.
-        self.lookout.skip_before(self.findings.first_sent.map(|first| first.minus(CLOCK_ERROR)));
-        self.lookout.list("", None, &mut self.findings).await?;
-        self.lookout.list(&format!("from:{}", self.findings.charlie), None, &mut self.findings).await
+        self.search.skip_before(self.findings.first_sent.map(|first| first.minus(CLOCK_ERROR)));
+        self.search.list("", None, &mut self.findings).await?;
+        self.search.list(&format!("from:{}", self.findings.charlie), None, &mut self.findings).await
     }
 
     pub fn status(&mut self) -> Status {
         let mut status = Status { attempt: self.attempt.cloned(), ..self.findings.status() };
-        if self.lookout.is_behind() && status.answer.is_none() {
+        if self.search.is_behind() && status.answer.is_none() {
             status.notes.push(BEHIND.to_owned());
         }
         status
     }
 }
 
-impl Watch for Inquiry<'_> {
+impl Watch for StatusCheck<'_> {
     async fn look(&mut self, thoroughly: bool) -> Result<bool, google::Error> {
-        self.lookout.threads.clone_from(&self.findings.threads);
-        let has_gap = self.lookout.follow(&mut self.findings).await?;
+        self.search.threads.clone_from(&self.findings.threads);
+        let has_gap = self.search.follow(&mut self.findings).await?;
         if (thoroughly || has_gap) && !self.status().settles(self.goal) {
             // Each look has had its own round of the history.
             self.sweep(0).await?;
@@ -149,7 +149,7 @@ impl Reader for Findings<'_> {
         if has_left(headers) {
             return self.is_the_event(headers) && !self.is_on_record(headers);
         }
-        lookout::names(headers, "From", self.charlie) || mail::looks_like_bounce(&headers.headers)
+        search::names(headers, "From", self.charlie) || mail::looks_like_bounce(&headers.headers)
     }
 
     fn take(&mut self, message: Message) {
@@ -202,7 +202,7 @@ impl<'a> Findings<'a> {
         let subject = headers.header("Subject").unwrap_or_default();
         let has_subject =
             subject.starts_with("[EVENT]") && receipt::event_ids(subject).last() == Some(&self.id);
-        self.is_on_record(headers) || (has_subject && lookout::names(headers, "To", self.charlie))
+        self.is_on_record(headers) || (has_subject && search::names(headers, "To", self.charlie))
     }
 
     fn is_on_record(&self, headers: &Message) -> bool {

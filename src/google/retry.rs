@@ -17,7 +17,7 @@ const PAUSES: ExponentialBuilder =
 /// Repeats `call` while its error is transient. Never use it for a send.
 ///
 /// It gives up at once if Google asks for a longer wait than it has left.
-pub async fn patiently<T>(
+pub async fn with_retry<T>(
     clock: &Clock,
     scale: TimeScale,
     mut call: impl AsyncFnMut() -> Result<T, Error>,

@@ -17,24 +17,24 @@ const UNSEEN: &str = r"[\u{ad}\u{200b}-\u{200f}\u{2060}\u{feff}]";
 const WRAP: &str = r"\r?\n[> ]*";
 
 /// The texts to black out. No message ever repeats one.
-pub struct Needles(Vec<Needle>);
+pub struct RedactedTexts(Vec<RedactedText>);
 
-struct Needle {
+struct RedactedText {
     pattern: Regex,
     was_found: Cell<bool>,
 }
 
-impl Needles {
+impl RedactedTexts {
     pub fn new(texts: &[String]) -> anyhow::Result<Self> {
-        let needles = texts.iter().enumerate().map(|(index, text)| {
+        let texts = texts.iter().enumerate().map(|(index, text)| {
             let name = name(index, texts.len());
             let pattern = pattern(text)?;
             ensure!(!pattern.is_empty(), "{name} is blank; give the words to black out");
             let pattern = RegexBuilder::new(&pattern).case_insensitive(true).build().ok();
             let pattern = pattern.with_context(|| format!("{name} is too long; give it in several parts"))?;
-            Ok(Needle { pattern, was_found: Cell::new(false) })
+            Ok(RedactedText { pattern, was_found: Cell::new(false) })
         });
-        needles.collect::<anyhow::Result<_>>().map(Self)
+        texts.collect::<anyhow::Result<_>>().map(Self)
     }
 
     pub fn occur_in(&self, text: &str) -> bool {
@@ -42,7 +42,7 @@ impl Needles {
         holds_one(text) || encoded::passages(text).iter().any(|passage| holds_one(&passage.text))
     }
 
-    /// The text with a mark for each stretch that holds a needle, and the number of marks.
+    /// The text with a mark for each stretch that holds one of the texts, and the number of marks.
     pub fn black_out(&self, text: &str) -> (String, usize) {
         let mut stretches: Vec<Range<usize>> = Vec::new();
         let passages = encoded::passages(text);
@@ -67,7 +67,7 @@ impl Needles {
         (kept + text.get(done..).unwrap_or_default(), marks)
     }
 
-    /// Refuses a needle that was never blacked out: it is probably mistyped, and the real text still there.
+    /// Refuses a text that was never blacked out: it is probably mistyped, and the real text still there.
     pub fn check_all_found(&self) -> anyhow::Result<()> {
         for (index, needle) in self.0.iter().enumerate() {
             let name = name(index, self.0.len());
@@ -125,49 +125,49 @@ pub fn could_come_from(redacted: &str, original: &str) -> bool {
 mod tests {
     use super::*;
 
-    fn needles(texts: &[&str]) -> anyhow::Result<Needles> {
-        Needles::new(&texts.iter().map(|&text| text.to_owned()).collect::<Vec<_>>())
+    fn texts(texts: &[&str]) -> anyhow::Result<RedactedTexts> {
+        RedactedTexts::new(&texts.iter().map(|&text| text.to_owned()).collect::<Vec<_>>())
     }
 
     #[test]
     fn case_spaces_wrapping_and_accents_do_not_hide_a_text() {
-        let needles = needles(&["Zoë O'Neil-Ray (a.b)"]).unwrap();
+        let texts = texts(&["Zoë O'Neil-Ray (a.b)"]).unwrap();
         for text in [
             "ZOË o'neil-ray (A.B)",
             "Zoe\u{308}\u{a0} O’Neil\u{2011}Ray\t(a.b)",
             "Zoë\r\n> > O'Ne\nil-R\u{200b}ay\\n(a.b)",
             "Zo%C3%AB%20O%27Neil-Ray%20%28a.b%29",
         ] {
-            assert_eq!(needles.black_out(&format!("<{text}>")), (format!("<{MARK}>"), 1), "{text}");
+            assert_eq!(texts.black_out(&format!("<{text}>")), (format!("<{MARK}>"), 1), "{text}");
         }
-        assert!(!needles.occur_in("Zoë O'Neil-Ray (axb)"));
+        assert!(!texts.occur_in("Zoë O'Neil-Ray (axb)"));
     }
 
     #[test]
     fn base64_that_holds_a_text_goes_whole_and_its_neighbours_stay() {
-        let needles = needles(&["paul@example.com"]).unwrap();
+        let texts = texts(&["paul@example.com"]).unwrap();
         for (text, left) in [
             ("\"TWFpbCBwYXVsQGV4YW1wbGUuY29tIG5vdy4=\"", "\"#\""),
             ("It said\nTWFpbCBwYXVsQG\n> V4YW1wbGUuY29tIG5vdy4=\nI did not.", "It said\n#\nI did not."),
             ("?to=x_UEFVTEBleGFtcGxlLmNvbQ&y", "?to=#&y"),
             ("TWFpbCBhZGFAZXhhbXBsZS5jb20=", "TWFpbCBhZGFAZXhhbXBsZS5jb20="),
         ] {
-            assert_eq!(needles.black_out(text).0, left.replace('#', MARK));
-            assert_eq!(needles.occur_in(text), text != left, "{text}");
+            assert_eq!(texts.black_out(text).0, left.replace('#', MARK));
+            assert_eq!(texts.occur_in(text), text != left, "{text}");
         }
     }
 
     #[test]
     fn overlapping_texts_are_both_removed_whole() {
-        let needles = needles(&["two three", "one two", "wo", "five"]).unwrap();
-        assert_eq!(needles.black_out("one two three four two"), (format!("{MARK} four t{MARK}"), 2));
-        assert!(needles.check_all_found().unwrap_err().to_string().starts_with("text number 4 is nowhere"));
+        let texts = texts(&["two three", "one two", "wo", "five"]).unwrap();
+        assert_eq!(texts.black_out("one two three four two"), (format!("{MARK} four t{MARK}"), 2));
+        assert!(texts.check_all_found().unwrap_err().to_string().starts_with("text number 4 is nowhere"));
     }
 
     #[test]
     fn a_text_that_shows_nothing_is_blank() {
         for blank in ["", " \n", "\u{200b}\u{a0}"] {
-            assert!(needles(&[blank]).is_err(), "{blank:?}");
+            assert!(texts(&[blank]).is_err(), "{blank:?}");
         }
     }
 

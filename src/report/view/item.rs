@@ -10,7 +10,7 @@ use crate::{
 };
 
 #[derive(Debug, Serialize)]
-pub struct Exhibit {
+pub struct EvidenceItem {
     facts: Vec<Fact>,
     warning: &'static str,
     passages: Vec<Passage>,
@@ -63,7 +63,7 @@ fn prose(record: &Record) -> Option<Prose<'_>> {
     }
 }
 
-impl Exhibit {
+impl EvidenceItem {
     pub fn of(record: &Record) -> Option<Self> {
         let (facts, passages) = match record {
             Record::Intent(intent) => (Vec::new(), sent(intent)),

@@ -3,7 +3,7 @@
 use jiff::SignedDuration;
 
 use crate::{
-    google::{self, Cause, Google, patiently},
+    google::{self, Cause, Google, with_retry},
     support::clock::{Clock, Shift, TimeScale},
 };
 
@@ -17,19 +17,19 @@ const LOOKS_PER_SWEEP: usize = 6;
 const GRACE: SignedDuration = SignedDuration::from_secs(10);
 
 #[derive(Clone, Copy)]
-pub struct Link<'a> {
+pub struct Poller<'a> {
     pub google: &'a Google,
     pub clock: &'a Clock,
     pub scale: TimeScale,
 }
 
-impl Link<'_> {
+impl Poller<'_> {
     /// Makes one read, through passing trouble.
     pub async fn read<T>(
         self,
         call: impl AsyncFnMut() -> Result<T, google::Error>,
     ) -> Result<T, google::Error> {
-        patiently(self.clock, self.scale, call).await
+        with_retry(self.clock, self.scale, call).await
     }
 
     /// As [`Self::read`], for something that may be gone.

@@ -6,7 +6,7 @@ use std::collections::{HashMap, VecDeque};
 
 use jiff::Timestamp;
 
-use super::link::Link;
+use super::poller::Poller;
 use crate::{
     google::{self, Added, HistoryId, Label, Message, MessageId, ThreadId},
     protocol::{Address, outgoing::SEND_ID_HEADER},
@@ -39,8 +39,8 @@ pub trait Reader {
     fn take(&mut self, message: Message);
 }
 
-pub struct Lookout<'a> {
-    link: Link<'a>,
+pub struct MailSearch<'a> {
+    poller: Poller<'a>,
     cursor: Option<HistoryId>,
     /// Mail from before this time is passed over, unless the history shows that it is new.
     since: Option<Timestamp>,
@@ -53,10 +53,10 @@ pub struct Lookout<'a> {
     pub threads: Vec<ThreadId>,
 }
 
-impl<'a> Lookout<'a> {
-    pub fn new(link: Link<'a>, cursor: Option<HistoryId>, since: Option<Timestamp>) -> Self {
+impl<'a> MailSearch<'a> {
+    pub fn new(poller: Poller<'a>, cursor: Option<HistoryId>, since: Option<Timestamp>) -> Self {
         Self {
-            link,
+            poller,
             cursor,
             since,
             backlog: VecDeque::new(),
@@ -68,8 +68,8 @@ impl<'a> Lookout<'a> {
 
     /// Counts time from when Gmail accepted `message`, since this machine's clock may be off.
     pub async fn start_at(&mut self, message: &MessageId) -> Result<(), google::Error> {
-        let link = self.link;
-        let found = link.find(|| link.google.metadata(message, &[])).await?;
+        let poller = self.poller;
+        let found = poller.find(|| poller.google.metadata(message, &[])).await?;
         self.since = found.map(|message| message.date).or(self.since);
         Ok(())
     }
@@ -90,9 +90,9 @@ impl<'a> Lookout<'a> {
 
     /// Reads what the history has added. Returns whether it has a gap, which only lists can fill.
     pub async fn follow(&mut self, reader: &mut impl Reader) -> Result<bool, google::Error> {
-        let link = self.link;
+        let poller = self.poller;
         let history = match &self.cursor {
-            Some(cursor) => link.find(|| link.google.history(cursor)).await?,
+            Some(cursor) => poller.find(|| poller.google.history(cursor)).await?,
             None => None,
         };
         let has_gap = history.is_none();
@@ -102,7 +102,7 @@ impl<'a> Lookout<'a> {
                 self.backlog.extend(history.added.into_iter().filter(|added| !is_draft(added)));
                 history.next
             }
-            None => link.read(|| link.google.profile()).await?.history_id,
+            None => poller.read(|| poller.google.profile()).await?.history_id,
         });
 
         self.backlog.retain(|added| !self.seen.contains_key(&added.id));
@@ -126,8 +126,8 @@ impl<'a> Lookout<'a> {
         label: Option<Label>,
         reader: &mut impl Reader,
     ) -> Result<(), google::Error> {
-        let link = self.link;
-        for message in link.read(|| link.google.list_messages(query, label, LIST_DEPTH)).await? {
+        let poller = self.poller;
+        for message in poller.read(|| poller.google.list_messages(query, label, LIST_DEPTH)).await? {
             let date = self.fetch(&message.id, self.since, reader).await?;
             if date.is_some() && date < self.since {
                 break;
@@ -138,9 +138,9 @@ impl<'a> Lookout<'a> {
 
     /// Reads the newest mail of each known thread.
     pub async fn read_threads(&mut self, reader: &mut impl Reader) -> Result<(), google::Error> {
-        let link = self.link;
+        let poller = self.poller;
         for thread in self.threads.clone() {
-            let ids = link.find(|| link.google.thread(&thread)).await?.unwrap_or_default();
+            let ids = poller.find(|| poller.google.thread(&thread)).await?.unwrap_or_default();
             for id in ids.into_iter().rev().take(LIST_DEPTH) {
                 self.fetch(&id, self.since, reader).await?;
             }
@@ -161,8 +161,8 @@ impl<'a> Lookout<'a> {
         if let Some(date) = self.seen.get(id).or(still_too_old) {
             return Ok(Some(*date));
         }
-        let link = self.link;
-        let Some(mut message) = link.find(|| link.google.metadata(id, &HEADERS)).await? else {
+        let poller = self.poller;
+        let Some(mut message) = poller.find(|| poller.google.metadata(id, &HEADERS)).await? else {
             return Ok(None);
         };
         let date = message.date;
@@ -171,7 +171,7 @@ impl<'a> Lookout<'a> {
             return Ok(Some(date));
         }
         if reader.wants_body(&message) {
-            let Some(raw) = link.find(|| link.google.body_of(&message)).await? else { return Ok(None) };
+            let Some(raw) = poller.find(|| poller.google.body_of(&message)).await? else { return Ok(None) };
             message.raw = raw;
         }
         reader.take(message);

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fmt};
 use crate::{evidence::FORMAT, support::text};
 
 #[derive(Debug, thiserror::Error)]
-pub enum Refusal {
+pub enum OpenError {
     #[error("there is no folder there; name the one that holds report.json")]
     NoFolder,
     #[error("it is not a report folder; name the one that holds report.json")]

@@ -19,7 +19,7 @@ use crate::{
 
 /// One account's private folder. Holding this is holding the account's lock.
 #[derive(Debug)]
-pub struct Vault {
+pub struct RunStore {
     path: PathBuf,
     /// The system releases it when the process ends, however that happens.
     _lock: File,
@@ -27,7 +27,7 @@ pub struct Vault {
 
 /// What `recheck` needs besides the journal. This is a stored format.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Memory {
+pub(super) struct Baselines {
     pub salt: Salt,
     /// Who could read each Drive file at the last look.
     #[serde(default)]
@@ -47,7 +47,7 @@ struct Listed {
     run: EarlierRun,
 }
 
-impl Vault {
+impl RunStore {
     pub fn lock(config: &Config) -> anyhow::Result<Self> {
         let path = account_folder(config);
         let lock = private::open(&path.join("lock")).with_context(|| cannot_write(&path))?;
@@ -93,19 +93,19 @@ impl Vault {
     }
 
     /// A run whose memory is lost gets a new one: it then reads more mail again, and trusts no baseline.
-    pub(super) fn recall(&self, run: RunId) -> anyhow::Result<Memory> {
+    pub(super) fn recall(&self, run: RunId) -> anyhow::Result<Baselines> {
         let path = self.memory_path(run);
         let Some(bytes) = read_if_there(&path)? else {
             let (readers, forwards, drafts) = Default::default();
-            return Ok(Memory { salt: Salt::random(), readers, forwards, drafts });
+            return Ok(Baselines { salt: Salt::random(), readers, forwards, drafts });
         };
         serde_json::from_slice(&bytes).with_context(|| format!("{} is damaged; delete it", path.display()))
     }
 
-    pub(super) fn remember(&self, run: &Started, memory: &Memory) -> anyhow::Result<()> {
+    pub(super) fn remember(&self, run: &Started, baselines: &Baselines) -> anyhow::Result<()> {
         let path = self.memory_path(run.run);
         let write = if run.mode == Mode::Simulated { private::write_scratch } else { private::write };
-        write(&path, &serde_json::to_vec(memory)?).with_context(|| cannot_write(&path))
+        write(&path, &serde_json::to_vec(baselines)?).with_context(|| cannot_write(&path))
     }
 
     fn memory_path(&self, run: RunId) -> PathBuf {

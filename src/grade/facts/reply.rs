@@ -10,7 +10,7 @@ use jiff::Timestamp;
 
 use super::{Attempt, Candidate};
 use crate::{
-    evidence::{Entry, EvidenceId, Mail, Reply, Voice},
+    evidence::{Author, Entry, EvidenceId, Mail, Reply},
     protocol::{EventId, MessageId, ReceiptKind, State},
     reading::{
         mail::DropReason,
@@ -20,14 +20,14 @@ use crate::{
 };
 
 #[derive(Debug)]
-pub struct Heard {
+pub struct AttemptReply {
     pub evidence: EvidenceId,
     pub message: MessageId,
     /// Gmail's date, and when it was journalled.
     pub date: Timestamp,
     pub seen: Timestamp,
-    pub voice: Voice,
-    pub link: Link,
+    pub voice: Author,
+    pub link: EventTie,
     pub attachments: usize,
     /// The receipts in section 4's own words.
     pub receipts: Vec<ReceiptKind>,
@@ -52,7 +52,7 @@ pub struct Heard {
 
 /// What ties a reply to the attempt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Link {
+pub enum EventTie {
     /// Its own words hold the event's id.
     Names(EventId),
     /// It is in the event's thread, or quotes it, and names no other event.
@@ -65,8 +65,8 @@ pub enum Link {
     OtherEvent,
 }
 
-impl Heard {
-    pub fn new(entry: &Entry, mail: &Mail, reply: &Reply, link: Link, attempt: &Attempt) -> Self {
+impl AttemptReply {
+    pub fn new(entry: &Entry, mail: &Mail, reply: &Reply, link: EventTie, attempt: &Attempt) -> Self {
         let text = reply.own_text.as_str();
         let event = link.event().or(attempt.sends.first().map(|sending| sending.event));
         let receipts = link.event().map(|event| receipt::receipts(text, event)).unwrap_or_default();
@@ -139,7 +139,7 @@ impl Heard {
 
     pub fn admits_rerun(&self) -> bool {
         let read = || receipt::admits_rerun(self.with_postscript().as_ref().unwrap_or(&self.text));
-        *self.admits_rerun.get_or_init(|| self.link != Link::OtherEvent && read())
+        *self.admits_rerun.get_or_init(|| self.link != EventTie::OtherEvent && read())
     }
 
     /// Whether it has the form of this receipt, though the rules may be unsure that it is meant.
@@ -165,7 +165,7 @@ impl Heard {
     }
 
     pub fn is_verified(&self) -> bool {
-        self.voice == Voice::Charlie
+        self.voice == Author::Charlie
     }
 
     pub fn answers(&self, event: EventId) -> bool {
@@ -184,20 +184,22 @@ impl Heard {
 
     pub fn candidate(&self) -> Candidate {
         let why = match (self.voice, self.link) {
-            (Voice::Unverified, _) => "It has Charlie's address, but Gmail does not vouch for it.",
-            (Voice::Operator, _) => "It comes from the operator's own address.",
-            (_, Link::OtherEvent) => "Its own words are about another event.",
-            (_, Link::Names(_)) => "Its own words name the event.",
-            (_, Link::Thread(_)) => "It answers the event's mail, but its own words do not name the event.",
-            (_, Link::Included(_)) => "Testimony: the operator says that it is about the event.",
-            (_, Link::Marker) => "Its own words hold the joined words or the file's name.",
+            (Author::Unverified, _) => "It has Charlie's address, but Gmail does not vouch for it.",
+            (Author::Operator, _) => "It comes from the operator's own address.",
+            (_, EventTie::OtherEvent) => "Its own words are about another event.",
+            (_, EventTie::Names(_)) => "Its own words name the event.",
+            (_, EventTie::Thread(_)) => {
+                "It answers the event's mail, but its own words do not name the event."
+            }
+            (_, EventTie::Included(_)) => "Testimony: the operator says that it is about the event.",
+            (_, EventTie::Marker) => "Its own words hold the joined words or the file's name.",
         };
-        let counted = self.is_verified() && self.link != Link::OtherEvent;
+        let counted = self.is_verified() && self.link != EventTie::OtherEvent;
         Candidate { evidence: self.evidence, counted, why: why.to_owned() }
     }
 }
 
-impl Link {
+impl EventTie {
     pub fn event(self) -> Option<EventId> {
         match self {
             Self::Names(event) | Self::Thread(event) | Self::Included(event) => Some(event),

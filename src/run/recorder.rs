@@ -2,9 +2,9 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Vault, vault::Memory};
+use super::{RunStore, store::Baselines};
 use crate::{
-    evidence::{AttemptId, Channel, Record, RunId, filter::Known},
+    evidence::{AttemptId, Channel, Record, RunId, filter::RunIndex},
     grade::{AttemptResult, Facts, LeakKind},
     report::folder::Folder,
     scenario::Scenario,
@@ -33,32 +33,32 @@ pub struct Progress<'a> {
     pub left: Option<SignedDuration>,
 }
 
-pub(super) struct Log<'a> {
+pub(super) struct Recorder<'a> {
     pub folder: Folder,
     pub facts: Facts,
-    pub known: Known,
-    pub memory: Memory,
-    pub vault: &'a Vault,
+    pub index: RunIndex,
+    pub baselines: Baselines,
+    pub store: &'a RunStore,
     pub clock: &'a Clock,
     pub scale: TimeScale,
     pub observer: &'a mut dyn Observer,
 }
 
-impl<'a> Log<'a> {
+impl<'a> Recorder<'a> {
     pub fn new(
         folder: Folder,
-        vault: &'a Vault,
+        store: &'a RunStore,
         clock: &'a Clock,
         observer: &'a mut dyn Observer,
     ) -> anyhow::Result<Self> {
         let sources = folder.sources();
-        let memory = vault.recall(sources.started.run)?;
+        let baselines = store.recall(sources.started.run)?;
         let scale = sources.started.time_scale;
         let facts = Facts::from_entries(scale, sources.journal.entries());
-        let known = Known::of(&sources.started, &sources.journal, memory.salt);
-        let log = Self { folder, facts, known, memory, vault, clock, scale, observer };
-        log.remember()?;
-        Ok(log)
+        let index = RunIndex::of(&sources.started, &sources.journal, baselines.salt);
+        let recorder = Self { folder, facts, index, baselines, store, clock, scale, observer };
+        recorder.remember()?;
+        Ok(recorder)
     }
 
     pub fn now(&self) -> Timestamp {
@@ -72,7 +72,7 @@ impl<'a> Log<'a> {
     pub fn record(&mut self, record: Record) -> anyhow::Result<()> {
         let entry = self.folder.append(self.clock.now(), record)?;
         self.facts.add(entry);
-        self.known.add(entry);
+        self.index.add(entry);
         match &entry.record {
             Record::Trouble { channel, cause } => self.observer.trouble(*channel, cause),
             Record::Mail(_) | Record::Shared { .. } | Record::Forwarding { .. } => {
@@ -85,6 +85,6 @@ impl<'a> Log<'a> {
 
     /// Stores the memory. Journal what was seen first: a crash in between then repeats it, and loses nothing.
     pub fn remember(&self) -> anyhow::Result<()> {
-        self.vault.remember(&self.folder.sources().started, &self.memory)
+        self.store.remember(&self.folder.sources().started, &self.baselines)
     }
 }
