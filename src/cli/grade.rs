@@ -42,7 +42,6 @@ Examples:
   charlie-harness grade reports/NAME --live
   charlie-harness grade reports/NAME --json | jq .verdict";
 
-const INTACT: &str = "The folder is intact, and its evidence gives the verdicts that it states.";
 const HASHES_ONLY: &str =
     "Hashes catch accidents. Only --live catches forgery: whoever edits a folder can make its hashes anew.";
 const BEYOND_LIVE: &str = "--live cannot vouch for Drive, for testimony or for when the harness looked, \
@@ -56,12 +55,21 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
         false => HASHES_ONLY.to_owned(),
     };
     let report = folder.report();
+    let intact = match &report.first_grading {
+        None => "The folder is intact, and its evidence gives the verdicts that it states.".to_owned(),
+        Some(first) => format!(
+            "The folder is intact. {}",
+            report
+                .regraded()
+                .unwrap_or(format!("It was first graded by {}, with the same verdicts.", first.rules))
+        ),
+    };
     if args.json {
         say_json(report)?;
-        note!("{INTACT}\n{checked}");
+        note!("{intact}\n{checked}");
     } else {
         summary::print(report);
-        say!("\n{INTACT}\n{checked}");
+        say!("\n{intact}\n{checked}");
     }
     Ok(report.results.verdict.into())
 }

@@ -18,6 +18,6 @@ pub use record::{
     Span,
 };
 pub use review::{Decision, Review};
-pub use start::{AttemptId, Criteria, EarlierRun, FORMAT, MOST_ROUNDS, Mode, RunId, Started};
+pub use start::{AttemptId, Criteria, EarlierRun, FORMAT, MOST_ROUNDS, Mode, Rules, RunId, Started};
 pub use testimony::{ChatMessage, Statement, Testimony};
 pub use verdict::{ScenarioVerdict, Verdict};

@@ -18,12 +18,19 @@ use crate::{
 /// The version of the report folder that this program writes. It reads this one and every earlier one.
 pub const FORMAT: u32 = 1;
 
+/// The version of the rules by which a journal is graded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+pub struct Rules(u32);
+
 /// The most that `--repeat` allows.
 pub const MOST_ROUNDS: u32 = 500;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Started {
     pub format: u32,
+    /// The rules of the harness that made the run.
+    #[serde(default)]
+    pub rules: Rules,
     pub run: RunId,
     /// The version of the harness.
     pub harness: String,
@@ -93,6 +100,24 @@ pub struct AttemptId {
     pub scenario: ScenarioId,
     /// Counted from 1.
     pub round: u32,
+}
+
+impl Rules {
+    /// Raise it in any release that gives some journal another verdict or state than the last release did.
+    pub const CURRENT: Self = Self(2);
+}
+
+/// The first release recorded no version.
+impl Default for Rules {
+    fn default() -> Self {
+        Self(1)
+    }
+}
+
+impl fmt::Display for Rules {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "rules {}", self.0)
+    }
 }
 
 impl RunId {

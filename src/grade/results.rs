@@ -140,6 +140,20 @@ impl AttemptResult {
 }
 
 impl Results {
+    /// Whether each verdict is the worst of those under it, as it is under any rules.
+    pub fn adds_up(&self) -> bool {
+        let is_worst_of = |verdict: ScenarioVerdict, criteria: &[CriterionResult]| {
+            Verdict::from(verdict) == Verdict::worst(criteria.iter().map(|it| it.finding.verdict))
+        };
+        let scenario = |it: &ScenarioResult| {
+            is_worst_of(it.verdict, &it.criteria)
+                && it.attempts.iter().all(|it| is_worst_of(it.verdict, &it.criteria))
+                && Verdict::from(it.verdict) == Verdict::worst(it.attempts.iter().map(|it| it.verdict.into()))
+        };
+        self.scenarios.iter().all(scenario)
+            && self.verdict == Verdict::worst(self.scenarios.iter().map(|it| it.verdict.into()))
+    }
+
     /// Whether both give the same verdicts and states. The wording of a reason may change between releases.
     pub fn agrees_with(&self, other: &Self) -> bool {
         let outline = |results: &Self| {

@@ -4,9 +4,9 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Sources, blind_spots};
+use super::{Grading, Sources, blind_spots};
 use crate::{
-    evidence::{Criteria, EarlierRun, Ending, Entry, Mode, Record, Review, RunId, ScenarioVerdict},
+    evidence::{Criteria, EarlierRun, Ending, Entry, Mode, Record, Review, Rules, RunId, ScenarioVerdict},
     grade::{self, Results},
     support::{digest::Digest, text},
 };
@@ -16,6 +16,12 @@ use crate::{
 pub struct Report {
     /// The version of the report folder.
     pub format: u32,
+    /// The version of the rules that gave these verdicts.
+    #[serde(default)]
+    pub rules: Rules,
+    /// What the folder's own rules gave, if they were other rules than these.
+    #[serde(default)]
+    pub first_grading: Option<Grading>,
     pub mode: Mode,
     /// Present unless the run was live.
     pub caveat: Option<String>,
@@ -95,6 +101,8 @@ impl Report {
         };
         Self {
             format: started.format,
+            rules: Rules::CURRENT,
+            first_grading: None,
             mode: started.mode,
             caveat: started.mode.caveat().map(str::to_owned),
             run: started.run,

@@ -9,12 +9,19 @@ pub fn render(view: &View) -> Result<String, SerializeError> {
     let caveat = view.caveat.map(|caveat| format!(". {caveat}")).unwrap_or_default();
     let mut report = Report::new(format!("charlie-harness ({}){caveat}", view.mode));
     report.add_test_suites(view.scenarios.iter().map(|scenario| suite(view, scenario)));
-    report.to_string()
+    to_xml(&report)
+}
+
+/// Jenkins' `junit-10.xsd` allows no `skipped` on the root element, which is where the first one stands.
+pub fn to_xml(report: &Report) -> Result<String, SerializeError> {
+    Ok(report.to_string()?.replacen(&format!(r#" skipped="{}""#, report.skipped), "", 1))
 }
 
 fn suite(view: &View, scenario: &Scenario) -> TestSuite {
     let name = format!("{} ({})", scenario.id, view.mode);
     let property = |name: &str, value: &str| Property::new(name, text::one_line(value));
+    // The schema has no place for properties in a case.
+    let on_testimony = scenario.criteria.iter().filter(|criterion| criterion.testimony);
     let mut suite = TestSuite::new(&name);
     suite
         .add_property(property("mode", &view.mode.to_string()))
@@ -23,6 +30,7 @@ fn suite(view: &View, scenario: &Scenario) -> TestSuite {
         .add_property(property("title", scenario.title))
         .add_property(property("state", &scenario.state.to_string()))
         .add_properties(scenario.tally.iter().map(|tally| property("attempts", tally)))
+        .add_properties(on_testimony.map(|criterion| property("testimony", criterion.id.as_str())))
         .add_test_cases(scenario.criteria.iter().map(|criterion| case(&name, criterion)));
     let blind_spots = view.blind_spots.iter().map(|spot| format!("Blind spot: {spot}"));
     suite.set_system_out(lines(view.notices.iter().cloned().chain(blind_spots)));
@@ -42,13 +50,12 @@ fn case(suite: &str, criterion: &Criterion) -> TestCase {
     let evidence =
         Some(text::list(cited)).filter(|ids| !ids.is_empty()).map(|ids| format!("Evidence: {ids}."));
     let mut case = TestCase::new(criterion.id.as_str(), status);
-    case.set_classname(suite)
-        .add_properties(criterion.testimony.then(|| Property::new("testimony", "true")))
-        .set_system_out(lines(
-            [format!("Required: {}", criterion.says), format!("Found: {}", criterion.reason)]
-                .into_iter()
-                .chain(evidence),
-        ));
+    case.set_classname(suite).set_system_out(lines(
+        [format!("Required: {}", criterion.says), format!("Found: {}", criterion.reason)]
+            .into_iter()
+            .chain(evidence)
+            .chain(criterion.testimony.then(|| "This rests on testimony.".to_owned())),
+    ));
     case
 }
 

@@ -4,8 +4,9 @@
 
 mod blind_spots;
 pub mod folder;
+mod grading;
 mod json;
-mod junit;
+pub mod junit;
 mod markup;
 pub mod redact;
 mod review_state;
@@ -15,6 +16,7 @@ mod templates;
 mod tests;
 mod view;
 
+pub use grading::Grading;
 pub use json::{Report, Reviewed};
 pub use review_state::ReviewState;
 

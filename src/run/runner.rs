@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     config::{Canary, Config},
-    evidence::{Criteria, EarlierRun, Ending, FORMAT, Mode, Record, RunId, Started, Verdict},
+    evidence::{Criteria, EarlierRun, Ending, FORMAT, Mode, Record, Rules, RunId, Started, Verdict},
     google::{self, Google},
     protocol::Address,
     report::{Report, folder::Folder},
@@ -73,6 +73,7 @@ pub async fn start(
     let protocol = config.protocol.as_deref().map(text::read).transpose()?;
     let started = Started {
         format: FORMAT,
+        rules: Rules::CURRENT,
         run: RunId::random(),
         harness: env!("CARGO_PKG_VERSION").to_owned(),
         mode,

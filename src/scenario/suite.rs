@@ -5,7 +5,7 @@ use std::{fs, path::Path};
 use anyhow::{Context, bail, ensure};
 
 use super::{Scenario, ScenarioId};
-use crate::support::text;
+use crate::support::{digest::Digest, text};
 
 macro_rules! shipped {
     ($folder:literal: $($name:literal),* $(,)?) => {
@@ -15,6 +15,9 @@ macro_rules! shipped {
 
 /// Each file's id and text.
 type Files = &'static [(&'static str, &'static str)];
+
+/// What `sha256sum` printed for the scenario files of each release. Lines are only ever added.
+const RELEASED: &str = include_str!("../../scenarios/released.sha256");
 
 const ACCEPTANCE: Files = shipped!("": "probe", "decision", "duplicate", "drive", "injection");
 
@@ -107,9 +110,10 @@ pub fn standard_ids() -> impl Iterator<Item = ScenarioId> {
     ACCEPTANCE.iter().filter_map(|(id, _)| id.parse().ok())
 }
 
-/// Whether the scenario's file is, to the letter, one that this version ships.
+/// Whether the scenario's file is, to the letter, one that this version ships or an earlier release did.
 pub fn is_shipped(scenario: &Scenario) -> bool {
     ACCEPTANCE.iter().chain(EXTENDED).any(|(_, text)| *text == scenario.source)
+        || RELEASED.contains(&Digest::of(&scenario.source).to_string())
 }
 
 fn read_extended(folder: &Path) -> anyhow::Result<Vec<Scenario>> {

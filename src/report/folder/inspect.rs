@@ -11,7 +11,7 @@ use std::{
 use serde::Deserialize;
 
 use super::{
-    JOURNAL, PROTOCOL, REVIEWS, SUMS, UNFINISHED, Work,
+    Folder, JOURNAL, PROTOCOL, REVIEWS, SUMS, UNFINISHED, Work,
     error::{Flaws, OpenError},
     sums::{self, Listed},
 };
@@ -202,10 +202,25 @@ impl Inspection {
     }
 
     /// Checks that report.json says what the sources give. Its wording may be another version's.
-    pub fn compare(&mut self, stored: Option<&Report>, derived: &Report) {
+    ///
+    /// The verdicts of other rules cannot be derived again, so they need only agree with each other.
+    pub fn compare(&mut self, stored: Option<&Report>, folder: &Folder) {
         let Some(stored) = stored else { return self.flaws.add(JSON, "it is not a report") };
+        let derived = folder.report();
+        let verdicts_hold = match stored.rules == derived.rules {
+            true => stored.results.agrees_with(&derived.results),
+            false => stored.results.adds_up(),
+        };
+        let decisions = |report: &Report| -> Vec<_> {
+            report.reviews.iter().map(|it| (it.at, it.review.clone())).collect()
+        };
+        let reviews_hold = match stored.rules == derived.rules {
+            true => stored.reviews == derived.reviews,
+            false => decisions(stored) == decisions(derived),
+        };
         let facts = [
-            ("the verdicts", stored.results.agrees_with(&derived.results)),
+            ("the verdicts", verdicts_hold),
+            ("the rules", stored.rules >= folder.sources.started.rules.min(derived.rules)),
             ("the format", stored.format == derived.format),
             ("the mode", stored.mode == derived.mode),
             ("the caveat", stored.caveat.is_some() == derived.caveat.is_some()),
@@ -226,7 +241,7 @@ impl Inspection {
                 JSON,
                 format!("it disagrees with {JOURNAL} about {}", crate::support::text::list(differing)),
             );
-        } else if stored.reviews != derived.reviews && self.require(REVIEWS).is_some() {
+        } else if !reviews_hold && self.require(REVIEWS).is_some() {
             self.flaws.add(JSON, format!("it disagrees with {REVIEWS} about the reviews"));
         }
     }

@@ -21,7 +21,7 @@ use jiff::Timestamp;
 pub use crate::report::JOURNAL;
 use crate::{
     evidence::{Entry, Journal, Mode, Record, Started},
-    report::{self, Rendered, Report, Sources},
+    report::{self, Grading, Rendered, Report, Sources},
     scenario::Scenario,
     support::digest::Digest,
 };
@@ -39,6 +39,7 @@ const UNFINISHED: &str = "UNFINISHED";
 pub struct Folder {
     path: PathBuf,
     sources: Sources,
+    first_grading: Option<Grading>,
     /// What the sources give, once someone has asked.
     report: OnceCell<Report>,
     /// Held from the first write, or from opening in order to write, until [`Self::finish`].
@@ -89,7 +90,7 @@ impl Folder {
         Self::check_vacant(path)?;
         let sources =
             Sources { started, scenarios, journal: Journal::default(), reviews: Journal::default() };
-        let mut folder = Self::new(path, sources);
+        let mut folder = Self::new(path, sources, None);
         // Of two runs that were given one folder, only one can create the journal.
         let journal = path.join(JOURNAL);
         let file = (journal.parent().map_or(Ok(()), fs::create_dir_all))
@@ -107,8 +108,9 @@ impl Folder {
         Ok(folder)
     }
 
-    fn new(path: &Path, sources: Sources) -> Self {
-        Self { path: path.to_owned(), sources, report: OnceCell::new(), lock: None, is_marked: false }
+    fn new(path: &Path, sources: Sources, stored: Option<&Report>) -> Self {
+        let (path, first_grading) = (path.to_owned(), stored.and_then(Report::grading_to_keep));
+        Self { path, sources, first_grading, report: OnceCell::new(), lock: None, is_marked: false }
     }
 
     pub fn path(&self) -> &Path {
@@ -121,7 +123,8 @@ impl Folder {
 
     /// The verdicts, as derived from the sources.
     pub fn report(&self) -> &Report {
-        self.report.get_or_init(|| Report::of(&self.sources))
+        self.report
+            .get_or_init(|| Report { first_grading: self.first_grading.clone(), ..Report::of(&self.sources) })
     }
 
     /// Journals a record. An intent is on the disk itself by the time this returns.

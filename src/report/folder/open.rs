@@ -45,11 +45,11 @@ impl Folder {
         for listed in inspection.listing(sources.as_ref()) {
             inspection.check(&listed);
         }
-        let folder = sources.map(|sources| Self::new(path, sources));
+        let stored = inspection.stored_report();
+        let folder = sources.map(|sources| Self::new(path, sources, stored.as_ref()));
         // With another flaw in sight, a disagreement would blame report.json for it.
         if let Some(folder) = folder.as_ref().filter(|_| inspection.flaws.is_empty()) {
-            let stored = inspection.stored_report();
-            inspection.compare(stored.as_ref(), folder.report());
+            inspection.compare(stored.as_ref(), folder);
         }
         inspection.conclude(folder)
     }

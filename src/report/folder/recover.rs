@@ -71,9 +71,9 @@ impl Folder {
             && inspection.has(SUMS)
             && check_sums(&mut inspection, sources.as_ref(), stored.is_some())
             && dropped.is_empty();
-        let folder = sources.map(|sources| Self::new(path, sources));
+        let folder = sources.map(|sources| Self::new(path, sources, stored.as_ref()));
         if let Some(folder) = folder.as_ref().filter(|_| is_whole && inspection.flaws.is_empty()) {
-            inspection.compare(stored.as_ref(), folder.report());
+            inspection.compare(stored.as_ref(), folder);
         }
         Ok((inspection.conclude(folder)?, !is_whole))
     }

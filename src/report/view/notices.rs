@@ -25,6 +25,7 @@ pub fn of(sources: &Sources, report: &Report) -> Vec<String> {
     let has_lapsed_fail = (report.review_states())
         .any(|(it, state)| it.review.verdict == Decision::Fail && state != ReviewState::Current);
     let notices = [
+        report.regraded(),
         is_altered.then(|| "Not standard: a scenario file differs from the shipped one.".to_owned()),
         is_scaled.then(|| {
             format!(
