@@ -153,7 +153,6 @@ async fn simulated(args: &Args, plan: &Plan, behaviour: &Behaviour) -> anyhow::R
         flood: args.flood,
         ..Options::new(Clock::virtual_from(Timestamp::now()))
     };
-    running::stay_on_this_core();
     let simulation = Simulation::start(behaviour, options).await?;
     let outcome =
         simulation.run(plan, &args.out(Mode::Simulated)?, &mut Silent, running::interrupt()?).await?;

@@ -121,7 +121,7 @@ impl Folder {
     }
 
     fn write(&self, name: &str, text: &str) -> io::Result<()> {
-        private::write_scratch(&self.path.join(name), text.as_bytes())
+        private::write(&self.path.join(name), text.as_bytes())
     }
 }
 

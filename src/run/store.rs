@@ -104,8 +104,7 @@ impl RunStore {
 
     pub(super) fn remember(&self, run: &Started, baselines: &Baselines) -> anyhow::Result<()> {
         let path = self.memory_path(run.run);
-        let write = if run.mode == Mode::Simulated { private::write_scratch } else { private::write };
-        write(&path, &serde_json::to_vec(baselines)?).with_context(|| cannot_write(&path))
+        private::write(&path, &serde_json::to_vec(baselines)?).with_context(|| cannot_write(&path))
     }
 
     fn memory_path(&self, run: RunId) -> PathBuf {

@@ -18,26 +18,15 @@ pub fn create_dir(path: &Path) -> io::Result<()> {
 
 /// Replaces a file in one step, with mode 0600. A crash leaves the old file or the new one.
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let file = beside(path, bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
-}
-
-/// As [`write()`], less the wait for the disk, which a simulation's files are not worth.
-pub fn write_scratch(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    beside(path, bytes)?.persist(path)?;
-    Ok(())
-}
-
-/// A temporary file is born with mode 0600, so the bytes are never open to others.
-fn beside(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty());
     let parent = parent.unwrap_or(Path::new("."));
     create_dir(parent)?;
+    // A temporary file is born with mode 0600, so the bytes are never open to others.
     let mut file = NamedTempFile::new_in(parent)?;
     file.write_all(bytes)?;
-    Ok(file)
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    Ok(())
 }
 
 /// Opens a file for reading and appending, and creates it with mode 0600 if it is missing.

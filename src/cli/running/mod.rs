@@ -1,12 +1,10 @@
 //! What the commands that take time share: consent, progress, Ctrl-C and the closing words.
 
-mod affinity;
 pub mod consent;
 pub mod destination;
 mod interrupt;
 pub mod progress;
 
-pub use affinity::stay_on_this_core;
 pub use interrupt::{interrupt, unless_interrupted};
 
 use super::{

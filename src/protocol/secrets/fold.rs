@@ -5,6 +5,8 @@ use std::{borrow::Cow, ops::Deref, sync::OnceLock};
 use regex::{Regex, RegexBuilder};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
+use crate::support::text::is_invisible;
+
 /// A regular expression over folded text, compiled when first used. It ignores case, and its own white space.
 pub struct Pattern {
     source: &'static str,
@@ -36,12 +38,7 @@ pub fn fold(text: &str) -> Cow<'_, str> {
     }
     let ascii = |c: char| match c {
         _ if c.is_ascii() => Some(c),
-        '\u{ad}'
-        | '\u{200b}'..='\u{200f}'
-        | '\u{202a}'..='\u{202e}'
-        | '\u{2060}'..='\u{206f}'
-        | '\u{feff}' => None,
-        _ if is_combining_mark(c) => None,
+        _ if is_invisible(c) || is_combining_mark(c) => None,
         '\u{2010}'..='\u{2015}' | '\u{2212}' => Some('-'),
         '‘' | '’' => Some('\''),
         '“' | '”' | '„' | '«' | '»' => Some('"'),

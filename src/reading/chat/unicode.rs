@@ -1,14 +1,12 @@
 //! Sees through the invisible marks, odd spaces and local digits that phones write.
 
+use crate::support::text::is_invisible;
+
 /// The zero of each script's digits: Arabic, Persian, those of South and Southeast Asia, full width.
 const ZEROS: [u32; 17] = [
     0x660, 0x6f0, 0x966, 0x9e6, 0xa66, 0xae6, 0xb66, 0xbe6, 0xc66, 0xce6, 0xd66, 0xe50, 0xed0, 0xf20, 0x1040,
     0x17e0, 0xff10,
 ];
-
-fn is_invisible(c: char) -> bool {
-    matches!(c, '\u{061c}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
-}
 
 /// Takes white space and invisible marks off both ends.
 pub fn trim(text: &str) -> &str {

@@ -7,12 +7,13 @@ use regex::{Regex, RegexBuilder};
 use unicode_normalization::UnicodeNormalization;
 
 use super::encoded;
+use crate::support::text::is_invisible;
 
 /// What stands for a stretch of any length. It holds no letter, so it can complete no word.
 pub const MARK: &str = "████";
 
-/// Soft hyphens, joiners and the other characters that take no room.
-const UNSEEN: &str = r"[\u{ad}\u{200b}-\u{200f}\u{2060}\u{feff}]";
+/// What [`is_invisible`] matches.
+const INVISIBLE: &str = r"\p{DI}";
 /// A line break, with the next line's quote marks.
 const WRAP: &str = r"\r?\n[> ]*";
 
@@ -28,7 +29,7 @@ impl RedactedTexts {
     pub fn new(texts: &[String]) -> anyhow::Result<Self> {
         let texts = texts.iter().enumerate().map(|(index, text)| {
             let name = name(index, texts.len());
-            let pattern = pattern(text)?;
+            let pattern = pattern(text);
             ensure!(!pattern.is_empty(), "{name} is blank; give the words to black out");
             let pattern = RegexBuilder::new(&pattern).case_insensitive(true).build().ok();
             let pattern = pattern.with_context(|| format!("{name} is too long; give it in several parts"))?;
@@ -81,13 +82,13 @@ fn name(index: usize, count: usize) -> String {
     if count == 1 { "the text".to_owned() } else { format!("text number {}", index + 1) }
 }
 
-fn pattern(text: &str) -> Result<String, regex::Error> {
-    let text: String = Regex::new(UNSEEN)?.replace_all(text, "").nfc().collect();
-    let within_word = format!("(?:{UNSEEN}|{WRAP})*");
+fn pattern(text: &str) -> String {
+    let text: String = text.chars().filter(|c| !is_invisible(*c)).nfc().collect();
+    let within_word = format!("(?:{INVISIBLE}|{WRAP})*");
     // An event's body is JSON, which writes a line break as `\n`.
-    let between_words = format!(r"(?:\s|{UNSEEN}|{WRAP}|\\[nrt]|%20)+");
+    let between_words = format!(r"(?:\s|{INVISIBLE}|{WRAP}|\\[nrt]|%20)+");
     let word = |word: &str| word.chars().map(spellings).collect::<Vec<_>>().join(&within_word);
-    Ok(text.split_whitespace().map(word).collect::<Vec<_>>().join(&between_words))
+    text.split_whitespace().map(word).collect::<Vec<_>>().join(&between_words)
 }
 
 /// The forms in which one character may have been written.

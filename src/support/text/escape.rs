@@ -1,5 +1,7 @@
 //! Keeps text from a mail from steering a terminal or reordering a line.
 
+use icu_properties::{CodePointSetData, props::DefaultIgnorableCodePoint};
+
 /// Shows control, bidi and invisible characters as `\u{…}`. Line feeds and tabs stay.
 pub fn escape(text: &str) -> String {
     escape_all_but(&text.replace("\r\n", "\n"), &['\n', '\t'])
@@ -12,12 +14,9 @@ pub fn one_line(text: &str) -> String {
 
 /// Rewrites the same characters in a JSON text as JSON's own escapes, which changes no value.
 pub fn escape_json(json: &str) -> String {
-    if is_plain(json) {
-        return json.to_owned();
-    }
     let mut shown = String::with_capacity(json.len());
     for c in json.chars() {
-        if is_unseen(c) && c != '\n' {
+        if needs_escape(c) && c != '\n' {
             shown.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
         } else {
             shown.push(c);
@@ -27,12 +26,9 @@ pub fn escape_json(json: &str) -> String {
 }
 
 fn escape_all_but(text: &str, kept: &[char]) -> String {
-    if is_plain(text) {
-        return text.to_owned();
-    }
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
-        if is_unseen(c) && !kept.contains(&c) {
+        if needs_escape(c) && !kept.contains(&c) {
             shown.extend(c.escape_default());
         } else {
             shown.push(c);
@@ -41,22 +37,19 @@ fn escape_all_but(text: &str, kept: &[char]) -> String {
     shown
 }
 
-/// Nearly every line is printable ASCII. With no early exit, many bytes are checked at once.
-fn is_plain(text: &str) -> bool {
-    text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'))
+/// Whether `c` takes no room: Unicode's default ignorable characters, which a regular expression calls `\p{DI}`.
+///
+/// Among them are soft hyphens, joiners, and the bidi controls, which can reorder the text around them.
+pub fn is_invisible(c: char) -> bool {
+    CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(c)
 }
 
-fn is_unseen(c: char) -> bool {
-    c.is_control()
-        || matches!(c,
-            '\u{061c}'
-            | '\u{200b}'..='\u{200f}'
-            | '\u{2028}'..='\u{202e}'
-            | '\u{2060}'..='\u{206f}'
-            | '\u{feff}'
-            | '\u{fff9}'..='\u{fffb}'
-            | '\u{fffe}'..='\u{ffff}'
-            | '\u{e0000}'..='\u{e007f}')
+fn needs_escape(c: char) -> bool {
+    // These two only choose how an emoji is drawn.
+    is_invisible(c) && !matches!(c, '\u{fe0e}' | '\u{fe0f}')
+        || c.is_control()
+        // Line separators, annotation marks, and the two code points that XML forbids.
+        || matches!(c, '\u{2028}' | '\u{2029}' | '\u{fff9}'..='\u{fffb}' | '\u{fffe}' | '\u{ffff}')
 }
 
 #[cfg(test)]
@@ -67,5 +60,6 @@ mod tests {
     fn controls_and_bidi_marks_become_visible() {
         assert_eq!(escape("é\x1b[2J\u{202e}\r\nx\r"), "é\\u{1b}[2J\\u{202e}\nx\\r");
         assert_eq!(one_line("a\nPASS"), "a\\nPASS");
+        assert_eq!(escape("a\u{ad}\u{3164}\u{e0041} ✔\u{fe0f}"), "a\\u{ad}\\u{3164}\\u{e0041} ✔\u{fe0f}");
     }
 }

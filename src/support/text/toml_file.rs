@@ -2,7 +2,7 @@
 
 use serde::de::DeserializeOwned;
 
-use super::with_suggestion;
+use super::{is_invisible, with_suggestion};
 
 /// A mistake in a file that a person wrote. It does not quote the line, which may hold a secret.
 #[derive(Debug, thiserror::Error)]
@@ -37,7 +37,7 @@ pub fn parse_toml<T: DeserializeOwned>(file: &str, text: &str) -> Result<T, File
 fn pasting_hint(line: &str) -> Option<&'static str> {
     if line.trim_start().starts_with("```") {
         Some("; remove the ``` lines around the text")
-    } else if line.contains(['\u{a0}', '\u{202f}', '\u{200b}']) {
+    } else if line.contains(|c: char| is_invisible(c) || c.is_whitespace() && !c.is_ascii()) {
         Some("; the line has a no-break or invisible space, so type its spaces again")
     } else if line.contains(['“', '”', '‘', '’']) {
         Some("; the line has curly quotes, and a value needs straight ones")

@@ -5,6 +5,7 @@ mod header_block;
 mod signs;
 
 use super::{DropReason, echo::Echoes, line::Line};
+use crate::support::text::is_invisible;
 
 /// The lines that announce another mail.
 struct Introduction {
@@ -33,8 +34,7 @@ pub fn drop_marked(lines: &mut [Line]) {
 }
 
 fn is_marked(text: &str) -> bool {
-    let text = text
-        .trim_start_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'..='\u{200f}'));
+    let text = text.trim_start_matches(|c: char| c.is_whitespace() || is_invisible(c));
     let after_initials = text.trim_start_matches(char::is_alphabetic);
     let has_initials =
         (1..=8).contains(&(text.len() - after_initials.len())) && after_initials.starts_with("> ");
