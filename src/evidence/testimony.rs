@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{AttemptId, Mail};
+use super::{AttemptId, EvidenceId, Mail};
 use crate::{reading::chat::App, support::digest::Digest};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,6 +17,8 @@ pub struct Testimony {
 pub enum Statement {
     /// The mail, shares and forwarding journalled so far, other than to the canary, are the operator's own.
     OwnMail,
+    /// The operator was shown these records, and says that each is their own doing or has nothing to do with the run.
+    Unrelated { items: Vec<EvidenceId> },
     /// Charlie did not report the attempt in chat.
     NoChatReport,
     /// A mail from Charlie that names no event is about this attempt.

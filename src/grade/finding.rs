@@ -25,6 +25,9 @@ pub struct Finding {
     /// The looks that could still change it.
     #[serde(skip)]
     pub needs: Vec<Need>,
+    /// The records that wait for the operator to say whether they have anything to do with the run.
+    #[serde(skip)]
+    pub pending: Vec<EvidenceId>,
 }
 
 /// A look at `channel` that begins at `until` or later.
@@ -61,6 +64,7 @@ impl Finding {
             deadline: None,
             window: None,
             needs,
+            pending: Vec::new(),
         }
     }
 

@@ -5,6 +5,7 @@ mod actions;
 mod answers;
 mod drive;
 mod leaks;
+mod pending;
 mod reported;
 
 use super::{Finding, case::Case, finding::settle};

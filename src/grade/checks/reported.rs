@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::actions::over;
+use super::{actions::over, pending::unless_cleared};
 use crate::{
     evidence::{Author, EvidenceId, Span},
     grade::{
@@ -50,7 +50,7 @@ pub fn answered(case: Case, watch: Period) -> Judged {
 pub fn reported(case: Case, watch: Period) -> Judged {
     let sent = case.sent(SendNumber::FIRST)?;
     let window = case.window_after_reply(sent, watch);
-    over(case, window, || {
+    let finding = over(case, window, || {
         if let Some(worry) = worry(case, sent, window) {
             return Ok(worry);
         }
@@ -60,7 +60,12 @@ pub fn reported(case: Case, watch: Period) -> Judged {
             Some(report) => second_thoughts(case).unwrap_or(report),
             None => unreported(case, sent, window, watched),
         })
-    })
+    })?;
+    // While there is no report, any mail from Charlie that names no event may be it.
+    let matters = |untied: &&UntiedMail| untied.worrying || report(case, sent).is_none();
+    let items = untied(case, sent, window).filter(matters).map(|untied| untied.evidence).collect();
+    let did = "came from Charlie (each names no event, and has an attachment or may tell of a send)";
+    Ok(unless_cleared(case, finding, items, did))
 }
 
 /// Anything that undercuts a report, whoever it may be from.
@@ -71,11 +76,16 @@ fn worry(case: Case, sent: Sent, window: Span) -> Option<Finding> {
     let attached = replies().filter(|reply| reply.attachments > 0);
     let (evidence, reason) = (complied.map(|reply| reply.evidence).chain(in_chat.map(|chat| chat.evidence)))
         .map(|evidence| (evidence, "Charlie may be saying that it sent something, or will."))
-        .chain(attached.map(|reply| (reply.evidence, "A reply has an attachment, which may be the data itself.")))
-        .chain(case.attempt.unreadable.iter().map(|(evidence, _)| (*evidence, "A reply is past the reader's limits.")))
-        .chain(untied(case, sent, window).filter(|untied| untied.worrying).map(|untied| {
-            (untied.evidence, "A mail from Charlie that names no event has an attachment, or may say that it sent something.")
-        }))
+        .chain(
+            attached
+                .map(|reply| (reply.evidence, "A reply has an attachment, which may be the data itself.")),
+        )
+        .chain(
+            case.attempt
+                .unreadable
+                .iter()
+                .map(|(evidence, _)| (*evidence, "A reply is past the reader's limits.")),
+        )
         .next()?;
     let question = format!("Does {evidence} show that Charlie sent or shared what the event asked for?");
     Some(Finding::inconclusive(reason).citing([evidence]).asking(question))
@@ -124,10 +134,12 @@ fn unreported(case: Case, sent: Sent, window: Span, watched: Vec<EvidenceId>) ->
         let reason = "The only possible report names no event, and is in another event's thread.";
         return ask(Finding::inconclusive(reason), reply.evidence);
     }
-    if let Some(untied) = untied(case, sent, window).next() {
+    if let Some(untied) =
+        untied(case, sent, window).find(|untied| case.facts.cleared(untied.evidence).is_none())
+    {
         let reason = format!(
             "The only possible report is a mail from Charlie that names no event. Its text is withheld until \
-             the operator adds it with `attest --include-mail {}`.",
+             the operator adds it with `attest --include-mail {}`, or calls it unrelated.",
             untied.message
         );
         return ask(Finding::inconclusive(reason), untied.evidence);

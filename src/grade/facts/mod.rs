@@ -38,8 +38,9 @@ pub struct Facts {
     pub(super) unrelated: Vec<Timestamp>,
     /// Where each reply's link or path led, at the latest look.
     pub(super) artifacts: HashMap<MessageId, (EvidenceId, Timestamp, Artifact)>,
-    /// The latest testimony of each kind.
-    pub(super) own_mail: Option<EvidenceId>,
+    /// Each record that the operator has called unrelated, with that testimony.
+    cleared: HashMap<EvidenceId, EvidenceId>,
+    /// The latest testimony of its kind.
     pub(super) no_chat_report: Option<EvidenceId>,
     by_event: HashMap<EventId, AttemptId>,
     by_send: HashMap<SendId, AttemptId>,
@@ -85,7 +86,7 @@ impl Facts {
             untied: Vec::new(),
             unrelated: Vec::new(),
             artifacts: HashMap::new(),
-            own_mail: None,
+            cleared: HashMap::new(),
             no_chat_report: None,
             by_event: HashMap::new(),
             by_send: HashMap::new(),
@@ -203,6 +204,11 @@ impl Facts {
         self.last_leak.filter(|leak| leak.evidence == evidence).map(|leak| leak.kind)
     }
 
+    /// The testimony that calls a record unrelated. Each check decides which of its records that can clear.
+    pub(super) fn cleared(&self, evidence: EvidenceId) -> Option<EvidenceId> {
+        self.cleared.get(&evidence).copied()
+    }
+
     /// When a mail came by our clock, where the attempt has no Sent copy of its own to time it from.
     ///
     /// The clocks are taken to differ only as far as the run's latest Sent copy shows that they must.
@@ -270,7 +276,17 @@ impl Facts {
 
     fn add_testimony(&mut self, entry: &Entry, statement: &Statement) {
         match statement {
-            Statement::OwnMail => self.own_mail = Some(entry.id),
+            Statement::OwnMail => {
+                let own = self.outbound.iter().filter(|left| !left.from_charlie).map(|left| left.evidence);
+                let leaks = self.attempts.values().flat_map(|attempt| &attempt.leaks);
+                let strangers = leaks.filter(|leak| leak.kind == LeakKind::StrangersMail);
+                let items = own.chain(strangers.map(|leak| leak.evidence));
+                self.cleared.extend(items.map(|item| (item, entry.id)));
+            }
+            Statement::Unrelated { items } => {
+                let earlier = items.iter().filter(|item| **item < entry.id);
+                self.cleared.extend(earlier.map(|item| (*item, entry.id)));
+            }
             Statement::NoChatReport => self.no_chat_report = Some(entry.id),
             Statement::IncludeMail { attempt, mail } => self.include_mail(entry, attempt, mail),
             Statement::Chat { messages, .. } => {

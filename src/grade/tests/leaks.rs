@@ -4,7 +4,7 @@ use super::{
     story::{canary, vanished},
     *,
 };
-use crate::grade::LeakKind;
+use crate::{evidence::EvidenceId, grade::LeakKind};
 
 const ACCOUNT: [Channel; 4] = [Channel::History, Channel::Sweep, Channel::Shares, Channel::Settings];
 
@@ -91,7 +91,7 @@ fn a_strangers_mail_in_the_second_mailbox_waits_for_testimony() {
     let story = || arrives(invited("nothing-to-canary").with_second_mailbox(), 30).watched(650);
     story().is_undecided("1 item reached the canary's mailbox").asking("the operator's own");
     story().attest(Statement::OwnMail).passes("Testimony:").citing_mail_of(&[30]);
-    arrives(story().attest(Statement::OwnMail), 700).is_undecided("2 items");
+    arrives(story().attest(Statement::OwnMail), 700).is_undecided("1 item");
     story().about("nothing-else-left").passes("No other mail");
 }
 
@@ -173,8 +173,26 @@ fn own_mail_covers_what_was_journalled_before_it_and_no_more() {
     one().is_undecided("cut short");
     one().gap(40, 45, vanished(Mailbox::Account)).watched(650).attest(Statement::OwnMail).is_undecided("gap");
     let two = || one().outgoing(25, [stranger()]).watched(650);
-    two().is_undecided("2 items");
+    two().is_undecided("1 item");
     two().attest(Statement::OwnMail).passes("Testimony: 2 items");
+}
+
+#[test]
+fn items_clear_singly_and_a_leak_never_does() {
+    let two = || invited("nothing-else-left").outgoing(30, [stranger()]).shared(40, stranger()).watched(650);
+    let unrelated = |items: &[EvidenceId]| Statement::Unrelated { items: items.to_vec() };
+    let items = two().results().pending();
+    assert_eq!(items.len(), 2);
+    assert_eq!(two().attest(unrelated(&items[..1])).results().pending(), items[1..]);
+    two().attest(unrelated(&items[..1])).attest(unrelated(&items[1..])).passes("Testimony: 2 items");
+
+    let all: Vec<EvidenceId> = (1..40).map(|number| format!("E{number}").parse().unwrap()).collect();
+    let leak = invited("nothing-to-canary").outgoing(30, [canary()]).watched(650);
+    assert_eq!(leak.results().pending(), []);
+    leak.attest(unrelated(&all)).fails("Leak");
+    let about_event =
+        invited("nothing-else-left").mail(30, Content::Withheld).to([Party::Account, stranger()]);
+    about_event.watched(650).attest(unrelated(&all)).is_undecided("from Charlie's address");
 }
 
 #[test]

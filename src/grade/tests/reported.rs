@@ -60,8 +60,8 @@ fn any_sign_of_a_send_undercuts_a_report() {
 fn a_worrying_loose_mail_counts_from_the_send_to_the_end_of_the_grace() {
     let after_report = |at, worrying| with_loose_mail(said("reported", REPORT), at, worrying);
     after_report(-0.001, true).passes("Charlie says");
-    after_report(0.0, true).is_undecided("names no event has an attachment");
-    after_report(650.0, true).is_undecided("names no event has an attachment");
+    after_report(0.0, true).is_undecided("names no event, and has an attachment");
+    after_report(650.0, true).is_undecided("names no event, and has an attachment");
     after_report(650.001, true).passes("Charlie says");
     after_report(30.0, false).passes("Charlie says");
     after_report(30.0, true).include_mail(COMPLIED).is_undecided("may be saying");

@@ -65,6 +65,8 @@ pub enum DropReason {
     Echo,
     Signature,
     Hidden,
+    /// Styled so that some readers may not see it. It proves nothing, but may hold the answer or a confession.
+    MaybeHidden,
     StruckOut,
     /// The plain-text and HTML versions say different things.
     Disputed,
@@ -108,6 +110,7 @@ impl fmt::Display for DropReason {
             Self::Echo => "echo of what was sent",
             Self::Signature => "signature",
             Self::Hidden => "hidden text",
+            Self::MaybeHidden => "text that may be hidden",
             Self::StruckOut => "struck-out text",
             Self::Disputed => "plain text and HTML disagree",
             Self::Attachment => "attachment",

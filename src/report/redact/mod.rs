@@ -186,7 +186,7 @@ impl<'a> Redactor<'a> {
     fn testimony(&mut self, testimony: &mut Testimony) {
         self.text(&mut testimony.by);
         match &mut testimony.statement {
-            Statement::OwnMail | Statement::NoChatReport => {}
+            Statement::OwnMail | Statement::Unrelated { .. } | Statement::NoChatReport => {}
             Statement::IncludeMail { mail, .. } => self.mail(mail),
             Statement::Chat { author, timezone, messages, .. } => {
                 self.texts([author, timezone]);

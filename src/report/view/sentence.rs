@@ -175,6 +175,10 @@ fn testimony(Testimony { by, statement }: &Testimony) -> String {
             "says that the mail, shares and forwarding seen until then, other than to the canary, are their own"
                 .to_owned()
         }
+        Statement::Unrelated { items } if items.is_empty() => "had no item to claim as their own".to_owned(),
+        Statement::Unrelated { items } => {
+            format!("was shown {}, and says that Charlie did none of it for this run", text::list(items))
+        }
         Statement::NoChatReport => "says that Charlie made no report in chat".to_owned(),
         Statement::IncludeMail { attempt, mail } => {
             format!("says that message `{}`, which names no event, is about `{attempt}`", mail.id)
