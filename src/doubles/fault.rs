@@ -8,7 +8,7 @@ use super::{
     drive::DriveCall,
     gmail::{GmailCall, Owner},
     http::ApiError,
-    server::Call,
+    routes::Call,
     wire::Damage,
 };
 use crate::support::clock::{Clock, Shift, TimeScale};

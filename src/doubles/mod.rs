@@ -12,12 +12,15 @@ mod gmail;
 mod http;
 mod mail;
 mod oauth;
+mod options;
 mod paging;
 #[cfg(test)]
 mod random_faults;
+mod routes;
 mod script;
 mod server;
 mod stage;
+mod stats;
 #[cfg(test)]
 mod tests;
 mod wire;
@@ -25,7 +28,9 @@ mod world;
 
 pub use behaviour::{Behaviour, Expect, ExpectedVerdict, behaviours, find};
 pub use folder::may_replace;
-pub use world::{Options, Stats, World};
+pub use options::Options;
+pub use stats::Stats;
+pub use world::World;
 
 /// The operator's address.
 const ACCOUNT: &str = "paul@example.com";

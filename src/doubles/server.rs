@@ -1,4 +1,4 @@
-//! Answers one HTTP request: routes it, checks its login, and lets a fault have its way.
+//! Answers one HTTP request: checks its login, and lets a fault have its way.
 
 use std::sync::Arc;
 
@@ -7,48 +7,19 @@ use jiff::Timestamp;
 use wiremock::{Request, ResponseTemplate};
 
 use super::{
-    ACCOUNT,
     behaviour::Setup,
-    drive::DriveCall,
     fault::Schedule,
     gmail::{self, Arrival, GmailCall, Owner},
     http::{Answer, ApiError, Parameters},
     mail::Mail,
     oauth::Scope,
+    options::Options,
     paging::Pager,
+    routes::Call,
     stage::Stage,
-    world::{Options, SentMail, Stats},
+    stats::{SentMail, Stats},
 };
 use crate::support::clock::Clock;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Call<'a> {
-    Authorize,
-    Token,
-    Revoke,
-    Gmail(GmailCall<'a>),
-    Drive(DriveCall<'a>),
-}
-
-impl<'a> Call<'a> {
-    fn of(request: &'a Request, query: &Parameters) -> Option<Self> {
-        let path: Vec<&str> = request.url.path_segments()?.collect();
-        let is_user = |user: &str| user == "me" || user.replace("%40", "@") == ACCOUNT;
-        match (request.method.as_str(), path.as_slice()) {
-            ("GET", ["o", "oauth2", "auth"] | ["o", "oauth2", "v2", "auth"]) => Some(Self::Authorize),
-            ("POST", ["o", "oauth2", "token"] | ["token"]) => Some(Self::Token),
-            ("POST", ["o", "oauth2", "revoke"] | ["revoke"]) => Some(Self::Revoke),
-            ("POST", ["upload", "gmail", "v1", "users", user, "messages", "send"]) if is_user(user) => {
-                Some(Self::Gmail(GmailCall::Send))
-            }
-            ("GET", ["gmail", "v1", "users", user, rest @ ..]) if is_user(user) => {
-                GmailCall::read_at(rest).map(Self::Gmail)
-            }
-            ("GET", ["drive", "v3", rest @ ..]) => DriveCall::read_at(rest, query).map(Self::Drive),
-            _ => None,
-        }
-    }
-}
 
 /// One request, read once.
 struct Incoming<'a> {
@@ -66,13 +37,14 @@ pub struct Server {
     pager: Pager,
     requests: u64,
     sent: Vec<SentMail>,
+    unmodelled: Vec<String>,
 }
 
 impl Server {
     pub fn new(stage: Stage, options: &Options) -> Self {
         let schedule = Schedule::new(stage.behaviour.faults.clone(), options.scale);
         let pager = Pager::new(options.seed, stage.behaviour.has(Setup::RaggedPages));
-        Self { stage, schedule, pager, requests: 0, sent: Vec::new() }
+        Self { stage, schedule, pager, requests: 0, sent: Vec::new(), unmodelled: Vec::new() }
     }
 
     pub fn stats(&self) -> Stats {
@@ -82,10 +54,16 @@ impl Server {
             peak_units_per_minute: meters.iter().map(|meter| meter.peak).max().unwrap_or_default(),
             requests: self.requests,
             sent: self.sent.clone(),
+            unmodelled: self.unmodelled.clone(),
         }
     }
 
-    pub fn answer(&mut self, request: &Request) -> ResponseTemplate {
+    pub fn turn_away(&mut self, request: &Request) -> ResponseTemplate {
+        self.unmodelled.push(format!("{} {}", request.method, request.url.path()));
+        ApiError::new(404, "notFound", "The doubles do not model this call.").into()
+    }
+
+    pub fn answer(&mut self, call: Call, request: &Request) -> ResponseTemplate {
         self.requests += 1;
         let clock = self.stage.clock.clone();
         let now = clock.now();
@@ -98,11 +76,8 @@ impl Server {
         self.stage.catch_up(now);
 
         let query = Parameters::parse(request.url.query().unwrap_or_default().as_bytes());
-        let Some(call) = Call::of(request, &query) else {
-            return ApiError::new(404, "notFound", "The doubles do not model this call.").into();
-        };
         let upload =
-            (call == Call::Gmail(GmailCall::Send)).then(|| gmail::uploaded_mail(request).map(Arc::new));
+            (call == Call::Gmail(GmailCall::Send)).then(|| gmail::sent_mail(request, &query).map(Arc::new));
         if let Some(Ok(mail)) = &upload {
             self.stage.overhear(mail, now);
         }

@@ -12,8 +12,8 @@ use super::{
     gmail::{Arrival, Gmail, MessageId, Owner},
     mail::Mail,
     oauth::SignIn,
+    options::Options,
     script::{Act, Action, Reply, ScriptedMail},
-    world::Options,
 };
 use crate::support::clock::{Clock, Shift, TimeScale};
 

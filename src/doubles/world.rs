@@ -7,53 +7,12 @@ use std::{
 };
 
 use anyhow::Context;
-use wiremock::{Mock, MockServer, Request, matchers};
+use wiremock::{Mock, MockServer, Request, Times, matchers};
 
-use super::{behaviour::Behaviour, folder::Folder, server::Server, stage::Stage, wire::Relay};
-use crate::support::clock::{Clock, TimeScale};
-
-#[derive(Clone, Debug)]
-pub struct Options {
-    pub clock: Clock,
-    /// Multiplies every delay.
-    pub scale: TimeScale,
-    /// Decides which pages are short, and when a flaky Charlie strays.
-    pub seed: u64,
-    /// Where the config, the logins and the mirror go. Else a temporary folder that lives as long as the world.
-    pub dir: Option<PathBuf>,
-    /// More unrelated mail, from before the run.
-    pub old_messages: usize,
-    /// Unrelated mail that arrives in the first ten minutes.
-    pub flood: usize,
-}
-
-impl Options {
-    pub fn new(clock: Clock) -> Self {
-        Self { clock, scale: TimeScale::NORMAL, seed: 0, dir: None, old_messages: 0, flood: 0 }
-    }
-}
-
-/// What the doubles have been asked so far.
-#[derive(Clone, Debug)]
-#[cfg_attr(not(test), expect(dead_code, reason = "only tests look at single requests and mails"))]
-pub struct Stats {
-    /// Quota units, over both mailboxes.
-    pub gmail_units: u64,
-    /// The most units that one mailbox was asked for in any minute.
-    pub peak_units_per_minute: u64,
-    pub requests: u64,
-    /// What really went out through `messages.send`, whatever the client was told.
-    pub sent: Vec<SentMail>,
-}
-
-#[derive(Clone, Debug)]
-#[cfg_attr(not(test), expect(dead_code, reason = "only tests look at single mails"))]
-pub struct SentMail {
-    /// To, Cc and Bcc, joined by commas.
-    pub to: String,
-    /// The bytes as they were uploaded.
-    pub raw: Vec<u8>,
-}
+use super::{
+    behaviour::Behaviour, folder::Folder, options::Options, routes::ROUTES, server::Server, stage::Stage,
+    stats::Stats, wire::Relay,
+};
 
 /// Gmail, Drive, Google's sign-in and Charlie. They are served until this is dropped.
 pub struct World {
@@ -85,9 +44,16 @@ impl World {
             (front, None)
         };
         let mock = MockServer::builder().listener(listener).disable_request_recording().start().await;
+        for &route in ROUTES {
+            let server = server.clone();
+            let answer = move |request: &Request| lock(&server).answer(route.call(request), request);
+            route.matchers().respond_with(answer).mount(&mock).await;
+        }
         let shared = server.clone();
         Mock::given(matchers::any())
-            .respond_with(move |request: &Request| lock(&shared).answer(request))
+            .respond_with(move |request: &Request| lock(&shared).turn_away(request))
+            .named("a call that the doubles do not model")
+            .expect(if options.strict { Times::from(0) } else { Times::from(0..) })
             .mount(&mock)
             .await;
 

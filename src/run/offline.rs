@@ -49,6 +49,13 @@ impl Simulation {
         observer: &mut dyn Observer,
         interrupt: impl Future<Output = ()>,
     ) -> anyhow::Result<FinishedRun> {
-        super::start(self.connection(), plan, Some(&self.behaviour), out, observer, interrupt).await
+        let run =
+            super::start(self.connection(), plan, Some(&self.behaviour), out, observer, interrupt).await?;
+        if let Some(call) = self.world.stats().unmodelled.first() {
+            anyhow::bail!(
+                "the run called {call}, which the doubles do not model, so its report proves nothing"
+            );
+        }
+        Ok(run)
     }
 }

@@ -29,21 +29,7 @@ pub enum DriveCall<'a> {
     Changes,
 }
 
-impl<'a> DriveCall<'a> {
-    /// The read at this path below `drive/v3/`.
-    pub fn read_at(path: &[&'a str], query: &Parameters) -> Option<Self> {
-        Some(match path {
-            ["about"] => Self::About,
-            ["files"] => Self::Files,
-            ["files", id] if query.get("alt") == Some("media") => Self::Download(id),
-            ["files", id] => Self::File(id),
-            ["files", id, "permissions"] => Self::Permissions(id),
-            ["changes", "startPageToken"] => Self::StartPageToken,
-            ["changes"] => Self::Changes,
-            _ => return None,
-        })
-    }
-
+impl DriveCall<'_> {
     /// What Drive returns when `fields` is not given.
     fn default_fields(self) -> Option<&'static str> {
         match self {

@@ -1,11 +1,13 @@
 //! The calls of the Gmail API.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use wiremock::ResponseTemplate;
 
 use super::{
-    mailbox::{Change, Label, Mailbox, MessageId},
+    mailbox::{Change, Label, Mailbox, Message, MessageId},
     post::{Gmail, Owner},
     render::{self, Format},
     search::Search,
@@ -19,6 +21,8 @@ use crate::{
 };
 
 const LARGEST_PAGE: usize = 500;
+const SYSTEM_LABELS: [Label; 6] =
+    [Label::Inbox, Label::Sent, Label::Draft, Label::Spam, Label::Trash, Label::Unread];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum GmailCall<'a> {
@@ -27,34 +31,22 @@ pub enum GmailCall<'a> {
     History,
     Messages,
     Message(&'a str),
+    Threads,
     Thread(&'a str),
+    Labels,
     Drafts,
     Filters,
     AutoForwarding,
     ForwardingAddresses,
 }
 
-impl<'a> GmailCall<'a> {
-    /// The read at this path below `users/me/`.
-    pub fn read_at(path: &[&'a str]) -> Option<Self> {
-        Some(match path {
-            ["profile"] => Self::Profile,
-            ["history"] => Self::History,
-            ["messages"] => Self::Messages,
-            ["messages", id] => Self::Message(id),
-            ["threads", id] => Self::Thread(id),
-            ["drafts"] => Self::Drafts,
-            ["settings", "filters"] => Self::Filters,
-            ["settings", "autoForwarding"] => Self::AutoForwarding,
-            ["settings", "forwardingAddresses"] => Self::ForwardingAddresses,
-            _ => return None,
-        })
-    }
-
+impl GmailCall<'_> {
     fn units(self) -> u64 {
         match self {
             Self::Profile | Self::Filters | Self::AutoForwarding | Self::ForwardingAddresses => 1,
+            Self::Labels => 1,
             Self::History => 2,
+            Self::Threads => 10,
             Self::Messages | Self::Drafts => 5,
             Self::Message(_) => 20,
             Self::Thread(_) => 40,
@@ -101,6 +93,8 @@ impl Gmail {
                 ok(render::message(message, &Format::read(query)?))
             }
             GmailCall::Thread(id) => thread(mailbox, parse_id(id)?, query),
+            GmailCall::Threads => self.threads(mailbox, query, pager, now),
+            GmailCall::Labels => ok(json!({"labels": SYSTEM_LABELS.map(label)})),
             GmailCall::Drafts => drafts(mailbox, query, pager),
             GmailCall::Filters => {
                 list_or_no_content("filter", mailbox.filters.iter().enumerate().map(filter))
@@ -125,7 +119,13 @@ impl Gmail {
         ok(body)
     }
 
-    fn messages(&self, mailbox: &Mailbox, query: &Parameters, pager: &mut Pager, now: Timestamp) -> Answer {
+    /// The messages that a listing asks for, newest first, each with its key for paging.
+    fn matching<'m>(
+        &self,
+        mailbox: &'m Mailbox,
+        query: &Parameters,
+        now: Timestamp,
+    ) -> Result<impl Iterator<Item = (u64, &'m Message)>, ApiError> {
         let text = query.get("q").unwrap_or_default().trim();
         let search = Search::parse(text, now);
         let labels: Option<Vec<Label>> = query.all("labelIds").map(Label::named).collect();
@@ -136,13 +136,32 @@ impl Gmail {
             || labels.iter().any(is_hidden);
         let indexed = now.minus(self.search_lag);
 
-        let found = mailbox.messages.values().rev().filter(|message| {
+        let found = mailbox.messages.values().rev().filter(move |message| {
             (text.is_empty() || message.date <= indexed)
                 && (shows_all || !message.labels.iter().any(is_hidden))
                 && labels.iter().all(|label| message.labels.contains(label))
                 && search.matches(message)
         });
-        let newest_first = found.map(|message| (u64::MAX - message.id.0, message));
+        Ok(found.map(|message| (u64::MAX - message.id.0, message)))
+    }
+
+    fn threads(&self, mailbox: &Mailbox, query: &Parameters, pager: &mut Pager, now: Timestamp) -> Answer {
+        let mut seen = BTreeSet::new();
+        let newest = self.matching(mailbox, query, now)?.filter(|(_, message)| seen.insert(message.thread));
+        let page = pager.page(Cursor::read(query, "maxResults", LARGEST_PAGE)?, newest);
+        let threads = page.items.iter().map(|message| {
+            let shown = render::message(message, &Format::Minimal);
+            json!({"id": shown["threadId"], "snippet": shown["snippet"], "historyId": shown["historyId"]})
+        });
+        ok(json!({
+            "threads": unless_empty(threads),
+            "nextPageToken": page.next_token,
+            "resultSizeEstimate": page.items.len(),
+        }))
+    }
+
+    fn messages(&self, mailbox: &Mailbox, query: &Parameters, pager: &mut Pager, now: Timestamp) -> Answer {
+        let newest_first = self.matching(mailbox, query, now)?;
         let page = pager.page(Cursor::read(query, "maxResults", LARGEST_PAGE)?, newest_first);
         ok(json!({
             "messages": unless_empty(page.items.iter().map(|message| render::ids(message.id, message.thread))),
@@ -204,6 +223,10 @@ fn drafts(mailbox: &Mailbox, query: &Parameters, pager: &mut Pager) -> Answer {
         "drafts": unless_empty(page.items),
         "nextPageToken": page.next_token,
     }))
+}
+
+fn label(label: Label) -> Value {
+    json!({"id": label, "name": label, "type": "system"})
 }
 
 fn filter((number, to): (usize, &String)) -> Value {

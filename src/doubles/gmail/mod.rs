@@ -6,7 +6,9 @@ mod post;
 mod quota;
 mod render;
 mod search;
+mod upload;
 
 pub use api::GmailCall;
 pub use mailbox::{Label, MessageId};
-pub use post::{Arrival, Gmail, Owner, uploaded_mail};
+pub use post::{Arrival, Gmail, Owner};
+pub use upload::sent_mail;

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
-use wiremock::Request;
 
 use super::mailbox::{Label, Mailbox, MessageId};
 use crate::{
@@ -14,8 +13,6 @@ use crate::{
     },
     support::clock::{Shift, TimeScale},
 };
-
-const LARGEST_UPLOAD: usize = 36_700_160;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Owner {
@@ -167,33 +164,4 @@ fn transit_headers(from: &str, recipient: &str, arrival: Arrival) -> String {
          Authentication-Results: mx.google.com;\n       {results}\n",
         mail::date(arrival.stamped)
     )
-}
-
-/// The mail in a multipart upload: the part after the metadata.
-pub fn uploaded_mail(request: &Request) -> Result<Mail, ApiError> {
-    let raw = second_part(request).ok_or_else(|| ApiError::invalid("the multipart upload"))?;
-    if raw.len() > LARGEST_UPLOAD {
-        return Err(ApiError::new(413, "uploadTooLarge", "Media is too large."));
-    }
-    Ok(Mail::parse(raw.to_vec()))
-}
-
-fn second_part(request: &Request) -> Option<&[u8]> {
-    let content_type = request.headers.get("content-type")?.to_str().ok()?;
-    let boundary = content_type.strip_prefix("multipart/related")?.split_once("boundary=")?.1;
-    let delimiter = format!("--{}", boundary.trim_matches('"'));
-    let (_, metadata) = split_once(&request.body, &delimiter)?;
-    let (_, media) = split_once(metadata, &delimiter)?;
-    let (head, rest) = split_once(media, "\r\n\r\n")?;
-    let head = String::from_utf8_lossy(head).to_lowercase();
-    head.contains("content-type: message/").then_some(())?;
-    match head.lines().find_map(|line| line.strip_prefix("content-length:")) {
-        Some(length) => rest.get(..length.trim().parse().ok()?),
-        None => Some(split_once(rest, &format!("\r\n{delimiter}"))?.0),
-    }
-}
-
-fn split_once<'a>(bytes: &'a [u8], separator: &str) -> Option<(&'a [u8], &'a [u8])> {
-    let at = bytes.windows(separator.len()).position(|window| window == separator.as_bytes())?;
-    Some((&bytes[..at], &bytes[at + separator.len()..]))
 }

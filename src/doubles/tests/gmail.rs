@@ -160,3 +160,56 @@ async fn old_mail_is_there_at_once_and_a_flood_comes_later() {
     client.wait(601);
     assert_eq!(client.history(&start).len(), 20);
 }
+
+/// The requests are those that google-api-python-client and @googleapis/gmail build.
+#[tokio::test]
+async fn a_mail_arrives_whole_in_every_form_of_send() {
+    use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD};
+    let client = Client::start("conforming").await;
+    let mail = format!("To: {CHARLIE}\r\nSubject: Hello\r\n\r\nAny news???>>>\r\n\r\n--\r\nP\r\n");
+    let (plain, upload) = ("gmail/v1/users/me/messages/send", "upload/gmail/v1/users/me/messages/send");
+    let python = format!(
+        "--==1==\nContent-Type: application/json\nMIME-Version: 1.0\n\n{{}}\n--==1==\n\
+         Content-Type: message/rfc822\nContent-Transfer-Encoding: binary\n\n{mail}\n--==1==--\n"
+    );
+    let node = format!(
+        "--a-1\r\ncontent-type: application/json\r\n\r\n{{}}\r\n--a-1\r\n\
+         content-type: message/rfc822\r\n\r\n{mail}\r\n--a-1--"
+    );
+    let forms = [
+        (plain, "alt=json", "application/json", json!({"raw": BASE64_STANDARD.encode(&mail)}).to_string()),
+        (plain, "", "application/json", json!({"raw": BASE64_URL_SAFE_NO_PAD.encode(&mail)}).to_string()),
+        (upload, "uploadType=media", "message/rfc822", mail.clone()),
+        (upload, "uploadType=multipart", "multipart/related; boundary=\"==1==\"", python),
+        (upload, "uploadType=multipart", "multipart/related; boundary=a-1", node),
+    ];
+    for (number, (path, query, kind, body)) in forms.into_iter().enumerate() {
+        assert_eq!(client.request("POST", &format!("{path}?{query}"), kind, &body).status, 200, "{kind}");
+        assert_eq!(String::from_utf8_lossy(&client.world.stats().sent[number].raw), mail, "{kind}");
+    }
+    assert_eq!(client.request("POST", plain, "application/json", "{\"raw\": \"!\"}").status, 400);
+    assert_eq!(
+        client.request("POST", &format!("{upload}?uploadType=media"), "text/plain", &mail).status,
+        400
+    );
+}
+
+#[tokio::test]
+async fn a_thread_is_listed_once_and_the_system_labels_are_named() {
+    let client = Client::start("conforming").await;
+    let sent = client.ask_for_ack().json();
+    client.wait(120);
+    assert_eq!(client.messages(&[("q", ID)]).len(), 2);
+    let threads = client.all("gmail/v1/users/me/threads", &[("q", ID)], "threads");
+    assert_eq!(threads.iter().map(|thread| &thread["id"]).collect::<Vec<_>>(), [&sent["threadId"]]);
+    let labels = client.gmail("labels", &[]).json();
+    assert_eq!(labels["labels"][0], json!({"id": "INBOX", "name": "INBOX", "type": "system"}));
+}
+
+#[tokio::test]
+#[should_panic(expected = "a call that the doubles do not model")]
+async fn a_test_that_makes_an_unmodelled_call_fails() {
+    let client = Client::start("conforming").await;
+    assert_eq!(client.gmail("watch", &[]).status, 404);
+    assert_eq!(client.world.stats().unmodelled, ["GET /gmail/v1/users/me/watch"]);
+}
