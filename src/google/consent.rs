@@ -4,8 +4,8 @@
 
 use anyhow::{Context, anyhow, bail};
 use oauth2::{
-    AuthType, AuthUrl, AuthorizationCode, ClientId, ClientSecret, CsrfToken, PkceCodeChallenge,
-    PkceCodeVerifier, RedirectUrl, RequestTokenError, TokenResponse, TokenUrl,
+    AuthUrl, AuthorizationCode, CsrfToken, PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, RefreshToken,
+    RequestTokenError, RevocationUrl, TokenResponse, TokenUrl,
     basic::{BasicClient, BasicErrorResponseType, BasicRequestTokenError},
 };
 use url::Url;
@@ -13,7 +13,6 @@ use url::Url;
 use super::{
     Cause, Credentials, Error, Grant, OAuthClient, Scope,
     redirect::{ConsentResult, Redirect},
-    token::{Answer, post_form},
     transport::Transport,
 };
 use crate::{config::Config, protocol::Address};
@@ -87,20 +86,29 @@ pub const CONNECTIONS_PAGE: &str = "https://myaccount.google.com/connections";
 /// Ends every login that this account has given to this app. One that is dead already is no error.
 pub async fn revoke(credentials: &Credentials, config: &Config) -> anyhow::Result<()> {
     let transport = Transport::new(config)?;
-    let form = [("token", credentials.refresh_token.as_str())];
-    let answer = post_form(&transport, &transport.urls.revoke, &form).await?;
-    let was_dead = matches!(Answer::of(&answer).error.as_deref(), Some("invalid_token" | "invalid_grant"));
-    if answer.status().is_success() || was_dead {
-        return Ok(());
+    // oauth2 insists on this scheme, but it is the transport that decides on TLS.
+    let url = RevocationUrl::new(transport.urls.revoke.replacen("http:", "https:", 1))?;
+    let client = credentials.client.flow().set_revocation_url(url);
+    let token = RefreshToken::new(credentials.refresh_token.clone());
+    let exchange = async |request| match transport.exchange(request).await? {
+        answer if answer.status().is_server_error() => {
+            Err(Error::Unavailable(Cause::Status(answer.status().as_u16())))
+        }
+        answer => Ok(answer),
+    };
+    match client.revoke_token(token.into())?.request_async(&|request| exchange(request)).await {
+        Ok(()) => Ok(()),
+        Err(RequestTokenError::ServerResponse(refused)) => match refused.error().as_ref() {
+            "invalid_token" | "invalid_grant" => Ok(()),
+            _ => bail!("Google would not revoke the login"),
+        },
+        Err(RequestTokenError::Request(error)) => Err(error.into()),
+        Err(_) => Err(Error::Unavailable(Cause::Malformed).into()),
     }
-    Err(Error::Unavailable(Cause::Status(answer.status().as_u16())).into())
 }
 
 fn flow(client: &OAuthClient, redirect: &Redirect) -> anyhow::Result<BasicClient> {
-    Ok(BasicClient::new(ClientId::new(client.client_id.clone()))
-        .set_client_secret(ClientSecret::new(client.client_secret.clone()))
-        .set_auth_type(AuthType::RequestBody)
-        .set_redirect_uri(RedirectUrl::new(redirect.url())?))
+    Ok(client.flow().set_redirect_uri(RedirectUrl::new(redirect.url())?))
 }
 
 fn refusal(error: &str) -> &'static str {

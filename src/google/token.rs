@@ -2,9 +2,7 @@
 
 use std::fmt;
 
-use google_gmail1::hyper::{Request, Response, header::CONTENT_TYPE};
-use serde::Deserialize;
-use url::form_urlencoded;
+use oauth2::{RefreshToken, RequestTokenError, TokenResponse, TokenUrl};
 use yup_oauth2::{
     AccessToken, AuthorizedUserAuthenticator, CustomHyperClientBuilder, authenticator::Authenticator,
     error::SendError,
@@ -106,45 +104,19 @@ impl Tokens {
         usable(answer)?.ok_or(NO_TOKEN)
     }
 
-    /// yup-oauth2 drops the `scope` of an answer, so this makes a refresh of its own.
+    /// yup-oauth2 drops the `scope` of an answer, so the sign-in's client makes this refresh.
     pub async fn grant(&self) -> Result<Grant, Error> {
-        let form = [
-            ("client_id", self.credentials.client.client_id.as_str()),
-            ("client_secret", &self.credentials.client.client_secret),
-            ("refresh_token", &self.credentials.refresh_token),
-            ("grant_type", "refresh_token"),
-        ];
-        let answer = post_form(&self.transport, &self.transport.urls.token, &form).await?;
-        match Answer::of(&answer) {
-            Answer { error: Some(code), .. } => Err(refusal(&code)),
-            Answer { access_token: Some(_), scope, .. } => Ok(Grant::of(scope.as_deref())),
-            _ => Err(NO_TOKEN),
+        let url = TokenUrl::new(self.transport.urls.token.clone()).map_err(|_| MALFORMED)?;
+        let client = self.credentials.client.flow().set_token_uri(url);
+        let token = RefreshToken::new(self.credentials.refresh_token.clone());
+        let exchange = |request| self.transport.exchange(request);
+        match client.exchange_refresh_token(&token).request_async(&exchange).await {
+            Ok(answer) => Ok(Grant::of(answer.scopes().into_iter().flatten().map(|scope| scope.as_str()))),
+            Err(RequestTokenError::ServerResponse(refused)) => Err(refusal(refused.error().as_ref())),
+            Err(RequestTokenError::Request(error)) => Err(error),
+            Err(_) => Err(NO_TOKEN),
         }
     }
-}
-
-/// What we read of an OAuth endpoint's JSON.
-#[derive(Default, Deserialize)]
-pub(super) struct Answer {
-    access_token: Option<serde::de::IgnoredAny>,
-    scope: Option<String>,
-    pub error: Option<String>,
-}
-
-impl Answer {
-    pub fn of(response: &Response<Vec<u8>>) -> Self {
-        serde_json::from_slice(response.body()).unwrap_or_default()
-    }
-}
-
-pub(super) async fn post_form(
-    transport: &Transport,
-    url: &str,
-    form: &[(&str, &str)],
-) -> Result<Response<Vec<u8>>, Error> {
-    let body = form_urlencoded::Serializer::new(String::new()).extend_pairs(form).finish();
-    let request = Request::post(url).header(CONTENT_TYPE, "application/x-www-form-urlencoded");
-    transport.exchange(request.body(body.into_bytes()).map_err(|_| MALFORMED)?).await
 }
 
 fn usable(answer: Result<AccessToken, yup_oauth2::Error>) -> Result<Option<String>, Error> {
