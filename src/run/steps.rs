@@ -6,14 +6,14 @@ use super::{
     draw,
     runner::Runner,
     wait::{SHORT_PATIENCE, Wait},
-    watch::{POLL, Source},
+    watch::Source,
 };
 use crate::{
     evidence::{AttemptId, Channel, Intent, Record},
     google::{
-        SendError,
+        Delivery, MessageRef, SendError, SentCopy, Witness,
         mirror::{self, MirrorError},
-        preflight, with_retry,
+        preflight, send_once, with_retry,
     },
     protocol::{
         Address, EventId,
@@ -156,7 +156,11 @@ impl<'p> StepRunner<'p> {
         intent.raw = String::from_utf8_lossy(&raw).into_owned();
         runner.recorder.record(Record::Intent(Box::new(intent.clone())))?;
         let limit = too_late.min(runner.recorder.now().plus(scale.secs(SHORT_PATIENCE)));
-        self.last_step = deliver(runner, intent.send, &raw, limit).await?;
+        let (google, clock) = (runner.connection.account, runner.connection.clock);
+        let mut sending = Sending { runner, send: intent.send, began: self.last_step };
+        let delivery = send_once(google, (clock, scale), &raw, limit, &mut sending).await?;
+        StepError::unless(!matches!(delivery, Delivery::Refused(_)), "Gmail turned a mail down")?;
+        self.last_step = sending.began;
         self.first_sent.get_or_insert(self.last_step);
         self.last_mail = Some(intent);
         Ok(())
@@ -230,45 +234,40 @@ impl<'p> StepRunner<'p> {
 
 const NO_MIRROR: &str = "the mirror folder is missing or not set (`doctor` says which)";
 
-/// Hands a mail to Gmail, and returns when the last try began. There is another try only if Gmail certainly
-/// turned the mail down and the mailbox shows no copy either.
-async fn deliver(
-    runner: &mut Runner<'_>,
+/// Journals each try of one send, and lets the watch look for its copy.
+struct Sending<'s, 'r> {
+    runner: &'s mut Runner<'r>,
     send: SendId,
-    raw: &[u8],
-    limit: Timestamp,
-) -> Result<Timestamp, StepError> {
-    let scale = runner.recorder.scale;
-    let mut pause = scale.secs(POLL);
-    loop {
-        let began = runner.recorder.now();
-        let error = match runner.connection.account.send(raw).await {
-            Ok(sent) => {
-                runner.recorder.record(Record::Accepted {
-                    send,
-                    message: sent.id.clone(),
-                    thread: sent.thread.clone(),
-                })?;
-                runner.watcher.expect(&sent.id, sent.thread.as_ref(), &runner.recorder);
-                return Ok(began);
-            }
-            Err(SendError::Unknown(error)) => {
-                runner.recorder.record(Record::AnswerLost { send, cause: error.brief() })?;
-                return Ok(began);
-            }
-            Err(SendError::NotSent(error)) => error,
-        };
-        runner.recorder.record(Record::NotSent { send, cause: error.to_string() })?;
-        let retry = runner.recorder.now().plus(pause.max(error.asked_wait(scale).unwrap_or_default()));
-        StepError::unless(error.is_transient() && retry <= limit, "Gmail turned a mail down")?;
-        let has_looked = |runner: &Runner| {
-            runner.recorder.facts.position(Channel::History).is_some_and(|it| it.through >= retry)
-        };
-        let is_clear = runner.watch(Wait::until(limit), |runner, _| has_looked(runner)).await?;
-        if runner.recorder.facts.was_sent(send) {
-            return Ok(began);
+    /// When the last try began.
+    began: Timestamp,
+}
+
+impl Witness for Sending<'_, '_> {
+    type Error = anyhow::Error;
+
+    fn note(&mut self, began: Timestamp, answer: &Result<MessageRef, SendError>) -> anyhow::Result<()> {
+        let (send, runner) = (self.send, &mut *self.runner);
+        self.began = began;
+        runner.recorder.record(match answer {
+            Ok(sent) => Record::Accepted { send, message: sent.id.clone(), thread: sent.thread.clone() },
+            Err(SendError::Unknown(error)) => Record::AnswerLost { send, cause: error.brief() },
+            Err(SendError::NotSent(error)) => Record::NotSent { send, cause: error.to_string() },
+        })?;
+        if let Ok(sent) = answer {
+            runner.watcher.expect(&sent.id, sent.thread.as_ref(), &runner.recorder);
         }
-        StepError::unless(is_clear, "Gmail turned a mail down")?;
-        pause = pause.saturating_mul(2);
+        Ok(())
+    }
+
+    async fn look(&mut self, time: Timestamp, limit: Timestamp) -> anyhow::Result<SentCopy> {
+        let has_looked = |runner: &Runner| {
+            runner.recorder.facts.position(Channel::History).is_some_and(|it| it.through >= time)
+        };
+        let has_looked = self.runner.watch(Wait::until(limit), |runner, _| has_looked(runner)).await?;
+        Ok(match has_looked {
+            _ if self.runner.recorder.facts.was_sent(self.send) => SentCopy::Found,
+            true => SentCopy::Absent,
+            false => SentCopy::Unknown,
+        })
     }
 }

@@ -1,6 +1,8 @@
-//! Sends a mail at most once. Gmail has no idempotency key, so a lost answer is looked into, never retried.
+//! Sends an event's mail, and looks in Sent whenever Gmail's answer leaves a doubt.
 
-use jiff::SignedDuration;
+use std::convert::Infallible;
+
+use jiff::{SignedDuration, Timestamp};
 
 use super::{
     ledger::Attempt,
@@ -8,77 +10,95 @@ use super::{
     search::{MailSearch, Reader},
 };
 use crate::{
-    google::{self, Label, Message, MessageRef, SendError},
-    protocol::outgoing::{self, SEND_ID_HEADER, SendId},
+    google::{self, Delivery, Label, Message, MessageRef, SendError, SentCopy, Witness, send_once},
+    protocol::outgoing::{self, SEND_ID_HEADER},
+    support::clock::Shift,
 };
 
-/// How long a mail whose answer was lost may take to show in Sent, in protocol time.
-const SHOWS_WITHIN: SignedDuration = SignedDuration::from_secs(60);
+/// How long Gmail may keep turning a mail down. In protocol time, as are the next two.
+const PATIENCE: SignedDuration = SignedDuration::from_mins(2);
+/// How long a mail is looked for after a lost answer, and after a rate limit that is not waited out.
+const AFTER_LOSS: SignedDuration = SignedDuration::from_secs(60);
+const AFTER_LIMIT: SignedDuration = SignedDuration::from_secs(5);
 
-/// What became of a send that may have reached Google.
-pub(super) enum Delivery {
-    Accepted(MessageRef),
-    /// The answer was lost, for this reason, and no copy was found. The mail may still have left.
-    Unknown(google::Error),
-}
-
-/// Sends `raw`, again only while it is certain that Google has not taken it. An error means it has not.
-pub(super) async fn deliver(
-    poller: Poller<'_>,
-    attempt: &Attempt,
-    raw: &[u8],
-) -> Result<Delivery, google::Error> {
-    let send = async || match poller.google.send(raw).await {
-        Ok(message) => Ok(Delivery::Accepted(message)),
-        Err(SendError::Unknown(cause)) => Ok(Delivery::Unknown(cause)),
-        Err(SendError::NotSent(error)) => Err(error),
+/// Sends `raw` at most once, and notes its ids in `attempt` if it is known to have left.
+pub(super) async fn deliver(poller: Poller<'_>, attempt: &mut Attempt, raw: &[u8]) -> Delivery {
+    let search = MailSearch::new(poller, Some(attempt.history_id.clone()), Some(attempt.at));
+    let mut outbox = Outbox { poller, search, copy: OwnCopy { attempt, found: None } };
+    let limit = poller.clock.now().plus(poller.scale.apply(PATIENCE));
+    let Ok(delivery) = send_once(poller.google, (poller.clock, poller.scale), raw, limit, &mut outbox).await;
+    let doubt = match delivery {
+        Delivery::AnswerLost(_) => Some(AFTER_LOSS),
+        Delivery::Refused(google::Error::RateLimited { .. }) => Some(AFTER_LIMIT),
+        _ => None,
     };
-    let delivery = poller.read(send).await?;
-    if let Delivery::Unknown(_) = delivery {
-        let search = MailSearch::new(poller, Some(attempt.history_id.clone()), Some(attempt.at));
-        let mut search = Search { search, copy: SentCopy { attempt, found: None } };
-        // Whether the search failed or found nothing, the send is just as unknown.
-        let _ = poller.poll(&mut search, SHOWS_WITHIN).await;
-        return Ok(search.copy.found.map_or(delivery, Delivery::Accepted));
-    }
-    Ok(delivery)
-}
-
-/// Whether a mail that appeared after a send is its copy in Sent: by the header, or if Gmail
-/// dropped that, by the subject.
-fn is_copy_of(message: &Message, send_id: SendId, subject: &str) -> bool {
-    let header = |name| message.header(name);
-    has_left(message) && outgoing::is_copy(header(SEND_ID_HEADER), header("Subject"), (send_id, subject))
+    let is_unchecked = match doubt {
+        Some(within) => poller.poll(&mut outbox, within).await.is_err(),
+        None => false,
+    };
+    let Some(message) = outbox.copy.found else {
+        return match delivery {
+            // An error promises that no mail has left, which a rate limit alone does not prove.
+            Delivery::Refused(error) if is_unchecked => Delivery::AnswerLost(error),
+            delivery => delivery,
+        };
+    };
+    (attempt.message, attempt.thread) = (Some(message.id), message.thread);
+    Delivery::Sent
 }
 
 pub(super) fn has_left(message: &Message) -> bool {
     message.labels.contains(&Label::Sent) && !message.labels.contains(&Label::Draft)
 }
 
-struct Search<'a> {
+struct Outbox<'a> {
+    poller: Poller<'a>,
     search: MailSearch<'a>,
-    copy: SentCopy<'a>,
+    copy: OwnCopy<'a>,
 }
 
-struct SentCopy<'a> {
+struct OwnCopy<'a> {
     attempt: &'a Attempt,
     found: Option<MessageRef>,
 }
 
-impl Reader for SentCopy<'_> {
+impl Reader for OwnCopy<'_> {
+    /// The copy is known by its header, or if Gmail dropped that, by its subject.
     fn take(&mut self, message: Message) {
-        if is_copy_of(&message, self.attempt.send_id, &self.attempt.subject) {
+        let (header, ours) = (|name| message.header(name), (self.attempt.send_id, &*self.attempt.subject));
+        if has_left(&message) && outgoing::is_copy(header(SEND_ID_HEADER), header("Subject"), ours) {
             self.found = Some(MessageRef { id: message.id, thread: message.thread });
         }
     }
 }
 
-impl Watch for Search<'_> {
+impl Watch for Outbox<'_> {
     async fn look(&mut self, thoroughly: bool) -> Result<bool, google::Error> {
         let has_gap = self.search.follow(&mut self.copy).await?;
         if self.copy.found.is_none() && (thoroughly || has_gap) {
             self.search.list("", Some(Label::Sent), &mut self.copy).await?;
         }
         Ok(self.copy.found.is_some())
+    }
+}
+
+impl Witness for Outbox<'_> {
+    type Error = Infallible;
+
+    fn note(&mut self, _: Timestamp, answer: &Result<MessageRef, SendError>) -> Result<(), Infallible> {
+        self.copy.found = answer.clone().ok();
+        Ok(())
+    }
+
+    async fn look(&mut self, time: Timestamp, limit: Timestamp) -> Result<SentCopy, Infallible> {
+        let poller = self.poller;
+        poller.clock.sleep_until(time).await;
+        let looked = poller.poll(self, SignedDuration::ZERO).await;
+        Ok(match looked {
+            _ if self.copy.found.is_some() => SentCopy::Found,
+            // The look itself waits out passing trouble, and may have used up the time.
+            Ok(()) if poller.clock.now() <= limit => SentCopy::Absent,
+            _ => SentCopy::Unknown,
+        })
     }
 }

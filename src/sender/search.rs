@@ -2,18 +2,18 @@
 //!
 //! Each mail is fetched once, headers first. Only a [`Reader`] that wants its body gets it.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 
 use jiff::Timestamp;
 
 use super::poller::Poller;
 use crate::{
-    google::{self, Added, HistoryId, Label, Message, MessageId, ThreadId},
+    google::{self, Hint, HistoryId, Label, Listed, MailQueue, Message, MessageId, MessageRef, ThreadId},
     protocol::{Address, outgoing::SEND_ID_HEADER},
     reading::mail,
 };
 
-/// How much of the history's backlog one look reads. Twelve looks a minute stay within Gmail's quota.
+/// How much of the feed one look reads. Twelve looks a minute stay within Gmail's quota.
 const PER_LOOK: usize = 16;
 
 /// How far down a list is read.
@@ -44,7 +44,7 @@ pub struct MailSearch<'a> {
     cursor: Option<HistoryId>,
     /// Mail from before this time is passed over, unless the history shows that it is new.
     since: Option<Timestamp>,
-    backlog: VecDeque<Added>,
+    queue: MailQueue,
     /// The date of each mail that the reader has had.
     seen: HashMap<MessageId, Timestamp>,
     /// The date of each mail that a list brought and that seemed too old.
@@ -59,7 +59,7 @@ impl<'a> MailSearch<'a> {
             poller,
             cursor,
             since,
-            backlog: VecDeque::new(),
+            queue: MailQueue::default(),
             seen: HashMap::new(),
             passed_over: HashMap::new(),
             threads: Vec::new(),
@@ -85,38 +85,27 @@ impl<'a> MailSearch<'a> {
 
     /// Whether the history has shown mail that is not read yet.
     pub fn is_behind(&self) -> bool {
-        self.backlog.iter().any(|added| !self.seen.contains_key(&added.id))
+        !self.queue.is_empty()
     }
 
-    /// Reads what the history has added. Returns whether it has a gap, which only lists can fill.
+    /// Reads some of the feed. Returns whether it has a gap, which only lists can fill.
     pub async fn follow(&mut self, reader: &mut impl Reader) -> Result<bool, google::Error> {
         let poller = self.poller;
-        let history = match &self.cursor {
-            Some(cursor) => poller.find(|| poller.google.history(cursor)).await?,
-            None => None,
-        };
-        let has_gap = history.is_none();
-        self.cursor = Some(match history {
-            Some(history) => {
-                let is_draft = |added: &Added| added.labels.as_deref() == Some(&[Label::Draft]);
-                self.backlog.extend(history.added.into_iter().filter(|added| !is_draft(added)));
-                history.next
+        let news = poller.read(|| poller.google.news(self.cursor.as_ref())).await?;
+        self.cursor = Some(news.next);
+        for (MessageRef { id, thread }, hint) in news.added {
+            if hint != Hint::Draft && !self.seen.contains_key(&id) {
+                self.queue.add(Listed { id, thread, hint, arrived: () });
             }
-            None => poller.read(|| poller.google.profile()).await?.history_id,
-        });
-
-        self.backlog.retain(|added| !self.seen.contains_key(&added.id));
-        let is_ours =
-            |added: &Added| added.thread.as_ref().is_some_and(|thread| self.threads.contains(thread));
-        self.backlog.make_contiguous().sort_by_key(|added| !is_ours(added));
-        for _ in 0..PER_LOOK {
-            let Some(id) = self.backlog.front().map(|added| added.id.clone()) else { break };
-            // It waits at the back, so a mail that Gmail cannot serve does not hold up the rest.
-            self.backlog.rotate_left(1);
-            self.fetch(&id, None, reader).await?;
-            self.backlog.pop_back();
         }
-        Ok(has_gap)
+        for _ in 0..PER_LOOK {
+            let is_ours =
+                |listed: &Listed| listed.thread.as_ref().is_some_and(|it| self.threads.contains(it));
+            let Some((turn, listed)) = self.queue.next(poller.clock.now(), true, is_ours) else { break };
+            self.fetch(&listed.id, None, reader).await.inspect_err(|_| self.queue.note_failure(turn))?;
+            self.queue.remove(turn);
+        }
+        Ok(news.has_gap)
     }
 
     /// Reads the newest mail that matches, spam and trash included. An empty `query` needs no search index.
@@ -176,6 +165,7 @@ impl<'a> MailSearch<'a> {
         }
         reader.take(message);
         self.seen.insert(id.clone(), date);
+        self.queue.forget(id);
         Ok(Some(date))
     }
 }

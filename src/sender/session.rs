@@ -8,14 +8,14 @@ use tokio::sync::OnceCell;
 use super::{
     Draft, Error, FileStatus, Status,
     check::StatusCheck,
-    deliver::{Delivery, deliver},
+    deliver::deliver,
     file::FileWatch,
     ledger::{Attempt, Ledger},
     poller::Poller,
 };
 use crate::{
     config::Config,
-    google::{Google, mirror, preflight},
+    google::{Delivery, Google, mirror, preflight},
     protocol::{EventId, State, secrets},
     support::clock::{Clock, TimeScale},
 };
@@ -56,18 +56,17 @@ impl Session {
         })?;
 
         let mut status = Status::new(id, State::None);
-        match deliver(poller, &attempt, &raw).await {
-            Ok(Delivery::Accepted(message)) => {
-                (attempt.message, attempt.thread) = (Some(message.id), message.thread);
+        match deliver(poller, &mut attempt, &raw).await {
+            Delivery::Sent => {
                 // The intent is on record, and from that `status` can find the mail again.
                 let _ = ledger.record(&attempt);
                 status.state = State::Delivered;
             }
-            Ok(Delivery::Unknown(cause)) => status.notes.push(format!(
+            Delivery::AnswerLost(cause) => status.notes.push(format!(
                 "It is unknown whether the mail left, and it was not sent again. No copy was found in Sent \
                  after this: {cause}. Check its status, or send it again under the same eventId."
             )),
-            Err(error) => {
+            Delivery::Refused(error) => {
                 ledger.forget(&attempt);
                 return Err(Error::other(anyhow::Error::from(error).context("the event was not sent")));
             }

@@ -143,6 +143,24 @@ async fn a_send_is_tried_again_only_when_google_turned_it_down() {
 }
 
 #[tokio::test]
+async fn a_rate_limit_on_a_send_that_went_through_leads_to_no_second_mail() {
+    // The second names a wait that is too long to sit out.
+    for trouble in ["{ json = 429 }", "{ rate_limit = { status = 429, wait_in = 'header' } }"] {
+        let fault =
+            format!("faults = [{{ calls = 'send', trouble = {trouble}, times = 1, carried_out = true }}]");
+        let (sandbox, sender) = world(&fault).await;
+        assert_eq!(sender.send(ack_request()).await.unwrap().state(), State::Delivered, "{trouble}");
+        assert_eq!(sandbox.world.stats().sent.len(), 1, "{trouble}");
+    }
+
+    let blind = "faults = [{ calls = 'send', trouble = { json = 429 }, times = 1, carried_out = true }, \
+                 { calls = 'history', trouble = { json = 503 } }]";
+    let (sandbox, sender) = world(blind).await;
+    let sent = sender.send(ack_request()).await.unwrap();
+    assert_eq!((sent.state(), sandbox.world.stats().sent.len()), (State::None, 1));
+}
+
+#[tokio::test]
 async fn a_repeat_is_a_duplicate_and_the_first_outcome_stands() {
     let (sandbox, sender) = world("conforming").await;
     let id = EventId::random();

@@ -82,8 +82,12 @@ async fn history_is_followed_through_an_empty_page_and_names_each_mail_once() {
         .await;
     let expected = History {
         added: vec![
-            Added { id: id("a"), thread: Some(id("t")), labels: Some(vec![Label::Spam, Label::Other]) },
-            Added { id: id("b"), thread: None, labels: None },
+            crate::google::gmail::Added {
+                id: id("a"),
+                thread: Some(id("t")),
+                labels: Some(vec![Label::Spam, Label::Other]),
+            },
+            crate::google::gmail::Added { id: id("b"), thread: None, labels: None },
         ],
         sent_label_added: vec![bare("c")],
         next: HistoryId(99),

@@ -6,115 +6,25 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::{
     evidence::{Channel, Cursor, Record, Span},
+    google::{self, Hint, ListingOrder, MailQueue},
     protocol::{MessageId, ThreadId},
     support::clock::Shift,
 };
 
-#[derive(Clone, Debug)]
-pub struct Listed {
-    pub id: MessageId,
-    pub thread: Option<ThreadId>,
-    /// From the look before, which did not list it, to the look that did.
-    pub arrived: Span,
-    pub hint: Hint,
-}
-
-/// What the listing said about a message, from least to most telling.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Hint {
-    /// Only a listing found it, so it may be older than the watch.
-    Searched,
-    Unlabelled,
-    NoDraft,
-    Draft,
-    /// It was sent from this mailbox, so it is read before any flood.
-    Sent,
-}
-
-#[derive(Debug)]
-struct Waiting {
-    listed: Listed,
-    misses: u32,
-    failures: u32,
-    not_before: Timestamp,
-}
-
-/// A message's place in the order of listing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct ListingOrder(usize);
+/// It arrived between the look before, which did not list it, and the look that did.
+pub type Listed = google::Listed<Span>;
 
 #[derive(Debug, Default)]
 pub struct Backlog {
-    waiting: BTreeMap<ListingOrder, Waiting>,
-    turns: HashMap<MessageId, ListingOrder>,
-    listed: usize,
+    pub queue: MailQueue<Span>,
     /// Each look, with how many messages had been listed by its end.
-    owed: VecDeque<(usize, Channel, Timestamp, Option<Cursor>)>,
+    owed: VecDeque<(ListingOrder, Channel, Timestamp, Option<Cursor>)>,
     /// The drafts of each thread: their turns, and the earliest that each can have been saved.
     drafts: HashMap<ThreadId, Vec<(ListingOrder, Timestamp)>>,
     draft_ids: HashSet<MessageId>,
 }
 
 impl Backlog {
-    pub fn add(&mut self, listed: Listed) {
-        if let Some(waiting) = self.turns.get(&listed.id).and_then(|turn| self.waiting.get_mut(turn)) {
-            waiting.listed.hint = waiting.listed.hint.max(listed.hint);
-            return;
-        }
-        self.turns.insert(listed.id.clone(), ListingOrder(self.listed));
-        self.waiting.insert(
-            ListingOrder(self.listed),
-            Waiting { listed, misses: 0, failures: 0, not_before: Timestamp::MIN },
-        );
-        self.listed += 1;
-    }
-
-    /// The message to read next. One that keeps failing goes last, so that it blocks no other.
-    ///
-    /// When the quota has no room, only mail in our own threads is read.
-    pub fn next(
-        &self,
-        now: Timestamp,
-        has_room: bool,
-        is_ours: impl Fn(&Listed) -> bool,
-    ) -> Option<(ListingOrder, Listed)> {
-        let ready =
-            self.waiting.iter().filter(|(_, it)| it.not_before <= now && (has_room || is_ours(&it.listed)));
-        let (turn, waiting) =
-            ready.min_by_key(|(_, it)| (it.failures, !is_ours(&it.listed), it.listed.hint != Hint::Sent))?;
-        Some((*turn, waiting.listed.clone()))
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.waiting.is_empty()
-    }
-
-    pub fn note_failure(&mut self, turn: ListingOrder) {
-        self.waiting.entry(turn).and_modify(|waiting| waiting.failures += 1);
-    }
-
-    pub fn has_failed(&self, turn: ListingOrder) -> bool {
-        self.waiting.get(&turn).is_some_and(|waiting| waiting.failures > 0)
-    }
-
-    pub fn postpone(&mut self, turn: ListingOrder, until: Timestamp) {
-        self.waiting.entry(turn).and_modify(|waiting| waiting.not_before = until);
-    }
-
-    /// Counts one more "no such message", and returns how many there have been.
-    pub fn miss(&mut self, turn: ListingOrder) -> u32 {
-        self.waiting.get_mut(&turn).map_or(0, |waiting| {
-            waiting.misses += 1;
-            waiting.misses
-        })
-    }
-
-    pub fn remove(&mut self, turn: ListingOrder) {
-        if let Some(waiting) = self.waiting.remove(&turn) {
-            self.turns.remove(&waiting.listed.id);
-        }
-    }
-
     pub fn note_draft(&mut self, turn: ListingOrder, listed: &Listed) {
         self.draft_ids.insert(listed.id.clone());
         if let Some(thread) = &listed.thread {
@@ -125,8 +35,8 @@ impl Backlog {
     /// A draft that was read before history listed it still follows the autosaves that history lists first.
     pub fn note_relisted(&mut self, listed: &Listed) {
         if listed.hint == Hint::Unlabelled && self.draft_ids.contains(&listed.id) {
-            self.note_draft(ListingOrder(self.listed), listed);
-            self.listed += 1;
+            let turn = self.queue.take_turn();
+            self.note_draft(turn, listed);
         }
     }
 
@@ -148,15 +58,14 @@ impl Backlog {
     }
 
     pub fn owe(&mut self, channel: Channel, through: Timestamp, cursor: Option<Cursor>) {
-        self.owed.push_back((self.listed, channel, through, cursor));
+        self.owed.push_back((self.queue.end(), channel, through, cursor));
     }
 
     /// The latest look at each channel whose messages have now all been read.
     pub fn settled(&mut self) -> Vec<Record> {
-        let oldest = self.waiting.keys().next().map_or(usize::MAX, |turn| turn.0);
         let mut latest = BTreeMap::new();
         while let Some((_, channel, through, cursor)) =
-            self.owed.pop_front_if(|(listed, ..)| *listed <= oldest)
+            self.owed.pop_front_if(|(listed, ..)| self.queue.is_read_up_to(*listed))
         {
             latest.insert(channel, Record::Looked { channel, through, cursor });
         }
@@ -182,13 +91,13 @@ mod tests {
     #[test]
     fn a_look_is_claimed_only_once_all_that_it_listed_is_read() {
         let mut backlog = Backlog::default();
-        backlog.add(listed("flood", Hint::NoDraft));
-        backlog.add(listed("leak", Hint::Sent));
+        backlog.queue.add(listed("flood", Hint::NoDraft));
+        backlog.queue.add(listed("leak", Hint::Sent));
         backlog.owe(Channel::History, NOW, None);
         let mut order = Vec::new();
-        while let Some((turn, listed)) = backlog.next(NOW, true, |_| false) {
+        while let Some((turn, listed)) = backlog.queue.next(NOW, true, |_| false) {
             assert_eq!(backlog.settled(), []);
-            backlog.remove(turn);
+            backlog.queue.remove(turn);
             order.push(listed.id.to_string());
         }
         assert_eq!((order, backlog.settled().len()), (vec!["leak".to_owned(), "flood".to_owned()], 1));
@@ -198,9 +107,9 @@ mod tests {
     fn a_draft_that_is_read_early_explains_the_autosave_before_it() {
         let (mut backlog, poll) = (Backlog::default(), SignedDuration::from_secs(5));
         let lost = listed("lost", Hint::Unlabelled);
-        backlog.add(listed("kept", Hint::Draft));
+        backlog.queue.add(listed("kept", Hint::Draft));
         backlog.note_draft(ListingOrder(0), &listed("kept", Hint::Draft));
-        backlog.add(lost.clone());
+        backlog.queue.add(lost.clone());
         backlog.note_relisted(&listed("no-draft", Hint::Unlabelled));
         assert!(!backlog.was_draft(ListingOrder(1), &lost, poll));
         backlog.note_relisted(&listed("kept", Hint::Unlabelled));

@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::{
     LookError, POLL,
-    backlog::{Backlog, Hint, Listed, ListingOrder},
+    backlog::{Backlog, Listed},
     listing::{Listing, OVERLAP},
     pace::Quota,
 };
@@ -13,7 +13,7 @@ use crate::{
         Channel, Content, Cursor, GapKind, Mailbox, PseudonymKind, Record, Span,
         filter::{self, HEADERS, MailFilter},
     },
-    google::{Error, Google, Label, MessageRef},
+    google::{Error, Google, Hint, Label, ListingOrder, MessageRef, News},
     protocol::{Address, HistoryId, MessageId, ThreadId},
     run::recorder::Recorder,
     support::clock::Shift,
@@ -97,7 +97,7 @@ impl<'a> MailWatch<'a> {
     }
 
     pub fn has_news(&self) -> bool {
-        !self.backlog.is_empty()
+        !self.backlog.queue.is_empty()
     }
 
     /// Queues what is new. `deadline` asks for a listing too, unless there has been one since.
@@ -111,34 +111,17 @@ impl<'a> MailWatch<'a> {
             return self.begin(recorder).await;
         };
         let (polled, swept) = (*polled, *swept);
-        let mut must_sweep = deadline > Some(swept) || from >= swept.plus(recorder.scale.secs(SWEEP_EVERY));
-        let mut gap = None;
-        let cursor = match self.google.history(cursor).await {
-            Ok(history) => {
-                for added in history.added {
-                    let hint = match added.labels.as_deref() {
-                        None => Hint::Unlabelled,
-                        Some(labels) if labels.contains(&Label::Sent) => Hint::Sent,
-                        Some(labels) if labels.contains(&Label::Draft) => Hint::Draft,
-                        Some(_) => Hint::NoDraft,
-                    };
-                    self.list(recorder, MessageRef { id: added.id, thread: added.thread }, polled, hint);
-                }
-                for message in history.sent_label_added {
-                    // What was read as a draft, or before it was sent, is read again.
-                    let pseudonym = recorder.index.pseudonym(&message.id);
-                    recorder.index.seen.retain(|seen, as_sent| *as_sent || *seen != pseudonym);
-                    self.list(recorder, message, polled, Hint::Sent);
-                }
-                history.next
-            }
-            Err(Error::NotFound) => {
-                let cursor = self.google.profile().await?.history_id;
-                (gap, must_sweep) = (Some(Span { from: polled.plus(MOMENT), to: recorder.now() }), true);
-                cursor
-            }
-            Err(error) => return Err(error.into()),
-        };
+        let News { added, became_sent, has_gap, next: cursor } = self.google.news(Some(cursor)).await?;
+        added.into_iter().for_each(|(message, hint)| self.list(recorder, message, polled, hint));
+        for message in became_sent {
+            // What was read as a draft, or before it was sent, is read again.
+            let pseudonym = recorder.index.pseudonym(&message.id);
+            recorder.index.seen.retain(|seen, as_sent| *as_sent || *seen != pseudonym);
+            self.list(recorder, message, polled, Hint::Sent);
+        }
+        let gap = has_gap.then(|| Span { from: polled.plus(MOMENT), to: recorder.now() });
+        let must_sweep =
+            has_gap || deadline > Some(swept) || from >= swept.plus(recorder.scale.secs(SWEEP_EVERY));
         if must_sweep {
             self.list_recent(recorder, from, swept, deadline.is_some() || gap.is_some()).await?;
         }
@@ -200,7 +183,7 @@ impl<'a> MailWatch<'a> {
             Listed { id, thread, arrived: Span { from: after.plus(MOMENT), to: recorder.now() }, hint };
         match recorder.index.seen.contains_key(&recorder.index.pseudonym(&listed.id)) {
             true => self.backlog.note_relisted(&listed),
-            false => self.backlog.add(listed),
+            false => self.backlog.queue.add(listed),
         }
     }
 
@@ -215,14 +198,14 @@ impl<'a> MailWatch<'a> {
         loop {
             let has_room = self.quota.has_room(recorder.now(), self.google.gmail_units(), recorder.scale);
             let is_ours = |listed: &Listed| self.in_our_thread(recorder, listed.thread.as_ref());
-            let Some((turn, listed)) = self.backlog.next(from, has_room, is_ours) else { break };
+            let Some((turn, listed)) = self.backlog.queue.next(from, has_room, is_ours) else { break };
             match self.read(recorder, turn, &listed).await {
-                Ok(()) => self.backlog.remove(turn),
+                Ok(()) => self.backlog.queue.remove(turn),
                 Err(LookError::Google(Error::NotFound)) => {
                     self.miss(recorder, turn, &listed, from.plus(poll))?
                 }
                 Err(setback) => {
-                    self.backlog.note_failure(turn);
+                    self.backlog.queue.note_failure(turn);
                     result = Err(setback);
                 }
             }
@@ -251,15 +234,15 @@ impl<'a> MailWatch<'a> {
             self.backlog.note_draft(turn, listed);
             // Under another name, so that it is read after all if a later listing shows that it still exists.
             Record::Unrelated { message: recorder.baselines.salt.pseudonym(PseudonymKind::Draft, &listed.id) }
-        } else if self.backlog.miss(turn) < TRIES {
-            self.backlog.postpone(turn, retry);
+        } else if self.backlog.queue.miss(turn) < TRIES {
+            self.backlog.queue.postpone(turn, retry);
             return Ok(());
         } else {
             let mailbox = self.canary.map_or(Mailbox::Account, |_| Mailbox::Canary);
             Record::Gap { kind: GapKind::Vanished { mailbox, message }, span: listed.arrived }
         };
         recorder.record(record)?;
-        self.backlog.remove(turn);
+        self.backlog.queue.remove(turn);
         Ok(())
     }
 
@@ -273,10 +256,11 @@ impl<'a> MailWatch<'a> {
         // failed, it may need the longer time that its size earns.
         let is_answer = self.in_our_thread(recorder, listed.thread.as_ref())
             && recorder.index.sent_as(&listed.id).is_none();
-        let mut message = match is_answer && listed.hint != Hint::Draft && !self.backlog.has_failed(turn) {
-            true => self.google.raw(&listed.id).await?,
-            false => self.google.metadata(&listed.id, HEADERS).await?,
-        };
+        let mut message =
+            match is_answer && listed.hint != Hint::Draft && !self.backlog.queue.has_failed(turn) {
+                true => self.google.raw(&listed.id).await?,
+                false => self.google.metadata(&listed.id, HEADERS).await?,
+            };
         if listed.hint == Hint::Searched && message.date < self.since(recorder) {
             recorder.index.seen.insert(recorder.index.pseudonym(&listed.id), false);
             return Ok(());
