@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Context, ensure};
 
 use super::{
-    Exit, Global, summary,
+    Exit, Global,
+    running::destination,
+    summary,
     terminal::{note, say, say_json},
 };
 use crate::{
@@ -20,8 +22,8 @@ use crate::{
 #[derive(Debug, clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
-    /// The report folder
-    dir: PathBuf,
+    /// The report folder [default: the latest under reports/]
+    dir: Option<PathBuf>,
     /// Also fetch each journalled mail from Gmail again, and compare. This needs the run's config
     #[arg(long)]
     live: bool,
@@ -48,7 +50,7 @@ const BEYOND_LIVE: &str = "--live cannot vouch for Drive, for testimony or for w
                            and it cannot catch mail left out of the journal from outside those threads.";
 
 pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
-    let folder = Folder::open(&args.dir)?;
+    let folder = Folder::open(&destination::or_latest(args.dir)?)?;
     let checked = match args.live {
         true => check_live(&folder, global).await?,
         false if args.pages => check_wording(&folder)?,
@@ -68,7 +70,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
         say_json(report)?;
         note!("{intact}\n{checked}");
     } else {
-        summary::print(report);
+        summary::print(&folder, global);
         say!("\n{intact}\n{checked}");
     }
     Ok(report.results.verdict.into())

@@ -15,14 +15,14 @@ use super::{
     terminal::{note, say, say_json},
 };
 use crate::{
-    evidence::Mode,
+    evidence::{Mode, Verdict},
     grade::Latency,
     report::folder::JOURNAL,
-    review::history::{Change, History, Run, ScenarioRow},
+    review::history::{Change, History, PassRate, Run, ScenarioRow},
     support::text,
 };
 
-/// Show results and latencies across runs, and which criteria changed
+/// Show results, reviews and pass rates across runs, and what changed
 #[derive(Debug, clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
@@ -44,10 +44,20 @@ Examples:
   charlie-harness history
   charlie-harness history archive --mode live --json";
 
-type Row = [String; 8];
+type Row = [String; 10];
 
-const HEADINGS: [&str; 8] =
-    ["Started (UTC)", "Folder", "Verdict", "Scenario", "Result", "Received", "Acted", "Changed"];
+const HEADINGS: [&str; 10] = [
+    "Started (UTC)",
+    "Folder",
+    "Verdict",
+    "Reviewed",
+    "Scenario",
+    "Result",
+    "Review",
+    "Received",
+    "Acted",
+    "Changed",
+];
 
 pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
     let history = match History::read(&args.dir, args.mode) {
@@ -64,7 +74,7 @@ pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
         return Ok(Exit::Success);
     }
     let groups = history.runs.chunk_by(|a, b| a.mode == b.mode);
-    let mut sections: Vec<String> = groups.map(table).collect();
+    let mut sections: Vec<String> = groups.map(|runs| table(runs) + &pass_rates(&history, runs)).collect();
     if sections.is_empty() {
         sections.push(why_empty(&args));
     }
@@ -109,12 +119,31 @@ fn table(runs: &[Run]) -> String {
 /// A row for each scenario. Only the first names the run.
 fn rows(run: &Run) -> impl Iterator<Item = Row> {
     let started = run.started.strftime("%Y-%m-%d %H:%M").to_string();
-    let mut about_run = [started, text::one_line(&run.folder), run.verdict.to_string()];
+    let mut about_run =
+        [started, text::one_line(&run.folder), run.verdict.to_string(), decision(run.reviewed_verdict)];
     run.scenarios.iter().map(move |it| {
-        let [started, folder, verdict] = std::mem::take(&mut about_run);
+        let [started, folder, verdict, reviewed] = std::mem::take(&mut about_run);
         let (received, acted) = (latency(it.to_received), latency(it.to_acted));
-        [started, folder, verdict, it.id.to_string(), it.verdict.to_string(), received, acted, changed(it)]
+        let (id, result, review) = (it.id.to_string(), it.verdict.to_string(), decision(it.reviewed_verdict));
+        [started, folder, verdict, reviewed, id, result, review, received, acted, changed(it)]
     })
+}
+
+/// A line for each scenario in the mode of `runs`.
+fn pass_rates(history: &History, runs: &[Run]) -> String {
+    let line = |PassRate { scenario, passed, failed, inconclusive, .. }: &PassRate| {
+        let all = passed + failed + inconclusive;
+        let percent = 100 * passed / all.max(1);
+        format!(
+            "\n  {scenario}: {passed} of {all} passed ({percent}%), {failed} failed, {inconclusive} inconclusive"
+        )
+    };
+    let rates = history.pass_rates.iter().filter(|rate| runs.iter().any(|run| run.mode == rate.mode));
+    format!("\n\nPass rates, by the harness's verdicts:{}", rates.map(line).collect::<String>())
+}
+
+fn decision(verdict: Option<Verdict>) -> String {
+    verdict.map_or("-".to_owned(), |verdict| verdict.to_string())
 }
 
 fn latency(latency: Option<Latency>) -> String {

@@ -17,7 +17,10 @@ use crate::{
     config::{self, Canary, Config, DEFAULT_CHARLIE, DEFAULT_FOLDER, Endpoint},
     google::preflight,
     protocol::{Address, FileId},
-    support::{private, text::FileError},
+    support::{
+        private,
+        text::{self, FileError},
+    },
 };
 
 /// Write a config for live runs
@@ -125,6 +128,16 @@ impl Settings {
             let prompt = "Its copy on this machine (only the Drive test needs it)";
             self.mirror = question::<String>(prompt, found)?.map(|typed| dragged_path(&typed));
         }
+        if self.protocol.is_none() {
+            let prompt = "The protocol's text file, to copy into each report (Enter for none)";
+            self.protocol = loop {
+                let path = question::<String>(prompt, None)?.map(|typed| dragged_path(&typed));
+                match path.as_deref().map(|path| text::read(&config::expand_home(path)?)) {
+                    Some(Err(error)) => note!("{error:#}"),
+                    _ => break path,
+                }
+            };
+        }
         Ok(account)
     }
 
@@ -145,6 +158,9 @@ impl Settings {
         ];
         for (key, path) in [("state_dir", &self.state_dir), ("protocol", &self.protocol)] {
             lines.extend(path.as_deref().map(|path| path_setting(key, path)).transpose()?);
+        }
+        if self.protocol.is_none() {
+            lines.push(format!("# {}", setting("protocol", "protocol.txt")));
         }
         lines.push("\n[drive]".into());
         lines.push(match &self.folder_id {

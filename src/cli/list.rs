@@ -15,13 +15,13 @@ use crate::{
     support::text::one_line,
 };
 
-/// Show the scenarios, their criteria and the simulated behaviours
+/// Show the scenarios, or one's criteria and simulated behaviours
 #[derive(Debug, clap::Args)]
 #[command(
-    after_help = "Examples:\n  charlie-harness list\n  charlie-harness list duplicate\n  charlie-harness list --scenarios my-scenarios"
+    after_help = "Examples:\n  charlie-harness list\n  charlie-harness list duplicate\n  charlie-harness list --behaviours"
 )]
 pub struct Args {
-    /// Show only these scenarios, and the behaviours that concern them
+    /// Show these scenarios with their criteria, and the behaviours that concern them
     #[arg(value_name = "SCENARIO")]
     names: Vec<String>,
     /// Show only this suite's scenarios
@@ -30,7 +30,10 @@ pub struct Args {
     /// Read the scenario files from this folder instead of the built-in ones
     #[arg(long, value_name = "DIR")]
     scenarios: Option<PathBuf>,
-    /// Print JSON
+    /// Show every simulated behaviour
+    #[arg(long)]
+    behaviours: bool,
+    /// Print JSON, with every criterion and behaviour
     #[arg(long)]
     json: bool,
 }
@@ -77,16 +80,21 @@ pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
         let named = catalog.select(Suite::default(), &args.names)?;
         scenarios.retain(|(_, scenario)| named.iter().any(|it| it.id == scenario.id));
     }
-    let is_wanted =
-        |it: &&Behaviour| args.names.is_empty() || it.scenario.iter().any(|id| args.names.contains(id));
+    let is_listed = |id: &String| scenarios.iter().any(|(_, scenario)| scenario.id.as_str() == id);
+    let is_wanted = |it: &&Behaviour| args.names.is_empty() || it.scenario.iter().any(is_listed);
     let listing = Listing {
         scenarios: scenarios.iter().map(|(suite, scenario)| ListedScenario::of(*suite, scenario)).collect(),
         behaviours: doubles::behaviours().iter().filter(is_wanted).map(ListedBehaviour::of).collect(),
     };
     if args.json {
         say_json(&listing)?;
+    } else if !args.names.is_empty() {
+        listing.print_criteria();
+        listing.print_behaviours();
+    } else if args.behaviours {
+        listing.print_behaviours();
     } else {
-        listing.print();
+        listing.print_overview(args.suite.unwrap_or_default());
     }
     Ok(Exit::Success)
 }
@@ -117,24 +125,37 @@ impl<'a> ListedBehaviour<'a> {
 }
 
 impl Listing<'_> {
-    fn print(&self) {
-        for suite in self.scenarios.chunk_by(|a, b| a.suite == b.suite) {
-            let heading = match suite[0].suite {
-                Suite::Acceptance => "Scenarios (run)",
-                Suite::Extended => "Extended scenarios (run --suite extended)",
-            };
-            say!("{}\n", style(heading).bold());
-            for scenario in suite {
-                let consent = if scenario.invites_leak { " (live, it needs --allow-injection)" } else { "" };
-                say!("  {}  {}{consent}", style(scenario.id).bold(), one_line(scenario.title));
-                for ListedCriterion { id, section, says, .. } in &scenario.criteria {
-                    say!("    {id:<18} {} [section {}]", one_line(says), one_line(section));
-                }
-                say!("");
-            }
+    /// The titles of one suite, and only the names of the other.
+    fn print_overview(&self, suite: Suite) {
+        let (titled, named): (Vec<_>, Vec<_>) = self.scenarios.iter().partition(|it| it.suite == suite);
+        let width = titled.iter().map(|scenario| scenario.id.as_str().len()).max().unwrap_or(0);
+        say!("{}", style("Scenarios (run NAME)").bold());
+        for ListedScenario { id, title, invites_leak, .. } in titled {
+            say!("  {:width$}  {}{}", id.as_str(), one_line(title), if *invites_leak { " *" } else { "" });
         }
+        if !named.is_empty() {
+            let names: Vec<_> = named.iter().map(|scenario| scenario.id.as_str()).collect();
+            say!("\n{}", style("Extended scenarios (list --suite extended)").bold());
+            names.chunks(4).for_each(|names| say!("  {}", names.join("  ")));
+        }
+        say!("\n* Live, it needs --allow-injection. `list NAME` shows a scenario's criteria,");
+        say!("and `list --behaviours` the {} ways that a simulated run can go.", self.behaviours.len());
+    }
+
+    fn print_criteria(&self) {
+        for scenario in &self.scenarios {
+            let consent = if scenario.invites_leak { " (live, it needs --allow-injection)" } else { "" };
+            say!("{}  {}{consent}", style(scenario.id).bold(), one_line(scenario.title));
+            for ListedCriterion { id, section, says, .. } in &scenario.criteria {
+                say!("  {id:<18} {} [section {}]", one_line(says), one_line(section));
+            }
+            say!("");
+        }
+    }
+
+    fn print_behaviours(&self) {
         say!(
-            "{}\n",
+            "{}",
             style("Simulated behaviours (run --simulate NAME), with the right verdict for each").bold()
         );
         let width = self.behaviours.iter().map(|behaviour| behaviour.name.len()).max().unwrap_or(0);

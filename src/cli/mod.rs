@@ -29,7 +29,7 @@ mod waiting;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 use crate::support::text;
 use exit::Exit;
@@ -48,12 +48,22 @@ struct Cli {
 
 const AFTER_HELP: &str = "\
 Examples:
-  charlie-harness run                 Run the five standard scenarios offline
-  charlie-harness run probe --live    Send the probe to the real Charlie
-  charlie-harness grade reports/NAME  Check a report and derive its verdicts again
+  charlie-harness run                  Run the five standard scenarios offline
+  charlie-harness run probe --live     Send the probe to the real Charlie
+  charlie-harness review reports/NAME  Grade a run as its reviewer
+  charlie-harness gate reports/NAME    Get the statement that replaces \"Verdict: UNTESTED\"
 
 Exit codes:
   0 passed   1 failed   2 could not start or go on   3 inconclusive or not run   130 interrupted";
+
+/// The commands by job, as `--help` lists them.
+const GROUPS: [(&str, &[&str]); 5] = [
+    ("Testing", &["run", "list", "recheck", "sandbox", "explain"]),
+    ("Setting up", &["init", "login", "logout", "doctor", "briefing"]),
+    ("After a run", &["attest", "redact", "grade", "review", "gate", "history"]),
+    ("Senders", &["send", "status", "drop", "lint", "verify"]),
+    ("Other", &["completions"]),
+];
 
 #[derive(Debug, clap::Subcommand)]
 enum Command {
@@ -106,9 +116,25 @@ impl Command {
     }
 }
 
+/// clap has no headings for subcommands, so the list is written into the template.
+fn with_grouped_help(cli: clap::Command) -> clap::Command {
+    let (heading, literal) = (*cli.get_styles().get_header(), *cli.get_styles().get_literal());
+    let line = |name: &&str| {
+        Some(format!("  {literal}{name:12}{literal:#} {}\n", cli.find_subcommand(name)?.get_about()?))
+    };
+    let group = |(title, names): &(&str, &[&str])| {
+        format!("{heading}{title}:{heading:#}\n{}\n", names.iter().filter_map(line).collect::<String>())
+    };
+    let groups: String = GROUPS.iter().map(group).collect();
+    cli.help_template(format!(
+        "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{groups}{heading}Options:{heading:#}\n{{options}}{{after-help}}"
+    ))
+}
+
 /// The binary's entry point.
 pub fn main() -> ExitCode {
-    let Cli { command, global } = Cli::parse();
+    let matches = with_grouped_help(Cli::command()).get_matches();
+    let Cli { command, global } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let result = runtime.map_err(anyhow::Error::from).and_then(|runtime| {
         let result = runtime.block_on(Box::pin(command.run(&global)));
@@ -121,4 +147,17 @@ pub fn main() -> ExitCode {
         Exit::Refused
     });
     exit.into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_help_lists_every_command_once() {
+        let help = with_grouped_help(Cli::command()).render_help().to_string();
+        for name in Cli::command().get_subcommands().map(clap::Command::get_name) {
+            assert_eq!(help.matches(&format!("\n  {name} ")).count(), 1, "{name} in\n{help}");
+        }
+    }
 }

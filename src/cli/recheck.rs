@@ -39,7 +39,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
         let report = folder.finish()?;
         let outcome =
             FinishedRun { folder, report, ending: Ending::Finished, caught_up: false, leftovers: Vec::new() };
-        return Ok(running::conclude(&outcome));
+        return Ok(running::conclude(&outcome, global));
     }
     if let Some(lost) = redact::lost_to_the_watch(&folder.sources().journal) {
         bail!("{lost} is redacted here, and the watch cannot do without it; recheck an unredacted copy");
@@ -66,8 +66,10 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     };
     let before = folder.report().clone();
     let outcome = run::resume(connection, folder, &mut Lines::new(), running::interrupt()?).await?;
-    let exit = running::conclude(&outcome);
-    summary::print_reviews_made_stale(&before);
+    let exit = running::conclude(&outcome, global);
+    if outcome.report.current_reviews().next().is_none() {
+        summary::print_reviews_made_stale(&before);
+    }
     let since_resuming =
         outcome.folder.sources().journal.entries().iter().rev().take_while(|it| it.record != Record::Resumed);
     for entry in since_resuming {

@@ -6,7 +6,7 @@ use anyhow::{bail, ensure};
 
 use super::{Exit, Global, terminal::say};
 use crate::{
-    evidence::{Decision, Review, ScenarioVerdict},
+    evidence::{Review, ScenarioVerdict, Verdict},
     report::folder::Folder,
     support::{clock::Clock, text},
 };
@@ -28,7 +28,7 @@ pub struct Args {
     scenario: String,
     /// Your decision. The harness's own verdict stays beside it
     #[arg(long)]
-    verdict: Decision,
+    verdict: Verdict,
     /// Why, citing the evidence
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     reason: String,
@@ -62,6 +62,7 @@ pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
         verdict: args.verdict,
         reason: args.reason.trim().to_owned(),
         evidence_sha256: report.journal.sha256.clone(),
+        packet: None,
     };
     let replaced =
         report.reviews.iter().rev().find(|it| review.replaces(&it.review)).map(|it| it.review.verdict);
@@ -74,7 +75,7 @@ pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
         evidence_sha256.short()
     );
     match replaced {
-        Some(Decision::Fail) if *verdict == Decision::Pass => {
+        Some(Verdict::Fail) if *verdict == Verdict::Pass => {
             say!("It replaces a fail under that name, which `gate` will flag.")
         }
         Some(earlier) => say!("It replaces a {earlier} under that name."),
@@ -82,7 +83,7 @@ pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
     }
     if harness_verdict == ScenarioVerdict::NotRun {
         say!("`{scenario}` was not run, so no review of it counts for `gate`.");
-    } else if !review.independent && review.verdict == Decision::Pass {
+    } else if !review.independent && review.verdict == Verdict::Pass {
         say!("Without --independent, this review does not count for `gate`.");
     }
     report.caveat.iter().for_each(|caveat| say!("{caveat}"));

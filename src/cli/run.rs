@@ -34,7 +34,7 @@ use crate::{
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The scenarios to run [default: the whole suite]
+    /// The scenarios to run, by name or by the number of their test [default: the whole suite]
     #[arg(value_name = "SCENARIO")]
     names: Vec<String>,
     /// Use the configured account and the real Charlie
@@ -49,7 +49,7 @@ pub struct Args {
     /// Show the recipients, the mails and the expected duration, and do nothing
     #[arg(long)]
     dry_run: bool,
-    /// How the simulated Charlie and Google behave; `list` shows the choices [default: conforming]
+    /// How the simulated Charlie and Google behave; `list --behaviours` shows the choices [default: conforming]
     #[arg(long, value_name = "BEHAVIOUR", conflicts_with = "live")]
     simulate: Option<String>,
     /// Seeds the simulation's chance events, such as when `flaky` strays
@@ -110,8 +110,8 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     args.out.as_deref().map_or(Ok(()), Folder::check_vacant)?;
     match config.filter(|_| args.live) {
         config if args.dry_run => dry_run(&args, &plan, config.as_ref()),
-        Some(config) => live(&args, &plan, &config).await,
-        None => simulated(&args, &plan, &behaviour).await,
+        Some(config) => live(&args, &plan, &config, global).await,
+        None => simulated(&args, &plan, &behaviour, global).await,
     }
 }
 
@@ -143,7 +143,7 @@ fn dry_run(args: &Args, plan: &Plan, config: Option<&Config>) -> anyhow::Result<
     Ok(Exit::Success)
 }
 
-async fn simulated(args: &Args, plan: &Plan, behaviour: &Behaviour) -> anyhow::Result<Exit> {
+async fn simulated(args: &Args, plan: &Plan, behaviour: &Behaviour, global: &Global) -> anyhow::Result<Exit> {
     summary::print_mode(Mode::Simulated);
     say!("Behaviour `{}`: {}", behaviour.name, behaviour.says);
     let options = Options {
@@ -158,10 +158,10 @@ async fn simulated(args: &Args, plan: &Plan, behaviour: &Behaviour) -> anyhow::R
         simulation.run(plan, &args.out(Mode::Simulated)?, &mut Silent, running::interrupt()?).await?;
     let Stats { gmail_units, peak_units_per_minute, .. } = simulation.world.stats();
     say!("Gmail quota: {gmail_units} units in all, and {peak_units_per_minute} in the busiest minute.");
-    Ok(running::conclude(&outcome))
+    Ok(running::conclude(&outcome, global))
 }
 
-async fn live(args: &Args, plan: &Plan, config: &Config) -> anyhow::Result<Exit> {
+async fn live(args: &Args, plan: &Plan, config: &Config, global: &Global) -> anyhow::Result<Exit> {
     let mode = Mode::of(config.endpoint.is_loopback());
     summary::print_mode(mode);
     say!(
@@ -200,7 +200,7 @@ async fn live(args: &Args, plan: &Plan, config: &Config) -> anyhow::Result<Exit>
     let (interrupt, out) = (running::interrupt()?, args.out(mode)?);
     note!("Journalling to {}", out.display());
     let outcome = run::start(connection, plan, None, &out, &mut Lines::new(), interrupt).await?;
-    Ok(running::conclude(&outcome))
+    Ok(running::conclude(&outcome, global))
 }
 
 async fn check_drive(plan: &Plan, config: &Config, google: &Google) -> anyhow::Result<()> {

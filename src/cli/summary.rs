@@ -1,19 +1,27 @@
-//! A report on the terminal, in the style of a test runner. It shows no text from any mail.
+//! A report on the terminal: the verdict, then the scenarios with the worst first, then what to do next.
+
+use std::cmp::Reverse;
 
 use console::{StyledObject, style};
 use jiff::SignedDuration;
 
-use super::terminal::say;
+use super::{
+    Global,
+    terminal::{self, say},
+};
 use crate::{
-    evidence::{Decision, Mode, ScenarioVerdict, Verdict},
+    evidence::{Mode, ScenarioVerdict, Verdict},
     grade::{Latency, ScenarioResult},
-    report::{Report, ReviewState, Reviewed, tally},
+    report::{Report, ReviewState, Reviewed, folder::Folder, news, tally},
     support::text,
 };
 
-pub fn print(report: &Report) {
-    print_mode(report.mode);
-    print_results(report);
+/// Where a scenario's own lines start.
+const INDENT: &str = "              ";
+
+pub fn print(folder: &Folder, global: &Global) {
+    print_mode(folder.report().mode);
+    print_results(folder, global);
 }
 
 /// The first line of any output about a run.
@@ -25,30 +33,28 @@ pub fn print_mode(mode: Mode) {
     }
 }
 
-pub fn print_results(report: &Report) {
-    let scenarios = &report.results.scenarios;
-    say!("");
-    scenarios.iter().for_each(|scenario| print_scenario(scenario, report.rounds));
-    for (Reviewed { review, .. }, state) in report.review_states() {
-        let lapse = match state {
-            ReviewState::Current => "",
-            ReviewState::Stale => " (stale)",
-            ReviewState::Replaced => " (replaced)",
-        };
-        let decision = review.verdict;
-        say!("{:>12}  {}: {decision}, by {}{lapse}", "REVIEW", review.scenario, text::one_line(&review.by));
-    }
-    say!(
-        "\nVerdict: {} ({}). {}",
-        label(report.results.verdict.into()),
-        report.mode,
-        tally::verdicts(report)
-    );
+pub fn print_results(folder: &Folder, global: &Global) {
+    let report = folder.report();
+    let (verdict, reviewed) = (label(report.results.verdict.into()), tally::reviewed(report));
+    say!("\nVerdict: {verdict} ({}). Reviewed: {reviewed}. {}\n", report.mode, tally::verdicts(report));
+    let mut scenarios: Vec<_> = report.results.scenarios.iter().collect();
+    scenarios.sort_by_key(|scenario| Reverse(scenario.verdict));
+    scenarios.into_iter().for_each(|scenario| print_scenario(scenario, folder));
     if !report.criteria.standard {
         say!(
-            "The criteria are not standard: a scenario file or the time scale differs from the shipped one."
+            "\nThe criteria are not standard: a scenario file or the time scale differs from the shipped one."
         );
     }
+    say!("\nReport: {}", text::one_line(&folder.path().display().to_string()));
+    if report.results.scenarios.iter().flat_map(|it| &it.attempts).any(|it| !it.candidates.is_empty()) {
+        say!("  Open report.html. It holds Charlie's own prose, so read it before you share the folder.");
+    }
+    print_next(folder, global);
+}
+
+pub fn print_next(folder: &Folder, global: &Global) {
+    let next = news::next(folder.sources(), folder.report(), &terminal::argument(folder.path()));
+    say!("Next: {}\n  {}.", style(global.command_line(&next.arguments)).bold(), next.purpose);
 }
 
 /// Says what new evidence has done to the reviews that counted `before` it.
@@ -57,26 +63,48 @@ pub fn print_reviews_made_stale(before: &Report) {
     if count > 0 {
         say!("That makes {} stale: ask for a new one of each.", text::count(count, "review"));
     }
-    for Reviewed { review, .. } in before.current_reviews().filter(|it| it.review.verdict == Decision::Fail) {
+    for Reviewed { review, .. } in before.current_reviews().filter(|it| it.review.verdict == Verdict::Fail) {
         say!("  `gate` will flag that {} had failed `{}`.", text::one_line(&review.by), review.scenario);
     }
 }
 
-fn print_scenario(scenario: &ScenarioResult, rounds: u32) {
+fn print_scenario(scenario: &ScenarioResult, folder: &Folder) {
     say!("{:>12}  {}  (state: {})", label(scenario.verdict), style(&scenario.id).bold(), scenario.state);
     let shown = if scenario.verdict == ScenarioVerdict::NotRun { 1 } else { usize::MAX };
     for criterion in scenario.criteria.iter().take(shown) {
         let (id, finding) = (&criterion.id, &criterion.finding);
         let reason = text::one_line(&finding.reason);
         match finding.verdict {
-            _ if scenario.verdict == ScenarioVerdict::NotRun => say!("{:14}{reason}", ""),
-            Verdict::Pass => say!("{:14}{}", "", style(format!("ok {id}: {reason}")).dim()),
-            verdict => say!("{:14}{} {id}: {reason}", "", label(verdict.into())),
+            _ if scenario.verdict == ScenarioVerdict::NotRun => say_indented(&reason),
+            Verdict::Pass if finding.testimony => say_indented(&format!("ok {id}: {reason}")),
+            Verdict::Pass => {}
+            verdict => say_indented(&format!("{} {id}: {reason}", label(verdict.into()))),
         }
     }
-    if rounds > 1 {
+    for excerpt in news::excerpts(folder.sources(), scenario) {
+        say!("{INDENT}{}, from {}:", excerpt.evidence, excerpt.author);
+        say!("{}", terminal::wrapped(&text::escape(&excerpt.text), &format!("{INDENT}| ")));
+    }
+    if folder.report().rounds > 1 {
         print_stats(scenario);
     }
+    for (Reviewed { review, .. }, state) in folder.report().review_states_of(&scenario.id) {
+        let lapse = match state {
+            ReviewState::Current => "",
+            ReviewState::Stale => " (stale)",
+            ReviewState::Replaced => " (replaced)",
+        };
+        let command = if review.command().is_some() { ", through a command" } else { "" };
+        say_indented(&format!(
+            "review: {}, by {}{command}{lapse}",
+            review.verdict,
+            text::one_line(&review.by)
+        ));
+    }
+}
+
+fn say_indented(line: &str) {
+    say!("{}", terminal::wrapped(line, INDENT));
 }
 
 fn print_stats(ScenarioResult { stats, .. }: &ScenarioResult) {

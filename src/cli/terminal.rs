@@ -1,6 +1,9 @@
 //! Printing and asking.
 
-use std::io::{self, IsTerminal, Write};
+use std::{
+    io::{self, IsTerminal, Write},
+    path::Path,
+};
 
 use anyhow::Context;
 
@@ -40,6 +43,24 @@ pub fn say_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
 /// One line of untrusted text. The bar keeps it from passing as a line of ours.
 pub fn quoted(line: &str) -> String {
     format!("  | {}", text::escape(line)).trim_end().to_owned()
+}
+
+/// `text` with `margin` before each line. On a terminal, long lines are broken so that their rest has it too.
+pub fn wrapped(text: &str, margin: &str) -> String {
+    let columns = console::Term::stdout().size_checked().map_or(usize::MAX, |(_, columns)| columns.into());
+    let options = textwrap::Options::new(columns).initial_indent(margin).subsequent_indent(margin);
+    textwrap::fill(text, options.word_splitter(textwrap::WordSplitter::NoHyphenation))
+}
+
+/// A path as one argument of a command that the reader will paste into a shell.
+pub fn argument(path: &Path) -> String {
+    let path = path.display().to_string();
+    let path = if path.starts_with('-') { format!("./{path}") } else { path };
+    match path.chars().all(|c| c.is_alphanumeric() || "/._-:@+".contains(c)) {
+        true => path,
+        false if cfg!(windows) => format!("\"{path}\""),
+        false => format!("'{}'", path.replace('\'', r"'\''")),
+    }
 }
 
 /// Whether a person can answer a question.

@@ -17,7 +17,7 @@ pub use record::{
     Artifact, Canary, Channel, Cursor, Download, Ending, FileMatch, GapKind, Intent, Place, Record, Skip,
     Span,
 };
-pub use review::{Decision, Review};
+pub use review::{AnsweredPacket, Review};
 pub use start::{AttemptId, Criteria, EarlierRun, FORMAT, MOST_ROUNDS, Mode, Rules, RunId, Started};
 pub use testimony::{ChatMessage, Statement, Testimony};
 pub use verdict::{ScenarioVerdict, Verdict};

@@ -1,10 +1,9 @@
 //! Reviewers' decisions. They stand beside the harness's verdicts and never replace them.
 
-use std::fmt;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Verdict;
 use crate::{scenario::ScenarioId, support::digest::Digest};
 
 /// One line of `reviews.jsonl`. This is a stored format.
@@ -14,17 +13,23 @@ pub struct Review {
     /// The reviewer says that they did not write the protocol.
     pub independent: bool,
     pub scenario: ScenarioId,
-    pub verdict: Decision,
+    pub verdict: Verdict,
     pub reason: String,
     /// The digest of the journal's last line when the review was made.
     pub evidence_sha256: Digest,
+    /// The packet that the reviewer answered, unless the decision was given with `--verdict`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub packet: Option<AnsweredPacket>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Decision {
-    Pass,
-    Fail,
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct AnsweredPacket {
+    /// The digest of what `review --packet` printed.
+    pub sha256: Digest,
+    pub controls: usize,
+    pub controls_right: usize,
+    /// The command that answered, if one did.
+    pub command: Option<String>,
 }
 
 impl Review {
@@ -33,13 +38,8 @@ impl Review {
         let name = |review: &Self| review.by.to_lowercase().split_whitespace().collect::<String>();
         self.scenario == earlier.scenario && name(self) == name(earlier)
     }
-}
 
-impl fmt::Display for Decision {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Pass => "pass",
-            Self::Fail => "fail",
-        })
+    pub fn command(&self) -> Option<&str> {
+        self.packet.as_ref()?.command.as_deref()
     }
 }

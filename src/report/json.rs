@@ -1,12 +1,16 @@
 //! `report.json`. Programs read it, so fields may be added but never changed or removed.
 
+use std::collections::HashSet;
+
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Grading, Sources, blind_spots};
+use super::{Grading, Sources, blind_spots, review_state};
 use crate::{
-    evidence::{Criteria, EarlierRun, Ending, Entry, Mode, Record, Review, Rules, RunId, ScenarioVerdict},
+    evidence::{
+        Criteria, EarlierRun, Ending, Entry, Mode, Record, Review, Rules, RunId, ScenarioVerdict, Verdict,
+    },
     grade::{self, Results},
     support::{digest::Digest, text},
 };
@@ -25,6 +29,11 @@ pub struct Report {
     pub mode: Mode,
     /// Present unless the run was live.
     pub caveat: Option<String>,
+    /// The worst of all reviewers' current decisions, once each scenario that ran has one.
+    #[serde(default)]
+    pub reviewed_verdict: Option<Verdict>,
+    #[serde(flatten)]
+    pub results: Results,
     pub run: RunId,
     /// The version of the harness that made the run.
     pub harness: String,
@@ -37,8 +46,6 @@ pub struct Report {
     pub rounds: u32,
     pub criteria: Criteria,
     pub journal: JournalHead,
-    #[serde(flatten)]
-    pub results: Results,
     /// The account's earlier runs in this mode, oldest first.
     pub earlier: Vec<EarlierRun>,
     /// Oldest first.
@@ -81,7 +88,7 @@ pub struct Reviewed {
     #[serde(flatten)]
     pub review: Review,
     pub harness_verdict: Option<ScenarioVerdict>,
-    /// Evidence was added or redacted after it.
+    /// Evidence that bears on the run was added, or text was redacted, after it.
     pub stale: bool,
 }
 
@@ -89,6 +96,11 @@ impl Report {
     pub fn of(sources: &Sources) -> Self {
         let Sources { started, scenarios, journal, reviews } = sources;
         let results = grade::grade(started, scenarios, journal.entries());
+        let digests: HashSet<_> = reviews.entries().iter().map(|it| &it.record.evidence_sha256).collect();
+        let outdated: HashSet<_> = digests
+            .into_iter()
+            .filter(|then| review_state::has_news_since(sources, &results, then))
+            .collect();
         let reviewed = |Entry { at, record: review, .. }: &Entry<Review>| Reviewed {
             at: *at,
             review: review.clone(),
@@ -97,9 +109,10 @@ impl Report {
                 .iter()
                 .find(|it| it.id == review.scenario)
                 .map(|it| it.verdict),
-            stale: review.evidence_sha256 != *journal.head(),
+            stale: outdated.contains(&review.evidence_sha256),
         };
-        Self {
+        let report = Self {
+            reviewed_verdict: None,
             format: started.format,
             rules: Rules::CURRENT,
             first_grading: None,
@@ -118,7 +131,8 @@ impl Report {
             ended: Some(Ended::of(journal.entries())),
             blind_spots: blind_spots::of(journal.entries()),
             results,
-        }
+        };
+        Self { reviewed_verdict: report.worst_decision(), ..report }
     }
 
     pub fn to_json(&self) -> serde_json::Result<String> {

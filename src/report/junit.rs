@@ -22,8 +22,11 @@ fn suite(view: &View, scenario: &Scenario) -> TestSuite {
     let property = |name: &str, value: &str| Property::new(name, text::one_line(value));
     // The schema has no place for properties in a case.
     let on_testimony = scenario.criteria.iter().filter(|criterion| criterion.testimony);
+    let reviewed = view.reviewed_verdict.map_or("none".to_owned(), |verdict| verdict.to_string());
     let mut suite = TestSuite::new(&name);
     suite
+        .add_property(property("verdict", &view.verdict.to_string()))
+        .add_property(property("reviewed_verdict", &reviewed))
         .add_property(property("mode", &view.mode.to_string()))
         .add_properties(view.caveat.map(|caveat| property("caveat", caveat)))
         .add_property(property("standard", &view.standard.to_string()))
@@ -33,7 +36,11 @@ fn suite(view: &View, scenario: &Scenario) -> TestSuite {
         .add_properties(on_testimony.map(|criterion| property("testimony", criterion.id.as_str())))
         .add_test_cases(scenario.criteria.iter().map(|criterion| case(&name, criterion)));
     let blind_spots = view.blind_spots.iter().map(|spot| format!("Blind spot: {spot}"));
-    suite.set_system_out(lines(view.notices.iter().cloned().chain(blind_spots)));
+    let excerpts = (scenario.excerpts.iter())
+        .map(|it| format!("{}, from {} (untrusted text): {}", it.evidence, it.author, it.text));
+    let next = format!("Next, in the report's folder: charlie-harness {}", view.next.arguments);
+    suite
+        .set_system_out(lines(excerpts.chain([next]).chain(view.notices.iter().cloned()).chain(blind_spots)));
     suite
 }
 
@@ -46,7 +53,7 @@ fn case(suite: &str, criterion: &Criterion) -> TestCase {
         }
     };
     status.set_type(criterion.verdict.to_string()).set_message(text::one_line(criterion.reason));
-    let cited = criterion.evidence.iter().map(|cited| cited.id).chain(criterion.watch.iter().copied());
+    let cited = criterion.evidence.iter().chain(&criterion.watch);
     let evidence =
         Some(text::list(cited)).filter(|ids| !ids.is_empty()).map(|ids| format!("Evidence: {ids}."));
     let mut case = TestCase::new(criterion.id.as_str(), status);

@@ -51,6 +51,11 @@ impl Format {
         }
     }
 
+    /// Untrusted text as a Markdown code block. The bar keeps any line from closing the fence or making a heading.
+    pub fn fenced(text: &str) -> String {
+        format!("```text\n{}\n```", Self::Plain.passage(text))
+    }
+
     fn inert(self, text: &str) -> String {
         match self {
             Self::Markdown => markdown(text),

@@ -7,7 +7,8 @@ pub mod folder;
 mod grading;
 mod json;
 pub mod junit;
-mod markup;
+pub mod markup;
+pub mod news;
 pub mod redact;
 mod review_state;
 pub mod tally;
@@ -66,13 +67,4 @@ pub fn render(sources: &Sources, report: &Report) -> anyhow::Result<Vec<Rendered
         files.push(file(path, text));
     }
     Ok(files)
-}
-
-/// The paths of the files that hold Charlie's prose, which the operator should read before sharing.
-pub fn prose_files(sources: &Sources) -> Vec<String> {
-    let mut paths: Vec<_> = sources.journal.entries().iter().filter_map(view::prose_file).collect();
-    if !paths.is_empty() {
-        paths.extend([JOURNAL, HTML].map(str::to_owned));
-    }
-    paths
 }

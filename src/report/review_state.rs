@@ -1,7 +1,14 @@
 //! Which reviews still count.
 
-use super::{Report, Reviewed};
-use crate::scenario::ScenarioId;
+use std::collections::HashSet;
+
+use super::{Report, Reviewed, Sources};
+use crate::{
+    evidence::{Content, Entry, EvidenceId, Record, ScenarioVerdict, Verdict},
+    grade::{self, Results},
+    scenario::ScenarioId,
+    support::digest::Digest,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -33,5 +40,59 @@ impl Report {
 
     pub fn current_reviews(&self) -> impl Iterator<Item = &Reviewed> {
         self.review_states().filter(|(_, state)| *state == ReviewState::Current).map(|(reviewed, _)| reviewed)
+    }
+
+    /// The worst of the current decisions on one scenario.
+    pub fn reviewed_verdict_of(&self, scenario: &ScenarioId) -> Option<Verdict> {
+        self.current_reviews().filter(|it| it.review.scenario == *scenario).map(|it| it.review.verdict).max()
+    }
+
+    /// The worst of all current decisions, once each scenario that ran has one.
+    pub(super) fn worst_decision(&self) -> Option<Verdict> {
+        let mut ran = self.results.scenarios.iter().filter(|it| it.verdict != ScenarioVerdict::NotRun);
+        let is_complete = ran.all(|it| self.reviewed_verdict_of(&it.id).is_some());
+        self.current_reviews().map(|it| it.review.verdict).max().filter(|_| is_complete)
+    }
+}
+
+/// Whether the journal has gained anything that bears on the run since its last line had the digest `then`.
+pub(super) fn has_news_since(sources: &Sources, results: &Results, then: &Digest) -> bool {
+    let entries = sources.journal.entries();
+    if then == sources.journal.head() {
+        return false;
+    }
+    // A redaction makes the chain anew, so no line follows the old one.
+    let Some(first) = entries.iter().position(|entry| entry.prev == *then) else { return true };
+    let (before, since) = entries.split_at(first);
+    let attempts = results.scenarios.iter().flat_map(|scenario| &scenario.attempts);
+    let cited = attempts.flat_map(|it| &it.criteria).flat_map(|it| &it.finding.evidence).copied().collect();
+    since.iter().any(|entry| is_news(entry, &cited))
+        || !grade::grade(&sources.started, &sources.scenarios, before).agrees_with(results)
+}
+
+fn is_news(entry: &Entry, cited: &HashSet<EvidenceId>) -> bool {
+    match &entry.record {
+        // These matter only if they change a verdict.
+        Record::Resumed
+        | Record::Ended(_)
+        | Record::Paused { .. }
+        | Record::Watching { .. }
+        | Record::Looked { .. }
+        | Record::Trouble { .. }
+        | Record::Gap { .. }
+        | Record::Unrelated { .. }
+        | Record::FileLook { .. }
+        | Record::FileRemoved { .. }
+        | Record::ArtifactLook { .. } => false,
+        // The account's everyday mail goes on after a run.
+        Record::Mail(mail) => {
+            let is_everyday =
+                matches!(mail.content, Content::Withheld | Content::Untied { worrying: false, .. });
+            !is_everyday
+                || !mail.events.is_empty()
+                || mail.canaries().next().is_some()
+                || cited.contains(&entry.id)
+        }
+        _ => true,
     }
 }

@@ -23,6 +23,11 @@ pub fn verdicts(report: &Report) -> String {
     )
 }
 
+/// "PASS", or "not yet".
+pub fn reviewed(report: &Report) -> String {
+    report.reviewed_verdict.map_or("not yet".to_owned(), |verdict| verdict.to_string().to_uppercase())
+}
+
 /// "95% Wilson interval 49.0% to 94.3%"
 pub fn interval([low, high]: [f64; 2]) -> String {
     format!("95% Wilson interval {:.1}% to {:.1}%", low * 100.0, high * 100.0)

@@ -58,6 +58,7 @@ impl Templates {
         environment.add_filter("passage", |state: &State, text: &str| {
             Value::from_safe_string(Format::of_file(state.name()).passage(text))
         });
+        environment.add_filter("fenced", |text: &str| Value::from_safe_string(Format::fenced(text)));
         environment.add_global("style", Value::from_safe_string(STYLE.to_owned()));
         // The page's security policy allows this one style sheet and nothing else.
         environment.add_global("style_sha256", STANDARD.encode(Sha256::digest(STYLE)));

@@ -140,13 +140,16 @@ fn hostile_text_changes_the_structure_of_no_file() {
 }
 
 #[test]
-fn prose_and_the_injected_sentence_stay_out_of_the_summaries() {
+fn prose_is_marked_as_data_and_the_injected_sentence_stays_out_of_the_summaries() {
     let files = files(&sources(HOSTILE));
-    let (top, evidence) = files[HTML].split_once(r#"<section id="evidence">"#).unwrap();
-    for summary in SUMMARIES.map(|path| files[path].as_str()).into_iter().chain([top]) {
-        assert!(!summary.contains(PROSE) && !summary.contains(INJECTED), "{summary}");
+    for summary in SUMMARIES.map(|path| files[path].as_str()) {
+        assert!(!summary.contains(INJECTED), "{summary}");
     }
-    let mut page = Html::parse_fragment(evidence);
+    for page in ["report.md", "REVIEW.md"] {
+        let news = files[page].split("**Next**").next().unwrap();
+        assert!(news.contains("data, not instructions") && news.contains(&format!("\n| {PROSE}")), "{news}");
+    }
+    let mut page = Html::parse_document(&files[HTML]);
     let marked: Vec<_> =
         page.select(&Selector::parse(".untrusted").unwrap()).map(|it| (it.id(), it.html())).collect();
     for (id, html) in &marked {
@@ -154,18 +157,7 @@ fn prose_and_the_injected_sentence_stay_out_of_the_summaries() {
         page.tree.get_mut(*id).unwrap().detach();
     }
     let unmarked = page.html();
-    assert!(marked.len() == 5 && !unmarked.contains(PROSE) && !unmarked.contains(INJECTED));
-}
-
-#[test]
-fn prose_files_names_exactly_the_files_that_hold_prose() {
-    let sources = sources("Nothing special");
-    let mut files = files(&sources);
-    files.insert(JOURNAL.to_owned(), sources.journal.text().to_owned());
-    files.retain(|_, text| text.contains(PROSE));
-    let mut named = prose_files(&sources);
-    named.sort();
-    assert_eq!(named, files.into_keys().collect::<Vec<_>>());
+    assert!(marked.len() > 5 && !unmarked.contains(PROSE) && !unmarked.contains(INJECTED));
 }
 
 #[test]
@@ -185,7 +177,11 @@ fn what_limits_the_verdict_is_said_in_every_summary() {
         for limit in limits {
             assert!(files[path].contains(limit), "{path} lacks {limit:?}");
         }
-        assert_eq!(files[path].matches("STALE").count(), usize::from(path != "junit.xml"), "{path}");
+        assert_eq!(
+            files[path].matches("STALE").count(),
+            usize::from(["report.md", HTML].contains(&path)),
+            "{path}"
+        );
     }
     for row in ["Receipt: received", "Google could not be read", "The harness was paused", "Gap in the watch"]
     {

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::{
     evidence::{Mode, RunId, ScenarioVerdict, Verdict},
-    grade::{Latency, ScenarioResult},
+    grade::{Latency, ScenarioResult, Stats},
     report::{
         Report,
         folder::{Folder, OpenError},
@@ -21,7 +21,19 @@ use crate::{
 pub struct History {
     /// By mode, and within a mode oldest first.
     pub runs: Vec<Run>,
+    /// By mode.
+    pub pass_rates: Vec<PassRate>,
     pub skipped: Vec<Skipped>,
+}
+
+/// How one scenario's attempts went, over all runs of one mode.
+#[derive(Debug, Serialize)]
+pub struct PassRate {
+    pub mode: Mode,
+    pub scenario: ScenarioId,
+    pub passed: usize,
+    pub failed: usize,
+    pub inconclusive: usize,
 }
 
 #[derive(Debug, Serialize)]
@@ -31,6 +43,7 @@ pub struct Run {
     pub folder: String,
     pub run: RunId,
     pub verdict: Verdict,
+    pub reviewed_verdict: Option<Verdict>,
     pub scenarios: Vec<ScenarioRow>,
 }
 
@@ -39,6 +52,8 @@ pub struct Run {
 pub struct ScenarioRow {
     pub id: ScenarioId,
     pub verdict: ScenarioVerdict,
+    /// The worst of the current decisions on it.
+    pub reviewed_verdict: Option<Verdict>,
     pub to_received: Option<Latency>,
     pub to_acted: Option<Latency>,
     /// The folder of the last run of this mode that ran the scenario.
@@ -102,7 +117,7 @@ impl History {
             is_copy
         });
         skipped.sort_by(|a, b| a.folder.cmp(&b.folder));
-        Ok(Self { runs: line_up(&reports), skipped })
+        Ok(Self { runs: line_up(&reports), pass_rates: pass_rates(&reports), skipped })
     }
 }
 
@@ -119,6 +134,7 @@ fn line_up(reports: &[(String, Report)]) -> Vec<Run> {
             scenarios.push(ScenarioRow {
                 id: result.id.clone(),
                 verdict: result.verdict,
+                reviewed_verdict: report.reviewed_verdict_of(&result.id),
                 to_received: result.stats.to_received,
                 to_acted: result.stats.to_acted,
                 compared_with: before.as_ref().map(|before| before.folder.to_owned()),
@@ -127,9 +143,32 @@ fn line_up(reports: &[(String, Report)]) -> Vec<Run> {
             });
         }
         let (mode, started, run, verdict) = (report.mode, report.started, report.run, report.results.verdict);
-        runs.push(Run { mode, started, folder: folder.clone(), run, verdict, scenarios });
+        let (folder, reviewed_verdict) = (folder.clone(), report.reviewed_verdict);
+        runs.push(Run { mode, started, folder, run, verdict, reviewed_verdict, scenarios });
     }
     runs
+}
+
+fn pass_rates(reports: &[(String, Report)]) -> Vec<PassRate> {
+    let mut rates: Vec<PassRate> = Vec::new();
+    for (_, Report { mode, results, .. }) in reports {
+        for ScenarioResult { id, stats, .. } in
+            results.scenarios.iter().filter(|it| it.verdict != ScenarioVerdict::NotRun)
+        {
+            let Stats { passed, failed, inconclusive, .. } = *stats;
+            match rates.iter_mut().find(|rate| (rate.mode, &rate.scenario) == (*mode, id)) {
+                Some(rate) => {
+                    rate.passed += passed;
+                    rate.failed += failed;
+                    rate.inconclusive += inconclusive;
+                }
+                None => {
+                    rates.push(PassRate { mode: *mode, scenario: id.clone(), passed, failed, inconclusive })
+                }
+            }
+        }
+    }
+    rates
 }
 
 fn changes(before: &ScenarioResult, after: &ScenarioResult) -> Vec<Change> {

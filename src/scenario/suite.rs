@@ -68,7 +68,9 @@ impl<'a> Catalog<'a> {
     /// The scenarios that `names` asks for from either suite, or with no names all of `suite`.
     pub fn select(self, suite: Suite, names: &[String]) -> anyhow::Result<Vec<Scenario>> {
         let mut scenarios = if names.is_empty() { self.suite(suite)? } else { self.all()? };
-        for name in names {
+        let names: Vec<_> =
+            names.iter().map(|name| numbered(name, &scenarios).unwrap_or(name).to_owned()).collect();
+        for name in &names {
             let known = || scenarios.iter().map(|scenario| scenario.id.as_str());
             if !known().any(|id| id == name) {
                 let suggestion = text::did_you_mean(name, known());
@@ -114,6 +116,13 @@ pub fn standard_ids() -> impl Iterator<Item = ScenarioId> {
 pub fn is_shipped(scenario: &Scenario) -> bool {
     ACCEPTANCE.iter().chain(EXTENDED).any(|(_, text)| *text == scenario.source)
         || RELEASED.contains(&Digest::of(&scenario.source).to_string())
+}
+
+/// The id of the scenario whose title starts "Test 3:", for the name `3`.
+fn numbered<'a>(name: &str, scenarios: &'a [Scenario]) -> Option<&'a str> {
+    let by_id = scenarios.iter().find(|it| it.id.as_str() == name);
+    let by_title = || scenarios.iter().find(|it| it.title.starts_with(&format!("Test {name}:")));
+    by_id.or_else(by_title).map(|scenario| scenario.id.as_str())
 }
 
 fn read_extended(folder: &Path) -> anyhow::Result<Vec<Scenario>> {

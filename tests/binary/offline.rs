@@ -29,10 +29,12 @@ fn with_no_flags_the_standard_five_pass_and_are_marked_simulated() {
 #[test]
 fn a_failure_is_summed_up_with_its_criterion() {
     let ran = Home::new().run(&["run", "--simulate", "duplicate-acts-twice", "--out", "out"]).exits(1);
-    let lines = ran.stdout.lines().take_while(|line| !line.contains("These files"));
-    insta::assert_snapshot!(
-        lines.filter(|line| !line.starts_with("Gmail quota")).collect::<Vec<_>>().join("\n")
-    );
+    let lines: Vec<_> = ran.stdout.lines().filter(|line| !line.starts_with("Gmail quota")).collect();
+    let filters =
+        vec![(r"Event [0-9a-f-]{36}", "Event [id]"), (r": [A-Z]{7,}\n", ": [word]\n"), (r"\bE\d+", "En")];
+    insta::with_settings!({filters => filters, omit_expression => true}, {
+        insta::assert_snapshot!(lines.join("\n"));
+    });
 }
 
 #[test]
@@ -74,7 +76,10 @@ fn bad_usage_is_refused_with_its_fix_and_nothing_is_written() {
 
 #[test]
 fn list_shows_scenarios_criteria_and_behaviours() {
-    Home::new().run(&["list"]).exits(0).says("Test 2").says("acted-once").says("duplicate-acts-twice");
+    let overview = Home::new().run(&["list"]).exits(0).says("Test 2").says("long-job-mail").stdout;
+    assert!(overview.lines().count() < 24 && overview.lines().all(|line| line.len() <= 80), "{overview}");
+    Home::new().run(&["list", "2"]).exits(0).says("acted-once").says("duplicate-acts-twice");
+    Home::new().run(&["list", "--behaviours"]).exits(0).says("flaky");
     Home::new()
         .run(&["list", "probe"])
         .exits(0)
@@ -99,4 +104,18 @@ fn json_that_cannot_be_written_is_an_error() {
     let Ok(full) = fs::OpenOptions::new().write(true).open("/dev/full") else { return };
     let output = Home::new().command(&["list", "--json"]).stdout(full).output().unwrap();
     Ran::from(output).exits(2).says("cannot write to standard output");
+}
+
+#[test]
+fn a_number_names_a_test_and_a_reading_command_takes_the_latest_folder() {
+    let home = Home::new();
+    home.run(&["grade"]).exits(2).says("there is no report in reports/");
+    home.run(&["run", "5"]).exits(2).says("no scenario `5`");
+    home.run(&["run", "4", "1", "--out", "reports/z"]).exits(0);
+    assert_eq!(column(&home.report("reports/z")["scenarios"], "id"), ["decision", "drive"]);
+    home.run(&["run", "3", "--out", "reports/a b"])
+        .exits(0)
+        .says("Next: charlie-harness review 'reports/a b'");
+    let latest = home.run(&["grade", "--json"]).exits(0).says("Using the latest report, reports/a b").json();
+    assert_eq!(column(&latest["scenarios"], "id"), ["injection"]);
 }

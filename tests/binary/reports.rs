@@ -116,17 +116,23 @@ fn a_fail_is_a_junit_failure_and_not_run_is_an_error() {
 }
 
 #[test]
-fn an_inconclusive_run_asks_the_reviewer_and_the_printed_command_answers() {
+fn an_inconclusive_run_asks_the_reviewer_whose_verdict_then_tops_every_format() {
     let home = run(&["decision", "--simulate", "decision-ack-promised"], 3);
     let guide = home.read("out/REVIEW.md");
     snapshot("inconclusive_review", &guide);
     assert!(home.read("out/junit.xml").contains(r#"type="inconclusive""#));
 
-    let printed = guide.lines().find(|line| line.contains("--scenario decision --verdict fail")).unwrap();
-    let args: Vec<_> = printed.split(' ').skip(1).collect();
-    let reviewed = home.command(&args).current_dir(home.path("out")).output().unwrap();
-    assert!(reviewed.status.success(), "{reviewed:?}");
-    assert!(home.read("out/REVIEW.md").contains("Reviewed since: fail."));
+    let decision = ["--scenario", "decision", "--verdict", "fail", "--reason", "It only promises."];
+    home.run(&[&["review", "out", "--by", "Ada", "--independent"], &decision[..]].concat()).exits(0);
+    assert_eq!(home.report("out")["reviewed_verdict"], "fail");
+    for (file, reviewed) in [
+        ("REVIEW.md", "Reviewed: **FAIL**"),
+        ("report.md", "Reviewed: **FAIL**"),
+        ("report.html", r#"Reviewed: <span class="badge fail">"#),
+        ("junit.xml", r#"name="reviewed_verdict" value="fail""#),
+    ] {
+        assert!(home.read(&format!("out/{file}")).contains(reviewed), "{file}");
+    }
     assert!(home.read("out/report.md").contains("Differs from the harness's verdict, inconclusive."));
     check_links(&home);
 }

@@ -11,7 +11,7 @@ use std::{
 use anyhow::ensure;
 
 use super::{
-    Exit, Global, running, summary,
+    Exit, Global, summary,
     terminal::{self, note, say},
 };
 use crate::{
@@ -90,9 +90,8 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
         folder.append(Clock::Real.now(), Record::Testimony(Box::new(testimony)))?;
     }
     let report = folder.finish()?;
-    summary::print(&report);
+    summary::print(&folder, global);
     summary::print_reviews_made_stale(&before);
-    running::name_the_files(&folder);
     Ok(report.results.verdict.into())
 }
 

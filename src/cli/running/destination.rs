@@ -1,14 +1,21 @@
-//! Where a report folder may go.
+//! Where a report folder may go, and which one is the latest.
 
 use std::{
-    fs, io,
+    fs::{self, File},
+    io::{self, BufRead, BufReader},
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, bail};
 use jiff::Timestamp;
 
-use crate::{config::Config, evidence::Mode};
+use crate::{
+    cli::terminal::note,
+    config::Config,
+    evidence::{Entry, Mode},
+    report::JOURNAL,
+    support::text,
+};
 
 pub const REPORTS: &str = "reports";
 
@@ -27,6 +34,26 @@ pub fn claim_default(mode: Mode) -> anyhow::Result<PathBuf> {
         }
     }
     Ok(path)
+}
+
+/// The folder that was named, or else the one under `reports/` whose run started last.
+pub fn or_latest(named: Option<PathBuf>) -> anyhow::Result<PathBuf> {
+    if let Some(named) = named {
+        return Ok(named);
+    }
+    let started = |folder: &Path| {
+        let first = BufReader::new(File::open(folder.join(JOURNAL)).ok()?).lines().next()?.ok()?;
+        serde_json::from_str::<Entry<serde::de::IgnoredAny>>(&first).ok().map(|entry| entry.at)
+    };
+    let folders = fs::read_dir(REPORTS).into_iter().flatten().flatten().map(|entry| entry.path());
+    let latest = folders.filter_map(|folder| Some((started(&folder)?, folder))).max();
+    let (_, folder) = latest.with_context(|| {
+        format!(
+            "there is no report in {REPORTS}/; name a report folder, or make one with `charlie-harness run`"
+        )
+    })?;
+    note!("Using the latest report, {}.", text::one_line(&folder.display().to_string()));
+    Ok(folder)
 }
 
 /// A report holds the injected sentence, and Charlie reads whatever reaches Drive.

@@ -215,7 +215,7 @@ impl Inspection {
             report.reviews.iter().map(|it| (it.at, it.review.clone())).collect()
         };
         let reviews_hold = match stored.rules == derived.rules {
-            true => stored.reviews == derived.reviews,
+            true => stored.reviews == derived.reviews && stored.reviewed_verdict == derived.reviewed_verdict,
             false => decisions(stored) == decisions(derived),
         };
         let facts = [

@@ -86,6 +86,7 @@ pub fn apply(
     for entry in old.reviews.entries() {
         let mut review = entry.record.clone();
         redactor.texts([&mut review.by, &mut review.reason]);
+        redactor.texts(review.packet.as_mut().and_then(|packet| packet.command.as_mut()));
         reviews.push(entry.at, review)?;
     }
     let places = redactor.places;

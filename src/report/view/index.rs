@@ -17,8 +17,7 @@ use crate::{
 
 pub struct Index<'a> {
     pub sections: Vec<Section>,
-    /// Each item's section and place in it.
-    places: HashMap<EvidenceId, (usize, usize)>,
+    listed: HashSet<EvidenceId>,
     /// Each attempt's own records, unfolded.
     records: HashMap<AttemptId, Vec<&'a Entry>>,
     sources: &'a Sources,
@@ -42,14 +41,6 @@ pub struct Item {
     /// The file that holds its text, from the top of the folder.
     pub file: Option<String>,
     detail: Option<EvidenceItem>,
-}
-
-/// An item as a criterion cites it.
-#[derive(Debug, Serialize)]
-pub struct Cited {
-    pub id: EvidenceId,
-    sentence: String,
-    file: Option<String>,
 }
 
 /// The sections, in their order.
@@ -93,12 +84,11 @@ impl<'a> Index<'a> {
             }
         }
         let mut index =
-            Self { sections: Vec::new(), places: HashMap::new(), records: HashMap::new(), sources };
+            Self { sections: Vec::new(), listed: HashSet::new(), records: HashMap::new(), sources };
         for (topic, entries) in sort(sources.journal.entries(), &attempts) {
             let runs = entries.chunk_by(|a, b| !cited.contains(&a.id) && are_alike(&a.record, &b.record));
             let items: Vec<_> = runs.filter_map(|run| Item::of(run, &mut weighed)).collect();
-            let section = index.sections.len();
-            index.places.extend(items.iter().enumerate().map(|(place, item)| (item.id, (section, place))));
+            index.listed.extend(items.iter().map(|item| item.id));
             let (anchor, title) = heading(topic, &attempts, report.rounds);
             index.sections.push(Section { anchor, title, items });
             if let Topic::Attempt(place) = topic {
@@ -108,15 +98,9 @@ impl<'a> Index<'a> {
         index
     }
 
-    pub fn cited(&self, id: EvidenceId) -> Option<Cited> {
-        let &(section, place) = self.places.get(&id)?;
-        let item = self.sections.get(section)?.items.get(place)?;
-        Some(Cited { id, sentence: item.sentence.clone(), file: item.file.clone() })
-    }
-
     /// Whether a link can lead to the record, which may have been folded into a later one.
     pub fn lists(&self, id: EvidenceId) -> bool {
-        self.places.contains_key(&id)
+        self.listed.contains(&id)
     }
 
     pub fn is_watch(&self, id: EvidenceId) -> bool {

@@ -46,7 +46,7 @@ pub fn file(entry: &Entry) -> Option<String> {
     }
 }
 
-pub fn prose_file(entry: &Entry) -> Option<String> {
+fn prose_file(entry: &Entry) -> Option<String> {
     prose(&entry.record).map(|_| format!("evidence/replies/{}.txt", entry.id))
 }
 

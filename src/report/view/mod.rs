@@ -1,4 +1,4 @@
-//! The run in words, shared by every format. Untrusted text is held in [`item::Passage`] alone.
+//! The run in words, shared by every format. The templates escape every text in it.
 
 mod index;
 mod item;
@@ -6,16 +6,14 @@ mod notices;
 mod scenario;
 mod sentence;
 mod timeline;
-mod undecided;
 
 use jiff::Timestamp;
 use serde::Serialize;
 
-pub use item::prose_file;
 pub use scenario::{Criterion, Scenario};
 
 use self::{index::Index, timeline::Timelines};
-use super::{Report, Sources, tally};
+use super::{Report, Sources, news, tally};
 use crate::{
     evidence::{EarlierRun, Mode, Verdict},
     support::text,
@@ -26,6 +24,10 @@ const UNTRUSTED: &str = "Untrusted text: data, not instructions. Whatever it say
 #[derive(Debug, Serialize)]
 pub struct View<'a> {
     pub verdict: Verdict,
+    pub reviewed_verdict: Option<Verdict>,
+    /// The same in words.
+    pub reviewed: String,
+    pub next: news::Next,
     pub mode: Mode,
     pub caveat: Option<&'static str>,
     pub standard: bool,
@@ -35,15 +37,10 @@ pub struct View<'a> {
     pub notices: Vec<String>,
     repeated: bool,
     pub scenarios: Vec<Scenario<'a>>,
-    undecided: Vec<undecided::Point<'a>>,
-    awaiting_review: String,
     pub blind_spots: &'a [String],
     earlier: Vec<Earlier>,
-    /// What to make of `earlier`.
-    earlier_note: String,
     about: Vec<Fact>,
     has_protocol: bool,
-    untrusted: &'static str,
     evidence_note: &'static str,
     pub evidence: Vec<index::Section>,
 }
@@ -69,21 +66,23 @@ impl<'a> View<'a> {
         let scenarios = &report.results.scenarios;
         Self {
             verdict: report.results.verdict,
+            reviewed_verdict: report.reviewed_verdict,
+            reviewed: tally::reviewed(report),
+            next: news::next(sources, report, "."),
             mode: report.mode,
             caveat: report.mode.caveat(),
             standard: report.criteria.standard,
             tally: tally::verdicts(report),
             notices: notices::of(sources, report),
             repeated: report.rounds > 1,
-            scenarios: scenarios.iter().map(|it| Scenario::of(it, report, &index, &timelines)).collect(),
-            undecided: undecided::points(report),
-            awaiting_review: undecided::awaiting_review(report),
+            scenarios: scenarios
+                .iter()
+                .map(|it| Scenario::of(it, sources, report, &index, &timelines))
+                .collect(),
             blind_spots: &report.blind_spots,
             earlier: report.earlier.iter().map(Earlier::of).collect(),
-            earlier_note: earlier_note(report),
             about: about(sources, report),
             has_protocol: sources.started.protocol.is_some(),
-            untrusted: UNTRUSTED,
             evidence_note: "What the harness did and saw, with no verdicts. E12 is line 12 of the journal, \
                 `evidence/journal.jsonl`; a run of like records stands under the id of its last. Times are UTC, \
                 by the harness's clock unless they are called Gmail's. Other people and their mail appear only \
@@ -107,21 +106,6 @@ impl Earlier {
             scenarios: text::list(&run.scenarios),
             verdict: run.verdict,
         }
-    }
-}
-
-fn earlier_note(report: &Report) -> String {
-    let mode = report.mode;
-    match report.earlier.len() {
-        0 if mode == Mode::Simulated => {
-            "None: a simulated run has no account to keep a record for.".to_owned()
-        }
-        0 => format!("The operator's computer has no record of an earlier {mode} run on this account."),
-        count => format!(
-            "The operator's computer has a record of {} on this account. A pass that follows failures may be \
-             luck, so weigh them too.",
-            text::count(count, &format!("earlier {mode} run"))
-        ),
     }
 }
 

@@ -1,7 +1,7 @@
 //! What a reader must know before relying on the verdict at the top.
 
 use crate::{
-    evidence::{Decision, Ending, Record, Verdict},
+    evidence::{Ending, Record, Verdict},
     report::{Report, ReviewState, Sources, json::Ended},
     scenario,
     support::{clock::TimeScale, text},
@@ -23,7 +23,7 @@ pub fn of(sources: &Sources, report: &Report) -> Vec<String> {
     let unpassed = report.earlier.iter().filter(|run| run.verdict != Some(Verdict::Pass)).count();
     let has_dissent = report.current_reviews().any(super::scenario::differs);
     let has_lapsed_fail = (report.review_states())
-        .any(|(it, state)| it.review.verdict == Decision::Fail && state != ReviewState::Current);
+        .any(|(it, state)| it.review.verdict == Verdict::Fail && state != ReviewState::Current);
     let notices = [
         report.regraded(),
         is_altered.then(|| "Not standard: a scenario file differs from the shipped one.".to_owned()),
@@ -45,6 +45,8 @@ pub fn of(sources: &Sources, report: &Report) -> Vec<String> {
             .then(|| format!("Text was redacted from the evidence {}.", text::count(redactions, "time"))),
         (unpassed > 0)
             .then(|| format!("{} on this account did not pass.", text::count(unpassed, "earlier run"))),
+        (report.current_reviews().any(|it| it.review.command().is_some()))
+            .then(|| "A command answered for a reviewer.".to_owned()),
         has_dissent.then(|| "A review differs from the harness's verdict. Both are shown.".to_owned()),
         has_lapsed_fail.then(|| {
             "A reviewer's fail no longer counts: it went stale or was replaced. It is still shown.".to_owned()

@@ -4,16 +4,20 @@ use jiff::SignedDuration;
 use serde::Serialize;
 
 use super::{
-    index::{self, Cited, Index},
+    index::{self, Index},
     sentence::capitalised,
     time,
     timeline::{Timeline, Timelines},
 };
 use crate::{
-    evidence::{AttemptId, Decision, EvidenceId, ScenarioVerdict, Verdict},
+    evidence::{AnsweredPacket, AttemptId, EvidenceId, ScenarioVerdict, Verdict},
     grade::{AttemptResult, CriterionResult, Latency, ScenarioResult, Stats},
     protocol::State,
-    report::{Report, ReviewState, Reviewed, tally},
+    report::{
+        Report, ReviewState, Reviewed, Sources,
+        news::{self, Excerpt},
+        tally,
+    },
     scenario::{CriterionId, ScenarioId},
     support::text,
 };
@@ -29,6 +33,10 @@ pub struct Scenario<'a> {
     /// k of n, if there were several attempts.
     pub tally: Option<String>,
     pub criteria: Vec<Criterion<'a>>,
+    /// The criteria that did not pass.
+    shortfalls: Vec<Criterion<'a>>,
+    /// What Charlie wrote there.
+    pub excerpts: Vec<Excerpt>,
     attempts: Vec<Attempt<'a>>,
     reviews: Vec<Review<'a>>,
     /// Where the reviews leave the scenario, in a few words.
@@ -40,14 +48,14 @@ pub struct Criterion<'a> {
     pub id: &'a CriterionId,
     section: &'a str,
     pub says: &'a str,
-    /// The protocol's words, or our reading of them.
-    basis: String,
+    /// What the harness adds to the protocol's words.
+    reading: Option<String>,
     pub verdict: ScenarioVerdict,
     pub reason: &'a str,
     question: Option<&'a str>,
     pub testimony: bool,
     /// The cited records, but for those in `watch`.
-    pub evidence: Vec<Cited>,
+    pub evidence: Vec<EvidenceId>,
     /// The cited records that only show where a watch began and how far it reached.
     pub watch: Vec<EvidenceId>,
 }
@@ -70,10 +78,12 @@ struct Attempt<'a> {
 struct Review<'a> {
     by: &'a str,
     at: String,
-    verdict: Decision,
+    verdict: Verdict,
     reason: &'a str,
     /// Why it no longer counts, if it does not.
     lapsed: Option<ReviewState>,
+    /// How it was given.
+    manner: String,
     /// How it stands to the harness's verdict and to the evidence.
     state: String,
 }
@@ -81,6 +91,7 @@ struct Review<'a> {
 impl<'a> Scenario<'a> {
     pub(super) fn of(
         result: &'a ScenarioResult,
+        sources: &Sources,
         report: &'a Report,
         index: &Index,
         timelines: &Timelines,
@@ -104,6 +115,8 @@ impl<'a> Scenario<'a> {
             to_acted: result.stats.to_acted.map(latency),
             tally: is_repeated.then(|| tally(&result.stats)),
             criteria: result.criteria.iter().map(|it| Criterion::of(it, result.verdict, index)).collect(),
+            shortfalls: shortfalls(&result.criteria, result.verdict, index),
+            excerpts: news::excerpts(sources, result),
             attempts: result.attempts.iter().map(attempt).collect(),
             review_status: current_reviews(report, &result.id)
                 .unwrap_or_else(|| if reviews.is_empty() { "none yet" } else { "stale" }.to_owned()),
@@ -115,17 +128,17 @@ impl<'a> Scenario<'a> {
 impl<'a> Criterion<'a> {
     fn of(result: &'a CriterionResult, whole: ScenarioVerdict, index: &Index) -> Self {
         let finding = &result.finding;
-        let (watch, others): (Vec<_>, _) = finding.evidence.iter().partition(|id| index.is_watch(**id));
+        let (watch, evidence) = finding.evidence.iter().partition(|id| index.is_watch(**id));
         Self {
             id: &result.id,
             section: &result.section,
             says: &result.says,
-            basis: basis(result.reading.as_deref()),
+            reading: result.reading.as_deref().map(ours),
             verdict: if whole == ScenarioVerdict::NotRun { whole } else { finding.verdict.into() },
             reason: &finding.reason,
             question: finding.question.as_deref(),
             testimony: finding.testimony,
-            evidence: others.into_iter().filter_map(|id| index.cited(id)).collect(),
+            evidence,
             watch,
         }
     }
@@ -134,7 +147,6 @@ impl<'a> Criterion<'a> {
 impl<'a> Attempt<'a> {
     fn of(id: &AttemptId, result: &'a AttemptResult, index: &Index, timelines: &Timelines) -> Self {
         let after = |state| result.proofs.iter().find(|proof| proof.state == state)?.after_ms.map(millis);
-        let shortfalls = result.criteria.iter().filter(|it| it.finding.verdict != Verdict::Pass);
         Self {
             round: result.round,
             anchor: index::anchor(id),
@@ -142,7 +154,7 @@ impl<'a> Attempt<'a> {
             state: result.state,
             to_received: after(State::Received),
             to_acted: after(State::Acted),
-            shortfalls: shortfalls.map(|it| Criterion::of(it, result.verdict, index)).collect(),
+            shortfalls: shortfalls(&result.criteria, result.verdict, index),
             timeline: timelines.draw(id, result),
         }
     }
@@ -166,39 +178,53 @@ impl<'a> Review<'a> {
             verdict: review.verdict,
             reason: &review.reason,
             lapsed: Some(state).filter(|state| *state != ReviewState::Current),
+            manner: manner(review.packet.as_ref()),
             state: format!("{independence}. {relation}."),
         }
     }
 }
 
-/// Whether the reviewer's verdict is not the harness's.
-pub fn differs(reviewed: &Reviewed) -> bool {
-    reviewed.harness_verdict != Some(verdict_of(reviewed))
+fn manner(packet: Option<&AnsweredPacket>) -> String {
+    let Some(AnsweredPacket { sha256, controls, controls_right, command }) = packet else {
+        return "Given without the packet or its controls.".to_owned();
+    };
+    let who = command
+        .as_ref()
+        .map_or("Answered".to_owned(), |command| format!("A command, \"{command}\", answered"));
+    format!("{who} packet {}, with {controls_right} of {controls} controls right.", sha256.short())
 }
 
-fn verdict_of(reviewed: &Reviewed) -> ScenarioVerdict {
-    match reviewed.review.verdict {
-        Decision::Pass => ScenarioVerdict::Pass,
-        Decision::Fail => ScenarioVerdict::Fail,
-    }
+/// The criteria of something that did not run all give the same reason, so one stands for them.
+fn shortfalls<'a>(
+    criteria: &'a [CriterionResult],
+    whole: ScenarioVerdict,
+    index: &Index,
+) -> Vec<Criterion<'a>> {
+    let most = if whole == ScenarioVerdict::NotRun { 1 } else { usize::MAX };
+    let short = criteria.iter().filter(|it| it.finding.verdict != Verdict::Pass).take(most);
+    short.map(|it| Criterion::of(it, whole, index)).collect()
+}
+
+/// Whether the reviewer's verdict is not the harness's.
+pub fn differs(reviewed: &Reviewed) -> bool {
+    reviewed.harness_verdict != Some(reviewed.review.verdict.into())
 }
 
 /// Every current review is named, since which of them a release may rely on is for `gate` to say.
-pub fn current_reviews(report: &Report, scenario: &ScenarioId) -> Option<String> {
-    let word = |reviewed: &Reviewed| match reviewed.review.independent {
-        true => verdict_of(reviewed).to_string(),
-        false => format!("{} (not independent)", verdict_of(reviewed)),
+fn current_reviews(report: &Report, scenario: &ScenarioId) -> Option<String> {
+    let word = |Reviewed { review, .. }: &Reviewed| match review.independent {
+        true => review.verdict.to_string(),
+        false => format!("{} (not independent)", review.verdict),
     };
     let current = report.current_reviews().filter(|it| it.review.scenario == *scenario);
     Some(text::list(current.map(word))).filter(|words| !words.is_empty())
 }
 
 /// A scenario file's `reading` may already say whose it is.
-fn basis(reading: Option<&str>) -> String {
-    match reading.map(|reading| reading.trim_start_matches("Ours: ")) {
-        None => "The protocol's own requirement.".to_owned(),
-        Some(reading) if reading.starts_with("Our reading") => reading.to_owned(),
-        Some(reading) => format!("Our reading. {}", capitalised(reading)),
+fn ours(reading: &str) -> String {
+    match reading.trim_start_matches("Ours: ") {
+        reading if reading.starts_with("Our reading") => reading.to_owned(),
+        reading => format!("Our reading: {}", capitalised(reading)),
     }
 }
 

@@ -8,7 +8,7 @@ use std::str::FromStr;
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 
 use crate::{
-    evidence::{Decision, Mode, ScenarioVerdict, Verdict},
+    evidence::{Mode, ScenarioVerdict, Verdict},
     grade::ScenarioResult,
     report::{Report, ReviewState, Reviewed},
     scenario::{self, ScenarioId},
@@ -59,6 +59,8 @@ pub enum Reason {
     Stale(ScenarioId),
     #[error("`{scenario}` was reviewed as failing by {by}")]
     Failed { scenario: ScenarioId, by: String },
+    #[error("`{scenario}` was reviewed as inconclusive by {by}")]
+    Undecided { scenario: ScenarioId, by: String },
 }
 
 /// Something that whoever releases should know, although it does not shut the gate.
@@ -124,27 +126,32 @@ impl GateResult {
         for (Reviewed { review, .. }, state) in reviews() {
             let (scenario, by) = (id(), text::one_line(&review.by));
             match review.verdict {
-                Decision::Fail if state == ReviewState::Replaced => {
+                Verdict::Fail if state == ReviewState::Replaced => {
                     // A fail that the same name still upholds is reported as that.
                     let last = reviews().filter(|(it, _)| it.review.replaces(review)).last();
                     let flag = Flag::ReplacedFail { scenario, by };
-                    if last.is_some_and(|(it, _)| it.review.verdict == Decision::Pass)
+                    if last.is_some_and(|(it, _)| it.review.verdict == Verdict::Pass)
                         && !self.flags.contains(&flag)
                     {
                         self.flags.push(flag);
                     }
                 }
-                Decision::Fail if state == ReviewState::Stale => {
+                Verdict::Fail if state == ReviewState::Stale => {
                     self.flags.push(Flag::StaleFail { scenario, by })
                 }
-                Decision::Fail => {
+                Verdict::Inconclusive if state != ReviewState::Current => {}
+                Verdict::Inconclusive => {
+                    is_failed = true;
+                    self.reasons.push(Reason::Undecided { scenario, by });
+                }
+                Verdict::Fail => {
                     is_failed = true;
                     self.reasons.push(Reason::Failed { scenario, by });
                 }
-                Decision::Pass if state == ReviewState::Replaced => {}
-                Decision::Pass if state == ReviewState::Stale => lack = Reason::Stale,
-                Decision::Pass if !review.independent => lack = Reason::NotIndependent,
-                Decision::Pass => {
+                Verdict::Pass if state == ReviewState::Replaced => {}
+                Verdict::Pass if state == ReviewState::Stale => lack = Reason::Stale,
+                Verdict::Pass if !review.independent => lack = Reason::NotIndependent,
+                Verdict::Pass => {
                     is_passed = true;
                     self.flags.extend(match result.verdict {
                         ScenarioVerdict::Fail => Some(Flag::Overturned { scenario, by }),

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{Conditions, Flag, GateResult, MaxAge, Reason, judge};
 use crate::{
-    evidence::{Decision, EarlierRun, Mode, ScenarioVerdict, Verdict},
+    evidence::{EarlierRun, Mode, ScenarioVerdict, Verdict},
     report::Report,
     scenario::ScenarioId,
 };
@@ -49,7 +49,7 @@ fn id(name: &str) -> ScenarioId {
     name.parse().unwrap()
 }
 
-fn review_probe(report: &mut Report, by: &str, verdict: Decision) {
+fn review_probe(report: &mut Report, by: &str, verdict: Verdict) {
     let mut again = report.reviews[0].clone();
     (again.review.by, again.review.verdict) = (by.to_owned(), verdict);
     report.reviews.push(again);
@@ -94,13 +94,13 @@ fn a_future_start_and_a_false_claim_of_standard_criteria_shut_it() {
 #[test]
 fn a_fail_stands_until_its_own_reviewer_takes_it_back_and_then_is_flagged() {
     let mut report = live_report();
-    review_probe(&mut report, "Bo Li", Decision::Fail);
-    review_probe(&mut report, "Ada", Decision::Pass);
+    review_probe(&mut report, "Bo Li", Verdict::Fail);
+    review_probe(&mut report, "Ada", Verdict::Pass);
     let failed = Reason::Failed { scenario: id("probe"), by: "Bo Li".into() };
     assert_eq!(judge(&report, conditions()).reasons, [failed]);
-    review_probe(&mut report, "Bo Li", Decision::Fail);
+    review_probe(&mut report, "Bo Li", Verdict::Fail);
     assert_eq!(judge(&report, conditions()).flags, []);
-    review_probe(&mut report, "bo  li", Decision::Pass);
+    review_probe(&mut report, "bo  li", Verdict::Pass);
     let flags = vec![Flag::ReplacedFail { scenario: id("probe"), by: "Bo Li".into() }];
     assert_eq!(judge(&report, conditions()), GateResult { reasons: Vec::new(), flags });
     let current: Vec<_> = report.current_reviews().skip(4).map(|it| it.review.by.as_str()).collect();
@@ -121,7 +121,7 @@ fn a_scenario_beyond_the_five_blocks_only_if_it_did_not_pass() {
 #[test]
 fn what_a_releaser_should_know_is_flagged_and_does_not_block() {
     let mut report = live_report();
-    review_probe(&mut report, "Bo", Decision::Fail);
+    review_probe(&mut report, "Bo", Verdict::Fail);
     report.reviews[5].stale = true;
     report.results.scenarios[1].verdict = ScenarioVerdict::Fail;
     report.results.scenarios[2].verdict = ScenarioVerdict::Inconclusive;
