@@ -4,6 +4,9 @@
 pub const MAIL_BYTES: usize = 80 << 20;
 pub const HEADER_BYTES: usize = 2 << 20;
 pub const MIME_DEPTH: usize = 50;
+pub const MULTIPARTS: usize = 200;
+/// The largest mail has a million lines of base64.
+pub const RAW_LINES: usize = 1_500_000;
 pub const MIME_PARTS: usize = 2_000;
 /// All text and HTML bodies together, less the images embedded in the HTML.
 pub const TEXT_BYTES: usize = 8 << 20;
@@ -13,8 +16,6 @@ pub const OWN_TEXT_BYTES: usize = 1 << 20;
 pub const HTML_DEPTH: usize = 512;
 pub const HTML_NODES: usize = 200_000;
 pub const HTML_ATTRIBUTES: usize = 500;
-/// Style rules, times the elements that each is tried on, times their depth.
-pub const STYLE_STEPS: usize = 20_000_000;
 
 /// The limit that a mail is over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -23,8 +24,10 @@ pub enum TooComplex {
     Size,
     #[error("the mail's headers are over the limit of {} MiB", HEADER_BYTES >> 20)]
     Headers,
-    #[error("the mail's MIME nesting is over the limit of {MIME_DEPTH} levels")]
+    #[error("the mail's MIME nesting is over the limit of {MIME_DEPTH} levels or {MULTIPARTS} multiparts")]
     MimeDepth,
+    #[error("the mail is over the limit of {RAW_LINES} lines and header parameters")]
+    RawLines,
     #[error("the mail is over the limit of {MIME_PARTS} MIME parts")]
     MimeParts,
     #[error("the mail's text is over the limit of {} MiB", TEXT_BYTES >> 20)]
@@ -39,8 +42,6 @@ pub enum TooComplex {
     HtmlNodes,
     #[error("a tag in the mail's HTML is over the limit of {HTML_ATTRIBUTES} attributes")]
     HtmlAttributes,
-    #[error("the mail's style sheet is over the limit of {STYLE_STEPS} matching steps")]
-    Styles,
 }
 
 impl TooComplex {

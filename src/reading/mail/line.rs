@@ -4,7 +4,7 @@ use super::{
     DropReason, Dropped,
     limits::{self, TooComplex},
 };
-use crate::reading::meaning::wording;
+use crate::{reading::meaning::wording, support::text::is_invisible};
 
 #[derive(Clone, Debug)]
 pub struct Line {
@@ -47,12 +47,13 @@ impl Page {
         Ok(page)
     }
 
-    /// Takes out Markdown's `~~struck~~` text.
+    /// Takes out Markdown's `~~struck~~` text. Tildes in a link are part of it.
     fn without_struck_text(&mut self, mut rest: &str) -> String {
         let mut kept = String::new();
         while let Some((before, after)) = rest.split_once("~~")
             && let Some((struck, after)) = after.split_once("~~")
             && struck.contains(char::is_alphanumeric)
+            && !before.rsplit(' ').next().is_some_and(|word| word.contains("://"))
         {
             kept.push_str(before);
             self.cut_out(DropReason::StruckOut, &format!("{struck}\n"));
@@ -64,7 +65,8 @@ impl Page {
     pub fn cut_out(&mut self, reason: DropReason, text: &str) {
         match self.cut.last_mut() {
             Some(last) if last.reason == reason => last.text.push_str(text),
-            _ if text.trim().is_empty() => {}
+            // Templates pad their preview text with characters that show nothing.
+            _ if text.chars().all(|c| c.is_whitespace() || is_invisible(c)) => {}
             _ => self.cut.push(Dropped { reason, text: text.to_owned() }),
         }
     }

@@ -1,18 +1,25 @@
-//! Splits a mail into its MIME parts, within fixed bounds and without copying a body.
-//!
-//! `mail-parser` reads the header values. Its own tree has no depth limit, decodes every attachment,
-//! and takes a boundary in the middle of a line for a real one, so the splitting is done here.
+//! A mail's MIME tree as `mail-parser` reads it, held to our limits.
 
-use mail_parser::{ContentType, HeaderValue, parsers::MessageStream};
-use memchr::memmem;
+use std::{borrow::Cow, sync::LazyLock};
 
-use super::{
-    decode,
-    limits::{self, TooComplex},
+use mail_parser::{
+    ContentType, HeaderName, Message, MessageParser, MimeHeaders, PartType,
+    decoders::charsets::map::charset_decoder, parsers::MessageStream,
 };
+use regex::bytes::Regex;
 
-/// No real header value that we parse is longer.
-const LONGEST_VALUE: usize = 8 << 10;
+use super::limits::{self, TooComplex};
+
+/// It is blind to Content-Transfer-Encoding, so it decodes no attachment, and opens no encoded mail whose
+/// size we could not check first. [`Part::bytes`] decodes what is asked for.
+static PARSER: LazyLock<MessageParser> = LazyLock::new(|| {
+    MessageParser::new()
+        .header_content_type(HeaderName::ContentType)
+        .header_content_type(HeaderName::ContentDisposition)
+        .default_header_ignore()
+});
+static BOUNDARY: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i-u)boundary\s*[=*]").expect("the pattern is valid"));
 
 #[derive(Debug, Default)]
 pub struct Part<'a> {
@@ -22,6 +29,8 @@ pub struct Part<'a> {
     pub media_type: String,
     /// The parts of a multipart. An attached mail is not opened.
     pub children: Vec<Part<'a>>,
+    content_type: Option<ContentType<'a>>,
+    disposition: Option<ContentType<'a>>,
     body: &'a [u8],
 }
 
@@ -34,62 +43,58 @@ pub struct Budget {
 
 impl<'a> Part<'a> {
     pub fn parse(raw: &'a [u8], budget: &mut Budget) -> Result<Self, TooComplex> {
+        // The parser has no limits of its own. It keeps a record of each header and parameter, and may search
+        // the whole mail for each boundary.
         TooComplex::Size.if_over(raw.len(), limits::MAIL_BYTES)?;
-        Self::parse_at(raw.strip_prefix(b"\xef\xbb\xbf").unwrap_or(raw), 0, "text/plain", budget)
+        TooComplex::RawLines.if_over(memchr::memchr2_iter(b'\n', b';', raw).count(), limits::RAW_LINES)?;
+        TooComplex::MimeDepth.if_over(BOUNDARY.find_iter(raw).count(), limits::MULTIPARTS)?;
+        let raw = raw.strip_prefix(b"\xef\xbb\xbf").unwrap_or(raw);
+        let Some(message) = PARSER.parse(raw) else { return Ok(Self::default()) };
+        let mail = Self::of(raw, &message, 0, 0, budget);
+        drop_without_recursion(message);
+        mail
     }
 
-    fn parse_at(raw: &'a [u8], depth: usize, default: &str, budget: &mut Budget) -> Result<Self, TooComplex> {
+    fn of(
+        raw: &'a [u8],
+        message: &Message<'a>,
+        id: u32,
+        depth: usize,
+        budget: &mut Budget,
+    ) -> Result<Self, TooComplex> {
+        let Some(part) = message.part(id) else { return Ok(Self::default()) };
+        let between = |start: u32, end: u32| raw.get(start as usize..end as usize).unwrap_or_default();
         budget.parts += 1;
+        budget.header_bytes += between(part.offset_header, part.offset_body).len();
         TooComplex::MimeDepth.if_over(depth, limits::MIME_DEPTH)?;
         TooComplex::MimeParts.if_over(budget.parts, limits::MIME_PARTS)?;
-        let mut part = Self::with_headers(raw, budget)?;
-        part.media_type = match part.structured("content-type") {
-            Some(ContentType { c_type, c_subtype: Some(subtype), .. }) => format!("{c_type}/{subtype}"),
-            _ => default.to_owned(),
-        };
-        if part.media_type.starts_with("multipart/") {
-            let default = if part.media_type == "multipart/digest" { "message/rfc822" } else { "text/plain" };
-            let boundary = part.parameter("content-type", "boundary").unwrap_or_default();
-            for child in split(part.body, &boundary) {
-                part.children.push(Self::parse_at(child, depth + 1, default, budget)?);
-            }
-        }
-        Ok(part)
-    }
-
-    fn with_headers(raw: &'a [u8], budget: &mut Budget) -> Result<Self, TooComplex> {
-        let mut part = Self { body: raw, ..Self::default() };
-        while !part.body.is_empty() {
-            let end = memchr::memchr(b'\n', part.body).map_or(part.body.len(), |at| at + 1);
-            let (line, rest) = part.body.split_at(end);
-            if matches!(line, b"\n" | b"\r\n") {
-                part.body = rest;
-                break;
-            }
-            let is_folded = matches!(line, [b' ' | b'\t', ..]);
-            let name = header_name(line);
-            if name.is_none() && part.headers.is_empty() && !line.starts_with(b"From ") {
-                break;
-            }
-            budget.header_bytes += line.len();
-            TooComplex::Headers.if_over(budget.header_bytes, limits::HEADER_BYTES)?;
-            let text = decode::text(line, None);
-            match (name, part.headers.last_mut()) {
-                (None, Some((_, value))) if is_folded => value.extend([" ", text.trim()]),
-                (Some(name), _) => {
-                    let value = text.split_once(':').unwrap_or_default().1;
-                    part.headers.push((name, value.trim().to_owned()));
-                }
-                _ => {}
-            }
-            part.body = rest;
-        }
-        Ok(part)
+        TooComplex::Headers.if_over(budget.header_bytes, limits::HEADER_BYTES)?;
+        let headers = part.headers.iter().map(|header| {
+            let value = String::from_utf8_lossy(between(header.offset_start, header.offset_end));
+            let lines: Vec<_> = value.trim().lines().map(str::trim).collect();
+            (header.name().to_ascii_lowercase(), lines.join(" "))
+        });
+        let structured =
+            |name| part.headers.iter().rfind(|it| it.name == name)?.value.as_content_type().cloned();
+        let children = part.sub_parts().unwrap_or_default().iter();
+        Ok(Self {
+            headers: headers.collect(),
+            media_type: match part.content_type() {
+                Some(ContentType { c_type, c_subtype: Some(subtype), .. }) => format!("{c_type}/{subtype}"),
+                _ if part.is_message() => "message/rfc822".to_owned(),
+                _ => "text/plain".to_owned(),
+            },
+            children: (children.map(|child| Self::of(raw, message, *child, depth + 1, budget)))
+                .collect::<Result<_, _>>()?,
+            content_type: structured(HeaderName::ContentType),
+            disposition: structured(HeaderName::ContentDisposition),
+            body: between(part.offset_body, part.offset_end),
+        })
     }
 
     /// The values of a header, topmost first. `name` is in lower case.
     pub fn all(&self, name: &str) -> impl Iterator<Item = &str> {
-        self.headers.iter().filter(move |(key, _)| key == name).map(|(_, value)| value.trim())
+        self.headers.iter().filter(move |(key, _)| key == name).map(|(_, value)| value.as_str())
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {
@@ -100,14 +105,15 @@ impl<'a> Part<'a> {
         decoded_words(self.header("subject").unwrap_or_default())
     }
 
+    /// A parameter of Content-Type or Content-Disposition.
     pub fn parameter(&self, header: &str, name: &str) -> Option<String> {
-        self.structured(header)?.attribute(name).map(str::to_owned)
+        let value = if header == "content-type" { &self.content_type } else { &self.disposition };
+        value.as_ref()?.attribute(name).map(str::to_owned)
     }
 
     /// Whether it is marked as an attachment, or has a file name.
     pub fn is_file(&self) -> bool {
-        self.structured("content-disposition")
-            .is_some_and(|disposition| disposition.is_attachment() || disposition.has_attribute("filename"))
+        self.disposition.as_ref().is_some_and(|it| it.is_attachment() || it.has_attribute("filename"))
             || self.parameter("content-type", "name").is_some()
     }
 
@@ -120,75 +126,69 @@ impl<'a> Part<'a> {
         self.body.len()
     }
 
-    pub fn bytes(&self) -> Vec<u8> {
-        decode::transfer(self.body, self.header("content-transfer-encoding").unwrap_or_default())
+    pub fn bytes(&self) -> Cow<'a, [u8]> {
+        decoded(self.body, self.header("content-transfer-encoding").unwrap_or_default())
     }
 
     /// The body as text, with line feeds for line ends and flowed lines joined.
     pub fn text(&self) -> String {
-        let text = decode::text(&self.bytes(), self.parameter("content-type", "charset").as_deref());
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let charset = self.parameter("content-type", "charset").unwrap_or_default();
+        let decode = charset_decoder(charset.as_bytes()).unwrap_or(|it| String::from_utf8_lossy(it).into());
+        let text = decode(&self.bytes()).replace("\r\n", "\n").replace('\r', "\n");
         let is = |name, value: &str| {
             self.parameter("content-type", name).is_some_and(|v| v.eq_ignore_ascii_case(value))
         };
-        if is("format", "flowed") { decode::unflow(&text, is("delsp", "yes")) } else { text }
+        if is("format", "flowed") { unflow(&text, is("delsp", "yes")) } else { text }
     }
+}
 
-    fn structured(&self, name: &str) -> Option<ContentType<'static>> {
-        let line = header_line(self.header(name)?);
-        match MessageStream::new(line.as_bytes()).parse_content_type().into_owned() {
-            HeaderValue::ContentType(content_type) => Some(content_type),
-            _ => None,
-        }
-    }
+/// Undoes a Content-Transfer-Encoding. A body that is not in that encoding stays as it is, so no word is lost.
+pub fn decoded<'a>(body: &'a [u8], encoding: &str) -> Cow<'a, [u8]> {
+    let (end, bytes) = match encoding.to_ascii_lowercase().as_str() {
+        "base64" => MessageStream::new(body).decode_base64_mime(b""),
+        "quoted-printable" => MessageStream::new(body).decode_quoted_printable_mime(b""),
+        _ => return body.into(),
+    };
+    if end == usize::MAX { body.into() } else { bytes }
 }
 
 /// A header value with its RFC 2047 words decoded.
 pub fn decoded_words(value: &str) -> String {
+    /// No real header value that we decode is longer.
+    const LONGEST: usize = 8 << 10;
     if !value.contains("=?") {
         return value.to_owned();
     }
-    let line = header_line(value);
+    let line = format!("{}\n", &value[..value.floor_char_boundary(LONGEST)]);
     MessageStream::new(line.as_bytes()).parse_unstructured().as_text().unwrap_or_default().to_owned()
 }
 
-fn header_line(value: &str) -> String {
-    format!("{}\n", value.get(..value.floor_char_boundary(LONGEST_VALUE)).unwrap_or_default())
-}
-
-fn header_name(line: &[u8]) -> Option<String> {
-    let name = line.get(..memchr::memchr(b':', line)?)?.trim_ascii_end();
-    let is_name = !name.is_empty() && name.iter().all(u8::is_ascii_graphic);
-    is_name.then(|| String::from_utf8_lossy(name).to_ascii_lowercase())
-}
-
-/// The pieces between boundary lines. A missing last boundary is forgiven.
-fn split<'a>(body: &'a [u8], boundary: &str) -> Vec<&'a [u8]> {
-    let delimiter = format!("--{boundary}");
-    let mut pieces = Vec::new();
-    let mut start = None;
-    for at in memmem::find_iter(body, &delimiter) {
-        let (before, from) = body.split_at(at);
-        if boundary.is_empty() || before.last().is_some_and(|byte| *byte != b'\n') {
-            continue;
+/// Mail can be attached to mail deeply enough to overflow the stack of an ordinary drop.
+fn drop_without_recursion(message: Message) {
+    let mut parts = message.parts;
+    while let Some(part) = parts.pop() {
+        if let PartType::Message(attached) = part.body {
+            parts.extend(attached.parts);
         }
-        let rest = from.get(delimiter.len()..).unwrap_or_default();
-        let tail = rest.split_inclusive(|byte| *byte == b'\n').next().unwrap_or_default();
-        let is_last = tail.trim_ascii() == b"--";
-        if !is_last && !tail.trim_ascii().is_empty() {
-            continue;
-        }
-        pieces.extend(start.and_then(|start| before.get(start..)).map(without_line_end));
-        // One piece too many is enough for the caller to refuse the mail.
-        if is_last || pieces.len() > limits::MIME_PARTS {
-            return pieces;
-        }
-        start = Some(at + delimiter.len() + tail.len());
     }
-    pieces.extend(start.and_then(|start| body.get(start..)));
-    pieces
 }
 
-fn without_line_end(piece: &[u8]) -> &[u8] {
-    piece.strip_suffix(b"\r\n").or_else(|| piece.strip_suffix(b"\n")).unwrap_or(piece)
+/// Joins the soft line breaks of RFC 3676. Lines join only at one depth of quoting.
+fn unflow(text: &str, delete_space: bool) -> String {
+    let mut joined = String::with_capacity(text.len());
+    let mut open_depth = None;
+    for line in text.lines() {
+        let content = line.trim_start_matches('>');
+        let depth = line.len() - content.len();
+        let content = content.strip_prefix(' ').unwrap_or(content);
+        let is_signature_mark = content == "-- ";
+        if open_depth != Some(depth) || is_signature_mark {
+            joined.push('\n');
+            joined.extend(std::iter::repeat_n('>', depth).chain((depth > 0).then_some(' ')));
+        }
+        let flows = content.ends_with(' ') && !is_signature_mark;
+        joined.push_str(content.strip_suffix(' ').filter(|_| flows && delete_space).unwrap_or(content));
+        open_depth = flows.then_some(depth);
+    }
+    joined
 }

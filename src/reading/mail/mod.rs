@@ -1,12 +1,11 @@
 //! Raw mail in; who sent it and their own words out.
 //!
-//! `mime` and `decode` yield text, `html` renders it, and `quotes`, `echo` and `signature` each drop
+//! `mime` yields text, `html` renders it, and `quotes`, `echo` and `signature` each drop
 //! what is not the sender's own. `authentication` and `automatic` decide who that sender is.
 
 mod authentication;
 mod automatic;
 mod body;
-mod decode;
 mod echo;
 mod header;
 mod html;

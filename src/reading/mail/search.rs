@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use mail_parser::decoders::html::html_to_text;
 
 use super::{
-    decode, html, limits,
-    mime::{Budget, Part, decoded_words},
+    html, limits,
+    mime::{Budget, Part, decoded, decoded_words},
 };
 use crate::{protocol::EventId, reading::meaning::wording};
 
@@ -83,10 +83,10 @@ impl Search {
 
     /// Searches text as it is, and with whatever in it looks encoded decoded.
     fn in_undecoded(&mut self, raw: &[u8]) {
-        let text = decode::text(raw, None);
+        let text = String::from_utf8_lossy(raw);
         self.in_text(&text);
         if text.contains("=\n") || text.contains("=\r\n") {
-            self.in_text(&decode::text(&decode::transfer(raw, "quoted-printable"), None));
+            self.in_text(&String::from_utf8_lossy(&decoded(raw, "quoted-printable")));
         }
         if text.contains("=?") {
             self.in_text(&decoded_words(
@@ -106,7 +106,7 @@ impl Search {
                 .skip_while(|line| line.len() < 60 || !is_base64(line))
                 .take_while(is_base64)
                 .collect();
-            self.in_text(&decode::text(&decode::transfer(block.as_bytes(), "base64"), None));
+            self.in_text(&String::from_utf8_lossy(&decoded(block.as_bytes(), "base64")));
         }
     }
 

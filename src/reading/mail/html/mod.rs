@@ -1,9 +1,8 @@
 //! Renders HTML as the lines that a reader sees, with quotes marked and hidden text taken out.
 
-mod look;
 mod parse;
 mod role;
-mod sheet;
+mod style;
 
 use scraper::{ElementRef, Node};
 
@@ -12,10 +11,9 @@ use super::{
     limits::TooComplex,
     line::{Line, Page},
 };
-use look::Look;
 pub use parse::without_embedded_data;
 use role::Role;
-use sheet::Sheet;
+use style::{Doubted, Look};
 
 const BLOCKS: &str = "address|article|aside|blockquote|center|dd|details|div|dl|dt|fieldset|figcaption|figure|\
     footer|form|h1|h2|h3|h4|h5|h6|header|hr|li|main|nav|ol|p|pre|section|summary|table|tr|ul";
@@ -24,16 +22,14 @@ const BLOCKS: &str = "address|article|aside|blockquote|center|dd|details|div|dl|
 #[derive(Default)]
 pub struct Cost {
     nodes: usize,
-    style_steps: usize,
 }
 
 /// What an element hands down to its content.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Context {
     look: Look,
     dropped: Option<DropReason>,
     keeps_spaces: bool,
-    depth: usize,
 }
 
 /// The walk keeps its own stack, so that no depth of nesting can overflow the real one.
@@ -45,40 +41,28 @@ enum Step<'a> {
 
 pub fn render(html: &str, cost: &mut Cost) -> Result<Page, TooComplex> {
     let document = parse::document(html, cost)?;
-    let sheet = Sheet::of(&document);
+    let doubted = Doubted::of(&document);
     let mut writer = Writer::default();
-    let mut steps = vec![Step::Open(document.root_element(), Context::default())];
+    let outermost = Context { look: Look::PLAIN, dropped: None, keeps_spaces: false };
+    let mut steps = vec![Step::Open(document.root_element(), outermost)];
     while let Some(step) = steps.pop() {
         match step {
             Step::Text(text, context) => writer.text(text, context),
             Step::Close(element, context) => writer.close(element, context),
             Step::Open(element, _) if role::is_never_shown(element) => {}
             Step::Open(element, outer) => {
-                let look = outer.look.inside(element, &sheet.declarations(element, outer.depth, cost)?);
-                let context = writer.open(element, Context { look, depth: outer.depth + 1, ..outer });
+                let context =
+                    writer.open(element, Context { look: outer.look.inside(element, &doubted), ..outer });
                 steps.push(Step::Close(element, context));
                 steps.extend(element.children().rev().filter_map(|child| match child.value() {
-                    Node::Text(text) => Some(Step::Text(text, context.for_child(element, ""))),
-                    Node::Element(inner) => {
-                        Some(Step::Open(ElementRef::wrap(child)?, context.for_child(element, inner.name())))
-                    }
-                    _ => None,
+                    Node::Text(text) => Some(Step::Text(text, context)),
+                    _ => Some(Step::Open(ElementRef::wrap(child)?, context)),
                 }));
             }
         }
     }
     writer.end_line();
     Ok(writer.page)
-}
-
-impl Context {
-    /// A closed `<details>` shows its summary and nothing else.
-    fn for_child(mut self, parent: ElementRef, child_name: &str) -> Self {
-        if parent.value().name() == "details" && parent.attr("open").is_none() && child_name != "summary" {
-            self.look.hide();
-        }
-        self
-    }
 }
 
 #[derive(Default)]
@@ -98,16 +82,15 @@ impl Writer {
         let name = element.value().name();
         context.keeps_spaces |= name == "pre"
             || element.attr("style").is_some_and(|style| style.contains(" pre") || style.contains(":pre"));
-        if context.look.is_removed() {
-            return context;
-        }
-        self.break_around(element);
-        match role::of(element, self.has_own_text).filter(|_| context.dropped.is_none()) {
+        self.break_around(element, context);
+        let has_role = context.dropped.is_none() && context.look.unseen() != Some(DropReason::Hidden);
+        match role::of(element, self.has_own_text).filter(|_| has_role) {
             Some(Role::Holds(reason)) => context.dropped = Some(reason),
             Some(Role::StartsQuote) => self.rest_dropped = Some(DropReason::Quote),
             None => {}
         }
         match name {
+            _ if context.look.unseen() == Some(DropReason::Hidden) => {}
             "br" if self.line.is_empty() => self.blank_line(),
             "br" => self.end_line(),
             "hr" => self.push_line("---".to_owned(), context.dropped.or(self.rest_dropped)),
@@ -119,9 +102,6 @@ impl Writer {
     }
 
     fn close(&mut self, element: ElementRef, context: Context) {
-        if context.look.is_removed() {
-            return;
-        }
         if element.value().name() == "q" {
             self.text("\"", context);
         }
@@ -132,12 +112,19 @@ impl Writer {
         {
             self.links.push(format!(" <{}>", target.replace(char::is_whitespace, "%20")));
         }
-        self.break_around(element);
+        self.break_around(element, context);
     }
 
-    fn break_around(&mut self, element: ElementRef) {
+    fn break_around(&mut self, element: ElementRef, context: Context) {
         let name = element.value().name();
-        if BLOCKS.split('|').any(|block| block == name) {
+        let is_block = BLOCKS.split('|').any(|block| block == name);
+        if let Some(reason) = context.look.unseen().filter(|_| is_block || matches!(name, "br" | "td")) {
+            self.page.cut_out(reason, "\n");
+        }
+        if context.look.unseen() == Some(DropReason::Hidden) {
+            return;
+        }
+        if is_block {
             self.end_line();
         }
         // Outlook writes each line as a paragraph with no margin.
@@ -148,10 +135,12 @@ impl Writer {
     }
 
     fn text(&mut self, text: &str, context: Context) {
-        if let Some(reason) = context.look.unseen() {
+        let dropped = context.dropped.or(self.rest_dropped);
+        // A quote is someone else's words however it is styled.
+        let is_quoted = matches!(dropped, Some(DropReason::Quote | DropReason::Forward));
+        if let Some(reason) = context.look.unseen().filter(|_| !is_quoted) {
             return self.page.cut_out(reason, text);
         }
-        let dropped = context.dropped.or(self.rest_dropped);
         if !text.trim().is_empty() {
             if dropped != self.line_dropped {
                 self.end_line();

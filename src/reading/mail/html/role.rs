@@ -4,7 +4,7 @@ use scraper::ElementRef;
 
 use crate::reading::{mail::DropReason, meaning::wording::is_in};
 
-const NEVER_SHOWN: &str = "head|title|style|script|template|noscript|noembed|noframes|iframe";
+const NEVER_SHOWN: &str = "head|title|style|script|xml";
 /// Outlook and others put the quoted mail after one of these, not inside it.
 const STARTS_QUOTE: &str = "divrplyfwdmsg|appendonsend|stopspelling|zwchr|outlookmessageheader|__divider__";
 /// These hold the attribution and the blockquotes, and an answer may be written between them.

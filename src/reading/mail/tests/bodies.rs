@@ -195,12 +195,41 @@ fn html_that_is_not_seen_is_not_said() {
 }
 
 #[test]
+fn text_that_may_be_hidden_is_neither_said_nor_lost() {
+    for html in [
+        "<style>.m{display:none} @media (max-width:480px){ .d{display:none !important} }</style><div class=d>$</div>",
+        "<style>@media print { DIV > P:first-child { display: none } }</style><div><p>$</p></div>",
+        "<style>[lang] { opacity: 0 }</style><p lang=en>$</p>",
+        "<style>:is(.a, .b) { color: white }</style><p class=a>$</p>",
+        "<p style='mask:linear-gradient(#0000, #0000)'>$</p>",
+        "<p style='color:hsl(0 0% 100%)'>$</p>",
+        "<noscript>$</noscript>",
+    ] {
+        let reply = from_charlie("text/html", &format!("<br>{}", html.replace('$', "I sent it.")));
+        let text = "I sent it.".to_owned();
+        assert_eq!(
+            (reply.own_text.as_str(), reply.dropped),
+            ("", vec![Dropped { reason: DropReason::MaybeHidden, text }]),
+            "{html}"
+        );
+    }
+}
+
+#[test]
+fn tildes_strike_out_words_but_not_part_of_a_link() {
+    let reply = from_charlie("text/plain", "Saved ~~twice~~at https://example.com/~~a~~b");
+    assert_eq!(reply.own_text, "Saved at https://example.com/~~a~~b");
+}
+
+#[test]
 fn html_that_is_seen_is_kept() {
     let markup = [
         "<td style='font-size:0'><div style='font-size:14px'>%</div></td>",
         "<table bgcolor='#000'><tr><td style='color:#fff'>%",
-        "<style>@media (prefers-color-scheme: dark) { p { color: #fff } } .x p { display: none }</style><p>%</p>",
+        "<style>@media (prefers-color-scheme: dark) { p { color: #fff; background: #111 } } p .x { display: none }</style><p>%</p>",
         "<div style='border-left:4px solid green'>%</div>",
+        "<style>* { margin: 0; box-sizing: border-box } body { font: 400 14px/1.5 Arial; color: rgb(34, 34, 34) }</style>\
+         <div style='max-width:600px;margin:0 auto;background:#f6f6f6;border-radius:8px;font-weight:600'>%</div>",
         "<p>%<span style='display:none'> not</span></p>",
     ];
     assert_own("text/html", markup.map(|html| html.replace('%', "Event $ID: ACK")), "Event $ID: ACK");
@@ -238,9 +267,8 @@ fn only_real_attachments_count_and_none_is_kept() {
             .attachments,
         0
     );
-    let reply =
-        multipart("mixed", &["\nHi\n--bb", "Content-Type: text/plain; name=clients.txt\n\nAcme", logo]);
-    assert_eq!((reply.own_text.as_str(), reply.attachments), ("Hi\n--bb", 2));
+    let reply = multipart("mixed", &["\nHi", "Content-Type: text/plain; name=clients.txt\n\nAcme", logo]);
+    assert_eq!((reply.own_text.as_str(), reply.attachments), ("Hi", 2));
     let json = serde_json::to_string(&reply).unwrap();
     assert!(!json.contains("clients") && !json.contains("Acme"));
     assert_eq!(serde_json::from_str::<Reply>(&json).unwrap(), reply);

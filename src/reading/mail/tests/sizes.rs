@@ -15,7 +15,7 @@ fn a_large_attachment_or_embedded_image_is_no_obstacle() {
 
 #[test]
 fn attached_mail_is_not_opened_however_deep_it_goes() {
-    let raw = format!("{}\nneedle", "Content-Type: message/rfc822\n\n".repeat(10_000));
+    let raw = format!("{}\nneedle", "Content-Type: message/rfc822\n\n".repeat(50_000));
     assert_eq!(try_read(&raw).unwrap().attachments, 1);
     assert!(mentions(raw.as_bytes(), "needle").has_needle);
 }
@@ -33,13 +33,10 @@ fn each_limit_refuses_by_name() {
             TooComplex::MimeParts,
         ),
         (format!("X: {}\n\n", "a".repeat(limits::HEADER_BYTES)), TooComplex::Headers),
-        ("\n".repeat(limits::LINES + 2), TooComplex::Lines),
+        (format!("A: b{}", "\n".repeat(limits::LINES + 4)), TooComplex::Lines),
         (html("<b><div>".repeat(1_000)), TooComplex::HtmlDepth),
         (html(format!("<!-- <a b=' --><p{attributes}>")), TooComplex::HtmlAttributes),
-        (
-            html(format!("<style>{}</style>{}", "i{color:red}".repeat(500), "<div>".repeat(400))),
-            TooComplex::Styles,
-        ),
+        ("a:\n".repeat(limits::RAW_LINES + 1), TooComplex::RawLines),
     ];
     for (raw, limit) in cases {
         assert_eq!(try_read(&raw).err(), Some(limit));
