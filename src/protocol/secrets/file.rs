@@ -11,10 +11,8 @@ pub fn check_file(field: &str, name: &str, bytes: &[u8]) -> Result<(), Refusal> 
     check(&format!("the name of {field}"), name)?;
     let content = match text::decode(bytes) {
         Ok(content) => content,
-        // A log with a damaged character, or with a stray NUL, is still text.
-        Err(_) if !bytes.contains(&0) || str::from_utf8(bytes).is_ok() => {
-            String::from_utf8_lossy(bytes).into()
-        }
+        // A log with a stray NUL is still text, and so is UTF-16 that lacks its mark.
+        Err(_) if let Ok(content) = str::from_utf8(bytes) => content.replace('\0', ""),
         Err(_) => return Ok(()),
     };
     if is_oauth_file(&content) {

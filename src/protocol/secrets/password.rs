@@ -1,6 +1,9 @@
 //! Stated passwords. The word is common, so what matters is whether a value follows it.
 
-use super::fold::{Pattern, after, before, is_stand_in};
+use super::{
+    fold::{Pattern, after, before, is_stand_in},
+    token::looks_random,
+};
 
 static LABEL: Pattern = Pattern::new(
     r"pass(?:word|wd|phrase|code|wort) | pass\ phrase | (?:\b|_)pwd? | _pass\b | kennwort | mot\ de\ passe | contrasena
@@ -20,12 +23,27 @@ static LINK: Pattern = Pattern::new(
           | \ -+>?\ | \  )"#,
 );
 
-/// A password beside its user's name: in a URL, after `curl -u`, or as "login: admin / …".
+/// A password beside its user's name: in a URL, after `-u`, or as "login: admin / …".
 static WITH_USER: Pattern = Pattern::new(
     r"://[\w.%+-]*: (?<certain>[[:graph:]--[/@?]]+) @[\w\[]
-      | (?: \ (?:-u|--user)\ [\w.@-]+: | \bmysql\w*\ [[:print:]]{0,60}?\ (?-i:-p)
-        | \b(?:login|credentials|creds)(?::|\ is|\ are)\ [\w.@-]+\ ?[/:]\ ? )
+      | (?: \ (?:-u|--user)\ [\w.@-]+(?::|\ -p\ ) | \b(?:login|credentials|creds)(?::|\ is|\ are)\ [\w.@-]+\ ?[/:]\ ? )
         (?<likely>[[:graph:]--/]+)(?:\s|$)",
+);
+
+/// An option that takes `user:password`. A key may stand in either half, with the other empty.
+static USER_OPTION: Pattern = Pattern::new(
+    r#"\b(?:curl|https?|xh)(?:\.exe)?\ (?: (?:[[:print:]]|\\\r?\n)*? \s )??
+       (?: (?-i:-[a-zA-Z]{0,4}[uU]|-a) | --(?:proxy-)?user | --auth ) [\ =]* ["']?
+       (?<user>[[:graph:]--[:"'/]]*) : (?<value>[[:graph:]--["']]*)"#,
+);
+
+/// A one-letter option that takes a password, in a command that is known for it.
+static PASSWORD_OPTION: Pattern = Pattern::new(
+    r#"(?-i) (?: \bsshpass\ +-p\ * | \b(?:mysql|mariadb)\w*\ (?:[[:print:]]*?\ )??-p
+               | \bredis-cli\ (?:[[:print:]]*?\ )??-a\ + | \b(?:un)?zip\ (?:[[:print:]]*?\ )??-P\ +
+               | \bldap\w+\ (?:[[:print:]]*?\ )??-w\ + | \ -pass(?:in|out)?\ pass: | \ -U\ ["']?[\w.\\-]+%
+               | \b(?:login|mongo\w*|sqlcmd)\ (?:[[:print:]]*?\ )??-[pP]\ + )
+       ["']? (?<value>[[:graph:]--["']]+)"#,
 );
 
 static VALUE_FIRST: Pattern = Pattern::new(
@@ -75,11 +93,22 @@ enum Separator {
 }
 
 pub fn has_password(folded: &str) -> bool {
+    let is_given =
+        |value: &str| !is_stand_in(value) && !matches!(value.to_lowercase().as_str(), "password" | "pass");
+    let is_port = |value: &str| value.split(':').all(|part| part.parse::<u16>().is_ok());
+    let in_a_command = USER_OPTION.captures_iter(folded).any(|found| {
+        let user = &found["user"];
+        is_given(&found["value"]) || is_given(user) && !user.contains('@') && looks_random(user)
+    }) || PASSWORD_OPTION.captures_iter(folded).any(|found| {
+        let value = &found["value"];
+        is_given(value) && !is_port(value) && !value.starts_with('-') && !ORDINARY.is_match(value)
+    });
     let beside_a_user = WITH_USER.captures_iter(folded).any(|found| match found.name("certain") {
-        Some(value) => !is_stand_in(value.as_str()) && !matches!(value.as_str(), "password" | "pass"),
+        Some(value) => is_given(value.as_str()),
         None => states_value(Separator::Loose, &found["likely"]),
     });
-    beside_a_user
+    in_a_command
+        || beside_a_user
         || VALUE_FIRST
             .captures_iter(folded)
             .any(|found| found.name("thing").is_none() && states_value(Separator::Loose, &found["value"]))

@@ -127,6 +127,73 @@ fn passwords() {
 }
 
 #[test]
+fn secrets_are_known_by_their_shape_whatever_their_characters() {
+    let shapes = [
+        (Secret::Token, "deploy with sntrys_{b64}_{b43}"),
+        (Secret::Token, "sntryu_{h64}"),
+        (Secret::Token, "SETTING=acme_live_{b32}"),
+        (Secret::Token, "(zq-{u64})"),
+        (Secret::Token, "ABCD-{h24}-{h34}"),
+        (Secret::Token, "dp.pt.{b43}."),
+        (Secret::Token, "https://a.webhook.example.com/webhookb2/{h8}-{h4}@{h8}/IncomingWebhook/{h32}/{h8}"),
+        (Secret::Token, "https://chat.example.com/hooks/{b26}"),
+        (Secret::Token, "https://hook.eu1.example.com/{h32}"),
+        (Secret::Token, "https://hooks.example.com/hooks/catch/1234567/{b7}/"),
+        (Secret::Token, "https://example.com/api/webhooks/123456789/{u64}"),
+        (Secret::Password, "curl -u 'ada:{b10}' https://example.com"),
+        (Secret::Password, "curl -s https://example.com \\\n  --user=\"ada@example.com:{b10}\""),
+        (Secret::Password, "curl -su :{b20} https://example.com"),
+        (Secret::Password, "curl -u {b24}: https://example.com"),
+        (Secret::Password, "curl -X POST -u \"{h32}:\" https://example.com"),
+        (Secret::Password, "sshpass -p {b10} ssh ada@example.com"),
+        (Secret::Password, "sshpass -p'{b10}' scp a b"),
+        (Secret::Password, "docker login -u ada -p {b12}"),
+        (Secret::Password, "redis-cli -h db -a {b12}"),
+    ];
+    let field = regex::Regex::new(r"\{([bhu])(\d+)\}").unwrap();
+    let mut random = fastrand::Rng::with_seed(1);
+    for (secret, shape) in shapes.iter().cycle().take(shapes.len() * 50) {
+        let text = field.replace_all(shape, |found: &regex::Captures| {
+            let mut draw = || match &found[1] {
+                "h" => random.digit(16),
+                "u" if random.u8(..32) == 0 => '-',
+                _ => random.alphanumeric(),
+            };
+            (0..found[2].parse().unwrap()).map(|_: usize| draw()).collect::<String>()
+        });
+        assert_eq!(find(&text), Some(*secret), "{text}");
+    }
+}
+
+#[test]
+fn commands_links_and_ids_that_grant_nothing_are_no_secret() {
+    assert_all(
+        None,
+        r#"curl -u "$USER:$TOKEN" https://example.com
+        curl -u user:password https://example.com
+        curl -u ada: https://example.com
+        curl -u <key>: https://example.com
+        curl -u ada https://example.com:8443/a
+        sshpass -p "$SSH_PASS" ssh host
+        sshpass -p is not allowed here
+        docker run -u 1000:1000 -p 8080:80 app
+        mysql -u root -p prod
+        date -u +%H:%M; mkdir -p reports2026
+        https://example.com/docs/webhooks/getting-started
+        https://example.com/blog/hooks/2026-09-29-release
+        payment pi_3MtwBwLkdIwHu7ix28a3tqPa for user_01HQ3K5V8ZJ9X2M4N6P7R8S9T0
+        customer-7f3c9a2e-9b1d-4e2a-8c5f-2d1a0b3c4d5e
+        commit-9fceb02d0ae598e95dc970b74767f19372d61af8 and sha256-{random}
+        scan_9fceb02d0ae598e95dc970b74767f193.pdf
+        IMG_20260929_154005123_HDR_PORTRAIT_2.jpg
+        feature-AddQuarterlyRevenueReportForAcmeHoldings2026
+        Message-ID: <mail.{random}@example.com>
+        docs.google.com/document/d/1{random}/edit
+        the file with id 1ab_{random}"#,
+    );
+}
+
+#[test]
 fn cards() {
     assert_all(
         Some(Secret::Card),

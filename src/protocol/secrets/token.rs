@@ -1,4 +1,7 @@
-//! API tokens and private keys: by an issuer's prefix, or by a label before a random-looking value.
+//! API tokens and private keys: by a known form, or by a prefix, a webhook's address or a label before a
+//! random-looking value.
+
+use regex::Captures;
 
 use super::fold::{Pattern, before, is_stand_in};
 
@@ -22,9 +25,24 @@ static ISSUED: Pattern = Pattern::new(
       | pat-[a-z]{2}\d-[0-9a-f]{8}-                       # HubSpot
       | (?:bot)?\d{8,10}:AA[\w-]{30}                      # Telegram
       | eyJ[\w-]{8,}\.[\w-]{8,}\.                         # JSON Web Token
-      | hooks\.slack\.com/(?:services|workflows|triggers)/\w+/\w+/\w{8}
-      | discord(?:app)?\.com/api/webhooks/\d+/[\w-]{16}
     )",
+);
+
+/// Any issuer's form: a short word in one case and a separator, then the value. Not in a path or an address.
+static PREFIXED: Pattern = Pattern::new(
+    r"(?-i) (?: ^ | [[:ascii:]--[\w/.@+%-]] ) (?<prefix> [a-z][a-z0-9]{1,11} | [A-Z][A-Z0-9]{1,11} ) [_.-]
+      (?<value> [\w.-]{27,} ) (?<at> @? )",
+);
+
+/// Prefixes that say that the value is a digest or an id.
+static NAMES_A_THING: Pattern = Pattern::new(
+    r"^(?: sha\d*|md5|hash|commit|rev|build|image|trace|span|id|req|request|resp|msg|chatcmpl|run|job|task|event|evt
+         | order|invoice|txn|file|doc )$",
+);
+
+/// Whoever has a webhook's address can post to it, so a random part in its path is a credential.
+static WEBHOOK: Pattern = Pattern::new(
+    r"(?: \b(?:web)?hooks?\.[\w.-]+ | /(?:[a-z]+_|(?:incoming-?)?web-?)?hooks?(?:b\d)? | /with/key ) / (?<path>[\w@/.%-]+)",
 );
 
 static LABELLED: Pattern = Pattern::new(
@@ -57,7 +75,22 @@ pub fn has_token(folded: &str) -> bool {
                 && !HARMLESS.is_match(before(folded, found.get_match().start()))
         })
     };
+    let is_prefixed = |found: Captures| {
+        let value = found["value"].trim_end_matches('.');
+        is_generated(value)
+            && !is_stand_in(value)
+            && found["at"].is_empty()
+            && !NAMES_A_THING.is_match(&found["prefix"])
+    };
+    // Some hooks are an account's number and a short code.
+    let is_hook = |path: &str| {
+        let parts: Vec<&str> = path.split('/').collect();
+        looks_random(path)
+            || parts.array_windows().any(|[a, b]| a.len() >= 5 && a.parse::<u64>().is_ok() && b.len() >= 6)
+    };
     ISSUED.is_match(folded)
+        || PREFIXED.captures_iter(folded).any(is_prefixed)
+        || WEBHOOK.captures_iter(folded).any(|found| is_hook(&found["path"]))
         || has_value(&LABELLED, looks_random)
         || has_value(&BARE_KEY, |value| kinds_of_character(value) == 3)
 }
@@ -68,13 +101,27 @@ fn kinds_of_character(value: &str) -> usize {
     kinds.iter().filter(|kind| value.chars().any(|c| kind(&c))).count()
 }
 
+/// Stricter than [`looks_random`], for a value with no label: it is longer than an id, and is not a UUID.
+fn is_generated(value: &str) -> bool {
+    let runs = || value.split(|c: char| !c.is_ascii_alphanumeric());
+    // Unlike words in CamelCase, it has about as many capitals as small letters.
+    let is_common = |kind: fn(&u8) -> bool| value.bytes().filter(kind).count() * 5 >= value.len();
+    let has_mixed_case = is_common(u8::is_ascii_uppercase) && is_common(u8::is_ascii_lowercase);
+    runs().any(|run| {
+        run.len() >= 27 && changes(run, u8::is_ascii_digit) >= 5
+            || run.len() >= 14 && value.len() >= 30 && has_mixed_case && changes(run, u8::is_ascii_uppercase) * 4 >= run.len()
+    })
+}
+
+/// How often neighbouring characters differ in being of a `kind`.
+fn changes(run: &str, kind: fn(&u8) -> bool) -> usize {
+    run.as_bytes().array_windows().filter(|[a, b]| kind(a) != kind(b)).count()
+}
+
 /// Tells a generated value from a word, a date, a ticket number or a name such as `rotation-2026-q3`.
-fn looks_random(value: &str) -> bool {
+pub fn looks_random(value: &str) -> bool {
     let is_random = |run: &str| {
-        let changes = |kind: fn(&u8) -> bool| {
-            run.as_bytes().windows(2).filter(|pair| pair.first().map(kind) != pair.last().map(kind)).count()
-        };
-        let (digits, cases) = (changes(u8::is_ascii_digit), changes(u8::is_ascii_uppercase));
+        let (digits, cases) = (changes(run, u8::is_ascii_digit), changes(run, u8::is_ascii_uppercase));
         match run.len() {
             0..8 => false,
             8..12 => digits >= 3,
