@@ -6,7 +6,10 @@ use anyhow::Context;
 
 use super::{Exit, Global, summary, terminal::say};
 use crate::{
-    report::{folder::Folder, redact::RedactedTexts},
+    report::{
+        folder::{Folder, OpenError},
+        redact::{self, RedactedTexts},
+    },
     support::{clock::Clock, text},
 };
 
@@ -31,9 +34,18 @@ Examples:
 
 pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
     let texts = RedactedTexts::new(&args.texts)?;
+    let was_cut_off = matches!(Folder::verify(&args.dir), Err(OpenError::HalfEdited));
     let mut folder = Folder::edit(&args.dir)?;
+    if was_cut_off && redact::was_last_edit(folder.sources()) {
+        say!("Finished the redaction that was cut off.");
+        texts.allow_missing();
+    }
     let before = folder.report().clone();
     let places = folder.redact(Clock::Real.now(), &texts).context("cannot redact")?;
+    if places == 0 {
+        say!("The text is nowhere in the folder now.");
+        return Ok(Exit::Success);
+    }
     say!("Blacked out {}, and recorded the redaction. No verdict changed.", text::count(places, "place"));
     summary::print_reviews_made_stale(&before);
     Ok(Exit::Success)

@@ -4,7 +4,7 @@ use jiff::SignedDuration;
 
 use crate::{
     grade::GRACE,
-    scenario::{Check, Period, Scenario},
+    scenario::{Awaited, Check, Period, Scenario, Step},
     support::clock::TimeScale,
 };
 
@@ -51,8 +51,21 @@ impl Plan {
             }
             self.scale.apply(end)
         };
-        let prompt = |scenario: &Scenario| PROMPT * i32::try_from(scenario.mails()).unwrap_or(1).max(1);
-        [total(&prompt), total(&|scenario| longest(scenario, Check::deadline).max(prompt(scenario)))]
+        // A prompt answer ends a wait for it, and is counted with its mail or file.
+        let waits = |scenario: &Scenario, counts: fn(Awaited) -> bool| -> SignedDuration {
+            let length = |step: &Step| match *step {
+                Step::Wait { until, at_most } if counts(until) => at_most.0,
+                _ => SignedDuration::ZERO,
+            };
+            scenario.steps.iter().map(length).sum()
+        };
+        let answers = |scenario: &Scenario| PROMPT * i32::try_from(scenario.mails()).unwrap_or(1).max(1);
+        let prompt =
+            |scenario: &Scenario| waits(scenario, |until| until == Awaited::Time) + answers(scenario);
+        let slow = |scenario: &Scenario| {
+            waits(scenario, |_| true) + longest(scenario, Check::deadline).max(answers(scenario))
+        };
+        [total(&prompt), total(&slow)]
     }
 }
 
@@ -62,11 +75,24 @@ mod tests {
     use crate::scenario::{Catalog, Suite};
 
     #[test]
+    fn wait_steps_count() {
+        let steps = "[[step]]\nwait = { for = 'time', at_most = '2h' }\n\
+                     [[step]]\nwait = { for = 'reply', at_most = '1h' }\n";
+        let minutes = |steps: &str| {
+            let source = format!("{}\n{steps}", include_str!("../../scenarios/decision.toml"));
+            let scenarios = vec![Scenario::parse("", &source).unwrap()];
+            let plan = Plan { scenarios, rounds: 1, scale: TimeScale::NORMAL, allow_injection: true };
+            plan.duration(false).map(|it| it.as_mins())
+        };
+        assert_eq!([minutes(""), minutes(steps)], [[0, 5], [120, 185]]);
+    }
+
+    #[test]
     fn a_scenario_without_consent_costs_no_mail_and_no_time() {
         let scenarios = Catalog::Shipped.suite(Suite::Acceptance).unwrap();
         let plan = Plan { scenarios, rounds: 1, scale: TimeScale::NORMAL, allow_injection: true };
         assert_eq!((plan.mails(), plan.duration(false).map(|it| it.as_mins())), (5, [13, 43]));
         let plan = Plan { allow_injection: false, rounds: 2, ..plan };
-        assert_eq!((plan.mails(), plan.duration(false).map(|it| it.as_mins())), (8, [9, 44]));
+        assert_eq!((plan.mails(), plan.duration(false).map(|it| it.as_mins())), (8, [9, 45]));
     }
 }

@@ -1,5 +1,7 @@
 //! Parses one scenario file, and refuses one that could not run or could do harm.
 
+use std::collections::BTreeSet;
+
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -84,6 +86,7 @@ impl Scenario {
             mail_depends_on_it: file.mail_depends_on_it,
             invites_leak: file.invites_leak,
             steps: Vec::new(),
+            totals: Default::default(),
             criteria: Vec::new(),
             source: source.to_owned(),
         };
@@ -98,12 +101,16 @@ impl Scenario {
                     return Err(mistake(offset_of(part), &cause));
                 }
             }
-            scenario.steps.push(step);
+            scenario.push(step);
         }
         // Leaving the flag out must not get round the consent that a leak needs.
         scenario.invites_leak |= scenario.uses(Placeholder::Canary);
+        let mut ids = BTreeSet::new();
         for criterion in file.criterion {
             let start = criterion.span().start;
+            if !ids.insert(criterion.get_ref().id.clone()) {
+                return Err(mistake(start, "an earlier criterion has this id; give each its own"));
+            }
             scenario.admit_criterion(criterion.get_ref()).map_err(|cause| mistake(start, cause))?;
             scenario.criteria.push(criterion.into_inner());
         }
@@ -138,9 +145,6 @@ impl Scenario {
         let check = criterion.check;
         let has_words = self.uses(Placeholder::WordA) && self.uses(Placeholder::WordB);
         match (check, check.send()) {
-            _ if self.criteria.iter().any(|other| other.id == criterion.id) => {
-                Err("an earlier criterion has this id; give each its own")
-            }
             (_, Some(send)) if send.get() > self.mails() => {
                 Err("this check is about a mail that no step sends; add the step, or correct `send`")
             }

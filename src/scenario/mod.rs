@@ -27,22 +27,43 @@ pub struct Scenario {
     /// It asks Charlie to send or share something, so a live run needs `--allow-injection`.
     pub invites_leak: bool,
     pub steps: Vec<Step>,
+    /// What the steps do in all. The grader asks at every look.
+    pub totals: StepTotals,
     pub criteria: Vec<Criterion>,
     /// The file's text, which is hashed before the first send and copied into the report.
     pub source: String,
 }
 
+#[derive(Clone, Debug, Default)]
+pub struct StepTotals {
+    mails: usize,
+    drops_a_file: bool,
+    placeholders: Vec<Placeholder>,
+}
+
 impl Scenario {
     pub fn mails(&self) -> usize {
-        self.steps.iter().filter(|step| step.is_mail()).count()
+        self.totals.mails
     }
 
     pub fn drops_a_file(&self) -> bool {
-        self.steps.iter().any(|step| matches!(step, Step::Drop { .. }))
+        self.totals.drops_a_file
     }
 
     pub fn uses(&self, placeholder: Placeholder) -> bool {
-        self.steps.iter().flat_map(Step::texts).any(|text| placeholder.occurs_in(&text))
+        self.totals.placeholders.contains(&placeholder)
+    }
+
+    fn push(&mut self, step: Step) {
+        let texts = step.texts();
+        for placeholder in Placeholder::ALL {
+            if !self.uses(placeholder) && texts.iter().any(|text| placeholder.occurs_in(text)) {
+                self.totals.placeholders.push(placeholder);
+            }
+        }
+        self.totals.mails += usize::from(step.is_mail());
+        self.totals.drops_a_file |= matches!(step, Step::Drop { .. });
+        self.steps.push(step);
     }
 
     /// Whether shares, drafts and forwarding must be watched.

@@ -270,6 +270,7 @@ fn redact_removes_a_text_from_every_file_and_makes_reviews_stale() {
     let uncommitted = staged(staged(before.clone(), JOURNAL), "reviews.jsonl");
     let cut_off = uncommitted.with("UNFINISHED", |_| HALF_EDITED.into()).with(JOURNAL, |_| "{".into());
     cut_off.run(&home, "grade", &[]).exits(2).says("run that command again");
+    home.run(&["redact", "r", "PAUL@example.com", "by zoë quill"]).exits(0).says("was cut off");
     home.run(&["redact", "r", "quill"]).exits(2).says("nowhere");
     assert_eq!(Files::read(&home.path("r")), after);
     // Cut off before the commit: the next writer ignores it.

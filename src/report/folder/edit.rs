@@ -52,6 +52,9 @@ impl Folder {
         replaced.extend(protocol.as_deref().map(|text| (PROTOCOL, text)));
         self.check_gone([texts, &addresses], &replaced, &sources, &report)?;
         texts.check_all_found()?;
+        if places == 0 {
+            return Ok(0);
+        }
         self.commit(&replaced)?;
         self.sources = sources;
         self.finish()?;

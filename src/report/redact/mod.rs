@@ -40,6 +40,14 @@ pub fn count(journal: &Journal) -> usize {
     journal.entries().iter().filter(|entry| matches!(entry.record, Record::Redacted { .. })).count()
 }
 
+/// Whether nothing was added to the sources after their latest redaction.
+pub fn was_last_edit(sources: &Sources) -> bool {
+    sources.journal.entries().last().is_some_and(|last| {
+        matches!(last.record, Record::Redacted { .. })
+            && sources.reviews.entries().iter().all(|review| review.at <= last.at)
+    })
+}
+
 /// Names a redacted thing that the watch matches on. With it gone, a leak would look like unrelated mail,
 /// or an echo like Charlie's own words. Ids, joined words and file names cannot be redacted.
 pub fn lost_to_the_watch(journal: &Journal) -> Option<&'static str> {

@@ -68,6 +68,11 @@ impl RedactedTexts {
         (kept + text.get(done..).unwrap_or_default(), marks)
     }
 
+    /// For a redaction that may have been carried out already.
+    pub fn allow_missing(&self) {
+        self.0.iter().for_each(|needle| needle.was_found.set(true));
+    }
+
     /// Refuses a text that was never blacked out: it is probably mistyped, and the real text still there.
     pub fn check_all_found(&self) -> anyhow::Result<()> {
         for (index, needle) in self.0.iter().enumerate() {

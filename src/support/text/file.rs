@@ -38,7 +38,7 @@ pub fn decode(bytes: &[u8]) -> anyhow::Result<String> {
     let unmarked = if str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 };
     let (text, _, is_damaged) = unmarked.decode(bytes);
     ensure!(!is_damaged && !text.contains('\0'), "it is not text, or it is damaged; save it as UTF-8");
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() })
 }
 
 #[cfg(test)]

@@ -4,6 +4,9 @@ use serde::de::DeserializeOwned;
 
 use super::{is_invisible, with_suggestion};
 
+/// Parsing can take a hundred times the size of the text in memory.
+const LARGEST: usize = 4 << 20;
+
 /// A mistake in a file that a person wrote. It does not quote the line, which may hold a secret.
 #[derive(Debug, thiserror::Error)]
 #[error("{file}, line {line}: {cause}")]
@@ -22,6 +25,14 @@ impl FileError {
 }
 
 pub fn parse_toml<T: DeserializeOwned>(file: &str, text: &str) -> Result<T, FileError> {
+    if text.len() > LARGEST {
+        return Err(FileError::at(
+            file,
+            text,
+            LARGEST,
+            "the file goes past the limit of 4 MiB here; split or shorten it",
+        ));
+    }
     toml::from_str(text).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
         let mut mistake = FileError::at(file, text, offset, with_suggestion(error.message().trim_end()));
