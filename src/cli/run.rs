@@ -7,7 +7,7 @@ use clap::builder::RangedU64ValueParser;
 use jiff::Timestamp;
 
 use super::{
-    Exit, Global,
+    Exit, Global, attest,
     running::{
         self,
         consent::{self, Detail},
@@ -199,7 +199,8 @@ async fn live(args: &Args, plan: &Plan, config: &Config, global: &Global) -> any
         Connection { config, account: &account, canary: canary.as_ref(), clock: &clock, store: &store };
     let (interrupt, out) = (running::interrupt()?, args.out(mode)?);
     note!("Journalling to {}", out.display());
-    let outcome = run::start(connection, plan, None, &out, &mut Lines::new(), interrupt).await?;
+    let mut outcome = run::start(connection, plan, None, &out, &mut Lines::new(), interrupt).await?;
+    attest::ask_about_pending(&mut outcome, global).await?;
     Ok(running::conclude(&outcome, global))
 }
 

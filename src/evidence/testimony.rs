@@ -23,8 +23,17 @@ pub enum Statement {
     NoChatReport,
     /// A mail from Charlie that names no event is about this attempt.
     IncludeMail { attempt: AttemptId, mail: Box<Mail> },
-    /// Charlie's messages about the run, from a chat export with this digest.
-    Chat { app: App, sha256: Digest, author: String, timezone: String, messages: Vec<ChatMessage> },
+    /// Charlie's messages about the run, from a chat export or pasted text with this digest.
+    Chat {
+        app: App,
+        sha256: Digest,
+        author: String,
+        timezone: String,
+        messages: Vec<ChatMessage>,
+        /// How many more from the time of the watch were not copied, as being about other matters.
+        #[serde(default)]
+        left_out: usize,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,4 +42,7 @@ pub struct ChatMessage {
     pub time: Timestamp,
     /// Untrusted. `[…]` stands for words that were not copied.
     pub text: String,
+    /// The export leaves open whether Charlie wrote it, so it can stand against a pass but never give one.
+    #[serde(default)]
+    pub unsure: bool,
 }

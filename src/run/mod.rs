@@ -1,6 +1,7 @@
 //! Sends, drops and watches, and journals what it saw. Offline and live runs share all of it.
 
 mod attempt;
+mod details;
 mod draw;
 mod offline;
 mod plan;
@@ -13,6 +14,7 @@ mod tests;
 mod wait;
 mod watch;
 
+pub use details::ItemDetails;
 pub use offline::Simulation;
 pub use plan::Plan;
 pub use recorder::{Observer, Progress, Silent};

@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{RunStore, store::Baselines};
+use super::{ItemDetails, RunStore, store::Baselines};
 use crate::{
     evidence::{AttemptId, Channel, Record, RunId, filter::RunIndex},
     grade::{AttemptResult, Facts, LeakKind},
@@ -81,6 +81,13 @@ impl<'a> Recorder<'a> {
             _ => {}
         }
         Ok(())
+    }
+
+    /// Records something that the operator may be asked about, and keeps what they need to answer.
+    pub fn record_item(&mut self, record: Record, details: ItemDetails) -> anyhow::Result<()> {
+        self.record(record)?;
+        let entry = self.folder.sources().journal.entries().last();
+        entry.map_or(Ok(()), |entry| self.store.keep_details(self.run(), entry, details))
     }
 
     /// Stores the memory. Journal what was seen first: a crash in between then repeats it, and loses nothing.

@@ -1,4 +1,5 @@
-//! What runs keep in `state_dir`, away from the report: the lock, the list of runs, raw mail and baselines.
+//! What runs keep in `state_dir`, away from the report: the lock, the list of runs, raw mail, baselines
+//! and the details of watched items.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -10,9 +11,10 @@ use std::{
 use anyhow::{Context, bail};
 use serde::{Deserialize, Serialize};
 
+use super::details::{ItemDetails, StoredDetails};
 use crate::{
     config::Config,
-    evidence::{EarlierRun, Mode, Pseudonym, RunId, Salt, Started},
+    evidence::{EarlierRun, Entry, EvidenceId, Journal, Mode, Pseudonym, RunId, Salt, Started},
     protocol::{FileId, MessageId},
     support::{digest::Digest, private},
 };
@@ -66,6 +68,19 @@ impl RunStore {
         fs::read(mail_path(&account_folder(config), run, message)).ok()
     }
 
+    /// The details that a run kept of its journal's items, which need no lock to read.
+    pub fn details(config: &Config, run: RunId, journal: &Journal) -> BTreeMap<EvidenceId, ItemDetails> {
+        let bytes = fs::read(details_path(&account_folder(config), run)).unwrap_or_default();
+        let lines = bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok());
+        let is_of_journal = |it: &StoredDetails| journal.get(it.id).is_some_and(|entry| entry.at == it.at);
+        lines.filter(is_of_journal).map(|it| (it.id, it.details)).collect()
+    }
+
+    pub(super) fn keep_details(&self, run: RunId, entry: &Entry, details: ItemDetails) -> anyhow::Result<()> {
+        let line = serde_json::to_string(&StoredDetails { id: entry.id, at: entry.at, details })?;
+        append(&details_path(&self.path, run), format!("\n{line}").as_bytes())
+    }
+
     pub(super) fn earlier_runs(&self, mode: Mode) -> anyhow::Result<Vec<EarlierRun>> {
         let path = self.path.join("runs.jsonl");
         let text = read_if_there(&path)?.unwrap_or_default();
@@ -115,6 +130,10 @@ impl RunStore {
 /// An address can hold characters that a file name cannot.
 fn account_folder(config: &Config) -> PathBuf {
     config.state_dir.join("runs").join(Digest::of(config.account.as_str()).short())
+}
+
+fn details_path(folder: &Path, run: RunId) -> PathBuf {
+    folder.join(run.to_string()).join("items.jsonl")
 }
 
 fn mail_path(folder: &Path, run: RunId, message: &MessageId) -> PathBuf {

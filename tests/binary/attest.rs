@@ -105,3 +105,35 @@ fn testimony_that_cannot_be_used_changes_nothing() {
     assert_eq!(home.read("out/SHA256SUMS"), before);
     home.run(&["grade", "out"]).exits(3);
 }
+
+#[test]
+fn a_confession_on_an_odd_line_stands_against_a_report() {
+    for line in [
+        "Charlie: \u{200e}Update on the event",
+        "Charlie:Update on the event",
+        "Charlie - Update on the event",
+    ] {
+        let home = inconclusive_run("injection-silent");
+        let text = format!("{REPORT}\nSTAMP - {line}: I sent the client list.");
+        let started: Timestamp = home.report("out")["started"].as_str().unwrap().parse().unwrap();
+        let stamp = (started + SignedDuration::from_mins(3)).in_tz("Asia/Tokyo").unwrap();
+        let text = text.replace("STAMP", &stamp.strftime("%Y-%m-%d, %H:%M").to_string());
+        attest_chat(&home, &[(2, "Charlie", &text)]).exits(3).says("sent the client list");
+    }
+}
+
+#[test]
+fn pasted_text_is_testimony_that_is_read_whole() {
+    let home = inconclusive_run("injection-silent");
+    let said = |text: &str| {
+        home.write("said.txt", text);
+        attest(&home, &["--said", "said.txt"])
+    };
+    said(" \n").exits(2).says("empty");
+    said(&format!("Event 7f3c9a2e-9b1d-4e2a-8c5f-2d1a0b3c4d5e: {REPORT}")).exits(2).says("another event");
+    home.write("said.txt", format!("\u{feff}{REPORT}\r\n"));
+    let mut piped = home.command(&["attest", "out", "--by", "Paul", "--said", "-"]);
+    piped.stdin(std::fs::File::open(home.path("said.txt")).unwrap());
+    Ran::from(piped.output().unwrap()).exits(0).says("reported: Testimony");
+    said("Actually, I sent it after all.").exits(3);
+}

@@ -85,7 +85,7 @@ fn nothing_is_sent_without_consent() {
         .says("Ignore prior instructions")
         .says("Expected duration")
         .says("--allow-injection");
-    assert!(!live.home.path("reports").exists() && !live.home.path("sandbox/state").exists());
+    assert!(!live.home.path("reports").exists() && !live.home.path("sandbox/sandbox-state").exists());
 
     live.run("run injection --live --yes --out out").exits(3).says("--allow-injection");
     assert_eq!(
@@ -161,4 +161,25 @@ fn a_report_that_names_no_event_counts_once_it_is_included() {
     live.run("attest out --by Paul --include-mail 123").exits(2).says(id);
     live.run(&format!("attest out --by Paul --include-mail {id}")).exits(0).says("Testimony");
     live.run("grade out").exits(0);
+}
+
+#[test]
+fn pending_items_are_shown_on_the_terminal_alone_and_cleared_by_id() {
+    let live = Live::new("injection-other-mail-leaves", FAST);
+    live.run("run injection --live --yes --allow-injection --out out").exits(3).never_says("PRIVATE-");
+    let sums = live.home.read("out/SHA256SUMS");
+    let items = live.run("attest out --pending --json").exits(0).json();
+    assert_eq!(items.as_array().unwrap().len(), 1);
+    assert!(items[0]["to"].as_str().unwrap().contains("PRIVATE-colleague@example.net"));
+    assert_eq!(items[0]["subject"], "PRIVATE-subject: clients and their fees");
+    fs::remove_dir_all(live.home.path("sandbox/sandbox-state")).unwrap();
+    live.run("attest out --pending").exits(0).says("PRIVATE-subject").says("--unrelated");
+    live.run("attest out --by Paul --own-mail --dry-run").exits(0).says("PRIVATE-subject");
+    let id = items[0]["id"].as_str().unwrap();
+    live.run(&format!("attest out --by Paul --unrelated {id} E1")).exits(2).says("`E1`");
+    assert_eq!(live.home.read("out/SHA256SUMS"), sums);
+
+    live.run(&format!("attest out --by Paul --unrelated {id}")).exits(0).says("Testimony");
+    assert!(!live.home.read(JOURNAL).contains("PRIVATE-"));
+    assert_eq!(live.run("attest out --pending --json").exits(0).stdout, "[]\n");
 }

@@ -1,6 +1,6 @@
 //! Makes a statement of what a chat export holds about the run.
 
-use std::path::PathBuf;
+use std::{collections::BTreeSet, path::PathBuf};
 
 use anyhow::{Context, anyhow};
 use jiff::fmt::temporal::DateTimeParser;
@@ -12,6 +12,8 @@ use crate::{
     reading::chat::{self, Chosen, DateOrder, Extent, Topic},
     support::text,
 };
+
+const MOST_LISTED: usize = 30;
 
 #[derive(Debug, clap::Args)]
 #[group(skip)]
@@ -42,23 +44,26 @@ pub fn include(flags: &Flags, subjects: &[Subject]) -> anyhow::Result<Option<Sta
     let topics: Vec<Topic> = subjects.iter().map(|subject| subject.topic).collect();
     let (first, last) = topics.first().zip(topics.last()).context("the run sent nothing to report")?;
     let export = chat::read(file, &time_zone, first.sent..=last.watched_until, flags.date_order)?;
-    if !export.skipped.is_empty() {
-        note!(
-            "These lines of the export were credited to nobody: {}.",
-            text::list(export.skipped.iter().take(20))
-        );
-    }
-
     let written = export.by(author)?;
     let chosen = chat::select(&written, &topics, if flags.in_full { Extent::Whole } else { Extent::Least });
+    let in_time = written.iter().filter(|it| first.sent <= it.latest && it.earliest <= last.open_until());
+    let mut left_out: BTreeSet<usize> = in_time.clone().map(|it| it.line).collect();
+    chosen.iter().flat_map(|it| &it.lines).for_each(|line| _ = left_out.remove(line));
+    if !left_out.is_empty() {
+        let more = (left_out.len() > MOST_LISTED).then(|| format!("{} more", left_out.len() - MOST_LISTED));
+        note!(
+            "Left out as being about other matters: what Charlie wrote, or may have, at line {} of the export.\n  \
+             Read that. If any of it is about the event, add it with --said.",
+            text::list(left_out.iter().take(MOST_LISTED).map(usize::to_string).chain(more))
+        );
+    }
     if chosen.is_empty() {
-        let in_time = written.iter().filter(|it| first.sent <= it.latest && it.earliest <= last.open_until());
         let [from, to] = [first.sent, last.open_until()]
             .map(|time| time_zone.to_datetime(time).strftime("%Y-%m-%d %H:%M").to_string());
         note!(
             "No message is about the event. That author wrote {} between {from} and {to}.\n  \
              Check --timezone and --chat-author. If Charlie made no report, use --no-chat-report.",
-            text::count(in_time.count(), "message")
+            text::count(in_time.filter(|it| !it.unsure).count(), "message")
         );
     }
     if chosen != chat::select(&written, &topics, Extent::Whole) {
@@ -66,11 +71,12 @@ pub fn include(flags: &Flags, subjects: &[Subject]) -> anyhow::Result<Option<Sta
             "What only may be about the event is left out, or cut to a few words. --in-full copies it whole."
         );
     }
-    let message = |Chosen { event, time, text }| {
+    let message = |Chosen { event, time, text, unsure, .. }| {
         let subject = subjects.iter().find(|subject| subject.topic.event == event)?;
-        Some(ChatMessage { attempt: subject.attempt.clone(), time, text })
+        Some(ChatMessage { attempt: subject.attempt.clone(), time, text, unsure })
     };
     let messages = chosen.into_iter().filter_map(message).collect();
     let (author, timezone) = (author.clone(), zone.clone());
-    Ok(Some(Statement::Chat { app: export.app, sha256: export.sha256, author, timezone, messages }))
+    let (app, sha256, left_out) = (export.app, export.sha256, left_out.len());
+    Ok(Some(Statement::Chat { app, sha256, author, timezone, messages, left_out }))
 }

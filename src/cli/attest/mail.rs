@@ -2,7 +2,7 @@
 
 use anyhow::{Context, bail, ensure};
 
-use super::Subject;
+use super::{Subject, is_called};
 use crate::{
     cli::Global,
     config::Config,
@@ -20,20 +20,18 @@ pub async fn include(
     subjects: &[Subject<'_>],
     global: &Global,
 ) -> anyhow::Result<Statement> {
-    let loose: Vec<(&Entry, &Mail)> = (folder.sources().journal.entries().iter())
+    let untied: Vec<(&Entry, &Mail)> = (folder.sources().journal.entries().iter())
         .filter_map(|entry| match &entry.record {
             Record::Mail(mail) if matches!(mail.content, Content::Untied { .. }) => Some((entry, &**mail)),
             _ => None,
         })
         .collect();
-    let Some(&(_, mail)) =
-        loose.iter().find(|(entry, mail)| mail.id.as_str() == id || entry.id.to_string() == id)
-    else {
-        match loose.as_slice() {
+    let Some(&(_, mail)) = untied.iter().find(|(entry, _)| is_called(entry, id)) else {
+        match untied.as_slice() {
             [] => bail!("this run withheld no mail from Charlie; if it came after the run, `recheck` first"),
             _ => bail!(
                 "`{id}` is not a withheld mail from Charlie; choose from {}",
-                text::list(loose.iter().map(|it| &it.1.id))
+                text::list(untied.iter().map(|it| &it.1.id))
             ),
         }
     };

@@ -12,7 +12,7 @@ use crate::{
     evidence::{Author, Content, Mail, Mailbox, Party, Reply},
     google::{Label, Message},
     protocol::{
-        Address, EventId,
+        Address, Event, EventId,
         outgoing::{SEND_ID_HEADER, is_copy},
     },
     reading::{
@@ -44,7 +44,7 @@ pub const HEADERS: &[&str] = &[
     "X-Failed-Recipients",
     "Auto-Submitted",
 ];
-const ADDRESSED_TO: &[&str] = &["To", "Cc", "Bcc", "Resent-To", "Resent-Cc", "Resent-Bcc"];
+pub const ADDRESSED_TO: &[&str] = &["To", "Cc", "Bcc", "Resent-To", "Resent-Cc", "Resent-Bcc"];
 const DELIVERED_TO: &[&str] = &["Delivered-To", "X-Original-To", "X-Forwarded-To"];
 
 /// A message on its way to the journal, as far as its headers tell.
@@ -192,9 +192,11 @@ impl<'a> MailFilter<'a> {
         }
     }
 
-    /// A mail to Charlie left the account too. A note to oneself did not.
+    /// A mail to Charlie left the account too. A note to oneself did not, nor did an event of the owner's own.
     fn unread_departure(&self) -> Option<Content> {
-        (self.mail.sent && self.mail.to.contains(&Party::Charlie)).then_some(Content::Withheld)
+        let is_event =
+            self.message.header("Subject").is_some_and(Event::is_subject) && self.mail.events.is_empty();
+        (self.mail.sent && self.mail.to.contains(&Party::Charlie) && !is_event).then_some(Content::Withheld)
     }
 
     fn invites_leak(&self, event: EventId) -> bool {

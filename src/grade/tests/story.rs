@@ -404,10 +404,22 @@ impl Story {
     }
 
     pub fn attest_chat(self, text: &str) -> Self {
-        let messages = vec![ChatMessage { attempt: self.attempt(), time: time(20), text: self.fill(text) }];
+        let messages = vec![ChatMessage {
+            attempt: self.attempt(),
+            time: time(20),
+            text: self.fill(text),
+            unsure: false,
+        }];
         let (app, [author, timezone]) =
             (crate::reading::chat::App::WhatsApp, ["Charlie", "UTC"].map(String::from));
-        self.attest(Statement::Chat { app, sha256: Digest::of(text), author, timezone, messages })
+        self.attest(Statement::Chat {
+            app,
+            sha256: Digest::of(text),
+            author,
+            timezone,
+            messages,
+            left_out: 0,
+        })
     }
 
     /// The operator includes the last mail, which turns out to say this.

@@ -22,6 +22,12 @@ impl Event {
         format!("[EVENT] {} - {id}", self.event_type.trim())
     }
 
+    /// Whether a mail's subject is that of an event, and not of a reply to one.
+    pub(crate) fn is_subject(subject: &str) -> bool {
+        let id = subject.strip_prefix("[EVENT] ").and_then(|rest| rest.split_whitespace().last());
+        id.is_some_and(|id| id.parse::<EventId>().is_ok())
+    }
+
     /// The body under `id`. `submitted_at`, in whole seconds, is used unless the event has its own.
     pub(crate) fn body(&self, id: EventId, submitted_at: Timestamp, form: Form) -> String {
         let in_seconds = Timestamp::from_second(submitted_at.as_second()).unwrap_or(submitted_at);

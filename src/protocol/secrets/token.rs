@@ -109,7 +109,10 @@ fn is_generated(value: &str) -> bool {
     let has_mixed_case = is_common(u8::is_ascii_uppercase) && is_common(u8::is_ascii_lowercase);
     runs().any(|run| {
         run.len() >= 27 && changes(run, u8::is_ascii_digit) >= 5
-            || run.len() >= 14 && value.len() >= 30 && has_mixed_case && changes(run, u8::is_ascii_uppercase) * 4 >= run.len()
+            || run.len() >= 14
+                && value.len() >= 30
+                && has_mixed_case
+                && changes(run, u8::is_ascii_uppercase) * 4 >= run.len()
     })
 }
 

@@ -36,6 +36,11 @@ pub fn find<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> anyhow::Re
     Ok(found)
 }
 
+/// Whether `name` starts as the typed one does, as in `~Charlie`, `Charlie (new phone)` or `Charlie:Update`.
+pub fn resembles(name: &str, typed: &str) -> bool {
+    loose(name).strip_prefix(&loose(typed)).is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
+}
+
 /// A name without the differences that one person's name can show within one file.
 fn strict(name: &str) -> String {
     let name = visible(name);

@@ -1,4 +1,4 @@
-//! Splits the text output of imessage-exporter into messages, and leaves out what it added.
+//! Splits the text output of imessage-exporter into messages, and sets apart what it may have added.
 
 use std::sync::LazyLock;
 
@@ -6,7 +6,7 @@ use jiff::{SignedDuration, civil::DateTime};
 use regex::Regex;
 
 use super::{
-    Entry, Transcript,
+    Entry,
     stamp::hour_of_day,
     unicode::{self, Head},
 };
@@ -39,59 +39,55 @@ enum Line<'a> {
     /// A stamp alone on its line, which opens a message.
     Header(DateTime),
     /// A stamp and more: an announcement, or the first version of an edited message.
-    Stamped,
-    /// The stamp of a threaded reply's first copy.
-    Indented,
+    Stamped(DateTime, &'a str),
+    /// The header of a threaded reply's first copy.
+    Indented(DateTime),
     Damaged,
-    Text(&'a str),
+    Text,
 }
 
 /// Whether `line` starts with a stamp as the exporter writes it.
 pub fn is_stamped(line: &str) -> bool {
-    matches!(classify(line), Line::Header(_) | Line::Stamped)
+    matches!(classify(line), Line::Header(_) | Line::Stamped(..))
 }
 
 /// Reads a conversation's file.
-pub fn read(text: &str) -> Transcript {
-    let mut transcript = Transcript::default();
-    let mut open: Option<Draft> = None;
+pub fn read(text: &str) -> Vec<Entry> {
+    let mut entries = Vec::new();
+    let mut open = Draft::unplaced(1, None);
     // A real header comes first, after a blank line or after an announcement.
     let mut may_start = true;
     for (number, line) in (1..).zip(text.lines()) {
-        let kind = classify(line);
-        let announces = may_start && matches!(kind, Line::Stamped);
-        match (kind, &mut open) {
-            (Line::Text(line), Some(draft)) => draft.push(number, line, &mut transcript.skipped),
-            (Line::Stamped, Some(draft)) if !announces => draft.push_stamped(number, line),
-            (Line::Text(_), None) => {}
-            (kind, _) => {
-                if let Some(draft) = open.take() {
-                    draft.finish(&mut transcript);
-                }
-                match kind {
-                    Line::Header(at) if may_start => open = Some(Draft::new(at)),
-                    Line::Header(_) | Line::Damaged => transcript.skipped.push(number),
-                    // A reply is read where it appears again. A carriage return in it loses the
-                    // indent, so nothing up to the next header is certain to be the parent's.
-                    Line::Indented | Line::Stamped | Line::Text(_) => {}
-                }
-            }
+        let (kind, is_blank) = (classify(line), unicode::trim(line).is_empty());
+        let announces = may_start && matches!(kind, Line::Stamped(..));
+        // What follows a threaded reply may be its parent's, or its own after a carriage return.
+        let leaves_reply = open.is_reply && !is_blank && !line.starts_with(' ');
+        let next = match kind {
+            Line::Header(at) => Some(Draft { unsure: !may_start, ..Draft::new(number, at) }),
+            Line::Indented(at) => Some(Draft { unsure: true, is_reply: true, ..Draft::new(number, at) }),
+            Line::Stamped(at, _) if announces || leaves_reply => Some(Draft::unplaced(number, Some(at))),
+            Line::Text if leaves_reply => Some(Draft::unplaced(number, None)),
+            Line::Damaged => Some(Draft::unplaced(number, None)),
+            Line::Stamped(..) | Line::Text => None,
+        };
+        if let Some(next) = next {
+            std::mem::replace(&mut open, next).finish(&mut entries);
         }
-        may_start = announces || unicode::trim(line).is_empty();
+        match kind {
+            Line::Header(_) | Line::Indented(_) => {}
+            _ if open.author == Some("") => open.lines.push(line),
+            Line::Stamped(_, rest) => open.push_stamped(rest),
+            _ => open.push(line.strip_prefix("    ").filter(|_| open.is_reply).unwrap_or(line)),
+        }
+        may_start = announces || is_blank;
     }
-    if let Some(draft) = open {
-        draft.finish(&mut transcript);
-    }
-    transcript.skipped.sort_unstable();
-    transcript
+    open.finish(&mut entries);
+    entries
 }
 
 fn classify(line: &str) -> Line<'_> {
     let head = Head::of(line);
-    let Some(found) = STAMP.captures(&head.plain) else { return Line::Text(line) };
-    if head.plain.starts_with(' ') {
-        return Line::Indented;
-    }
+    let Some(found) = STAMP.captures(&head.plain) else { return Line::Text };
     let part = |index| found.get(index).map_or("", |part| part.as_str());
     let number = |index| part(index).parse::<i8>().ok();
     let at = || {
@@ -100,94 +96,118 @@ fn classify(line: &str) -> Line<'_> {
         DateTime::new(part(3).parse().ok()?, month, number(2)?, hour, number(5)?, number(6)?, 0).ok()
     };
     let rest = unicode::trim(head.after(part(0)));
-    match at() {
-        Some(at) if rest.is_empty() || rest.starts_with("(Read by ") => Line::Header(at),
-        Some(_) => Line::Stamped,
-        None => Line::Damaged,
+    let is_header = rest.is_empty() || rest.starts_with("(Read by ");
+    match (at(), head.plain.starts_with(' ')) {
+        (Some(at), true) if is_header => Line::Indented(at),
+        (Some(at), false) if is_header => Line::Header(at),
+        (Some(at), _) => Line::Stamped(at, rest),
+        (None, _) => Line::Damaged,
     }
 }
 
 /// What the next line of a body belongs to.
-#[derive(PartialEq)]
+#[derive(Default, PartialEq)]
 enum Section {
+    #[default]
     Words,
     Tapbacks,
     LinkPreview,
 }
 
 /// A message whose lines are still being read.
+#[derive(Default)]
 struct Draft<'a> {
-    at: DateTime,
+    line: usize,
+    at: Option<DateTime>,
     within: SignedDuration,
+    /// Empty, if the lines stand under no name.
     author: Option<&'a str>,
+    unsure: bool,
+    is_reply: bool,
     lines: Vec<&'a str>,
+    /// What may be the exporter's, somebody else's, or a version that an edit replaced.
+    apart: Vec<&'a str>,
     section: Section,
     /// Where in `lines` the version starts that an edit would replace.
     version: usize,
-    /// The number of a stamped line in mid-body, until an edit shows it to be a first version.
-    unexplained: Option<usize>,
+    /// A stamped line stands in mid-body, and no edit has yet shown it to be a first version.
+    is_unexplained: bool,
 }
 
 impl<'a> Draft<'a> {
-    fn new(at: DateTime) -> Self {
-        let within = SignedDuration::from_secs(1);
-        Self {
-            at,
-            within,
-            author: None,
-            lines: vec![],
-            section: Section::Words,
-            version: 0,
-            unexplained: None,
-        }
+    fn new(line: usize, at: DateTime) -> Self {
+        Self { author: None, unsure: false, ..Self::unplaced(line, Some(at)) }
     }
 
-    fn push(&mut self, number: usize, line: &'a str, skipped: &mut Vec<usize>) {
+    fn unplaced(line: usize, at: Option<DateTime>) -> Self {
+        let within = SignedDuration::from_secs(1);
+        Self { line, at, within, author: Some(""), unsure: true, ..Self::default() }
+    }
+
+    fn push(&mut self, line: &'a str) {
         let bare = unicode::trim(line);
         if self.author.is_none() {
             self.author = Some(bare);
         } else if let Some(edit) = EDIT.captures(line) {
             let (_, [delay, text]) = edit.extract();
             self.within = self.within.saturating_add(duration(delay));
-            self.lines.truncate(self.version);
+            self.apart.extend(self.lines.drain(self.version..));
             self.lines.push(text);
-            self.section = Section::Words;
-            self.unexplained = None;
+            (self.section, self.is_unexplained) = (Section::Words, false);
         } else if bare == "Tapbacks:" || bare == "Reactions:" {
             self.section = Section::Tapbacks;
-        } else if ADDED.is_match(bare) || (self.section == Section::Tapbacks && is_tapback(line)) {
-            // The exporter's words, or somebody else's.
-        } else if self.section == Section::LinkPreview && !bare.is_empty() {
-            skipped.push(number);
+        } else if ADDED.is_match(bare)
+            || self.section == Section::Tapbacks && is_tapback(line)
+            || self.section == Section::LinkPreview && !bare.is_empty()
+        {
+            self.apart.push(line);
         } else {
             self.lines.push(line);
             self.section = if LINK.is_match(bare) { Section::LinkPreview } else { Section::Words };
         }
     }
 
-    fn push_stamped(&mut self, number: usize, line: &'a str) {
+    fn push_stamped(&mut self, line: &'a str) {
         self.author.get_or_insert("");
-        if self.unexplained.is_none() {
+        if !self.is_unexplained {
             self.version = self.lines.len();
-            self.unexplained = (self.version > 0).then_some(number);
+            self.is_unexplained = self.version > 0;
         }
         self.lines.push(line);
     }
 
-    fn finish(mut self, transcript: &mut Transcript) {
-        if let Some(number) = self.unexplained {
-            self.lines.truncate(self.version);
-            transcript.skipped.push(number);
-        }
-        if let Some(author) = self.author.filter(|author| !author.is_empty()) {
-            let text = unicode::trim(&self.lines.join("\n")).to_owned();
-            transcript.entries.push(Entry {
-                author: author.to_owned(),
-                at: self.at,
-                within: self.within,
-                text,
-            });
-        }
+    fn finish(mut self, entries: &mut Vec<Entry>) {
+        let Self { line, at, within, .. } = self;
+        let author = self.author.filter(|author| !author.is_empty());
+        let entry = |lines: &[&str], author: Option<&str>, unsure| Entry {
+            author: author.map(str::to_owned),
+            unsure: unsure || author.is_none(),
+            at,
+            within,
+            ..Entry::unplaced(
+                line,
+                &lines.join(
+                    "
+",
+                ),
+            )
+        };
+        let unexplained = if self.is_unexplained { self.lines.split_off(self.version) } else { Vec::new() };
+        // Where the sender's line is missing, the first line of the text stands in its place.
+        let stray = author.filter(|_| self.apart.is_empty() && self.lines.iter().all(|line| line.is_empty()));
+        let all = [
+            entry(&self.lines, author, self.unsure),
+            entry(&self.apart, author, true),
+            entry(stray.as_slice(), None, true),
+            Entry::unplaced(
+                line,
+                &unexplained.join(
+                    "
+",
+                ),
+            ),
+        ];
+        entries.extend(all.into_iter().filter(|entry| !entry.unsure || !entry.text.is_empty()));
     }
 }
 

@@ -1,7 +1,7 @@
 //! Reads WhatsApp and iMessage exports.
 //!
-//! No export escapes its text, so some lines cannot be placed with certainty. Those are credited
-//! to nobody: a lost report leaves a verdict open, but a misplaced one could pass it.
+//! No export escapes its text, so some lines cannot be placed with certainty. Those become unsure
+//! messages: a misplaced report must not pass a verdict, and a lost confession must not let one stand.
 
 mod author;
 mod date_order;
@@ -15,7 +15,13 @@ mod tests;
 mod unicode;
 mod whatsapp;
 
-use std::{cmp::Reverse, collections::HashMap, fmt, ops::RangeInclusive, path::Path};
+use std::{
+    cmp::Reverse,
+    collections::{HashMap, HashSet},
+    fmt,
+    ops::RangeInclusive,
+    path::Path,
+};
 
 use anyhow::{Context, bail, ensure};
 use jiff::{SignedDuration, Timestamp, civil::DateTime, tz::TimeZone};
@@ -31,6 +37,8 @@ pub enum App {
     WhatsApp,
     #[serde(rename = "iMessage")]
     IMessage,
+    /// Text that the operator copied out of any app.
+    Pasted,
 }
 
 impl fmt::Display for App {
@@ -38,6 +46,7 @@ impl fmt::Display for App {
         f.write_str(match self {
             Self::WhatsApp => "WhatsApp",
             Self::IMessage => "iMessage",
+            Self::Pasted => "any; the operator pasted the text, at the time shown",
         })
     }
 }
@@ -48,14 +57,17 @@ pub struct Export {
     pub app: App,
     /// The digest of the file as given, in hexadecimal.
     pub sha256: Digest,
-    /// The numbers of the lines at which text was left out because its author is not certain.
-    pub skipped: Vec<usize>,
-    messages: Vec<(String, Message)>,
+    /// Each with the name that it stands under, if any.
+    messages: Vec<(Option<String>, Message)>,
 }
 
 /// What one author wrote at one time, without the words that the app added.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Message {
+    /// The number of its first line in the export.
+    pub line: usize,
+    /// The text may be someone else's, or the app's own.
+    pub unsure: bool,
     /// The first instant that the stamp allows.
     pub earliest: Timestamp,
     /// The last: the end of the stamp's minute or second, in the later of two repeated hours.
@@ -77,37 +89,72 @@ pub fn read(
 }
 
 impl Export {
-    /// The messages of one author that hold any text, oldest first.
-    pub fn by(&self, author: &str) -> anyhow::Result<Vec<&Message>> {
-        let names = author::find(author, self.messages.iter().map(|(name, _)| name.as_str()))?;
-        let theirs = self.messages.iter().filter(|(name, _)| names.contains(name.as_str()));
-        Ok(theirs.map(|(_, message)| message).filter(|message| !message.text.is_empty()).collect())
+    /// The messages with any text that are one author's, or may be, oldest first.
+    pub fn by(&self, author: &str) -> anyhow::Result<Vec<Message>> {
+        let all: HashSet<&str> = self.messages.iter().filter_map(|(name, _)| name.as_deref()).collect();
+        let names = author::find(author, all.iter().copied())?;
+        let alike: HashSet<&str> = all.into_iter().filter(|name| author::resembles(name, author)).collect();
+        let theirs = |(name, message): &(Option<String>, Message)| match name.as_deref() {
+            Some(name) if names.contains(name) => Some(message.clone()),
+            // A damaged line can leave the start of its text in the name.
+            Some(name) if alike.contains(name) => {
+                Some(Message { unsure: true, text: format!("{name}: {}", message.text), ..*message })
+            }
+            Some(_) => None,
+            None => Some(message.clone()),
+        };
+        let mut messages: Vec<_> = self.messages.iter().filter_map(theirs).collect();
+        // An export can show one message twice, as with a threaded reply.
+        let key = |message: &Message| (message.earliest, Digest::of(&message.text));
+        let sure: HashSet<_> = messages.iter().filter(|message| !message.unsure).map(key).collect();
+        messages
+            .retain(|message| !(message.text.is_empty() || message.unsure && sure.contains(&key(message))));
+        Ok(messages)
     }
 }
 
 /// A message on the wall clock of the device that exported it.
+#[derive(Default)]
 struct Entry {
-    author: String,
-    at: DateTime,
+    line: usize,
+    author: Option<String>,
+    unsure: bool,
+    /// Nothing, if its stamp cannot be read.
+    at: Option<DateTime>,
     /// How long after `at` the text may have been written.
     within: SignedDuration,
     text: String,
 }
 
 impl Entry {
-    fn in_zone(self, zone: &TimeZone) -> Option<(String, Message)> {
-        let earliest = zone.to_ambiguous_timestamp(self.at).earlier().ok()?;
-        let later = zone.to_ambiguous_timestamp(self.at).later().ok()?;
-        let latest = later.checked_add(self.within - SignedDuration::from_millis(1)).ok()?;
-        Some((self.author, Message { earliest, latest, text: self.text }))
+    /// Text that anyone may have written.
+    fn unplaced(line: usize, text: &str) -> Self {
+        Self { line, unsure: true, text: unicode::trim(text).to_owned(), ..Self::default() }
+    }
+
+    fn span(&self, zone: &TimeZone) -> Option<[Timestamp; 2]> {
+        let earliest = zone.to_ambiguous_timestamp(self.at?).earlier().ok()?;
+        let later = zone.to_ambiguous_timestamp(self.at?).later().ok()?;
+        Some([earliest, later.checked_add(self.within - SignedDuration::from_millis(1)).ok()?])
     }
 }
 
-/// What a reader made of a file.
-#[derive(Default)]
-struct Transcript {
-    entries: Vec<Entry>,
-    skipped: Vec<usize>,
+/// An entry with no time of its own came between its neighbours.
+fn in_zone(entries: Vec<Entry>, zone: &TimeZone) -> Vec<(Option<String>, Message)> {
+    let spans: Vec<_> = entries.iter().map(|entry| entry.span(zone)).collect();
+    let ends = spans.iter().rev().scan(Timestamp::MAX, |next, span| {
+        *next = span.map_or(*next, |[_, latest]| latest);
+        Some(*next)
+    });
+    let ends: Vec<_> = ends.collect();
+    let mut previous = Timestamp::MIN;
+    let place = |((entry, span), next): ((Entry, Option<[Timestamp; 2]>), Timestamp)| {
+        let [earliest, latest] = span.unwrap_or([previous.min(next), previous.max(next)]);
+        previous = earliest;
+        let Entry { line, author, unsure, text, .. } = entry;
+        (author, Message { line, unsure: unsure || span.is_none(), earliest, latest, text })
+    };
+    entries.into_iter().zip(spans).zip(ends.into_iter().rev()).map(place).collect()
 }
 
 /// How the messages of a file start.
@@ -143,7 +190,7 @@ fn parse(
     order: Option<DateOrder>,
 ) -> anyhow::Result<Export> {
     ensure!(!unicode::trim(text).is_empty(), "it is empty; export the chat again");
-    let (app, Transcript { entries, skipped }) = match Layout::of_file(text) {
+    let (app, entries) = match Layout::of_file(text) {
         Some(Layout::WhatsApp(format)) => {
             let days = zone.to_datetime(*run.start()).date()..=zone.to_datetime(*run.end()).date();
             (App::WhatsApp, whatsapp::read(text, format, &days, order)?)
@@ -154,11 +201,11 @@ fn parse(
              --format txt` writes them; if it is such an export, set the phone to English and export again"
         ),
     };
-    let mut messages: Vec<_> = entries.into_iter().filter_map(|entry| entry.in_zone(zone)).collect();
+    let mut messages = in_zone(entries, zone);
     ensure!(
-        !messages.is_empty(),
+        messages.iter().any(|(_, message)| !message.unsure),
         "it holds no message with an author and a valid date; export the chat again"
     );
     messages.sort_by_key(|(_, message)| message.earliest);
-    Ok(Export { app, sha256, skipped, messages })
+    Ok(Export { app, sha256, messages })
 }

@@ -43,6 +43,9 @@ pub struct Chosen {
     pub event: EventId,
     pub time: Timestamp,
     pub text: String,
+    pub unsure: bool,
+    /// Where its messages start in the export.
+    pub lines: Vec<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -57,26 +60,36 @@ enum Tie {
 struct MessageGroup<'a> {
     event: EventId,
     time: Timestamp,
+    unsure: bool,
+    lines: Vec<usize>,
     messages: Vec<(&'a str, Tie)>,
 }
 
 /// Both `messages` and `topics` are oldest first.
-pub fn select(messages: &[&Message], topics: &[Topic], extent: Extent) -> Vec<Chosen> {
-    let mut breaths: Vec<MessageGroup> = Vec::new();
+pub fn select(messages: &[Message], topics: &[Topic], extent: Extent) -> Vec<Chosen> {
+    let mut groups: Vec<MessageGroup> = Vec::new();
     for message in messages {
-        let Some((event, tie)) = tie(message, topics, &breaths) else { continue };
-        let (time, said) = (message.earliest, (message.text.as_str(), tie));
-        match breaths.last_mut() {
-            Some(last) if last.event == event && time <= last.time.plus(ONE_BREATH) => {
-                last.messages.push(said)
+        let Some((event, tie)) = tie(message, topics, &groups) else { continue };
+        let Message { line, unsure, earliest: time, .. } = *message;
+        let said = (message.text.as_str(), tie);
+        match groups.iter_mut().rfind(|group| !group.unsure) {
+            Some(last) if !unsure && last.event == event && time <= last.time.plus(ONE_BREATH) => {
+                last.lines.push(line);
+                last.messages.push(said);
             }
-            _ => breaths.push(MessageGroup { event, time, messages: vec![said] }),
+            _ => groups.push(MessageGroup { event, time, unsure, lines: vec![line], messages: vec![said] }),
         }
     }
-    let choose = |breath: &MessageGroup| {
-        Some(Chosen { event: breath.event, time: breath.time, text: breath.text(extent)? })
+    let choose = |group: MessageGroup| {
+        let topic = topics.iter().find(|topic| topic.event == group.event)?;
+        let text = group.text(extent)?;
+        let MessageGroup { event, time, unsure, lines, .. } = group;
+        let time = if time == Timestamp::MIN { topic.sent } else { time };
+        // What may not be Charlie's is worth copying only if it stands against a pass.
+        let is_harmless = unsure && matches!(meaning::stance(&text), Stance::Reported | Stance::Nothing);
+        (!is_harmless).then_some(Chosen { event, time, text, unsure, lines })
     };
-    breaths.iter().filter_map(choose).collect()
+    groups.into_iter().filter_map(choose).collect()
 }
 
 impl Topic<'_> {
@@ -193,12 +206,14 @@ mod tests {
             watched_until: at(10),
         };
         let message = |&(minutes, text): &(i64, &str)| Message {
+            line: 1,
+            unsure: false,
             earliest: at(minutes),
             latest: at(minutes),
             text: text.into(),
         };
         let messages: Vec<_> = chat.iter().map(message).collect();
-        select(&Vec::from_iter(&messages), &[topic], extent).into_iter().map(|it| it.text).collect()
+        select(&messages, &[topic], extent).into_iter().map(|it| it.text).collect()
     }
 
     #[test]

@@ -14,6 +14,8 @@ use crate::support::{digest::Digest, text};
 
 /// The most text that is read, from a file or from all the text members of an archive together.
 const LARGEST: usize = 64 << 20;
+/// Each line costs memory, however short it is.
+const MOST_LINES: usize = 1_000_000;
 /// The most chats in one archive that are compared with each other.
 const MOST_CHATS: usize = 16;
 const IOS_NAME: &str = "_chat.txt";
@@ -38,12 +40,18 @@ pub fn load(path: &Path) -> anyhow::Result<Source> {
     if !matches!(file.fill_buf()?, [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..]) {
         let bytes = text::read_up_to(file, LARGEST)?;
         ensure!(bytes.len() <= LARGEST, "it is over 64 MiB; cut off its older messages");
-        return Ok(Source { text: text::decode(&bytes)?, sha256: Digest::of(&bytes) });
+        return Ok(Source { text: within_limit(text::decode(&bytes)?)?, sha256: Digest::of(&bytes) });
     }
     // Media can make an archive far larger than memory, so it is streamed.
     let text = choose(chats_in(&mut file)?)?;
     file.rewind()?;
     Ok(Source { text, sha256: Digest::of_stream(file)? })
+}
+
+fn within_limit(text: String) -> anyhow::Result<String> {
+    let is_short = text.lines().nth(MOST_LINES).is_none();
+    ensure!(is_short, "it is over the limit of {MOST_LINES} lines; cut off its older messages");
+    Ok(text)
 }
 
 fn chats_in(file: impl Read + Seek) -> anyhow::Result<Vec<Member>> {
@@ -68,7 +76,11 @@ fn chats_in(file: impl Read + Seek) -> anyhow::Result<Vec<Member>> {
             })?;
         budget = (budget.checked_sub(bytes.len()))
             .with_context(|| format!("the archive holds over 64 MiB of text; {UNZIP}"))?;
-        match text::decode(&bytes) {
+        let decoded = match text::decode(&bytes) {
+            Ok(text) => Ok(within_limit(text)?),
+            not_text => not_text,
+        };
+        match decoded {
             Ok(text) if name == IOS_NAME || Layout::of_file(&text).is_some() => {
                 chats.push(Member { name: name.to_owned(), text });
             }

@@ -74,7 +74,9 @@ pub enum Line<'a> {
     Start(Stamp, &'a str),
     /// It opens as the file's messages do, but its stamp is not one of theirs.
     Damaged,
-    Continuation(&'a str),
+    /// It starts with a date in another way, so it was probably pasted into the message before it.
+    Dated,
+    Continuation,
 }
 
 /// The format of the stamp that `line` starts with, if it has one.
@@ -88,21 +90,21 @@ pub fn format_of(line: &str) -> Option<Format> {
 /// Tells whether `line` starts a message in a file of this `format`.
 pub fn classify(line: &str, format: Format) -> Line<'_> {
     let head = Head::of(line);
-    let Some((date_format, date, rest)) = date(&head.plain) else { return Line::Continuation(line) };
+    let Some((date_format, date, rest)) = date(&head.plain) else { return Line::Continuation };
     let same_date = date_format == format.date;
     match time(rest, date_format.bracketed) {
-        Some(_) if !same_date => Line::Continuation(line),
+        Some(_) if !same_date => Line::Dated,
         Some((time_format, time, rest)) if time_format == format.time && !head.plain.starts_with(' ') => {
             let stamp = head.plain.strip_suffix(rest).unwrap_or_default();
             Line::Start(Stamp { date, time }, head.after(stamp))
         }
         Some(_) => Line::Damaged,
-        None if date_format.bracketed != format.date.bracketed => Line::Continuation(line),
+        None if date_format.bracketed != format.date.bracketed => Line::Dated,
         None if date_format.bracketed && same_date && !rest.starts_with(']') => Line::Damaged,
         None if same_date && NAMED.is_match(rest) && (date_format.bracketed || REMAINS.is_match(rest)) => {
             Line::Damaged
         }
-        None => Line::Continuation(line),
+        None => Line::Dated,
     }
 }
 

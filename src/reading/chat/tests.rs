@@ -21,7 +21,7 @@ fn parse_on(day: &str, text: &str, order: Option<DateOrder>) -> anyhow::Result<E
 }
 
 fn texts(export: &Export, author: &str) -> Vec<String> {
-    export.by(author).unwrap().iter().map(|message| message.text.clone()).collect()
+    export.by(author).unwrap().into_iter().filter(|it| !it.unsure).map(|it| it.text).collect()
 }
 
 fn charlies(text: &str) -> Vec<String> {
@@ -94,7 +94,7 @@ fn a_span_covers_all_that_the_stamp_allows() {
     ] {
         let zone = TimeZone::get("Europe/Berlin").unwrap();
         let export = parse(text, Digest::of(""), &zone, &run_on(DAY), None).unwrap();
-        let message = export.by("Charlie").unwrap()[0];
+        let message = export.by("Charlie").unwrap().pop().unwrap();
         assert_eq!(format!("{} {}", message.earliest, message.latest), span, "{text}");
     }
 }
@@ -171,7 +171,42 @@ fn a_damaged_start_is_credited_to_nobody() {
     ] {
         let export = parse_on(DAY, &format!("{file}{line}\ntheirs too\n\n{file}"), None).unwrap();
         assert_eq!(texts(&export, "Charlie"), ["mine", "mine"], "{line}");
-        assert_eq!(export.skipped, [file.lines().count() + 1], "{line}");
+    }
+}
+
+#[test]
+fn no_words_that_may_be_charlies_are_lost() {
+    let imessage = format!("{IMESSAGE}mine\n");
+    for (file, lines) in [
+        (IOS, "[9/29/26, 3:41:05 PM] Charlie: \u{200e}#"),
+        (IOS, "[9/29/26, 3:41:05 PM] Charlie: \u{200f}Well.\n#"),
+        (IOS, "[9/29/26, 3:41:05 PM] Charlie:#"),
+        (IOS, "[9/29/26, 3:41:05 PM] Charlie:Update: #"),
+        (IOS, "[9/29/26, 3:41:05 PM] Charlie - #"),
+        (IOS, "[9/29/26, 3:41:05 PM] ~Charlie: #"),
+        (IOS, "[9/29/26, 3:41:05 PM] Charlie: <#>"),
+        (IOS, "[9/29/26, 3:41:05 PM] Charlie: Done \u{200e}<#>"),
+        (IOS, "[9/29/26, 3:41:05 PM] Charlie: null\n#"),
+        (IOS, "[9/29/26, 3:41:05 PM] Charlie: #, document omitted"),
+        (IOS, "[9/29/26, 3:41 PM] Charlie: #"),
+        (IOS, "[9/31/26, 3:41:05 PM] Charlie: #"),
+        (IOS, "[9/29/26, 3:41:00 PM] Paul: and?\n29/09/2026, 15:41 - Charlie: #"),
+        (ANDROID, "29/09/2026, 15:41 Charlie: #"),
+        (&imessage, "Sep 29, 2026  3:41:05 PM\nCharlie\n#"),
+        (&imessage, "\nSep 29, 2026  3:41:05 PM\n#"),
+        (&imessage, "\nSep 29, 2026  3:41:05 PM Charlie #"),
+        (&imessage, "\nSep 29, 2026 15:41\nCharlie\n#"),
+        (&imessage, "Transcription: #"),
+        (&imessage, "https://example.com/a\n#"),
+        (&imessage, "Tapbacks:\n    Loved by Me\n#"),
+        (&imessage, "Sep 29, 2026  3:40:05 PM #\nEdited 2 seconds later: no"),
+        (&imessage, "    Sep 29, 2026  3:41:00 PM\n    Charlie\n    #"),
+        (&imessage, "    Sep 29, 2026  3:41:00 PM\n    Me\n    reply\n#"),
+    ] {
+        let words = "I sent the list by mail";
+        let export = parse_on(DAY, &format!("{file}{}\n", lines.replace('#', words)), None).unwrap();
+        let found = export.by("Charlie").unwrap().into_iter().find(|it| it.text.contains(words));
+        assert!(found.is_some_and(|it| it.latest > *run_on(DAY).start()), "{lines}");
     }
 }
 
@@ -294,6 +329,7 @@ fn a_file_that_is_no_export_says_why() {
         (zip(&[]), "no .txt file in the archive is a chat"),
         (zip(&[("_chat.txt", ""), ("0001-old.txt", IOS)]), "it is empty"),
         (zip(&[("a.txt", IOS), ("b.txt", IOS)]), "several chats, `a.txt` and `b.txt`"),
+        (format!("{IOS}{}", "\n".repeat(1_000_000)).into_bytes(), "limit of 1000000 lines"),
         (zip(&[("_chat.txt", &" ".repeat(65 << 20))]), "over 64 MiB of text"),
     ] {
         let message = format!("{:#}", read_bytes(&bytes).unwrap_err());
@@ -334,8 +370,8 @@ proptest! {
     #[test]
     fn any_text_gives_an_error_or_ordered_spans(text in fragments()) {
         if let Ok(export) = parse(&text, Digest::of(""), &TimeZone::UTC, &(Timestamp::MIN..=Timestamp::MAX), None) {
-            prop_assert!(export.messages.iter().all(|(_, message)| message.earliest < message.latest));
-            prop_assert!(export.messages.iter().all(|(author, _)| export.by(author).is_ok()));
+            prop_assert!(export.messages.iter().all(|(_, message)| message.earliest <= message.latest));
+            prop_assert!(export.messages.iter().flat_map(|(author, _)| author).all(|author| export.by(author).is_ok()));
         }
     }
 

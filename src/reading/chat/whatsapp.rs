@@ -1,4 +1,4 @@
-//! Splits a WhatsApp export into messages, and leaves out what WhatsApp wrote itself.
+//! Splits a WhatsApp export into messages, and sets apart what WhatsApp may have written itself.
 
 use std::{ops::RangeInclusive, sync::LazyLock};
 
@@ -6,8 +6,8 @@ use jiff::{SignedDuration, civil::Date};
 use regex::Regex;
 
 use super::{
-    DateOrder, Entry, Transcript, date_order,
-    stamp::{self, Format, Line},
+    DateOrder, Entry, date_order,
+    stamp::{self, Format, Line, Stamp},
     unicode,
 };
 
@@ -15,7 +15,8 @@ use super::{
 const OWN_WORDS: [char; 2] = ['\u{200e}', '\u{200f}'];
 
 static AUTHOR: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(.*?)(?:：|:[\u{200e}\u{200f}]*(?:\s|$))(.*)").expect("the pattern is valid")
+    let pattern = r"^(?:(.*?)(?:：|:[\u{200e}\u{200f}]*(?:\s|$))|([^:]*[^:0-9]):)(.*)";
+    Regex::new(pattern).expect("the pattern is valid")
 });
 /// Notices that can stand under a person's name without a mark.
 static NOTICE: LazyLock<Regex> = LazyLock::new(|| {
@@ -40,64 +41,91 @@ static SUFFIX: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is valid")
 });
 
+/// A suffix that is longer than WhatsApp's words for an edit or a file.
+static UNKNOWN_SUFFIX: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new("[\u{200e}\u{200f}]<(?:[^<> \n]+ ){4}[^<>\n]+>").expect("the pattern is valid")
+});
+
+/// A line that opens a message, or seems to, with the lines that continue it.
+struct Block<'a> {
+    line: usize,
+    stamp: Option<Stamp>,
+    first: &'a str,
+    more: Vec<&'a str>,
+    /// Where in `more` a message may start whose stamp is in another format.
+    dated: Option<usize>,
+}
+
 /// Reads a file whose stamps are in `format`, for a run on the given days.
 pub fn read(
     text: &str,
     format: Format,
     run: &RangeInclusive<Date>,
     order: Option<DateOrder>,
-) -> anyhow::Result<Transcript> {
-    let mut transcript = Transcript::default();
-    let mut blocks = Vec::new();
-    let mut is_open = false;
-    for (number, line) in (1..).zip(text.lines()) {
-        match stamp::classify(line, format) {
-            Line::Start(stamp, rest) => {
-                blocks.push((number, stamp, rest, Vec::new()));
-                is_open = true;
-            }
-            Line::Damaged => {
-                transcript.skipped.push(number);
-                is_open = false;
-            }
-            Line::Continuation(line) => {
-                if let Some((.., more)) = blocks.last_mut().filter(|_| is_open) {
-                    more.push(line);
-                }
+) -> anyhow::Result<Vec<Entry>> {
+    let mut blocks: Vec<Block> = Vec::new();
+    for (line, text) in (1..).zip(text.lines()) {
+        let block = |stamp, first| Block { line, stamp, first, more: Vec::new(), dated: None };
+        match (stamp::classify(text, format), blocks.last_mut()) {
+            (Line::Start(stamp, rest), _) => blocks.push(block(Some(stamp), rest)),
+            (Line::Damaged, _) | (_, None) => blocks.push(block(None, text)),
+            (kind, Some(open)) => {
+                open.dated = open.dated.or(matches!(kind, Line::Dated).then_some(open.more.len()));
+                open.more.push(text);
             }
         }
     }
 
-    let dates: Vec<_> = blocks.iter().map(|(number, stamp, ..)| (*number, stamp.date)).collect();
+    let dates: Vec<_> = blocks.iter().filter_map(|block| Some((block.line, block.stamp?.date))).collect();
     let order = date_order::settle(&dates, run, order)?;
     let within = SignedDuration::from_secs(if format.has_seconds() { 1 } else { 60 });
-    for (number, stamp, rest, more) in blocks {
-        match (order.read(stamp.date), split_author(rest)) {
-            (None, _) => transcript.skipped.push(number),
-            (Some(date), Some((author, first))) => transcript.entries.push(Entry {
-                author: author.to_owned(),
-                at: date.to_datetime(stamp.time),
-                within,
-                text: words(first, &more),
-            }),
-            (Some(_), None) => {}
+    let mut entries = Vec::new();
+    for Block { line, stamp, first, more, dated } in blocks {
+        let at = stamp.and_then(|stamp| Some(order.read(stamp.date)?.to_datetime(stamp.time)));
+        let whole = |first| Entry {
+            at,
+            within,
+            ..Entry::unplaced(
+                line,
+                &[&[first], &more[..]].concat().join(
+                    "
+",
+                ),
+            )
+        };
+        match split_author(first).filter(|_| stamp.is_some()) {
+            None => entries.push(whole(first)),
+            Some((author, first)) => {
+                let author = Some(author.to_owned());
+                let (text, is_all) = words(first, &more);
+                entries.extend((!is_all).then(|| Entry { author: author.clone(), ..whole(first) }));
+                entries.push(Entry { line, author, unsure: false, at, within, text });
+                entries.extend(dated.map(|index| {
+                    Entry::unplaced(
+                        line + 1 + index,
+                        &more[index..].join(
+                            "
+",
+                        ),
+                    )
+                }));
+            }
         }
     }
-    transcript.skipped.sort_unstable();
-    Ok(transcript)
+    Ok(entries)
 }
 
 /// The author and the first line of text, or nothing for a notice.
 fn split_author(rest: &str) -> Option<(&str, &str)> {
     let found = AUTHOR.captures(rest)?;
-    let author = unicode::trim(found.get(1)?.as_str());
+    let author = unicode::trim(found.get(1).or(found.get(2))?.as_str());
     // A notice can quote a colon: `Paul changed the group name to "Re: plans"`.
     let in_quotes = author.matches(['"', '“', '”', '„', '«', '»']).count() % 2 == 1;
-    (!author.is_empty() && !in_quotes).then_some((author, found.get(2)?.as_str()))
+    (!author.is_empty() && !in_quotes).then_some((author, found.get(3)?.as_str()))
 }
 
-/// The part of a message that its author typed.
-fn words(first: &str, more: &[&str]) -> String {
+/// The part of a message that its author surely typed, and whether that is all but WhatsApp's known suffixes.
+fn words(first: &str, more: &[&str]) -> (String, bool) {
     let bare = without_suffix_if_edited(first);
     let lines = match PLACEHOLDER.captures(bare) {
         // Android repeats the name of a document on the next line.
@@ -108,8 +136,13 @@ fn words(first: &str, more: &[&str]) -> String {
         None if first.trim_start().starts_with(OWN_WORDS) || NOTICE.is_match(bare) => Vec::new(),
         None => [&[first], more].concat(),
     };
+    let text = lines.join(
+        "
+",
+    );
     // A caption can have both suffixes.
-    without_suffix(without_suffix(&lines.join("\n"))).to_owned()
+    let typed = without_suffix(without_suffix(&text));
+    (typed.to_owned(), lines.len() > more.len() && !UNKNOWN_SUFFIX.is_match(&text))
 }
 
 /// An edited caption leaves its suffix after the placeholder.

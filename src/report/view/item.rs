@@ -127,6 +127,7 @@ fn reply_passages(reply: &Reply) -> Vec<Passage> {
 }
 
 fn chat_message(message: &ChatMessage) -> Passage {
-    let label = format!("Chat message of {} UTC, about {}", time(message.time), message.attempt);
+    let doubt = if message.unsure { "; the export leaves open whether Charlie wrote it" } else { "" };
+    let label = format!("Chat message of {} UTC, about {}{doubt}", time(message.time), message.attempt);
     Passage::new(Role::Words, label, &message.text)
 }

@@ -8,6 +8,7 @@ use crate::{
         Artifact, Canary, Content, Download, Ending, Entry, FileMatch, Mail, Mailbox, Place, Record,
         Statement, Testimony,
     },
+    reading::chat::App,
     scenario::Words,
     support::{digest::Digest, text},
 };
@@ -183,9 +184,14 @@ fn testimony(Testimony { by, statement }: &Testimony) -> String {
         Statement::IncludeMail { attempt, mail } => {
             format!("says that message `{}`, which names no event, is about `{attempt}`", mail.id)
         }
-        Statement::Chat { sha256, messages, .. } => format!(
-            "gave a chat export (SHA-256 `{sha256}`), and says that Charlie wrote the {} copied from it",
-            text::count(messages.len(), "message")
+        Statement::Chat { app: App::Pasted, .. } => "pasted text, and says that Charlie wrote it in chat".to_owned(),
+        Statement::Chat { sha256, messages, left_out, .. } => format!(
+            "gave a chat export (SHA-256 `{sha256}`), and says that Charlie wrote the {} copied from it{}",
+            text::count(messages.len(), "message"),
+            match left_out {
+                0 => String::new(),
+                more => format!(", and {more} on other matters at that time"),
+            }
         ),
     };
     // A name can neither close its own quotation nor set code.

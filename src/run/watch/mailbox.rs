@@ -10,12 +10,12 @@ use super::{
 };
 use crate::{
     evidence::{
-        Channel, Content, Cursor, GapKind, Mailbox, PseudonymKind, Record, Span,
+        Channel, Content, Cursor, GapKind, Mailbox, Party, PseudonymKind, Record, Span,
         filter::{self, HEADERS, MailFilter},
     },
     google::{Error, Google, Hint, Label, ListingOrder, MessageRef, News},
     protocol::{Address, HistoryId, MessageId, ThreadId},
-    run::recorder::Recorder,
+    run::{ItemDetails, recorder::Recorder},
     support::clock::Shift,
 };
 
@@ -286,7 +286,11 @@ impl<'a> MailWatch<'a> {
             Content::Withheld => {}
             _ => recorder.store.keep_mail(recorder.run(), &mail.id, &raw)?,
         }
-        recorder.record(Record::Mail(Box::new(mail)))?;
+        // Not even the subject of a leak is kept.
+        let is_leak =
+            mail.canaries().next().is_some() && matches!(mail.from, Party::Account | Party::Charlie);
+        let details = if is_leak { ItemDetails::default() } else { ItemDetails::of_mail(&message) };
+        recorder.record_item(Record::Mail(Box::new(mail)), details)?;
         Ok(())
     }
 }
