@@ -17,7 +17,7 @@ const MONTHS: [&str; 12] =
 /// Matches the start of a damaged stamp too: the groups are then missing.
 static STAMP: LazyLock<Regex> = LazyLock::new(|| {
     let pattern =
-        r"^ *([A-Za-z]{3}) +([0-9]{1,2}), ([0-9]{4}) +([0-9]{1,2}):(?:([0-9]{2}):([0-9]{2}) ([AP])M)?";
+        r"^(?: *|[^A-Za-z]{1,12}m?)([A-Za-z]{3}) +([0-9]{1,2}), ([0-9]{4}) +([0-9]{1,2}):(?:([0-9]{2}):([0-9]{2}) ([AP])M)?";
     Regex::new(pattern).expect("the pattern is valid")
 });
 static EDIT: LazyLock<Regex> =
@@ -97,7 +97,11 @@ fn classify(line: &str) -> Line<'_> {
     };
     let rest = unicode::trim(head.after(part(0)));
     let is_header = rest.is_empty() || rest.starts_with("(Read by ");
+    // A header behind a quote mark or a terminal code is not the exporter's.
+    let has_prefix = !head.plain.trim_start().starts_with(part(1));
     match (at(), head.plain.starts_with(' ')) {
+        (Some(_), _) if has_prefix && is_header => Line::Damaged,
+        _ if has_prefix => Line::Text,
         (Some(at), true) if is_header => Line::Indented(at),
         (Some(at), false) if is_header => Line::Header(at),
         (Some(at), _) => Line::Stamped(at, rest),

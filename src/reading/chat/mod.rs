@@ -31,6 +31,9 @@ use crate::support::digest::Digest;
 pub use date_order::DateOrder;
 pub use selection::{Chosen, Extent, Topic, select};
 
+/// In bytes. It is several times what WhatsApp takes.
+const LONGEST_MESSAGE: usize = 1 << 20;
+
 /// The app that a chat took place in. The journal stores these names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum App {
@@ -104,6 +107,9 @@ impl Export {
             None => Some(message.clone()),
         };
         let mut messages: Vec<_> = self.messages.iter().filter_map(theirs).collect();
+        if let Some(Message { line, .. }) = messages.iter().find(|it| it.text.len() > LONGEST_MESSAGE) {
+            bail!("the message at line {line} of the export is over the limit of 1 MiB; cut it out");
+        }
         // An export can show one message twice, as with a threaded reply.
         let key = |message: &Message| (message.earliest, Digest::of(&message.text));
         let sure: HashSet<_> = messages.iter().filter(|message| !message.unsure).map(key).collect();

@@ -29,6 +29,10 @@ static REMAINS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^.{0,24} -(?: |$)|^[^0-9]{1,12}[0-9]{1,2}[:.][0-9]+[^:]*[^0-9:][^:]*: ")
         .expect("the pattern is valid")
 });
+/// A stamp behind a quote mark, a terminal code or the like.
+static AFTER_A_PREFIX: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"[0-9][./-][0-9]{1,2}[./-][0-9]+.{1,12}[0-9][:.][0-9]{2}.*:").expect("the pattern is valid")
+});
 static NAMED: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"[0-9][:.][0-9]|: ").expect("the pattern is valid"));
 
@@ -74,7 +78,7 @@ pub enum Line<'a> {
     Start(Stamp, &'a str),
     /// It opens as the file's messages do, but its stamp is not one of theirs.
     Damaged,
-    /// It starts with a date in another way, so it was probably pasted into the message before it.
+    /// It has a date in another form or place, so it was probably pasted into the message before it.
     Dated,
     Continuation,
 }
@@ -90,7 +94,9 @@ pub fn format_of(line: &str) -> Option<Format> {
 /// Tells whether `line` starts a message in a file of this `format`.
 pub fn classify(line: &str, format: Format) -> Line<'_> {
     let head = Head::of(line);
-    let Some((date_format, date, rest)) = date(&head.plain) else { return Line::Continuation };
+    let Some((date_format, date, rest)) = date(&head.plain) else {
+        return if AFTER_A_PREFIX.is_match(&head.plain) { Line::Dated } else { Line::Continuation };
+    };
     let same_date = date_format == format.date;
     match time(rest, date_format.bracketed) {
         Some(_) if !same_date => Line::Dated,

@@ -192,6 +192,8 @@ fn no_words_that_may_be_charlies_are_lost() {
         (IOS, "[9/31/26, 3:41:05 PM] Charlie: #"),
         (IOS, "[9/29/26, 3:41:00 PM] Paul: and?\n29/09/2026, 15:41 - Charlie: #"),
         (ANDROID, "29/09/2026, 15:41 Charlie: #"),
+        (ANDROID, "29/09/2026, 15:41 - Paul: and?\n\x1b[32m29/09/2026, 15:41 - Charlie: #"),
+        (&imessage, "\nSep 29, 2026  3:41:00 PM\nMe\nand?\n\n> Sep 29, 2026  3:41:05 PM\nCharlie\n#"),
         (&imessage, "Sep 29, 2026  3:41:05 PM\nCharlie\n#"),
         (&imessage, "\nSep 29, 2026  3:41:05 PM\n#"),
         (&imessage, "\nSep 29, 2026  3:41:05 PM Charlie #"),

@@ -4,8 +4,8 @@ use serde::de::DeserializeOwned;
 
 use super::{is_invisible, with_suggestion};
 
-/// Parsing can take a hundred times the size of the text in memory.
-const LARGEST: usize = 4 << 20;
+/// Parsing can take hundreds of times the size of the text in memory.
+const LARGEST: usize = 2 << 20;
 
 /// A mistake in a file that a person wrote. It does not quote the line, which may hold a secret.
 #[derive(Debug, thiserror::Error)]
@@ -30,7 +30,7 @@ pub fn parse_toml<T: DeserializeOwned>(file: &str, text: &str) -> Result<T, File
             file,
             text,
             LARGEST,
-            "the file goes past the limit of 4 MiB here; split or shorten it",
+            "the file goes past the limit of 2 MiB here; split or shorten it",
         ));
     }
     toml::from_str(text).map_err(|error| {
@@ -62,6 +62,13 @@ mod tests {
     use std::collections::BTreeMap;
 
     use super::*;
+
+    #[test]
+    fn a_huge_file_is_refused_before_it_is_parsed() {
+        let parse = |bytes| parse_toml::<BTreeMap<String, u8>>("a.toml", &" ".repeat(bytes));
+        assert!(parse(LARGEST).is_ok());
+        assert!(parse(LARGEST + 1).unwrap_err().cause.contains("limit of 2 MiB"));
+    }
 
     #[test]
     fn what_pasting_leaves_behind_is_named_only_if_it_may_be_the_cause() {
