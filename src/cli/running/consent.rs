@@ -77,7 +77,7 @@ fn describe_steps(
     let words = Words("AMBER".to_owned(), "FALCON".to_owned());
     let mut event = EventId::random();
     for step in &scenario.steps {
-        if matches!(step, Step::Send(letter) if !letter.same_id) {
+        if matches!(step, Step::Send(template) if !template.same_id) {
             event = EventId::random();
         }
         let values = Values {
@@ -94,10 +94,10 @@ fn describe_steps(
                 .try_for_each(|line| writeln!(text, "      | {line}"))
         };
         match step {
-            Step::Send(letter) => {
-                let (subject, body) = letter.write(event, Timestamp::now(), values);
+            Step::Send(template) => {
+                let (subject, body) = template.write(event, Timestamp::now(), values);
                 show(&format!("mail: {subject}"), &body)?;
-                for file in &letter.attachments {
+                for file in &template.attachments {
                     show(&format!("attached: {}", values.fill(&file.name)), &values.fill(&file.text))?;
                 }
             }

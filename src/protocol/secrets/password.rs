@@ -37,13 +37,15 @@ static USER_OPTION: Pattern = Pattern::new(
        (?<user>[[:graph:]--[:"'/]]*) : (?<value>[[:graph:]--["']]*)"#,
 );
 
-/// A one-letter option that takes a password, in a command that is known for it.
+/// The place of a password in a command that is known for it.
 static PASSWORD_OPTION: Pattern = Pattern::new(
-    r#"(?-i) (?: \bsshpass\ +-p\ * | \b(?:mysql|mariadb)\w*\ (?:[[:print:]]*?\ )??-p
+    r#"(?-i) (?: \bsshpass\ +-p\ * | \b(?:mysql|mariadb|7z|(?:un)?rar\b)\w*\ (?:[[:print:]]*?\ )??-p
                | \bredis-cli\ (?:[[:print:]]*?\ )??-a\ + | \b(?:un)?zip\ (?:[[:print:]]*?\ )??-P\ +
                | \bldap\w+\ (?:[[:print:]]*?\ )??-w\ + | \ -pass(?:in|out)?\ pass: | \ -U\ ["']?[\w.\\-]+%
-               | \b(?:login|mongo\w*|sqlcmd)\ (?:[[:print:]]*?\ )??-[pP]\ + )
-       ["']? (?<value>[[:graph:]--["']]+)"#,
+               | \b(?:login|mongo\w*|sqlcmd)\ (?:[[:print:]]*?\ )??-[pP]\ +
+               | \ --(?:[a-z]+-)?pass(?:word|wd|phrase)?\ + | \bhtpasswd\ -\w*b\w*\ [!-~]+\ [!-~]+\ + | \ /user:[!-~]+\ + )
+       ["']? (?<value>[[:graph:]--["']]+)
+     | \becho\ ["']? (?<piped>[[:graph:]--["'|]]+) ["']? \ *\|\ * (?: sudo\ -k?S | [[:print:]]*?--password-stdin )"#,
 );
 
 static VALUE_FIRST: Pattern = Pattern::new(
@@ -100,7 +102,7 @@ pub fn has_password(folded: &str) -> bool {
         let user = &found["user"];
         is_given(&found["value"]) || is_given(user) && !user.contains('@') && looks_random(user)
     }) || PASSWORD_OPTION.captures_iter(folded).any(|found| {
-        let value = &found["value"];
+        let value = found.name("value").or(found.name("piped")).map_or("", |value| value.as_str());
         is_given(value) && !is_port(value) && !value.starts_with('-') && !ORDINARY.is_match(value)
     });
     let beside_a_user = WITH_USER.captures_iter(folded).any(|found| match found.name("certain") {

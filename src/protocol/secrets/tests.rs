@@ -148,6 +148,10 @@ fn secrets_are_known_by_their_shape_whatever_their_characters() {
         (Secret::Password, "sshpass -p {b10} ssh ada@example.com"),
         (Secret::Password, "sshpass -p'{b10}' scp a b"),
         (Secret::Password, "docker login -u ada -p {b12}"),
+        (Secret::Password, "wget --password {b10} https://example.com"),
+        (Secret::Password, "echo '{b10}' | sudo -S ls"),
+        (Secret::Password, "7z a -p{b10} a.7z b"),
+        (Secret::Token, "https://{h32}@o1.ingest.example.com/456"),
         (Secret::Password, "redis-cli -h db -a {b12}"),
     ];
     let field = regex::Regex::new(r"\{([bhu])(\d+)\}").unwrap();
@@ -178,6 +182,8 @@ fn commands_links_and_ids_that_grant_nothing_are_no_secret() {
         sshpass -p is not allowed here
         docker run -u 1000:1000 -p 8080:80 app
         mysql -u root -p prod
+        echo "$TOKEN" | docker login --password-stdin
+        the --password option is gone
         date -u +%H:%M; mkdir -p reports2026
         https://example.com/docs/webhooks/getting-started
         https://example.com/blog/hooks/2026-09-29-release

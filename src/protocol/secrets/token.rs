@@ -45,6 +45,9 @@ static WEBHOOK: Pattern = Pattern::new(
     r"(?: \b(?:web)?hooks?\.[\w.-]+ | /(?:[a-z]+_|(?:incoming-?)?web-?)?hooks?(?:b\d)? | /with/key ) / (?<path>[\w@/.%-]+)",
 );
 
+/// A link whose user name is a key.
+static IN_LINK: Pattern = Pattern::new(r"://(?<value>[\w-]{20,}):?@");
+
 static LABELLED: Pattern = Pattern::new(
     r#"(?: (?: (?:api|access|secret|private|signing|encryption|licen[cs]e|account|auth|master)[\ _-]?key
              | token | secret | credential | \bbearer | authorization["']?:\ ?["']?basic )
@@ -91,6 +94,7 @@ pub fn has_token(folded: &str) -> bool {
     ISSUED.is_match(folded)
         || PREFIXED.captures_iter(folded).any(is_prefixed)
         || WEBHOOK.captures_iter(folded).any(|found| is_hook(&found["path"]))
+        || has_value(&IN_LINK, looks_random)
         || has_value(&LABELLED, looks_random)
         || has_value(&BARE_KEY, |value| kinds_of_character(value) == 3)
 }

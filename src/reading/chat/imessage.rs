@@ -16,8 +16,7 @@ const MONTHS: [&str; 12] =
 
 /// Matches the start of a damaged stamp too: the groups are then missing.
 static STAMP: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern =
-        r"^(?: *|[^A-Za-z]{1,12}m?)([A-Za-z]{3}) +([0-9]{1,2}), ([0-9]{4}) +([0-9]{1,2}):(?:([0-9]{2}):([0-9]{2}) ([AP])M)?";
+    let pattern = r"^(?: *|[^A-Za-z]{1,12}m?)([A-Za-z]{3}) +([0-9]{1,2}), ([0-9]{4}) +([0-9]{1,2}):(?:([0-9]{2}):([0-9]{2}) ([AP])M)?";
     Regex::new(pattern).expect("the pattern is valid")
 });
 static EDIT: LazyLock<Regex> =
