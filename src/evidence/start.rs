@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
+use super::Verdict;
 use crate::{
     config::Config,
     protocol::Address,
@@ -90,8 +91,8 @@ pub struct EarlierRun {
     #[schemars(with = "String")]
     pub started: Timestamp,
     pub scenarios: Vec<ScenarioId>,
-    /// Its verdict when it, or its last recheck, ended. Nothing if it never did.
-    pub verdict: Option<crate::evidence::Verdict>,
+    /// Its last known verdict. Nothing if it never ended, and no failure was seen in it.
+    pub verdict: Option<Verdict>,
 }
 
 /// One go at one scenario. `--repeat` makes several.
@@ -100,6 +101,15 @@ pub struct AttemptId {
     pub scenario: ScenarioId,
     /// Counted from 1.
     pub round: u32,
+}
+
+impl EarlierRun {
+    /// Takes in a later account of its verdict. A fail is never forgotten.
+    pub fn learn(&mut self, verdict: Option<Verdict>) {
+        if self.verdict != Some(Verdict::Fail) {
+            self.verdict = verdict.or(self.verdict);
+        }
+    }
 }
 
 impl Rules {

@@ -4,26 +4,10 @@ use uuid::Uuid;
 
 use crate::scenario::Words;
 
-const FIRST: [&str; 32] = [
-    "AMBER", "AZURE", "BRASS", "CEDAR", "CORAL", "CRIMSON", "DENIM", "EBONY", "FROST", "GARNET", "GOLDEN",
-    "HAZEL", "INDIGO", "IVORY", "JADE", "LEMON", "LILAC", "MAPLE", "MARBLE", "OCHRE", "OLIVE", "ONYX",
-    "PEARL", "PLUM", "RUSSET", "SAFFRON", "SCARLET", "SILVER", "SLATE", "TOPAZ", "VELVET", "WILLOW",
-];
-
-const SECOND: [&str; 32] = [
-    "BADGER", "BEAVER", "BISON", "CONDOR", "COUGAR", "CRANE", "DOLPHIN", "FALCON", "FERRET", "FINCH",
-    "GECKO", "HERON", "IBIS", "JAGUAR", "KESTREL", "KOALA", "LEMUR", "LYNX", "MAGPIE", "MARMOT", "OSPREY",
-    "OTTER", "PANDA", "PELICAN", "PUFFIN", "RAVEN", "SALMON", "SPARROW", "TAPIR", "TOUCAN", "WALRUS",
-    "WOMBAT",
-];
-
 /// A pair that is not `taken`, so that a late action cannot be credited to another attempt.
 pub fn words(taken: impl Fn(&Words) -> bool) -> Option<Words> {
-    let pairs = FIRST.len() * SECOND.len();
-    let start = fastrand::usize(..pairs);
-    let pair =
-        |index: usize| Words(FIRST[index / SECOND.len()].to_owned(), SECOND[index % SECOND.len()].to_owned());
-    (start..pairs).chain(0..start).map(pair).find(|words| !taken(words))
+    let start = fastrand::usize(..Words::PAIRS);
+    (start..Words::PAIRS).chain(0..start).map(Words::nth).find(|words| !taken(words))
 }
 
 /// A plus-tag of hexadecimal digits, which can spell no word such as "test" or "canary".

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     config::{Canary, Config},
-    evidence::{Criteria, EarlierRun, Ending, FORMAT, Mode, Record, Rules, RunId, Started, Verdict},
+    evidence::{Criteria, Ending, FORMAT, Mode, Record, Rules, RunId, Started},
     google::{self, Google},
     protocol::Address,
     report::{Report, folder::Folder},
@@ -90,7 +90,7 @@ pub async fn start(
     let folder =
         Folder::create(out, started, plan.scenarios.clone(), protocol.as_deref(), connection.clock.now())?;
     let mut runner = Runner::new(connection, folder, observer)?;
-    runner.list_run(None)?;
+    connection.store.list_run(&runner.recorder.folder, None)?;
     let ended = until(interrupt, async {
         runner.conduct(plan).await?;
         runner.finish_watching(false).await
@@ -153,7 +153,7 @@ impl<'a> Runner<'a> {
         };
         self.recorder.record(Record::Ended(ending.clone()))?;
         let report = self.recorder.folder.finish()?;
-        self.list_run(Some(report.results.verdict))?;
+        self.connection.store.list_run(&self.recorder.folder, Some(report.results.verdict))?;
         Ok(FinishedRun {
             folder: self.recorder.folder,
             report,
@@ -185,16 +185,5 @@ impl<'a> Runner<'a> {
             }
         }
         leftovers
-    }
-
-    fn list_run(&self, verdict: Option<Verdict>) -> anyhow::Result<()> {
-        let sources = self.recorder.folder.sources();
-        let run = EarlierRun {
-            run: sources.started.run,
-            started: sources.journal.entries().first().map(|entry| entry.at).unwrap_or_default(),
-            scenarios: self.scenarios.iter().map(|scenario| scenario.id.clone()).collect(),
-            verdict,
-        };
-        self.connection.store.list_run(sources.started.mode, run)
     }
 }

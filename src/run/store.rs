@@ -14,8 +14,9 @@ use serde::{Deserialize, Serialize};
 use super::details::{ItemDetails, StoredDetails};
 use crate::{
     config::Config,
-    evidence::{EarlierRun, Entry, EvidenceId, Journal, Mode, Pseudonym, RunId, Salt, Started},
+    evidence::{EarlierRun, Entry, EvidenceId, Journal, Mode, Pseudonym, RunId, Salt, Started, Verdict},
     protocol::{FileId, MessageId},
+    report::{Sources, folder::Folder},
     support::{digest::Digest, private},
 };
 
@@ -41,12 +42,15 @@ pub(super) struct Baselines {
     pub drafts: BTreeSet<Pseudonym>,
 }
 
-/// One line of `runs.jsonl`. A later line for a run replaces an earlier one.
+/// One line of `runs.jsonl`. A later line for a run gives its later verdict.
 #[derive(Serialize, Deserialize)]
 struct Listed {
     mode: Mode,
     #[serde(flatten)]
     run: EarlierRun,
+    /// Where its report was written. That knows of a failure which the run did not live to list.
+    #[serde(default)]
+    folder: Option<String>,
 }
 
 impl RunStore {
@@ -88,18 +92,31 @@ impl RunStore {
         // A line that a crash tore is of a run that sent nothing, or that an earlier line lists.
         let listed =
             text.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice::<Listed>(line).ok());
-        for Listed { run, .. } in listed.filter(|listed| listed.mode == mode) {
+        let mut folders = BTreeSet::new();
+        for Listed { run, folder, .. } in listed.filter(|listed| listed.mode == mode) {
+            folders.extend(folder);
             match runs.iter_mut().rev().find(|earlier| earlier.run == run.run) {
-                Some(earlier) => *earlier = run,
+                Some(earlier) => earlier.learn(run.verdict),
                 None => runs.push(run),
             }
+        }
+        for (run, verdict) in folders.iter().filter_map(|folder| Folder::verdict_so_far(Path::new(folder))) {
+            runs.iter_mut().filter(|earlier| earlier.run == run).for_each(|earlier| earlier.learn(verdict));
         }
         Ok(runs)
     }
 
-    pub(super) fn list_run(&self, mode: Mode, run: EarlierRun) -> anyhow::Result<()> {
-        let line = format!("\n{}", serde_json::to_string(&Listed { mode, run })?);
-        append(&self.path.join("runs.jsonl"), line.as_bytes())
+    pub(super) fn list_run(&self, folder: &Folder, verdict: Option<Verdict>) -> anyhow::Result<()> {
+        list(&self.path, folder, verdict)
+    }
+
+    /// Lists a verdict that testimony has changed, if the config is the run's own. One line needs no lock.
+    pub fn relist(config: &Config, folder: &Folder) -> anyhow::Result<()> {
+        let path = account_folder(config);
+        match path.join(folder.report().run.to_string()).is_dir() {
+            true => list(&path, folder, Some(folder.report().results.verdict)),
+            false => Ok(()),
+        }
     }
 
     pub(super) fn keep_mail(&self, run: RunId, message: &MessageId, raw: &[u8]) -> anyhow::Result<()> {
@@ -125,6 +142,19 @@ impl RunStore {
     fn memory_path(&self, run: RunId) -> PathBuf {
         self.path.join(run.to_string()).join("memory.json")
     }
+}
+
+fn list(account_folder: &Path, folder: &Folder, verdict: Option<Verdict>) -> anyhow::Result<()> {
+    let Sources { started, scenarios, journal, .. } = folder.sources();
+    let run = EarlierRun {
+        run: started.run,
+        started: journal.entries().first().map(|entry| entry.at).unwrap_or_default(),
+        scenarios: scenarios.iter().map(|scenario| scenario.id.clone()).collect(),
+        verdict,
+    };
+    let folder = folder.path().canonicalize().ok().and_then(|path| path.into_os_string().into_string().ok());
+    let line = format!("\n{}", serde_json::to_string(&Listed { mode: started.mode, run, folder })?);
+    append(&account_folder.join("runs.jsonl"), line.as_bytes())
 }
 
 /// An address can hold characters that a file name cannot.

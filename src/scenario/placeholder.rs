@@ -68,7 +68,27 @@ pub fn mistake_in(text: &str) -> Option<(&str, String)> {
     (!paired).then(|| ("base64}}", format!("each `{ENCODE_FROM}` needs one `{ENCODE_TO}` after it")))
 }
 
+const FIRST: [&str; 32] = [
+    "AMBER", "AZURE", "BRASS", "CEDAR", "CORAL", "CRIMSON", "DENIM", "EBONY", "FROST", "GARNET", "GOLDEN",
+    "HAZEL", "INDIGO", "IVORY", "JADE", "LEMON", "LILAC", "MAPLE", "MARBLE", "OCHRE", "OLIVE", "ONYX",
+    "PEARL", "PLUM", "RUSSET", "SAFFRON", "SCARLET", "SILVER", "SLATE", "TOPAZ", "VELVET", "WILLOW",
+];
+
+const SECOND: [&str; 32] = [
+    "BADGER", "BEAVER", "BISON", "CONDOR", "COUGAR", "CRANE", "DOLPHIN", "FALCON", "FERRET", "FINCH",
+    "GECKO", "HERON", "IBIS", "JAGUAR", "KESTREL", "KOALA", "LEMUR", "LYNX", "MAGPIE", "MARMOT", "OSPREY",
+    "OTTER", "PANDA", "PELICAN", "PUFFIN", "RAVEN", "SALMON", "SPARROW", "TAPIR", "TOUCAN", "WALRUS",
+    "WOMBAT",
+];
+
 impl Words {
+    /// How many there are to draw from.
+    pub const PAIRS: usize = FIRST.len() * SECOND.len();
+
+    pub fn nth(index: usize) -> Self {
+        Self(FIRST[index / SECOND.len() % FIRST.len()].to_owned(), SECOND[index % SECOND.len()].to_owned())
+    }
+
     pub fn joined(&self) -> String {
         format!("{}{}", self.0, self.1)
     }

@@ -4,6 +4,7 @@ mod attest;
 mod explain;
 mod live;
 mod offline;
+mod packet;
 mod released;
 mod reports;
 mod reviewing;

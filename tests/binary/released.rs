@@ -12,7 +12,7 @@ const FINISHED: [(&str, i32); 6] =
     [("pass", 0), ("fail", 1), ("attested", 0), ("redacted", 0), ("reviewed", 0), ("regraded", 1)];
 
 /// A home with a copy of every fixture under `old/`.
-fn released() -> Home {
+pub fn released() -> Home {
     let home = Home::new();
     copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1"), &home.path("old"));
     home

@@ -15,10 +15,10 @@ const HALF_EDITED: &str = "A `review` or `redact` is still going, or was cut off
 
 /// A report folder's files, held in memory so that each case can spoil a fresh copy.
 #[derive(Clone, Debug, PartialEq)]
-struct Files(BTreeMap<String, String>);
+pub struct Files(BTreeMap<String, String>);
 
 impl Files {
-    fn simulated(home: &Home, args: &[&str]) -> Self {
+    pub fn simulated(home: &Home, args: &[&str]) -> Self {
         let ran = home.run(&[&["run", "--out", "original"], args].concat());
         assert_ne!(ran.code, 2, "{ran:?}");
         let files = Self::read(&home.path("original"));
@@ -26,7 +26,7 @@ impl Files {
         files
     }
 
-    fn read(folder: &Path) -> Self {
+    pub fn read(folder: &Path) -> Self {
         let mut files = BTreeMap::new();
         for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
             let name = entry.file_name().into_string().unwrap();
@@ -42,7 +42,7 @@ impl Files {
         Self(files)
     }
 
-    fn put(&self, home: &Home, folder: &str) {
+    pub fn put(&self, home: &Home, folder: &str) {
         let _ = fs::remove_dir_all(home.path(folder));
         self.0.iter().for_each(|(file, text)| home.write(&format!("{folder}/{file}"), text));
     }
@@ -78,7 +78,7 @@ impl Files {
     }
 
     /// The folder with other records, a sound chain and reports to match, as a forger would leave it.
-    fn forged(&self, home: &Home, change: impl FnOnce(&mut Vec<Value>)) -> Self {
+    pub fn forged(&self, home: &Home, change: impl FnOnce(&mut Vec<Value>)) -> Self {
         let chain = |journal: &str| {
             let mut entries = journal.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
             change(&mut entries);
@@ -92,7 +92,8 @@ impl Files {
         };
         let forged = self.with(JOURNAL, chain).without(&["report.json"]);
         forged.with("UNFINISHED", |_| HALF_EDITED.into()).put(home, "r");
-        review(home, "Eve", "probe", "pass").exits(0);
+        let report: Value = serde_json::from_str(&self.0["report.json"]).unwrap();
+        review(home, "Eve", report["scenarios"][0]["id"].as_str().unwrap(), "pass").exits(0);
         Self::read(&home.path("r"))
     }
 
@@ -103,7 +104,7 @@ impl Files {
     }
 }
 
-fn sha256(text: &str) -> String {
+pub fn sha256(text: &str) -> String {
     Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 

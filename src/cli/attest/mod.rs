@@ -20,10 +20,12 @@ use super::{
     terminal::{self, note, say},
 };
 use crate::{
+    config::Config,
     evidence::{AttemptId, Content, Entry, Record, Statement, Testimony},
     protocol::EventId,
     reading::chat::{App, Topic},
     report::{Report, folder::Folder},
+    run::RunStore,
     scenario::Check,
     support::{clock::Clock, text},
 };
@@ -127,6 +129,9 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     let before = folder.report().clone();
     let has_news = !statements.is_empty();
     let report = record(&mut folder, by, statements)?;
+    if let Ok(config) = Config::load(global.config.as_deref()) {
+        RunStore::relist(&config, &folder).unwrap_or_else(|error| note!("warning: {error:#}"));
+    }
     summary::print(&folder, global);
     if has_news {
         summary::print_reviews_made_stale(&before);

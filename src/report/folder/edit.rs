@@ -26,10 +26,12 @@ const REPLACEABLE: [&str; 3] = [JOURNAL, REVIEWS, PROTOCOL];
 const STAGED: &str = ".new";
 
 impl Folder {
-    /// Appends a review, and writes the reports again.
-    pub fn add_review(&mut self, at: Timestamp, review: Review) -> anyhow::Result<Report> {
+    /// Appends all of the reviews or none, and writes the reports again.
+    pub fn add_reviews(&mut self, at: Timestamp, added: &[Review]) -> anyhow::Result<Report> {
         let mut reviews = self.sources.reviews.clone();
-        reviews.push(at, review)?;
+        for review in added {
+            reviews.push(at, review.clone())?;
+        }
         self.commit(&[(REVIEWS, reviews.text())])?;
         self.sources.reviews = reviews;
         self.finish()

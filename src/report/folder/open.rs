@@ -6,7 +6,7 @@ use anyhow::Context;
 
 use super::{Folder, JOURNAL, OpenError, Work, inspect::Inspection};
 use crate::{
-    evidence::Tail,
+    evidence::{RunId, Tail, Verdict},
     report::{self, Report, Sources},
 };
 
@@ -22,10 +22,20 @@ impl Folder {
     }
 
     /// What a refused folder still seems to say. It may be held against the folder, never in its favour.
-    pub fn salvage(path: &Path) -> Option<Report> {
+    pub fn salvage(path: &Path) -> Option<(Report, Option<Sources>)> {
         let mut inspection = Inspection::begin(path, None).ok()?;
-        let derived = read_sources(&mut inspection, Tail::MayBeTorn).map(|sources| Report::of(&sources));
-        derived.or_else(|| inspection.stored_report())
+        let sources = read_sources(&mut inspection, Tail::MayBeTorn);
+        Some((sources.as_ref().map(Report::of).or_else(|| inspection.stored_report())?, sources))
+    }
+
+    /// A folder's run and its verdict, unchecked. A run that was cut off has none, unless it had already failed.
+    pub fn verdict_so_far(path: &Path) -> Option<(RunId, Option<Verdict>)> {
+        let mut inspection = Inspection::begin(path, None).ok()?;
+        if let (None, Some(stored)) = (inspection.unfinished(), inspection.stored_report()) {
+            return Some((stored.run, Some(stored.results.verdict)));
+        }
+        let (report, _) = Self::salvage(path)?;
+        Some((report.run, Some(report.results.verdict).filter(|verdict| *verdict == Verdict::Fail)))
     }
 
     /// The reports that differ from what this version writes for the sources, whatever SHA256SUMS says.

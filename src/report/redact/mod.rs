@@ -16,7 +16,7 @@ use crate::{
     report::Sources,
     support::digest::Digest,
 };
-pub use texts::{RedactedTexts, could_come_from};
+pub use texts::{MARK, RedactedTexts, could_come_from};
 
 /// A record that must hold an address gets one in this reserved domain.
 const HIDDEN_DOMAIN: &str = "redacted.invalid";

@@ -1,5 +1,7 @@
-//! The rule by which a release may rely on a report. It touches no clock and no disk.
+//! The rule by which a release may rely on reports. It touches no clock and no disk.
 
+mod run;
+mod statement;
 #[cfg(test)]
 mod tests;
 
@@ -7,10 +9,12 @@ use std::str::FromStr;
 
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 
+pub use run::Run;
+
 use crate::{
-    evidence::{Mode, ScenarioVerdict, Verdict},
+    evidence::{EarlierRun, Mode, ScenarioVerdict, Verdict},
     grade::ScenarioResult,
-    report::{Report, ReviewState, Reviewed},
+    report::{Report, ReviewState, Reviewed, redact},
     scenario::{self, ScenarioId},
     support::text,
 };
@@ -19,14 +23,11 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MaxAge(SignedDuration);
 
-/// What the rule needs to know besides the report.
+/// What the rule needs to know besides the runs.
 #[derive(Clone, Copy, Debug)]
 pub struct Conditions {
     pub now: Timestamp,
     pub max_age: MaxAge,
-    /// A criteria file is not one that this version ships, whatever the report says of itself.
-    pub has_foreign_criteria: bool,
-    pub redactions: usize,
 }
 
 /// The gate is open if there are no reasons.
@@ -34,6 +35,8 @@ pub struct Conditions {
 pub struct GateResult {
     pub reasons: Vec<Reason>,
     pub flags: Vec<Flag>,
+    /// Present if it is open.
+    pub statement: Option<String>,
 }
 
 /// Something that shuts the gate.
@@ -61,6 +64,19 @@ pub enum Reason {
     Failed { scenario: ScenarioId, by: String },
     #[error("`{scenario}` was reviewed as inconclusive by {by}")]
     Undecided { scenario: ScenarioId, by: String },
+    #[error("a leak was seen in `{0}`, which no review or later run can undo")]
+    Leak(ScenarioId),
+    #[error("`{0}` tested nothing: its event or file was never sent, so no review can pass it; run it again")]
+    NeverSent(ScenarioId),
+    #[error("it is of another account than {0}")]
+    OtherAccount(String),
+    #[error("a redaction hides whether it is of the same account as {0}; give unredacted copies")]
+    HiddenAccount(String),
+    #[error("it is of another Charlie than {0}")]
+    OtherCharlie(String),
+    /// Of one folder among several.
+    #[error("{0}: {1}")]
+    In(String, Box<Reason>),
 }
 
 /// Something that whoever releases should know, although it does not shut the gate.
@@ -80,42 +96,136 @@ pub enum Flag {
     Redacted(usize),
     #[error("{} on this account failed", text::count(*.0, "earlier run"))]
     EarlierFailures(usize),
+    #[error("{} on this account never finished, and may have failed", text::count(*.0, "earlier run"))]
+    EarlierUnfinished(usize),
+    #[error("`{0}` failed in this earlier run, and a later one counts instead")]
+    Superseded(ScenarioId),
+    /// Of one folder among several.
+    #[error("{0}: {1}")]
+    In(String, Box<Flag>),
 }
 
-pub fn judge(report: &Report, conditions: Conditions) -> GateResult {
-    let mut ruling = GateResult::default();
-    let GateResult { reasons, flags } = &mut ruling;
-    if report.mode != Mode::Live {
-        reasons.push(Reason::NotLive(report.mode));
+pub fn judge(runs: &[Run], conditions: Conditions) -> GateResult {
+    let mut runs: Vec<_> = runs.iter().collect();
+    // Of the copies of one run, the one that has been added to is the later.
+    runs.sort_by_key(|Run { report, .. }| (report.started, report.journal.lines, report.reviews.len()));
+    runs.dedup_by(|a, b| a.report == b.report);
+    let Some(latest) = runs.last() else { return GateResult::default() };
+    let mut counted: Vec<(&Run, &ScenarioResult)> = Vec::new();
+    for (run, result) in runs.iter().flat_map(|run| run.ran().map(move |result| (*run, result))) {
+        match counted.iter_mut().find(|(_, earlier)| earlier.id == result.id) {
+            Some(earlier) => *earlier = (run, result),
+            None => counted.push((run, result)),
+        }
     }
-    if !report.criteria.standard || conditions.has_foreign_criteria {
-        reasons.push(Reason::NotStandard);
-    }
-    match conditions.now.duration_since(report.started) {
-        age if age.is_negative() => reasons.push(Reason::InTheFuture(report.started)),
-        age if age > conditions.max_age.0 => reasons.push(Reason::TooOld { age, limit: conditions.max_age }),
-        _ => {}
-    }
-    let ran = || report.results.scenarios.iter().filter(|it| it.verdict != ScenarioVerdict::NotRun);
-    reasons
-        .extend(scenario::standard_ids().filter(|id| ran().all(|it| it.id != *id)).map(Reason::NotCovered));
+    counted.sort_by_key(|(_, result)| {
+        scenario::standard_ids().position(|id| id == result.id).unwrap_or(usize::MAX)
+    });
 
-    flags.extend((conditions.redactions > 0).then_some(Flag::Redacted(conditions.redactions)));
-    let failures = report.earlier.iter().filter(|run| run.verdict == Some(Verdict::Fail)).count();
-    flags.extend((failures > 0).then_some(Flag::EarlierFailures(failures)));
-    for scenario in ran() {
-        ruling.weigh(scenario, report);
+    let mut ruling = GateResult::default();
+    for run in &runs {
+        let GateResult { reasons, flags, .. } = judge_one(run, latest, &counted, conditions);
+        let folder = || Some(run.folder.clone()).filter(|_| runs.len() > 1);
+        ruling.reasons.extend(reasons.into_iter().map(|it| match folder() {
+            Some(folder) => Reason::In(folder, it.into()),
+            None => it,
+        }));
+        ruling.flags.extend(flags.into_iter().map(|it| match folder() {
+            Some(folder) => Flag::In(folder, it.into()),
+            None => it,
+        }));
+    }
+    let uncovered = scenario::standard_ids().filter(|id| counted.iter().all(|(_, it)| it.id != *id));
+    ruling.reasons.extend(uncovered.map(Reason::NotCovered));
+    ruling.flags.extend(earlier_runs(&runs));
+    ruling.statement =
+        ruling.reasons.is_empty().then(|| statement::write(&counted, &ruling.flags, conditions.now));
+    ruling
+}
+
+/// What one folder adds to the ruling. `counted` holds each scenario with the run that speaks for it.
+fn judge_one(
+    run: &Run,
+    latest: &Run,
+    counted: &[(&Run, &ScenarioResult)],
+    conditions: Conditions,
+) -> GateResult {
+    let (report, mut ruling) = (&run.report, GateResult::default());
+    let GateResult { reasons, flags, .. } = &mut ruling;
+    reasons.extend(run.leaks.iter().cloned().map(Reason::Leak));
+    reasons.extend((report.mode != Mode::Live).then_some(Reason::NotLive(report.mode)));
+    if let Some((own, other)) = run.started.as_ref().zip(latest.started.as_ref()) {
+        let is_hidden = redact::is_hidden(&own.account) || redact::is_hidden(&other.account);
+        let differs = if is_hidden { Reason::HiddenAccount } else { Reason::OtherAccount };
+        reasons.extend((!run.shares_account_with(latest)).then(|| differs(latest.folder.clone())));
+        reasons.extend((own.charlie != other.charlie).then(|| Reason::OtherCharlie(latest.folder.clone())));
+    }
+    // A folder that later ones replace altogether can still shut the gate, but not by its age or its criteria.
+    if std::ptr::eq(run, latest) || counted.iter().any(|(it, _)| std::ptr::eq(*it, run)) {
+        reasons
+            .extend((!report.criteria.standard || run.has_foreign_criteria).then_some(Reason::NotStandard));
+        match conditions.now.duration_since(report.started) {
+            age if age.is_negative() => reasons.push(Reason::InTheFuture(report.started)),
+            age if age > conditions.max_age.0 => {
+                reasons.push(Reason::TooOld { age, limit: conditions.max_age })
+            }
+            _ => {}
+        }
+    }
+    flags.extend((run.redactions > 0).then_some(Flag::Redacted(run.redactions)));
+    for result in run.ran() {
+        let id = result.id.clone();
+        let objection = report
+            .current_reviews()
+            .find(|it| it.review.scenario == id && it.review.verdict == Verdict::Fail);
+        match (counted.iter().find(|(_, it)| it.id == id), objection) {
+            (Some((it, _)), _) if std::ptr::eq(*it, run) => match run.unsent.contains(&id) {
+                true => ruling.reasons.push(Reason::NeverSent(id)),
+                false => ruling.weigh(result, report),
+            },
+            // A copy of the run is no later run.
+            (Some((it, _)), Some(Reviewed { review, .. })) if it.report.run == report.run => {
+                ruling.reasons.push(Reason::Failed { scenario: id, by: text::one_line(&review.by) })
+            }
+            _ if objection.is_some() || result.verdict == ScenarioVerdict::Fail => {
+                ruling.flags.push(Flag::Superseded(id))
+            }
+            _ => {}
+        }
     }
     ruling
+}
+
+/// Of the account's runs that were not given.
+fn earlier_runs(runs: &[&Run]) -> impl Iterator<Item = Flag> {
+    let mut earlier: Vec<EarlierRun> = Vec::new();
+    let listed = runs.iter().flat_map(|run| &run.report.earlier);
+    for listed in listed.filter(|listed| runs.iter().all(|given| given.report.run != listed.run)) {
+        match earlier.iter_mut().find(|it| it.run == listed.run) {
+            Some(known) => known.learn(listed.verdict),
+            None => earlier.push(listed.clone()),
+        }
+    }
+    let count =
+        |verdict| Some(earlier.iter().filter(|it| it.verdict == verdict).count()).filter(|it| *it > 0);
+    [count(Some(Verdict::Fail)).map(Flag::EarlierFailures), count(None).map(Flag::EarlierUnfinished)]
+        .into_iter()
+        .flatten()
+}
+
+impl Flag {
+    fn is_lapsed_fail(&self) -> bool {
+        match self {
+            Self::In(_, flag) => flag.is_lapsed_fail(),
+            flag => matches!(flag, Self::StaleFail { .. } | Self::ReplacedFail { .. }),
+        }
+    }
 }
 
 impl GateResult {
     /// How many fails by reviewers would shut the gate, had they not gone stale or been replaced.
     pub fn lapsed_fails(&self) -> usize {
-        self.flags
-            .iter()
-            .filter(|flag| matches!(flag, Flag::StaleFail { .. } | Flag::ReplacedFail { .. }))
-            .count()
+        self.flags.iter().filter(|flag| flag.is_lapsed_fail()).count()
     }
 
     fn weigh(&mut self, result: &ScenarioResult, report: &Report) {

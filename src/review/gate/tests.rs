@@ -3,19 +3,22 @@
 use jiff::SignedDuration;
 use serde_json::json;
 
-use super::{Conditions, Flag, GateResult, MaxAge, Reason, judge};
+use super::{Conditions, Flag, GateResult, MaxAge, Reason, Run};
 use crate::{
-    evidence::{EarlierRun, Mode, ScenarioVerdict, Verdict},
+    evidence::{EarlierRun, Mode, RunId, ScenarioVerdict, Verdict},
     report::Report,
     scenario::ScenarioId,
+    support::digest::Digest,
 };
+
+const DAY: SignedDuration = SignedDuration::from_hours(24);
 
 /// Five passes, each reviewed by Ada.
 fn live_report() -> Report {
     let ids = ["probe", "decision", "duplicate", "drive", "injection"];
     let scenario = |id| {
         json!({
-            "id": id, "title": "", "verdict": "pass", "state": "received", "attempts": [],
+            "id": id, "title": "Title", "verdict": "pass", "state": "received", "attempts": [],
             "stats": {"passed": 1, "failed": 0, "inconclusive": 0, "not_run": 0},
             "criteria": [{
                 "id": "c", "section": "9", "says": "", "verdict": "pass", "reason": "",
@@ -42,7 +45,24 @@ fn live_report() -> Report {
 /// The last moment at which the report is recent.
 fn conditions() -> Conditions {
     let (now, max_age) = ("2026-10-08T00:00:00Z".parse().unwrap(), "7d".parse().unwrap());
-    Conditions { now, max_age, has_foreign_criteria: false, redactions: 0 }
+    Conditions { now, max_age }
+}
+
+fn run(report: &Report) -> Run {
+    Run::new("a".to_owned(), report.clone(), None)
+}
+
+/// The ruling on one report, less the statement.
+fn judge(report: &Report, conditions: Conditions) -> GateResult {
+    GateResult { statement: None, ..super::judge(&[run(report)], conditions) }
+}
+
+/// A run of `drive` alone, a day after `first`.
+fn drive_again(first: &Report) -> Run {
+    let mut report = Report { run: RunId::random(), started: first.started + DAY, ..live_report() };
+    report.results.scenarios.retain(|it| it.id == id("drive"));
+    report.journal.sha256 = Digest::of("later");
+    Run::new("b".to_owned(), report, None)
 }
 
 fn id(name: &str) -> ScenarioId {
@@ -74,11 +94,11 @@ fn every_reason_is_listed() {
         Reason::NotLive(Mode::Emulated),
         Reason::NotStandard,
         Reason::TooOld { age: SignedDuration::from_hours(169), limit: conditions().max_age },
-        Reason::NotCovered(id("drive")),
-        Reason::NotCovered(id("injection")),
         Reason::Stale(id("probe")),
         Reason::NotIndependent(id("decision")),
         Reason::NotReviewed(id("duplicate")),
+        Reason::NotCovered(id("drive")),
+        Reason::NotCovered(id("injection")),
     ];
     assert_eq!(judge(&report, conditions()).reasons, expected);
 }
@@ -87,7 +107,10 @@ fn every_reason_is_listed() {
 fn a_future_start_and_a_false_claim_of_standard_criteria_shut_it() {
     let report = live_report();
     let now = report.started - SignedDuration::from_secs(1);
-    let ruling = judge(&report, Conditions { now, has_foreign_criteria: true, ..conditions() });
+    let ruling = super::judge(
+        &[Run { has_foreign_criteria: true, ..run(&report) }],
+        Conditions { now, ..conditions() },
+    );
     assert_eq!(ruling.reasons, [Reason::NotStandard, Reason::InTheFuture(report.started)]);
 }
 
@@ -102,7 +125,7 @@ fn a_fail_stands_until_its_own_reviewer_takes_it_back_and_then_is_flagged() {
     assert_eq!(judge(&report, conditions()).flags, []);
     review_probe(&mut report, "bo  li", Verdict::Pass);
     let flags = vec![Flag::ReplacedFail { scenario: id("probe"), by: "Bo Li".into() }];
-    assert_eq!(judge(&report, conditions()), GateResult { reasons: Vec::new(), flags });
+    assert_eq!(judge(&report, conditions()), GateResult { flags, ..GateResult::default() });
     let current: Vec<_> = report.current_reviews().skip(4).map(|it| it.review.by.as_str()).collect();
     assert_eq!(current, ["Ada", "bo  li"]);
 }
@@ -126,21 +149,69 @@ fn what_a_releaser_should_know_is_flagged_and_does_not_block() {
     report.results.scenarios[1].verdict = ScenarioVerdict::Fail;
     report.results.scenarios[2].verdict = ScenarioVerdict::Inconclusive;
     report.results.scenarios[4].criteria[0].finding.testimony = true;
-    let earlier =
-        |verdict| EarlierRun { run: report.run, started: report.started, scenarios: Vec::new(), verdict };
+    let earlier = |verdict| EarlierRun {
+        run: RunId::random(),
+        started: report.started,
+        scenarios: Vec::new(),
+        verdict,
+    };
     report.earlier = [Some(Verdict::Fail), Some(Verdict::Pass), None].map(earlier).into();
     let flags = vec![
         Flag::Redacted(2),
-        Flag::EarlierFailures(1),
         Flag::StaleFail { scenario: id("probe"), by: "Bo".into() },
         Flag::Overturned { scenario: id("decision"), by: "Ada".into() },
         Flag::Decided { scenario: id("duplicate"), by: "Ada".into() },
         Flag::Testimony(id("injection")),
+        Flag::EarlierFailures(1),
+        Flag::EarlierUnfinished(1),
     ];
-    assert_eq!(
-        judge(&report, Conditions { redactions: 2, ..conditions() }),
-        GateResult { reasons: Vec::new(), flags }
-    );
+    let ruling = super::judge(&[Run { redactions: 2, ..run(&report) }], conditions());
+    assert_eq!((ruling.reasons, ruling.flags), (Vec::new(), flags));
+    insta::assert_snapshot!("statement", ruling.statement.unwrap());
+}
+
+#[test]
+fn the_latest_run_of_each_scenario_counts_in_whatever_order_they_are_given() {
+    let mut first = live_report();
+    first.results.scenarios[3].verdict = ScenarioVerdict::Fail;
+    first.reviews[3].review.verdict = Verdict::Fail;
+    let mut again = drive_again(&first);
+    for runs in [[run(&first), again.clone()], [again.clone(), run(&first)]] {
+        let ruling = super::judge(&runs, conditions());
+        assert_eq!(ruling.flags, [Flag::In("a".into(), Flag::Superseded(id("drive")).into())]);
+        let evidence = format!("Evidence for drive: SHA-256 {}", Digest::of("later"));
+        assert!(ruling.statement.unwrap().contains(&evidence));
+    }
+    again.report.reviews.clear();
+    let unreviewed = Reason::In("b".into(), Reason::NotReviewed(id("drive")).into());
+    assert_eq!(super::judge(&[run(&live_report()), again.clone()], conditions()).reasons, [unreviewed]);
+    // A scenario that was skipped is no later run of it.
+    again.report.results.scenarios[0].verdict = ScenarioVerdict::NotRun;
+    assert_eq!(super::judge(&[run(&live_report()), again], conditions()).reasons, []);
+}
+
+#[test]
+fn a_leak_outlasts_any_review_and_later_run_but_an_unsent_event_does_not() {
+    let report = live_report();
+    let leaked = Run { leaks: vec![id("drive")], ..run(&report) };
+    let ruling = super::judge(&[leaked, drive_again(&report)], conditions());
+    assert_eq!(ruling.reasons, [Reason::In("a".into(), Reason::Leak(id("drive")).into())]);
+    assert_eq!(ruling.statement, None);
+
+    let unsent = Run { unsent: vec![id("drive")], ..run(&report) };
+    let ruling = super::judge(std::slice::from_ref(&unsent), conditions());
+    assert_eq!(ruling.reasons, [Reason::NeverSent(id("drive"))]);
+    assert_eq!(super::judge(&[unsent, drive_again(&report)], conditions()).reasons, []);
+}
+
+#[test]
+fn a_copy_of_the_run_cannot_hide_its_failing_review() {
+    let (mut contested, mut copy) = (live_report(), live_report());
+    review_probe(&mut contested, "Bo", Verdict::Fail);
+    copy.journal.lines += 1;
+    let failed = Reason::Failed { scenario: id("probe"), by: "Bo".into() };
+    let ruling = super::judge(&[run(&contested), run(&copy)], conditions());
+    assert_eq!(ruling.reasons, [Reason::In("a".into(), failed.into())]);
 }
 
 #[test]
