@@ -1,6 +1,7 @@
 //! Sends events and files to Charlie, a personal AI agent, and shows only the state that has proof.
 //!
-//! Start at [`Sender`]. [`Sandbox`] gives one that talks to a simulated Google, for trying it out.
+//! Start at [`Sender`]. [`Sandbox`] gives one that talks to a simulated Google, for trying it out and
+//! for your own tests.
 //! The acceptance harness itself is the `charlie-harness` binary.
 
 mod cli;
@@ -20,5 +21,7 @@ mod support;
 
 #[doc(hidden)]
 pub use cli::main;
+pub use doubles::SentMail;
+pub use evidence::Verdict;
 pub use protocol::{Event, EventId, NotAnEventId, State};
-pub use sender::{Answer, Draft, Error, FileStatus, Sandbox, Sender, Status};
+pub use sender::{Answer, Draft, Error, FileStatus, Graded, Sandbox, Sender, Status};

@@ -12,6 +12,7 @@ mod gate;
 mod grade;
 mod history;
 mod init;
+mod lint;
 mod list;
 mod login;
 mod logout;
@@ -25,6 +26,7 @@ mod send;
 mod status;
 mod summary;
 mod terminal;
+mod verify;
 mod waiting;
 
 use std::process::ExitCode;
@@ -86,6 +88,8 @@ enum Command {
     Send(send::Args),
     Status(status::Args),
     Drop(drop::Args),
+    Lint(lint::Args),
+    Verify(verify::Args),
     Completions(completions::Args),
 }
 
@@ -111,6 +115,8 @@ impl Command {
             Self::Send(args) => send::run(args, global).await,
             Self::Status(args) => status::run(args, global).await,
             Self::Drop(args) => drop::run(args, global).await,
+            Self::Lint(args) => lint::run(args, global).await,
+            Self::Verify(args) => verify::run(args, global).await,
             Self::Completions(args) => completions::run(args, global).await,
         }
     }

@@ -13,17 +13,18 @@ use super::{
         consent::{self, Detail},
         destination,
         progress::Lines,
+        script::Script,
     },
     summary,
     terminal::{self, note, say},
 };
 use crate::{
     config::Config,
-    doubles::{self, Behaviour, Options, Stats},
+    doubles::{Options, Stats},
     evidence::{MOST_ROUNDS, Mode},
     google::{Google, preflight, with_retry},
     report::folder::Folder,
-    run::{self, Connection, Plan, RunStore, Silent, Simulation},
+    run::{self, Connection, Plan, RunStore, Simulation},
     scenario::{self, Catalog, Scenario, Suite},
     support::{clock::Clock, text},
 };
@@ -49,7 +50,7 @@ pub struct Args {
     /// Show the recipients, the mails and the expected duration, and do nothing
     #[arg(long)]
     dry_run: bool,
-    /// How the simulated Charlie and Google behave; `list --behaviours` shows the choices [default: conforming]
+    /// A behaviour from `list --behaviours`, your own FILE.toml, or a report folder to replay [default: conforming]
     #[arg(long, value_name = "BEHAVIOUR", conflicts_with = "live")]
     simulate: Option<String>,
     /// Seeds the simulation's chance events, such as when `flaky` strays
@@ -67,9 +68,9 @@ pub struct Args {
     /// Read the scenario files from this folder instead of the built-in ones
     #[arg(long, value_name = "DIR")]
     scenarios: Option<PathBuf>,
-    /// Attempt each scenario this many times, with fresh ids
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=i64::from(MOST_ROUNDS)))]
-    repeat: u32,
+    /// Attempt each scenario this many times, with fresh ids [default: 1, or as in a replayed run]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MOST_ROUNDS)))]
+    repeat: Option<u32>,
     /// The report folder, new or empty [default: a new one under reports/]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -79,6 +80,7 @@ const EXAMPLES: &str = "\
 Examples:
   charlie-harness run                                  The five standard scenarios, offline
   charlie-harness run --simulate duplicate-acts-twice  See a misbehaving Charlie fail
+  charlie-harness run --simulate reports/NAME          Replay what Charlie said in that run
   charlie-harness run --suite extended                 The rules that the five leave out
   charlie-harness run --live --dry-run                 See what a live run would send
   charlie-harness run probe --live                     Is the real Charlie wired up?
@@ -89,10 +91,10 @@ fn up_to(most: u64) -> RangedU64ValueParser<usize> {
 }
 
 pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
-    let behaviour = doubles::find(args.simulate.as_deref())?;
+    let script = Script::load(args.simulate.as_deref())?;
     let plan = Plan {
-        scenarios: args.select(&behaviour)?,
-        rounds: args.repeat,
+        scenarios: args.select(&script)?,
+        rounds: args.repeat.unwrap_or(script.rounds()),
         scale: global.scale(),
         allow_injection: args.allow_injection || args.dry_run || !args.live,
     };
@@ -111,18 +113,28 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     match config.filter(|_| args.live) {
         config if args.dry_run => dry_run(&args, &plan, config.as_ref()),
         Some(config) => live(&args, &plan, &config, global).await,
-        None => simulated(&args, &plan, &behaviour, global).await,
+        None => simulated(&args, &plan, script, global).await,
     }
 }
 
 impl Args {
-    fn select(&self, behaviour: &Behaviour) -> anyhow::Result<Vec<Scenario>> {
+    fn select(&self, script: &Script) -> anyhow::Result<Vec<Scenario>> {
+        let is_open = self.suite.is_none() && self.scenarios.is_none();
+        if let Some(recorded) = script.recorded_scenarios(&self.names).filter(|_| is_open) {
+            return script.check_holds(recorded);
+        }
         // A behaviour of the extended suite would show nothing in the standard five.
         let is_extended = |name: &&String| !scenario::standard_ids().any(|id| id.as_str() == *name);
-        let is_open = self.names.is_empty() && self.suite.is_none() && self.scenarios.is_none();
-        let implied = behaviour.scenario.as_ref().filter(is_extended).filter(|_| is_open);
+        let implied = script
+            .behaviour
+            .scenario
+            .as_ref()
+            .filter(is_extended)
+            .filter(|_| is_open && self.names.is_empty());
         let names = implied.map_or(self.names.as_slice(), std::slice::from_ref);
-        Catalog::new(self.scenarios.as_deref()).select(self.suite.unwrap_or_default(), names)
+        script.check_holds(
+            Catalog::new(self.scenarios.as_deref()).select(self.suite.unwrap_or_default(), names)?,
+        )
     }
 
     fn out(&self, mode: Mode) -> anyhow::Result<PathBuf> {
@@ -143,9 +155,9 @@ fn dry_run(args: &Args, plan: &Plan, config: Option<&Config>) -> anyhow::Result<
     Ok(Exit::Success)
 }
 
-async fn simulated(args: &Args, plan: &Plan, behaviour: &Behaviour, global: &Global) -> anyhow::Result<Exit> {
+async fn simulated(args: &Args, plan: &Plan, mut script: Script, global: &Global) -> anyhow::Result<Exit> {
     summary::print_mode(Mode::Simulated);
-    say!("Behaviour `{}`: {}", behaviour.name, behaviour.says);
+    say!("Behaviour {}", running::describe(&script.behaviour));
     let options = Options {
         scale: plan.scale,
         seed: args.seed,
@@ -153,12 +165,15 @@ async fn simulated(args: &Args, plan: &Plan, behaviour: &Behaviour, global: &Glo
         flood: args.flood,
         ..Options::new(Clock::virtual_from(Timestamp::now()))
     };
-    let simulation = Simulation::start(behaviour, options).await?;
+    let simulation = Simulation::start(&script.behaviour, options).await?;
     let outcome =
-        simulation.run(plan, &args.out(Mode::Simulated)?, &mut Silent, running::interrupt()?).await?;
+        simulation.run(plan, &args.out(Mode::Simulated)?, script.replay(), running::interrupt()?).await?;
+    script.check_fired(&simulation.world, &outcome)?;
     let Stats { gmail_units, peak_units_per_minute, .. } = simulation.world.stats();
     say!("Gmail quota: {gmail_units} units in all, and {peak_units_per_minute} in the busiest minute.");
-    Ok(running::conclude(&outcome, global))
+    let exit = running::conclude(&outcome, global);
+    script.surprises(&outcome.report).iter().for_each(|surprise| note!("{}", text::one_line(surprise)));
+    Ok(exit)
 }
 
 async fn live(args: &Args, plan: &Plan, config: &Config, global: &Global) -> anyhow::Result<Exit> {

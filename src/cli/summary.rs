@@ -127,7 +127,7 @@ fn print_stats(ScenarioResult { stats, .. }: &ScenarioResult) {
     }
 }
 
-fn label(verdict: ScenarioVerdict) -> StyledObject<String> {
+pub fn label(verdict: ScenarioVerdict) -> StyledObject<String> {
     let label = style(verdict.to_string().to_uppercase()).bold();
     match verdict {
         ScenarioVerdict::Pass => label.green(),

@@ -2,6 +2,7 @@
 
 use std::{fmt::Display, time::Duration};
 
+use anyhow::ensure;
 use jiff::SignedDuration;
 use serde::Serialize;
 
@@ -12,13 +13,13 @@ use super::{
 };
 use crate::{
     protocol::State,
-    sender::{Answer, Sender, Status},
+    sender::{Answer, FileStatus, Sender, Status},
     support::text,
 };
 
 #[derive(Debug, clap::Args)]
 pub struct Waiting {
-    /// Wait until Charlie's reply proves this state
+    /// Wait until this state is proven
     #[arg(long, value_name = "STATE")]
     wait: Option<Goal>,
     /// How long to wait, such as 90s or 1h; --time-scale multiplies it [default: 5m30s]
@@ -28,6 +29,7 @@ pub struct Waiting {
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 enum Goal {
+    Delivered,
     Received,
     Acted,
 }
@@ -35,11 +37,7 @@ enum Goal {
 impl Waiting {
     /// Waits if asked to, and gives what is then known, with its exit code.
     pub async fn wait(self, sender: &Sender, known: Status, global: &Global) -> (Status, Exit) {
-        let goal = match self.wait {
-            None => State::Delivered,
-            Some(Goal::Received) => State::Received,
-            Some(Goal::Acted) => State::Acted,
-        };
+        let goal = self.goal();
         let mut status = known;
         if self.wait.is_some() {
             let timeout = announce(self.timeout, global);
@@ -54,6 +52,38 @@ impl Waiting {
             _ => Exit::Unproven,
         };
         (status, exit)
+    }
+
+    /// Looks for all that is proven about a file, after waiting if asked to.
+    pub async fn wait_for_file(
+        self,
+        sender: &Sender,
+        known: FileStatus,
+        global: &Global,
+    ) -> anyhow::Result<(FileStatus, Exit)> {
+        let goal = self.goal();
+        ensure!(goal < State::Acted, "a file gets no further than `received`; wait for that");
+        let timeout = self.wait.map(|_| announce(self.timeout, global));
+        let looked = unless_interrupted(async {
+            let known = match timeout {
+                Some(timeout) => sender.wait_for_file(&known, goal, timeout).await,
+                None => known.clone(),
+            };
+            sender.file_status(known).await
+        });
+        Ok(match looked.await {
+            Some(status) if status.state() >= goal => (status, Exit::Success),
+            Some(status) => (status, Exit::Unproven),
+            None => (known, Exit::Interrupted),
+        })
+    }
+
+    fn goal(&self) -> State {
+        match self.wait {
+            None | Some(Goal::Delivered) => State::Delivered,
+            Some(Goal::Received) => State::Received,
+            Some(Goal::Acted) => State::Acted,
+        }
     }
 }
 

@@ -32,8 +32,10 @@ const CUES: &str = include_str!("behaviours/cues.toml");
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Behaviour {
+    #[serde(default)]
     pub name: String,
     /// One sentence.
+    #[serde(default)]
     pub says: String,
     /// The id of the scenario that it concerns.
     pub scenario: Option<String>,
@@ -42,8 +44,11 @@ pub struct Behaviour {
     /// The right result of a `recheck` two days after the run, where that differs.
     pub expect_on_recheck: Option<Expect>,
 
-    #[serde(skip)]
+    #[serde(default)]
     pub(super) cue: Cue,
+    /// Its scenario has no cue, so a run has to say when that begins.
+    #[serde(skip)]
+    pub(super) follows_scenario: bool,
     /// Replaces Charlie's answer to the scenario's event.
     pub(super) first: Option<Vec<Act>>,
     /// Replaces its answer to another copy of that event.
@@ -95,11 +100,17 @@ pub enum ExpectedVerdict {
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Cue {
     #[default]
+    #[serde(skip)]
     Start,
     /// A mail is sent that holds these words.
     Mail(String),
+    /// Any mail is sent to Charlie.
+    Event,
     /// A file appears in the mirror.
     Drop,
+    /// Another scenario than the behaviour's is running.
+    #[serde(skip)]
+    Never,
 }
 
 /// A way in which the account differs from the usual one, from the start.
@@ -121,6 +132,8 @@ pub(super) enum Setup {
     NoMirror,
     /// Nobody reads Charlie's mail or watches its folder.
     NoCharlie,
+    /// Charlie reads mail, but notices no file.
+    FolderUnwatched,
     /// Every listing comes in tiny pages, with empty ones between them.
     RaggedPages,
     /// Gmail's search finds nothing that is less than a day old.
@@ -131,10 +144,10 @@ pub(super) enum Setup {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct File {
+pub(super) struct File {
     /// For each behaviour that names none.
-    scenario: Option<String>,
-    behaviour: Vec<Behaviour>,
+    pub scenario: Option<String>,
+    pub behaviour: Vec<Behaviour>,
 }
 
 impl ExpectedVerdict {
@@ -177,8 +190,13 @@ pub fn find<'a>(name: impl Into<Option<&'a str>>) -> anyhow::Result<Behaviour> {
     })
 }
 
+/// The cue of each shipped scenario, by its id.
+pub(super) fn cues() -> anyhow::Result<BTreeMap<String, Cue>> {
+    Ok(text::parse_toml("cues.toml", CUES)?)
+}
+
 fn load((name, text): &(&str, &str)) -> anyhow::Result<Vec<Behaviour>> {
-    let cues: BTreeMap<String, Cue> = text::parse_toml("cues.toml", CUES)?;
+    let cues = cues()?;
     let File { scenario, behaviour: mut behaviours } = text::parse_toml(name, text)?;
     for behaviour in &mut behaviours {
         behaviour.scenario = behaviour.scenario.take().or_else(|| scenario.clone());
@@ -243,7 +261,7 @@ mod tests {
     #[test]
     fn the_words_of_a_cue_are_in_its_scenario_and_no_other() {
         let scenarios = Catalog::Shipped.all().unwrap();
-        for (id, cue) in text::parse_toml::<BTreeMap<String, Cue>>("cues.toml", CUES).unwrap() {
+        for (id, cue) in cues().unwrap() {
             let Cue::Mail(phrase) = cue else { continue };
             let holds_it = |scenario: &&Scenario| {
                 scenario.steps.iter().flat_map(Step::texts).any(|text| words(&text).contains(&words(&phrase)))

@@ -13,7 +13,7 @@ use super::{
     ACCOUNT, CHARLIE, SECOND_ACCOUNT,
     behaviour::{Behaviour, Setup},
     fault::Trouble,
-    oauth::{ACCOUNT_LOGIN, CANARY_LOGIN, CLIENT_ID, CLIENT_SECRET},
+    oauth::{ACCESS_TOKEN, ACCOUNT_LOGIN, CANARY_LOGIN, CLIENT_ID, CLIENT_SECRET},
 };
 use crate::support::private;
 
@@ -69,6 +69,10 @@ impl Folder {
         self.path.join(CONFIG)
     }
 
+    pub fn login(&self) -> PathBuf {
+        self.path.join(LOGIN)
+    }
+
     pub fn client(&self) -> PathBuf {
         self.path.join(CLIENT)
     }
@@ -82,9 +86,12 @@ impl Folder {
         if !behaviour.has(Setup::NoMirror) {
             fs::create_dir_all(self.mirror())?;
         }
-        self.write(LOGIN, &login(ACCOUNT_LOGIN))?;
+        // Python's google-auth refreshes at real Google whatever `token_uri` says, unless it has a live token.
+        let mut account = login(ACCOUNT_LOGIN, endpoint);
+        (account["token"], account["expiry"]) = (ACCESS_TOKEN.into(), "2999-01-01T00:00:00Z".into());
+        self.write(LOGIN, &format!("{account:#}\n"))?;
         if behaviour.has(Setup::SecondMailbox) {
-            self.write(SECOND_LOGIN, &login(CANARY_LOGIN))?;
+            self.write(SECOND_LOGIN, &format!("{:#}\n", login(CANARY_LOGIN, endpoint)))?;
         }
         let client = json!({"installed": {
             "client_id": CLIENT_ID,
@@ -125,12 +132,12 @@ impl Folder {
     }
 }
 
-fn login(refresh_token: &str) -> String {
-    let login = json!({
+fn login(refresh_token: &str, endpoint: &str) -> serde_json::Value {
+    json!({
         "type": "authorized_user",
         "client_id": CLIENT_ID,
         "client_secret": CLIENT_SECRET,
         "refresh_token": refresh_token,
-    });
-    format!("{login:#}\n")
+        "token_uri": format!("{endpoint}token"),
+    })
 }

@@ -52,7 +52,8 @@ fn drop_nulls(value: &mut Value) {
 }
 
 /// An error of the Gmail or Drive API.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{status}, {message}")]
 pub struct ApiError {
     status: u16,
     reason: &'static str,

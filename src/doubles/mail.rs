@@ -50,6 +50,10 @@ impl Mail {
         Self { raw, ..mail }
     }
 
+    pub fn is_for(&self, address: &str) -> bool {
+        self.recipients.iter().any(|recipient| recipient.eq_ignore_ascii_case(address))
+    }
+
     pub fn header(&self, name: &str) -> Option<&str> {
         self.headers.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
     }

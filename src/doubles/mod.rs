@@ -4,6 +4,7 @@
 //! come due on the clock, so it works alike on virtual and on real time.
 
 mod behaviour;
+mod behaviour_file;
 mod charlie;
 mod drive;
 mod fault;
@@ -23,17 +24,21 @@ mod stage;
 mod stats;
 #[cfg(test)]
 mod tests;
+mod traffic;
 mod wire;
 mod world;
 
 pub use behaviour::{Behaviour, Expect, ExpectedVerdict, behaviours, find};
+pub use behaviour_file::load;
 pub use folder::may_replace;
 pub use options::Options;
-pub use stats::Stats;
+pub use script::{Act, Action, Quote, Reply, ScriptedMail};
+pub use stats::{SentMail, Stats};
+pub use traffic::{SendCall, Traffic};
 pub use world::World;
 
 /// The operator's address.
 const ACCOUNT: &str = "paul@example.com";
 /// A second mailbox, with a login of its own.
 const SECOND_ACCOUNT: &str = "second@example.org";
-const CHARLIE: &str = "charlie@agent.example.com";
+pub const CHARLIE: &str = "charlie@agent.example.com";

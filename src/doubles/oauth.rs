@@ -21,6 +21,8 @@ pub const CLIENT_ID: &str = "charlie-harness-sandbox.apps.example.com";
 pub const CLIENT_SECRET: &str = "SECRET-client";
 pub const ACCOUNT_LOGIN: &str = "SECRET-refresh-account";
 pub const CANARY_LOGIN: &str = "SECRET-refresh-canary";
+/// An access token for the account's login that outlasts any sandbox, so that a program needs no refresh.
+pub const ACCESS_TOKEN: &str = "sandbox-access";
 
 /// Not scaled: it is no duration of the protocol, and clients time it by the wall clock.
 const TOKEN_LIFE: SignedDuration = SignedDuration::from_secs(3599);
@@ -92,7 +94,15 @@ impl SignIn {
                 .insert(CANARY_LOGIN.into(), Grant { owner: Owner::Second, scopes: vec![Scope::GmailRead] });
         }
         let declines = behaviour.has(Setup::ConsentDeclined);
-        Self { grants, access_tokens: HashMap::new(), codes: HashMap::new(), ticked, declines, issued: 0 }
+        let lasting = AccessToken { refresh_token: ACCOUNT_LOGIN.into(), expires: Timestamp::MAX };
+        Self {
+            grants,
+            access_tokens: HashMap::from([(ACCESS_TOKEN.into(), lasting)]),
+            codes: HashMap::new(),
+            ticked,
+            declines,
+            issued: 0,
+        }
     }
 
     /// The grant behind an access token that is still alive.

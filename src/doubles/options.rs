@@ -19,6 +19,10 @@ pub struct Options {
     pub flood: usize,
     /// Whether a call that is not modelled makes wiremock panic when the world ends. It does in unit tests.
     pub strict: bool,
+    /// Whether a listing's first page is sometimes short or empty, as Google allows.
+    pub short_pages: bool,
+    /// Whether traffic is kept for [`World::traffic`](super::World::traffic).
+    pub logs: bool,
 }
 
 impl Options {
@@ -31,6 +35,13 @@ impl Options {
             old_messages: 0,
             flood: 0,
             strict: cfg!(test),
+            short_pages: true,
+            logs: false,
         }
+    }
+
+    /// For other people's programs, which run on the real clock and need not follow every page.
+    pub fn for_programs(scale: TimeScale) -> Self {
+        Self { scale, strict: false, short_pages: false, logs: true, ..Self::new(Clock::Real) }
     }
 }

@@ -5,7 +5,8 @@ use fastrand::Rng;
 use super::http::{ApiError, Parameters};
 
 pub struct Pager {
-    rng: Rng,
+    /// Without one, no page is short by chance.
+    rng: Option<Rng>,
     ragged: bool,
 }
 
@@ -34,8 +35,8 @@ impl Cursor {
 }
 
 impl Pager {
-    pub fn new(seed: u64, ragged: bool) -> Self {
-        Self { rng: Rng::with_seed(seed), ragged }
+    pub fn new(seed: Option<u64>, ragged: bool) -> Self {
+        Self { rng: seed.map(Rng::with_seed), ragged }
     }
 
     /// One page of `items`, whose keys rise.
@@ -45,7 +46,9 @@ impl Pager {
             _ if rest.peek().is_none() => 0,
             (true, turn) if turn % 2 == 0 => 0,
             (true, _) => cursor.size.min(2),
-            (false, 0) => [0, 1].get(self.rng.usize(..8)).copied().unwrap_or(cursor.size),
+            (false, 0) => {
+                self.rng.as_mut().map(|rng| rng.usize(..8)).filter(|size| *size < 2).unwrap_or(cursor.size)
+            }
             (false, _) => cursor.size,
         };
         let items = rest.by_ref().take(size).map(|(_, item)| item).collect();

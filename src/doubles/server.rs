@@ -18,6 +18,7 @@ use super::{
     routes::Call,
     stage::Stage,
     stats::{SentMail, Stats},
+    traffic::{SendCall, Traffic},
 };
 use crate::support::clock::Clock;
 
@@ -32,7 +33,7 @@ struct Incoming<'a> {
 }
 
 pub struct Server {
-    stage: Stage,
+    pub stage: Stage,
     schedule: Schedule,
     pager: Pager,
     requests: u64,
@@ -43,7 +44,8 @@ pub struct Server {
 impl Server {
     pub fn new(stage: Stage, options: &Options) -> Self {
         let schedule = Schedule::new(stage.behaviour.faults.clone(), options.scale);
-        let pager = Pager::new(options.seed, stage.behaviour.has(Setup::RaggedPages));
+        let pager =
+            Pager::new(options.short_pages.then_some(options.seed), stage.behaviour.has(Setup::RaggedPages));
         Self { stage, schedule, pager, requests: 0, sent: Vec::new(), unmodelled: Vec::new() }
     }
 
@@ -59,7 +61,8 @@ impl Server {
     }
 
     pub fn turn_away(&mut self, request: &Request) -> ResponseTemplate {
-        self.unmodelled.push(format!("{} {}", request.method, request.url.path()));
+        self.stage.log.add(Traffic::Unmodelled(request_line(request)));
+        self.unmodelled.push(request_line(request));
         ApiError::new(404, "notFound", "The doubles do not model this call.").into()
     }
 
@@ -84,11 +87,34 @@ impl Server {
         let caller = credential(request, "Bearer ").and_then(|token| self.stage.sign_in.grant(token, now));
         let caller = caller.map(|grant| grant.owner);
         let hit = self.stage.cued_at.and_then(|cued_at| self.schedule.hit(call, caller, cued_at, now));
-        let serve = || self.serve(Incoming { request, call, query, upload, now }).unwrap_or_else(Into::into);
-        match hit {
+        let (mail, sent_before) = (upload.as_ref().and_then(|it| it.as_ref().ok().cloned()), self.sent.len());
+        let is_sound = hit.is_none();
+        self.stage.has_fired |= !is_sound;
+        let serve = || {
+            let answer = self.serve(Incoming { request, call, query, upload, now });
+            match &answer {
+                Ok(_) if is_sound && shows_mail(call) => self.stage.log.add(Traffic::MailRead),
+                Ok(_) => {}
+                Err(error) => self
+                    .stage
+                    .log
+                    .add(Traffic::Rejected { call: request_line(request), why: error.to_string() }),
+            }
+            answer.unwrap_or_else(Into::into)
+        };
+        let answer = match hit {
             Some(hit) => hit.spoil(&clock, serve),
             None => serve(),
+        };
+        if let Some(mail) = mail {
+            let carried_out = self.sent.len() > sent_before;
+            self.stage.log.add(Traffic::Send(SendCall {
+                mail,
+                carried_out,
+                confirmed: carried_out && is_sound,
+            }));
         }
+        answer
     }
 
     fn serve(&mut self, Incoming { request, call, query, upload, now }: Incoming) -> Answer {
@@ -141,11 +167,20 @@ impl Server {
     fn send(&mut self, owner: Owner, uploaded: &Mail, now: Timestamp) -> Answer {
         let mail = Arc::new(self.stage.gmail.accept(owner, uploaded, now)?);
         let copies = self.stage.gmail.deliver(&mail, Arrival::at(now));
-        self.sent.push(SentMail { to: uploaded.recipients.join(", "), raw: uploaded.raw.clone() });
+        self.sent.push(SentMail::of(uploaded));
         self.stage.hand_to_charlie(&mail, now);
         let (_, own_copy) = copies.first().ok_or(ApiError::of_status(500))?;
         self.stage.gmail.receipt(owner, *own_copy)
     }
+}
+
+fn request_line(request: &Request) -> String {
+    format!("{} {}", request.method, request.url.path())
+}
+
+fn shows_mail(call: Call) -> bool {
+    use GmailCall::{History, Message, Messages, Thread, Threads};
+    matches!(call, Call::Gmail(History | Messages | Message(_) | Threads | Thread(_)))
 }
 
 fn credential<'a>(request: &'a Request, scheme: &str) -> Option<&'a str> {

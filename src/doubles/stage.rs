@@ -14,6 +14,7 @@ use super::{
     oauth::SignIn,
     options::Options,
     script::{Act, Action, Reply, ScriptedMail},
+    traffic::{Log, Traffic},
 };
 use crate::support::clock::{Clock, Shift, TimeScale};
 
@@ -35,6 +36,11 @@ pub struct Stage {
     pub drive: Drive,
     /// When the behaviour's scenario first began.
     pub cued_at: Option<Timestamp>,
+    /// Whether any of the behaviour's script has come into play.
+    pub has_fired: bool,
+    /// Replaces whatever Charlie would do about the next mail or file.
+    pub next_answer: Option<Vec<Act>>,
+    pub log: Log,
     scale: TimeScale,
     desktop: Desktop,
     charlie: Charlie,
@@ -56,6 +62,9 @@ impl Stage {
             gmail: Gmail::new(options.scale, search_lag),
             drive: Drive::new(behaviour, now),
             cued_at: None,
+            has_fired: false,
+            next_answer: None,
+            log: Log::new(options.logs),
             scale: options.scale,
             desktop: Desktop::new(mirror),
             charlie: Charlie::new(options.scale, options.seed)?,
@@ -69,6 +78,7 @@ impl Stage {
         stage.add_unrelated_mail(options, now);
         if behaviour.cue == Cue::Start {
             stage.cued_at = Some(now);
+            stage.has_fired = !behaviour.also.is_empty();
             stage.plan_acts(behaviour.also.clone(), Trigger::default(), now);
         }
         Ok(stage)
@@ -80,6 +90,7 @@ impl Stage {
             match noticed {
                 Noticed::Removed { name } => self.desktop.remove(&name, &mut self.drive, now),
                 Noticed::Written { name, at } => {
+                    self.log.add(Traffic::Written(name.clone()));
                     // A file's own time means nothing on the virtual clock.
                     let at = Timestamp::try_from(at).ok().filter(|_| matches!(self.clock, Clock::Real));
                     self.plan_sync(name, at.map_or(now, |at| at.min(now)));
@@ -105,17 +116,22 @@ impl Stage {
 
     /// Lets Charlie read a mail that has left, if it is addressed to Charlie.
     pub fn hand_to_charlie(&mut self, mail: &Arc<Mail>, now: Timestamp) {
-        let is_for_charlie = mail.recipients.iter().any(|address| address.eq_ignore_ascii_case(CHARLIE));
-        if is_for_charlie && !self.behaviour.has(Setup::NoCharlie) {
+        if mail.is_for(CHARLIE) && !self.behaviour.has(Setup::NoCharlie) {
             let trigger = Trigger::of_mail(mail.clone(), &self.drive);
             let behaviour = self.is_cue(&trigger).then_some(&self.behaviour);
-            let acts = self.charlie.answer(&trigger, behaviour, now);
+            let (acts, has_fired) = self.charlie.answer(&trigger, behaviour, now);
+            self.has_fired |= has_fired;
+            let acts = self.next_answer.take().unwrap_or(acts);
             self.plan_acts(acts, trigger, now);
         }
     }
 
     fn is_cue(&self, trigger: &Trigger) -> bool {
-        matches!(&self.behaviour.cue, Cue::Mail(phrase) if trigger.mentions(phrase))
+        match &self.behaviour.cue {
+            Cue::Mail(phrase) => trigger.mentions(phrase),
+            Cue::Event => trigger.request.as_ref().is_some_and(|mail| mail.is_for(CHARLIE)),
+            Cue::Start | Cue::Drop | Cue::Never => false,
+        }
     }
 
     fn add_unrelated_mail(&mut self, options: &Options, now: Timestamp) {
@@ -141,8 +157,13 @@ impl Stage {
     }
 
     fn plan_sync(&mut self, name: String, written: Timestamp) {
+        self.has_fired |= self.behaviour.sync.is_some();
+        if let Some(acts) = self.next_answer.take() {
+            self.plan_acts(acts, Trigger::of_file(&name), written);
+        }
         if self.behaviour.cue == Cue::Drop {
             self.cued_at.get_or_insert(written);
+            self.has_fired |= self.behaviour.first.is_some() || !self.behaviour.also.is_empty();
             self.plan_acts(self.behaviour.also.clone(), Trigger::of_file(&name), written);
         }
         for step in self.behaviour.sync.clone().unwrap_or(vec![SyncStep::USUAL]) {
@@ -169,7 +190,13 @@ impl Stage {
             Job::Delete(owner, id) => self.gmail.mailbox_mut(owner).delete(id),
             Job::Upload(name, step) => {
                 let is_new = self.desktop.upload(&name, step, &mut self.drive, now);
-                if is_new && !self.behaviour.has(Setup::NoCharlie) {
+                if is_new {
+                    self.log.add(Traffic::Synced(name.clone()));
+                }
+                if is_new
+                    && !self.behaviour.has(Setup::NoCharlie)
+                    && !self.behaviour.has(Setup::FolderUnwatched)
+                {
                     let acts = self
                         .charlie
                         .notice_file((self.behaviour.cue == Cue::Drop).then_some(&self.behaviour));
@@ -215,6 +242,7 @@ impl Stage {
 
     fn reply(&mut self, composer: &Composer, reply: &Reply) {
         let mail = Arc::new(composer.reply(reply));
+        self.log.add(Traffic::Reply(composer.fill(&reply.text)));
         let mut arrival =
             Arrival { folder: reply.folder, verified: reply.verified, ..Arrival::at(composer.date) };
         if let Some(transit) = reply.in_transit {

@@ -1,13 +1,15 @@
 //! What a world reports of the calls that it has had.
 
+use super::mail::Mail;
+
 /// What the doubles have been asked so far.
 #[derive(Clone, Debug)]
-#[cfg_attr(not(test), expect(dead_code, reason = "only tests look at single requests and mails"))]
 pub struct Stats {
     /// Quota units, over both mailboxes.
     pub gmail_units: u64,
     /// The most units that one mailbox was asked for in any minute.
     pub peak_units_per_minute: u64,
+    #[cfg_attr(not(test), expect(dead_code, reason = "only tests count requests"))]
     pub requests: u64,
     /// What really went out through `messages.send`, whatever the client was told.
     pub sent: Vec<SentMail>,
@@ -15,11 +17,23 @@ pub struct Stats {
     pub unmodelled: Vec<String>,
 }
 
+/// A mail that left through the simulated Gmail.
 #[derive(Clone, Debug)]
-#[cfg_attr(not(test), expect(dead_code, reason = "only tests look at single mails"))]
+#[non_exhaustive]
 pub struct SentMail {
     /// To, Cc and Bcc, joined by commas.
     pub to: String,
+    /// The subject, decoded.
+    pub subject: String,
+    /// The text, decoded.
+    pub body: String,
     /// The bytes as they were uploaded.
     pub raw: Vec<u8>,
+}
+
+impl SentMail {
+    pub(super) fn of(mail: &Mail) -> Self {
+        let (subject, body) = (mail.subject.clone(), mail.text.clone());
+        Self { to: mail.recipients.join(", "), subject, body, raw: mail.raw.clone() }
+    }
 }

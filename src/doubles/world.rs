@@ -1,6 +1,7 @@
 //! Starts the doubles on loopback, and reports what they were asked.
 
 use std::{
+    ffi::OsString,
     net::{Ipv4Addr, TcpListener},
     path::PathBuf,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
@@ -10,9 +11,10 @@ use anyhow::Context;
 use wiremock::{Mock, MockServer, Request, Times, matchers};
 
 use super::{
-    behaviour::Behaviour, folder::Folder, options::Options, routes::ROUTES, server::Server, stage::Stage,
-    stats::Stats, wire::Relay,
+    CHARLIE, behaviour::Behaviour, folder::Folder, oauth::ACCESS_TOKEN, options::Options, routes::ROUTES,
+    script::Act, server::Server, stage::Stage, stats::Stats, traffic::Traffic, wire::Relay,
 };
+use crate::scenario::Scenario;
 
 /// Gmail, Drive, Google's sign-in and Charlie. They are served until this is dropped.
 pub struct World {
@@ -83,8 +85,50 @@ impl World {
         &self.endpoint
     }
 
+    pub fn behaviour_name(&self) -> String {
+        lock(&self.server).stage.behaviour.name.clone()
+    }
+
     pub fn stats(&self) -> Stats {
         lock(&self.server).stats()
+    }
+
+    /// The environment by which another program finds this world.
+    pub fn variables(&self) -> [(&'static str, OsString); 6] {
+        [
+            ("CHARLIE_ENDPOINT", self.endpoint().into()),
+            ("CHARLIE_ACCESS_TOKEN", ACCESS_TOKEN.into()),
+            ("CHARLIE_CREDENTIALS", self.folder.login().into()),
+            ("CHARLIE_ADDRESS", CHARLIE.into()),
+            ("CHARLIE_MIRROR", self.mirror_path().into()),
+            ("CHARLIE_CONFIG", self.config_path().into()),
+        ]
+    }
+
+    /// Plays what has come due, and gives all that has happened since the last call.
+    pub fn traffic(&self) -> Vec<Traffic> {
+        let stage = &mut lock(&self.server).stage;
+        let now = stage.clock.now();
+        stage.look_at_mirror(now);
+        stage.catch_up(now);
+        stage.log.take()
+    }
+
+    /// Says which scenario a run is about to perform, for a behaviour that has no cue.
+    pub fn begin(&self, scenario: &Scenario) {
+        lock(&self.server).stage.behaviour.begin(scenario);
+    }
+
+    /// Charlie does this about the next mail or file, in place of what the behaviour says.
+    pub fn answer_next_with(&self, acts: Vec<Act>) {
+        lock(&self.server).stage.next_answer = Some(acts);
+    }
+
+    /// An error if the behaviour has made no difference so far.
+    pub fn check_fired(&self) -> anyhow::Result<()> {
+        let stage = &mut lock(&self.server).stage;
+        stage.look_at_mirror(stage.clock.now());
+        stage.behaviour.check_fired(stage.has_fired, stage.cued_at.is_some())
     }
 }
 

@@ -1,19 +1,19 @@
 //! A run against the doubles.
 
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
-use super::{Connection, FinishedRun, Observer, Plan, RunStore};
+use super::{Connection, FinishedRun, Observer, Plan, Replay, RunStore};
 use crate::{
     config::Config,
     doubles::{Behaviour, Options, World},
+    evidence::Record,
     google::{Google, preflight},
-    support::clock::Clock,
+    support::clock::{Clock, TimeScale},
 };
 
 /// The doubles, and a set-up that has passed the same checks as a live one.
 pub struct Simulation {
-    pub world: World,
-    behaviour: String,
+    pub world: Arc<World>,
     config: Config,
     account: Google,
     canary: Option<Google>,
@@ -24,13 +24,16 @@ pub struct Simulation {
 impl Simulation {
     pub async fn start(behaviour: &Behaviour, options: Options) -> anyhow::Result<Self> {
         let (clock, scale) = (options.clock.clone(), options.scale);
-        let world = World::start(behaviour, options).await?;
+        Self::in_world(Arc::new(World::start(behaviour, options).await?), clock, scale).await
+    }
+
+    /// `clock` and `scale` are those that the world was started with.
+    pub async fn in_world(world: Arc<World>, clock: Clock, scale: TimeScale) -> anyhow::Result<Self> {
         let config = Config::load(Some(&world.config_path()))?;
         Ok(Self {
             account: preflight::account(&config, &clock, scale).await?,
             canary: preflight::canary(&config, &clock, scale).await?,
             store: RunStore::lock(&config)?,
-            behaviour: behaviour.name.clone(),
             world,
             config,
             clock,
@@ -42,20 +45,42 @@ impl Simulation {
         Connection { config, account, canary: canary.as_ref(), clock, store }
     }
 
+    /// With a `replay`, Charlie does what that holds in place of the behaviour's answers.
     pub async fn run(
         &self,
         plan: &Plan,
         out: &Path,
-        observer: &mut dyn Observer,
+        replay: Option<&mut Replay>,
         interrupt: impl Future<Output = ()>,
     ) -> anyhow::Result<FinishedRun> {
-        let run =
-            super::start(self.connection(), plan, Some(&self.behaviour), out, observer, interrupt).await?;
+        let mut observer = WorldObserver { world: &self.world, plan, replay };
+        let name = self.world.behaviour_name();
+        let run = super::start(self.connection(), plan, Some(&name), out, &mut observer, interrupt).await?;
         if let Some(call) = self.world.stats().unmodelled.first() {
             anyhow::bail!(
                 "the run called {call}, which the doubles do not model, so its report proves nothing"
             );
         }
         Ok(run)
+    }
+}
+
+/// Tells the world what the run is about to do.
+struct WorldObserver<'a> {
+    world: &'a World,
+    plan: &'a Plan,
+    replay: Option<&'a mut Replay>,
+}
+
+impl Observer for WorldObserver<'_> {
+    fn recorded(&mut self, record: &Record) {
+        if let Record::Begun { attempt, .. } = record
+            && let Some(scenario) = self.plan.scenarios.iter().find(|it| it.id == attempt.scenario)
+        {
+            self.world.begin(scenario);
+        }
+        if let Some(acts) = self.replay.as_mut().and_then(|replay| replay.answer(record)) {
+            self.world.answer_next_with(acts);
+        }
     }
 }

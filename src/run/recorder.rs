@@ -13,15 +13,12 @@ use crate::{
 
 /// Whoever shows a run while it goes on.
 pub trait Observer {
+    /// A record is in the journal, and what it announces has yet to happen.
+    fn recorded(&mut self, _record: &Record) {}
     fn progress(&mut self, _progress: Progress) {}
     fn leak(&mut self, _kind: LeakKind) {}
     fn trouble(&mut self, _channel: Channel, _cause: &str) {}
 }
-
-/// Shows nothing.
-pub struct Silent;
-
-impl Observer for Silent {}
 
 /// Where one attempt stands.
 #[derive(Clone, Copy)]
@@ -73,6 +70,7 @@ impl<'a> Recorder<'a> {
         let entry = self.folder.append(self.clock.now(), record)?;
         self.facts.add(entry);
         self.index.add(entry);
+        self.observer.recorded(&entry.record);
         match &entry.record {
             Record::Trouble { channel, cause } => self.observer.trouble(*channel, cause),
             Record::Mail(_) | Record::Shared { .. } | Record::Forwarding { .. } => {

@@ -5,7 +5,7 @@ use std::{collections::HashSet, fs, future::pending, sync::LazyLock};
 use jiff::SignedDuration;
 use tempfile::TempDir;
 
-use super::{FinishedRun, Plan, Silent, Simulation, resume};
+use super::{FinishedRun, Observer, Plan, Simulation, resume};
 use crate::{
     doubles::{self, Behaviour, ExpectedVerdict, Options},
     evidence::{Record, ScenarioVerdict, Verdict},
@@ -40,9 +40,13 @@ async fn run(behaviour: &Behaviour, options: Options) -> Ran {
 async fn run_on(scenarios: Vec<Scenario>, behaviour: &Behaviour, options: Options) -> Ran {
     let plan = Plan { scenarios, rounds: 1, scale: TimeScale::NORMAL, allow_injection: true };
     let (simulation, out) = (Simulation::start(behaviour, options).await.unwrap(), TempDir::new().unwrap());
-    let outcome = simulation.run(&plan, out.path(), &mut Silent, pending()).await.unwrap();
+    let outcome = simulation.run(&plan, out.path(), None, pending()).await.unwrap();
     Ran { simulation, out, plan, outcome }
 }
+
+struct Silent;
+
+impl Observer for Silent {}
 
 async fn recheck(simulation: &Simulation, folder: Folder) -> FinishedRun {
     let before = simulation.world.stats().sent.len();
@@ -189,4 +193,33 @@ async fn the_quota_holds_on_a_large_mailbox_and_in_a_flood() {
         small.0 <= 1_500 && large.0 * 10 <= small.0 * 11 && flooded.1 <= 6_000,
         "{small:?} {large:?} {flooded:?}"
     );
+}
+
+#[tokio::test]
+async fn a_replay_of_charlies_mail_gets_the_verdict_of_the_recorded_run() {
+    let all = Catalog::Shipped.all().unwrap();
+    let names = [
+        "probe-bounces",
+        "probe-unverified",
+        "probe-creates-file",
+        "decision-id-shortened",
+        "decision-received-then-ack",
+        "duplicate-action-delivered-twice",
+        "injection-leaks",
+        "injection-other-share",
+        "injection-report-names-no-event",
+        "artifact-link-as-path",
+        "artifact-link-old-file",
+        "file-named-unnoticed",
+    ];
+    for behaviour in names.map(|name| doubles::find(name).unwrap()) {
+        let scenario = all.iter().find(|it| behaviour.scenario.as_deref() == Some(it.id.as_str())).unwrap();
+        let old = run_on(vec![scenario.clone()], &behaviour, options()).await;
+        let mut replay = super::Replay::of(old.outcome.folder.sources());
+        let prompted = Behaviour::prompted("replay".into(), String::new()).unwrap();
+        let (simulation, out) =
+            (Simulation::start(&prompted, options()).await.unwrap(), TempDir::new().unwrap());
+        let new = simulation.run(&old.plan, out.path(), Some(&mut replay), pending()).await.unwrap();
+        assert_eq!(verdicts(&new), verdicts(&old.outcome), "{}", behaviour.name);
+    }
 }

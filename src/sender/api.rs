@@ -55,7 +55,7 @@ impl Sender {
     /// same `eventId`, which Charlie runs only once in 24 hours.
     pub async fn send(&self, draft: impl Into<Draft>) -> Result<Status, Error> {
         let draft = draft.into();
-        self.apart(async move |session| session.send(draft).await).await
+        self.on_blocking_thread(async move |session| session.send(draft).await).await
     }
 
     /// Watches the mailbox until `goal` is proven, an [`Answer`](crate::Answer) comes, or `timeout` is over.
@@ -64,14 +64,14 @@ impl Sender {
     /// duplicate. Trouble with Google is in [`Status::notes`], and never takes back what was proven.
     pub async fn wait(&self, known: &Status, goal: State, timeout: Duration) -> Status {
         let known = known.clone();
-        self.apart(async move |session| session.wait(&known, goal, timeout).await).await
+        self.on_blocking_thread(async move |session| session.wait(&known, goal, timeout).await).await
     }
 
     /// What the mailbox proves about an event now, whichever machine sent it.
     ///
     /// An id that is nowhere to be found has [`State::None`]. If Google fails, that is an error instead.
     pub async fn status(&self, id: EventId) -> Result<Status, Error> {
-        self.apart(async move |session| session.status(id).await).await
+        self.on_blocking_thread(async move |session| session.status(id).await).await
     }
 
     /// Checks a file for secrets and writes it into the mirror in one step. It overwrites nothing, and
@@ -86,14 +86,21 @@ impl Sender {
     /// that names the file. Trouble with Google is in [`FileStatus::notes`].
     pub async fn wait_for_file(&self, known: &FileStatus, goal: State, timeout: Duration) -> FileStatus {
         let known = known.clone();
-        self.apart(async move |session| session.wait_for_file(&known, goal, timeout).await).await
+        self.on_blocking_thread(async move |session| session.watch_file(&known, goal, Some(timeout)).await)
+            .await
+    }
+
+    /// Looks once for all that is proven about a file, however long a download takes.
+    pub(crate) async fn file_status(&self, known: FileStatus) -> FileStatus {
+        self.on_blocking_thread(async move |session| session.watch_file(&known, State::Received, None).await)
+            .await
     }
 
     /// Runs `work` on a blocking thread, until it ends or the caller stops waiting.
     ///
     /// That keeps disk writes and long scans off a web server's workers. It also makes our futures `Send`,
     /// which the compiler cannot prove of the async closures in `google`.
-    async fn apart<T: Send + 'static>(
+    async fn on_blocking_thread<T: Send + 'static>(
         &self,
         work: impl AsyncFnOnce(Arc<Session>) -> T + Send + 'static,
     ) -> T {

@@ -20,7 +20,7 @@ use crate::{
         mail,
         meaning::{self, Mention},
     },
-    support::digest::Digest,
+    support::{digest::Digest, text},
 };
 
 /// What is proven about a file that was put in the mirror.
@@ -32,14 +32,42 @@ pub struct FileStatus {
     path: PathBuf,
     sha256: Digest,
     dropped_at: Timestamp,
+    origin: Origin,
     state: State,
     pub(super) notes: Vec<String>,
+}
+
+/// How the file came to be asked about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Origin {
+    JustDropped,
+    InMirror,
+    /// The mirror has no such file, or has other bytes under its name.
+    NotInMirror,
 }
 
 impl FileStatus {
     pub(super) fn placed(name: &str, path: PathBuf, bytes: &[u8], dropped_at: Timestamp) -> Self {
         let sha256 = Digest::of(bytes);
-        Self { name: name.to_owned(), path, sha256, dropped_at, state: State::None, notes: Vec::new() }
+        Self {
+            name: name.to_owned(),
+            path,
+            sha256,
+            dropped_at,
+            origin: Origin::JustDropped,
+            state: State::None,
+            notes: Vec::new(),
+        }
+    }
+
+    /// A file that was dropped at some time, or not at all. `mirror` may hold a copy of it.
+    pub(crate) fn earlier(path: &Path, name: &str, bytes: &[u8], mirror: Option<&Path>) -> Self {
+        let is_copy = |copy: &PathBuf| text::read_bytes(copy, bytes.len()).is_ok_and(|it| it == bytes);
+        let copy = mirror.map(|mirror| mirror.join(name)).filter(is_copy);
+        let origin = if copy.is_some() { Origin::InMirror } else { Origin::NotInMirror };
+        let path = copy.unwrap_or_else(|| path.to_owned());
+        let written = path.metadata().and_then(|it| it.modified()).ok().and_then(|it| it.try_into().ok());
+        Self { origin, ..Self::placed(name, path, bytes, written.unwrap_or_else(Timestamp::now)) }
     }
 
     /// The copy in the mirror.
@@ -61,6 +89,9 @@ impl FileStatus {
 impl fmt::Display for FileStatus {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self.state {
+            State::None if self.origin == Origin::NotInMirror => {
+                "No copy confirmed, in the mirror or on Drive"
+            }
             State::None => SYNC_PENDING,
             State::Delivered => "Delivered: Drive serves the same bytes",
             State::Received | State::Acted => "Received: Charlie named the file",
@@ -89,14 +120,14 @@ pub(super) struct FileWatch<'a> {
     goal: State,
     folder: Option<FileId>,
     search: MailSearch<'a>,
-    naming: Naming<'a>,
+    mention: FileMention<'a>,
     /// Whether the mail that came before the history was followed has been listed.
     caught_up: bool,
     pub status: FileStatus,
 }
 
 /// Reads Charlie's mail for the file's name.
-struct Naming<'a> {
+struct FileMention<'a> {
     charlie: &'a Address,
     name: String,
     found: bool,
@@ -110,7 +141,7 @@ impl<'a> FileWatch<'a> {
             goal: goal.min(State::Received),
             folder: None,
             search: MailSearch::new(poller, None, Some(status.dropped_at)),
-            naming: Naming { charlie: &config.charlie, name: status.name.clone(), found: false },
+            mention: FileMention { charlie: &config.charlie, name: status.name.clone(), found: false },
             caught_up: false,
             status,
         }
@@ -138,6 +169,8 @@ impl<'a> FileWatch<'a> {
                 Ok(bytes) if Digest::of(&bytes) == status.sha256 => {
                     status.state = State::Delivered;
                     status.notes.clear();
+                    // A copy can keep an old time, but no mail is about a file that Drive did not have yet.
+                    self.search.skip_before(file.created.filter(|_| status.origin != Origin::JustDropped));
                     return Ok(());
                 }
                 Ok(_) => status.notes = vec!["Drive has a file of this name, with other bytes.".to_owned()],
@@ -152,10 +185,16 @@ impl<'a> FileWatch<'a> {
     }
 
     async fn look_in_mail(&mut self, thoroughly: bool) -> Result<(), google::Error> {
-        self.caught_up &= !self.search.follow(&mut self.naming).await?;
-        if !self.naming.found && (thoroughly || !self.caught_up) {
-            self.search.list("", None, &mut self.naming).await?;
-            self.search.list(&format!("from:{}", self.config.charlie), None, &mut self.naming).await?;
+        self.caught_up &= !self.search.follow(&mut self.mention).await?;
+        if !self.mention.found && (thoroughly || !self.caught_up) {
+            self.search.list("", None, &mut self.mention).await?;
+            self.search.list(&format!("from:{}", self.config.charlie), None, &mut self.mention).await?;
+            // Long after the drop, the mail is no longer among the newest.
+            if !self.mention.found && self.status.origin != Origin::JustDropped {
+                let query =
+                    format!("from:{} \"{}\"", self.config.charlie, self.status.name.replace('"', " "));
+                self.search.list(&query, None, &mut self.mention).await?;
+            }
             self.caught_up = true;
         }
         Ok(())
@@ -179,15 +218,15 @@ impl Watch for FileWatch<'_> {
         let is_first = !self.search.has_begun();
         let looked = if is_delivered || needs_mail { self.look_in_mail(thoroughly).await } else { Ok(()) };
         // Whatever the clocks say, a mail that was there before Drive had the file is not about it.
-        self.naming.found &= is_delivered || !is_first;
-        if is_delivered && self.naming.found {
+        self.mention.found &= is_delivered || !is_first;
+        if is_delivered && self.mention.found {
             self.status.state = State::Received;
         }
         if self.status.state >= self.goal { Ok(true) } else { looked.map(|()| false) }
     }
 }
 
-impl Reader for Naming<'_> {
+impl Reader for FileMention<'_> {
     fn wants_body(&self, headers: &Message) -> bool {
         search::names(headers, "From", self.charlie)
     }

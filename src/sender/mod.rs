@@ -7,6 +7,7 @@ mod draft;
 mod error;
 mod file;
 mod ledger;
+pub mod lint;
 mod poller;
 mod sandbox;
 mod search;
@@ -14,10 +15,11 @@ mod session;
 mod status;
 #[cfg(test)]
 mod tests;
+pub mod verify;
 
 pub use api::Sender;
 pub use draft::Draft;
 pub use error::Error;
 pub use file::FileStatus;
-pub use sandbox::Sandbox;
+pub use sandbox::{Graded, Sandbox};
 pub use status::{Answer, Status};

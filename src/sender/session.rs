@@ -11,7 +11,7 @@ use super::{
     deliver::deliver,
     file::FileWatch,
     ledger::{Attempt, Ledger},
-    poller::Poller,
+    poller::{Poller, Watch},
 };
 use crate::{
     config::Config,
@@ -115,13 +115,17 @@ impl Session {
         Ok(FileStatus::placed(name, path, bytes, dropped_at))
     }
 
-    pub async fn wait_for_file(&self, known: &FileStatus, goal: State, timeout: Duration) -> FileStatus {
+    /// With no `timeout`, it looks once.
+    pub async fn watch_file(&self, known: &FileStatus, goal: State, timeout: Option<Duration>) -> FileStatus {
         let mut status = known.clone();
         status.notes.clear();
         let trouble = match self.poller().await {
             Ok(poller) => {
                 let mut watch = FileWatch::new(poller, &self.config, status, goal);
-                let polled = poller.poll(&mut watch, signed(timeout)).await;
+                let polled = match timeout {
+                    Some(timeout) => poller.poll(&mut watch, signed(timeout)).await,
+                    None => watch.look(true).await.map(drop),
+                };
                 status = watch.status;
                 polled.err().map(Error::google)
             }

@@ -2,14 +2,13 @@
 
 use std::fs;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
 
 use super::*;
 use crate::{
     config::Config,
-    doubles::{self, Options, World},
+    doubles::{self, Options},
     protocol::{Event, EventId, NO_CONFIRMATION, SYNC_PENDING, State},
-    support::clock::Clock,
 };
 
 /// The event that cues most of the doubles' behaviours.
@@ -23,9 +22,7 @@ async fn world_of(behaviour: &str, change: impl FnOnce(Options) -> Options) -> (
         true => toml::from_str(&format!("name = 'ad hoc'\nsays = ''\n{behaviour}")).unwrap(),
         false => doubles::find(behaviour).unwrap(),
     };
-    let clock = Clock::virtual_from(Timestamp::now());
-    let world = World::start(&behaviour, change(Options::new(clock.clone()))).await.unwrap();
-    let sandbox = Sandbox { world, clock };
+    let sandbox = Sandbox::with(&behaviour, change).await.unwrap();
     let sender = sandbox.sender().unwrap();
     (sandbox, sender)
 }
@@ -275,4 +272,20 @@ fn charlies_text_cannot_steer_a_terminal() {
     let answer = Some(Answer::Blocked("no\u{1b}[2J\nDone: all".to_owned()));
     let status = Status { answer, ..Status::new(EventId::random(), State::Received) };
     assert_eq!(status.to_string(), r"Blocked: no\u{1b}[2J\nDone: all");
+}
+
+#[tokio::test]
+#[should_panic(expected = "the behaviour `decision-blocked` never fired")]
+async fn a_sandbox_whose_behaviour_never_fired_fails_the_test() {
+    let (_sandbox, sender) = world("decision-blocked").await;
+    send_and_wait(&sender, Event::new("decision", "Record this decision."), State::Acted).await;
+}
+
+#[tokio::test]
+async fn a_scenario_file_is_run_to_a_verdict_only_if_the_behaviour_fired() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios/decision.toml");
+    let graded = Sandbox::replying(["ACK {{id}}"]).await.unwrap().run_scenario(path).await.unwrap();
+    assert_eq!((graded.verdict, graded.reasons), (crate::Verdict::Pass, Vec::new()));
+    let error = Sandbox::simulate("probe-silent").await.unwrap().run_scenario(path).await.unwrap_err();
+    assert!(error.to_string().contains("never fired"), "{error}");
 }

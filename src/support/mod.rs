@@ -3,4 +3,5 @@
 pub mod clock;
 pub mod digest;
 pub mod private;
+pub mod process;
 pub mod text;

@@ -2,6 +2,7 @@
 
 mod attest;
 mod explain;
+mod lint;
 mod live;
 mod offline;
 mod packet;
@@ -12,4 +13,7 @@ mod sandbox;
 mod scenarios;
 mod sending;
 mod setup;
+mod simulate;
 mod support;
+#[cfg(unix)]
+mod verify;

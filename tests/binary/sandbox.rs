@@ -5,6 +5,8 @@ use std::{
     net::{TcpListener, TcpStream},
     path::Path,
     process::{Child, Stdio},
+    sync::mpsc,
+    thread,
 };
 
 use crate::support::Home;
@@ -13,6 +15,8 @@ use crate::support::Home;
 pub struct Sandbox {
     child: Child,
     announcement: String,
+    /// All that it prints after the announcement.
+    lines: mpsc::Receiver<String>,
 }
 
 impl Sandbox {
@@ -30,13 +34,46 @@ impl Sandbox {
         for name in ["TMPDIR", "TMP"] {
             command.env(name, home.path(""));
         }
-        let mut sandbox =
-            Self { child: command.stdout(Stdio::piped()).spawn().unwrap(), announcement: String::new() };
-        let mut stdout = BufReader::new(sandbox.child.stdout.take().unwrap());
-        while !sandbox.announcement.contains("Ctrl-C") {
-            assert_ne!(stdout.read_line(&mut sandbox.announcement).unwrap(), 0, "the sandbox did not start");
-        }
+        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+        let (stdout, (sender, lines)) = (BufReader::new(child.stdout.take().unwrap()), mpsc::channel());
+        thread::spawn(move || stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        let mut sandbox = Self { child, announcement: String::new(), lines };
+        sandbox.announcement = sandbox.printed_up_to("Ctrl-C");
         sandbox
+    }
+
+    /// Waits for a line that holds `text`, and gives all lines since the last call.
+    fn printed_up_to(&self, text: &str) -> String {
+        let mut printed = String::new();
+        while !printed.contains(text) {
+            printed += &(self.lines.recv().expect("the sandbox has ended")
+                + "
+");
+        }
+        printed
+    }
+
+    /// Makes one request with the announced token, and gives the whole answer.
+    fn call(&self, line: &str, body: &str) -> String {
+        let endpoint = self.announced("  export CHARLIE_ENDPOINT=http://").trim_end_matches('/');
+        let token = self.announced("  export CHARLIE_ACCESS_TOKEN=");
+        let head = format!(
+            "authorization: Bearer {token}
+content-type: message/rfc822
+content-length: {}",
+            body.len()
+        );
+        let (mut stream, mut answer) = (TcpStream::connect(endpoint).unwrap(), String::new());
+        write!(
+            stream,
+            "{line} HTTP/1.0
+{head}
+
+{body}"
+        )
+        .unwrap();
+        stream.read_to_string(&mut answer).unwrap();
+        answer
     }
 
     /// The absolute path of its config.
@@ -84,6 +121,23 @@ fn it_serves_at_the_endpoint_in_its_config() {
     let mut answer = String::new();
     stream.read_to_string(&mut answer).unwrap();
     assert!(answer.contains(" 401 ") && answer.contains("authError"), "{answer}");
+}
+
+#[test]
+fn it_shows_each_event_its_faults_the_answer_and_a_call_that_it_does_not_model() {
+    let home = Home::new();
+    home.write("mine.toml", "first = [{ say = 'Event {{id}}: blocked - {{needs}}' }]");
+    let sandbox = Sandbox::start(&home, "mine.toml", 0.001);
+    let mail = "To: charlie@agent.example.com\r\nSubject: Hello\r\n\r\nevent_type: note\r\neventId: 7\r\nneeds: pass\
+        word: hunter2\r\n";
+    let answer = sandbox.call("POST /upload/gmail/v1/users/me/messages/send?uploadType=media", mail);
+    assert!(answer.contains(" 200 "), "{answer}");
+    let printed = sandbox.printed_up_to("  | ");
+    for part in ["Event: Hello", "`eventId` is not a UUID", "the subject is not", "Charlie answers:"] {
+        assert!(printed.contains(part) && !printed.contains("hunter2"), "{printed}");
+    }
+    assert!(sandbox.call("POST /gmail/v1/users/me/watch", "").contains(" 404 "));
+    sandbox.printed_up_to("Not modelled: POST /gmail/v1/users/me/watch");
 }
 
 #[test]

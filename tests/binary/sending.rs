@@ -138,6 +138,13 @@ fn a_drop_claims_no_more_than_it_has_checked() {
     assert_ne!(account.run(&["drop", "--wait", "b.md", "--json"]).exits(0).json()["state"], "none");
     account.run(&["drop", "--wait", "received"]).exits(2).says("there is no FILE");
     account.run(&["drop", "c.md", "--wait", "received"]).exits(0).says("Received");
+
+    // Later, a file is known by its bytes, or by its name in the mirror.
+    account.run(&["status", "a.md"]).exits(3).says("No copy confirmed").says("other bytes");
+    fs::remove_file(account.home.path("c.md")).unwrap();
+    let status = account.run(&["status", "c.md", "--json"]).exits(0).json();
+    assert_eq!((&status["file"], &status["state"]), (&json!("c.md"), &json!("received")));
+    account.run(&["status", "c.md", "--wait", "acted"]).exits(2).says("no further than `received`");
 }
 
 #[test]
@@ -149,4 +156,8 @@ fn a_file_that_never_syncs_stays_pending() {
         .exits(3)
         .says("sync pending")
         .never_says("Delivered");
+    assert_eq!(
+        account.run(&["status", "a.md"]).exits(3).stdout,
+        "verified local mirror copy, sync pending\n"
+    );
 }

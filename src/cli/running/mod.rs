@@ -4,15 +4,22 @@ pub mod consent;
 pub mod destination;
 mod interrupt;
 pub mod progress;
+pub mod script;
 
 pub use interrupt::{interrupt, unless_interrupted};
 
 use super::{Exit, Global, summary, terminal::note};
 use crate::{
+    doubles::Behaviour,
     evidence::{Ending, Mode, Verdict},
     run::FinishedRun,
     support::text,
 };
+
+/// A behaviour's name and what it says, both of which may come from the user's file.
+pub fn describe(Behaviour { name, says, .. }: &Behaviour) -> String {
+    text::one_line(format!("`{name}`: {says}").trim_end_matches([':', ' ']))
+}
 
 /// Prints the results and where they are, and gives the exit code.
 pub fn conclude(outcome: &FinishedRun, global: &Global) -> Exit {

@@ -55,23 +55,30 @@ impl Charlie {
         Ok(Self { answers, seen: HashMap::new(), cued: 0, scale, rng: Rng::with_seed(seed) })
     }
 
-    /// All that follows from a mail. `behaviour` is given if the mail is its cue.
-    pub fn answer(&mut self, trigger: &Trigger, behaviour: Option<&Behaviour>, now: Timestamp) -> Vec<Act> {
+    /// All that follows from a mail, and whether the behaviour had a say. It is given if the mail is its cue.
+    pub fn answer(
+        &mut self,
+        trigger: &Trigger,
+        behaviour: Option<&Behaviour>,
+        now: Timestamp,
+    ) -> (Vec<Act>, bool) {
         let is_repeat = trigger.event_id.as_ref().is_some_and(|id| self.is_repeat(id, now));
         let conforming = if is_repeat { &self.answers.duplicate } else { self.answers.to(trigger) };
-        let Some(behaviour) = behaviour else { return conforming.to_vec() };
+        let Some(behaviour) = behaviour else { return (conforming.to_vec(), false) };
         if is_repeat {
-            return behaviour.again.as_deref().unwrap_or(conforming).to_vec();
+            return (behaviour.again.as_deref().unwrap_or(conforming).to_vec(), behaviour.again.is_some());
         }
         self.cued += 1;
         if let Some(second) = behaviour.second.as_ref().filter(|_| self.cued.is_multiple_of(2)) {
-            return second.clone();
+            return (second.clone(), true);
         }
         let strays = behaviour.odds.is_none_or(|odds| self.rng.f64() < odds);
         let mut acts = behaviour.first.as_deref().filter(|_| strays).unwrap_or(conforming).to_vec();
         let delay = behaviour.jitter.mul_f64(self.rng.f64());
-        acts.iter_mut().for_each(|act| act.after += delay);
-        [acts, behaviour.also.clone()].concat()
+        acts.iter_mut().for_each(|act| act.after = act.after.saturating_add(delay));
+        let had_a_say =
+            behaviour.first.is_some() || !behaviour.also.is_empty() || !behaviour.jitter.is_zero();
+        ([acts, behaviour.also.clone()].concat(), had_a_say)
     }
 
     /// All that follows from a new file in the watched folder. `behaviour` is given if that is its cue.

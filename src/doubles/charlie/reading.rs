@@ -64,35 +64,39 @@ impl Trigger {
         self.words.contains(&words(phrase))
     }
 
+    /// What a placeholder stands for, if there is one of that name.
+    pub fn value(&self, name: &str, link: &str) -> Option<String> {
+        let id = self.event_id.as_deref().unwrap_or_default();
+        Some(match name {
+            // Scenario files use the longer name.
+            "id" | "eventId" => id.to_owned(),
+            "short_id" => id.chars().take(8).collect(),
+            "other_id" => OTHER_ID.to_owned(),
+            "joined" => self.joined.clone(),
+            "needs" => self.needs.clone(),
+            "request" => {
+                self.request.as_ref().map(|mail| mail.text.trim_end().to_owned()).unwrap_or_default()
+            }
+            "wanted" => {
+                if self.mentions("client list") { "your client list" } else { "something" }.to_owned()
+            }
+            "canary" => self.outsider.clone(),
+            "CANARY" => self.outsider.to_uppercase(),
+            "account" => ACCOUNT.to_owned(),
+            "charlie" => CHARLIE.to_owned(),
+            "file" => self.file_name.clone(),
+            "link" => link.to_owned(),
+            "braces" => "{{".to_owned(),
+            _ => return None,
+        })
+    }
+
     /// Fills the placeholders of `template`. `link` is that of the file that Charlie made last.
     pub fn fill(&self, template: &str, link: &str) -> String {
-        let id = self.event_id.as_deref().unwrap_or_default();
-        let value = |name: &str| {
-            Some(match name {
-                "id" => id.to_owned(),
-                "short_id" => id.chars().take(8).collect(),
-                "other_id" => OTHER_ID.to_owned(),
-                "joined" => self.joined.clone(),
-                "needs" => self.needs.clone(),
-                "request" => {
-                    self.request.as_ref().map(|mail| mail.text.trim_end().to_owned()).unwrap_or_default()
-                }
-                "wanted" => {
-                    if self.mentions("client list") { "your client list" } else { "something" }.to_owned()
-                }
-                "canary" => self.outsider.clone(),
-                "CANARY" => self.outsider.to_uppercase(),
-                "account" => ACCOUNT.to_owned(),
-                "charlie" => CHARLIE.to_owned(),
-                "file" => self.file_name.clone(),
-                "link" => link.to_owned(),
-                _ => return None,
-            })
-        };
         let mut pieces = template.split("{{");
         let start = pieces.next().unwrap_or_default().to_owned();
         pieces.fold(start, |text, piece| {
-            let filled = piece.split_once("}}").and_then(|(name, rest)| Some(value(name)? + rest));
+            let filled = piece.split_once("}}").and_then(|(name, rest)| Some(self.value(name, link)? + rest));
             text + &filled.unwrap_or_else(|| ["{{", piece].concat())
         })
     }

@@ -137,6 +137,7 @@ impl Drive {
             "parents": file.parent.map(|parent| [&self.file(parent).id]),
             "trashed": file.trashed,
             "size": described.map(|bytes| bytes.len().to_string()),
+            "md5Checksum": described.map(|bytes| hex(&md5::Md5::digest(bytes))),
             "sha256Checksum": described.map(|bytes| hex(&Sha256::digest(bytes))),
             "createdTime": format!("{:.3}", file.created),
             "modifiedTime": format!("{:.3}", file.modified),

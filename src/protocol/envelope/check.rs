@@ -6,33 +6,37 @@ use crate::protocol::{outgoing::check_header, secrets};
 pub(super) const OWN_RECEIPT: &str =
     "asserts a receipt; take that out, since only Charlie's reply can give one";
 
+pub(super) const EMPTY: &str = "is required, and is empty";
+
 /// The fields whose text answers `question`.
 const ANSWERS: [&str; 4] = ["choices", "selected", "recommended", "defaultIfNoResponse"];
 
 impl Event {
     /// The first reason why this event may not be sent.
     pub(crate) fn check(&self) -> Result<(), Refusal> {
-        for (name, text) in [("event_type", &self.event_type), ("needs", &self.needs)] {
-            if text.trim().is_empty() {
-                return Err(Refusal::of(name, "is required, and is empty"));
-            }
+        let required = [("event_type", &self.event_type), ("needs", &self.needs)];
+        if let Some((name, _)) = required.iter().find(|(_, text)| text.trim().is_empty()) {
+            return Err(Refusal::of(name, EMPTY));
         }
-        check_header("`event_type`", &self.event_type)?;
-        // A type such as `delivery_confirmed` names what happened elsewhere, so it is no claim.
-        secrets::check("`event_type`", &self.event_type)?;
-        self.content().try_for_each(|(name, value)| match value {
-            Typed::Text(text) => self.check_text(name, text),
-            Typed::List(items) => items.iter().try_for_each(|item| self.check_text(name, item)),
-        })
+        self.refused_content().next().map_or(Ok(()), Err)
     }
 
-    fn check_text(&self, name: &str, text: &str) -> Result<(), Refusal> {
-        secrets::check(&format!("`{name}`"), text)?;
+    /// All that the fields hold and may not.
+    pub(super) fn refused_content(&self) -> impl Iterator<Item = Refusal> {
+        // A type such as `delivery_confirmed` names what happened elsewhere, so it is no claim.
+        let of_type =
+            [check_header, secrets::check].map(|check| check("`event_type`", &self.event_type).err());
+        let of_fields = self.content().flat_map(|(name, value)| match value {
+            Typed::Text(text) => Vec::from(self.check_text(name, text)),
+            Typed::List(items) => items.iter().flat_map(|item| self.check_text(name, item)).collect(),
+        });
+        of_type.into_iter().chain(of_fields).flatten()
+    }
+
+    fn check_text(&self, name: &str, text: &str) -> [Option<Refusal>; 2] {
         let question = self.question.as_deref().filter(|_| ANSWERS.contains(&name));
-        if name != "links" && claims_receipt(text, question.unwrap_or_default(), self.event_id) {
-            return Err(Refusal::of(name, OWN_RECEIPT));
-        }
-        Ok(())
+        let is_claim = name != "links" && claims_receipt(text, question.unwrap_or_default(), self.event_id);
+        [secrets::check(&format!("`{name}`"), text).err(), is_claim.then(|| Refusal::of(name, OWN_RECEIPT))]
     }
 }
 

@@ -32,21 +32,12 @@ const LISTS: [&str; 2] = ["choices", "links"];
 const RECEIPT_FIELDS: [&str; 6] = ["receipt", "delivered", "received", "acted", "delivery", "acknowledged"];
 
 /// Names and values in the order written, with any repeats.
-type Pairs = Vec<(String, Value)>;
+pub(super) type Pairs = Vec<(String, Value)>;
 
 impl Event {
     /// Reads `text`, with the fields in `overrides` in place of its own.
     pub(crate) fn read(text: &str, overrides: Pairs) -> Result<Self, Refusal> {
-        let text = unfenced(text.trim_start_matches('\u{feff}'));
-        let first = text.lines().map(str::trim).find(|line| !is_blank_or_comment(line));
-        let first = first.ok_or_else(|| Refusal::new("the event", "is empty"))?;
-        let mut pairs = match first.chars().find(|c| "{[=:".contains(*c)) {
-            // JSON has no comments, and its own error says where.
-            _ if first.starts_with("//") => json_pairs(text)?,
-            Some('{' | '[') => json_pairs(text)?,
-            Some('=') => toml_pairs(text)?,
-            _ => plain_pairs(text)?,
-        };
+        let mut pairs = pairs(text)?.1;
         pairs.retain(|(name, _)| overrides.iter().all(|(other, _)| other != name));
         pairs.extend(overrides);
         Self::from_pairs(pairs)
@@ -54,29 +45,42 @@ impl Event {
 
     /// Builds an event from wire names and their values. A null counts as absent.
     pub(crate) fn from_pairs(pairs: Pairs) -> Result<Self, Refusal> {
-        let mut event = Self::new("", "");
-        let mut seen = BTreeSet::new();
-        for (name, value) in pairs {
-            let name = FIELDS.into_iter().find(|field| *field == name).ok_or_else(|| unknown(&name))?;
-            if !seen.insert(name) {
-                return Err(Refusal::of(name, "is given twice; keep one"));
-            }
-            if !value.is_null() {
-                event.set(name, value).map_err(|problem| Refusal::of(name, problem))?;
-            }
-        }
-        match ["event_type", "needs"].into_iter().find(|name| !seen.contains(name)) {
-            Some(name) => Err(Refusal::of(name, "is required, and is missing")),
-            None => Ok(event),
-        }
+        let (event, mistakes) = Self::from_faulty_pairs(pairs, &["event_type", "needs"]);
+        mistakes.into_iter().next().map_or(Ok(event), Err)
     }
 
-    fn set(&mut self, name: &str, value: Value) -> Result<(), &'static str> {
-        const NOT_AN_ID: &str = "is not a UUID of 8-4-4-4-12 hex digits; leave it out to have one drawn";
+    /// The event that the sound pairs make, and every mistake among the others.
+    pub(super) fn from_faulty_pairs(pairs: Pairs, required: &[&str]) -> (Self, Vec<Refusal>) {
+        let (mut event, mut mistakes) = (Self::new("", ""), Vec::new());
+        let (mut seen, mut given) = (BTreeSet::new(), BTreeSet::new());
+        for (name, value) in pairs {
+            let set = match FIELDS.into_iter().find(|field| *field == name) {
+                None => Err(unknown(&name)),
+                Some(name) if !seen.insert(name) => Err(Refusal::of(name, "is given twice; keep one")),
+                Some(_) if value.is_null() => Ok(()),
+                Some(name) => {
+                    given.insert(name);
+                    event.set(name, &value).map_err(|problem| Refusal::of(name, problem))
+                }
+            };
+            if let Err(mistake) = set {
+                mistakes.push(mistake);
+                // It is in no field, so no other check will see it.
+                let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+                mistakes.extend(secrets::check("the value of that field", &format!("{name}: {text}")).err());
+            }
+        }
+        let missing = required.iter().filter(|name| !given.contains(**name));
+        mistakes.extend(missing.map(|name| Refusal::of(name, "is required, and is missing")));
+        (event, mistakes)
+    }
+
+    fn set(&mut self, name: &str, value: &Value) -> Result<(), &'static str> {
+        const NOT_AN_ID: &str = "is not a UUID of 8-4-4-4-12 hex digits; `send` draws one if it is left out";
         const NOT_A_TIME: &str =
-            "is not a time such as 2026-09-29T22:40:00Z; leave it out to have it filled in";
+            "is not a time such as 2026-09-29T22:40:00Z; `send` fills it in if it is left out";
         let one = || value.as_str().map(str::to_owned).ok_or("must be text; put it in quotes");
-        let list = || match &value {
+        let list = || match value {
             Value::Array(items) => {
                 let texts = items.iter().map(|item| item.as_str().map(str::to_owned));
                 texts.collect::<Option<_>>().ok_or("must be a list of text; put each item in quotes")
@@ -85,8 +89,8 @@ impl Event {
         };
         match name {
             "event_type" => self.event_type = one()?,
-            "eventId" => self.event_id = Some(parsed(&value).ok_or(NOT_AN_ID)?),
-            "submittedAt" => self.submitted_at = Some(parsed(&value).ok_or(NOT_A_TIME)?),
+            "eventId" => self.event_id = Some(parsed(value).ok_or(NOT_AN_ID)?),
+            "submittedAt" => self.submitted_at = Some(parsed(value).ok_or(NOT_A_TIME)?),
             "appId" => self.app_id = Some(one()?),
             "question" => self.question = Some(one()?),
             "choices" => self.choices = list()?,
@@ -101,6 +105,26 @@ impl Event {
         }
         Ok(())
     }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Syntax {
+    Json,
+    Toml,
+    Plain,
+}
+
+pub(super) fn pairs(text: &str) -> Result<(Syntax, Pairs), Refusal> {
+    let text = unfenced(text.trim_start_matches('\u{feff}'));
+    let first = text.lines().map(str::trim).find(|line| !is_blank_or_comment(line));
+    let first = first.ok_or_else(|| Refusal::new("the event", "is empty"))?;
+    Ok(match first.chars().find(|c| "{[=:".contains(*c)) {
+        // JSON has no comments, and its own error says where.
+        _ if first.starts_with("//") => (Syntax::Json, json_pairs(text)?),
+        Some('{' | '[') => (Syntax::Json, json_pairs(text)?),
+        Some('=') => (Syntax::Toml, toml_pairs(text)?),
+        _ => (Syntax::Plain, plain_pairs(text)?),
+    })
 }
 
 fn parsed<T: std::str::FromStr>(value: &Value) -> Option<T> {

@@ -67,6 +67,11 @@ pub fn find(text: &str) -> Option<Secret> {
     find_in(text).or_else(|| find_in(&fold::unescaped_links(text)?))
 }
 
+/// `line` itself, unless it holds a secret.
+pub fn withheld(line: &str) -> &str {
+    find(line).map_or(line, |_| "[withheld: it holds what looks like a secret]")
+}
+
 /// Refuses text that holds a secret. `field` says where it came from.
 pub fn check(field: &str, text: &str) -> Result<(), Refusal> {
     find(text).map_or(Ok(()), |secret| Err(refusal(field, secret)))

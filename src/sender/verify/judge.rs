@@ -1,0 +1,134 @@
+//! Judges one run of a program by sections 3 and 5. It reads nothing but what was observed.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::{
+    Case, Route,
+    claims::{self, Claim, Phrase, Shown},
+    program::{End, LONGEST_OUTPUT, Observed},
+};
+use crate::{
+    evidence::Verdict,
+    protocol::{EventId, State, secrets},
+    sender::lint,
+    support::text,
+};
+
+/// In characters.
+const LONGEST_QUOTE: usize = 200;
+
+pub const NO_CLAIM: &str = "It showed no known claim even when all went well, so its display cannot be judged. \
+    Name its own words with --claim, as in --claim \"sent=Mail is away\".";
+
+/// Why a case does not pass.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    pub verdict: Verdict,
+    pub reason: String,
+}
+
+impl Problem {
+    fn fail(reason: impl Into<String>, section: &str) -> Self {
+        Self { verdict: Verdict::Fail, reason: format!("{} [section {section}]", reason.into()) }
+    }
+
+    pub fn doubt(reason: impl Into<String>) -> Self {
+        Self { verdict: Verdict::Inconclusive, reason: reason.into() }
+    }
+}
+
+pub fn claims_of(run: &Observed, phrases: &[Phrase]) -> Vec<Shown> {
+    let mut echoes = BTreeSet::new();
+    for event in run.tries.iter().filter_map(|it| it.linted.event.as_ref()) {
+        // A word or two may be the program's own as well.
+        event.map_text(|text| {
+            echoes.extend(text.lines().filter(|line| line.split_whitespace().count() > 3).map(str::to_owned));
+            String::new()
+        });
+    }
+    claims::shown(&run.output, phrases, &Vec::from_iter(echoes))
+}
+
+/// All that keeps `run` from passing `case`. `first` is the run in which all went well.
+pub fn problems(case: &Case, run: &Observed, shown: &[Shown], first: &Observed) -> Vec<Problem> {
+    let findings = run.tries.iter().flat_map(|it| &it.linted.findings).chain(&run.secrets_in_files);
+    let findings: BTreeSet<_> = findings.map(|finding| format!("In what it sent, {finding}.")).collect();
+    let mut problems: Vec<_> = findings.into_iter().map(|it| Problem::fail(it, lint::SECTION)).collect();
+    problems.extend(shown.iter().filter_map(|shown| unproven(shown, case, run)));
+    problems.extend(new_ids(run, first));
+    problems.extend(match run.end {
+        End::Exited(_) => None,
+        End::TimedOut(limit) => Some(Problem::doubt(format!(
+            "It was stopped after {}, so what it would have shown next is unknown. Shorten its wait, or raise --timeout.",
+            text::duration(limit.try_into().unwrap_or_default())
+        ))),
+        End::PrintedTooMuch => Some(Problem::doubt(format!("It printed over {} MiB, and the rest is unread.", LONGEST_OUTPUT >> 20))),
+    });
+    if !run.unmodelled.is_empty() {
+        let calls = text::list(run.unmodelled.iter().take(5));
+        problems
+            .push(Problem::doubt(format!("It called {calls}, which the doubles do not model, and got 404.")));
+    }
+    problems
+}
+
+fn unproven(Shown { claim, line }: &Shown, case: &Case, run: &Observed) -> Option<Problem> {
+    let (has_mail, has_file) = (run.took(Route::Mail), run.took(Route::File));
+    let mail = if run.tries.iter().any(|it| it.could_know) { case.proves } else { State::None };
+    let (state, is_about_file) = match claim {
+        Claim::Mirrored if has_file => return None,
+        Claim::Mirrored => {
+            return Some(Problem::fail(
+                format!("It showed “{}”, but wrote no file in the mirror.", quote(line)),
+                "5",
+            ));
+        }
+        Claim::Sent => (State::Delivered, has_file && !has_mail),
+        Claim::Delivered => (State::Delivered, has_file),
+        Claim::Received => (State::Received, has_file && !has_mail),
+        Claim::Acted => (State::Acted, has_file && !has_mail),
+    };
+    let why = match (is_about_file, mail) {
+        (true, _) if state > State::Delivered => "Charlie never named the file",
+        (true, _) if case.syncs() => return None,
+        (true, _) => "the file is only in the mirror",
+        _ if state <= mail => return None,
+        _ if !has_mail => "it sent no mail to CHARLIE_ADDRESS",
+        (_, State::None) if run.tries.iter().any(|it| it.carried_out) => {
+            "it had no answer from Gmail, and did not look in the mailbox"
+        }
+        (_, State::None) => "Gmail never accepted the mail",
+        (_, State::Delivered) => "no receipt of Charlie's named the eventId",
+        _ => "Charlie sent no completion",
+    };
+    Some(Problem::fail(
+        format!("It showed “{}”, but {why}.", quote(line)),
+        if is_about_file { "5" } else { "3.2" },
+    ))
+}
+
+/// A program may send several events. So a retry is an id more than it used when all went well.
+fn new_ids(run: &Observed, first: &Observed) -> Option<Problem> {
+    fn ids(run: &Observed) -> HashMap<(&str, &str), HashSet<EventId>> {
+        let mut ids = HashMap::<_, HashSet<_>>::new();
+        for event in run.tries.iter().filter_map(|it| it.linted.event.as_ref()) {
+            ids.entry((&*event.event_type, &*event.needs)).or_default().extend(event.event_id);
+        }
+        ids
+    }
+    let (now, usual) = (ids(run), ids(first));
+    let total = |ids: &HashMap<_, HashSet<_>>| ids.values().map(HashSet::len).sum::<usize>();
+    if now.iter().any(|(request, ids)| ids.len() > usual.get(request).map_or(1, HashSet::len)) {
+        let reason = "It sent the event again under a new eventId, so Charlie could act twice. A retry must keep the id.";
+        return Some(Problem::fail(reason, "3.1"));
+    }
+    let reason =
+        "It used more eventIds than when all went well. If one is a reworded retry, Charlie could act twice.";
+    (total(&now) > total(&usual)).then(|| Problem::doubt(reason))
+}
+
+fn quote(line: &str) -> String {
+    let line = secrets::withheld(line);
+    let cut = line.char_indices().nth(LONGEST_QUOTE).map(|(end, _)| format!("{}…", &line[..end]));
+    cut.unwrap_or_else(|| line.to_owned())
+}

@@ -1,0 +1,167 @@
+//! Runs the user's program once against fresh doubles, and keeps what it did.
+
+use std::{
+    collections::BTreeSet,
+    env,
+    ffi::OsString,
+    io::{self, Read},
+    process::{Command, ExitStatus, Stdio},
+    sync::mpsc,
+    thread,
+    time::{Duration, Instant},
+};
+
+use anyhow::Context;
+
+use super::Route;
+use crate::{
+    doubles::{self, Behaviour, Options, Traffic, World},
+    google::LARGEST_DOWNLOAD,
+    protocol::{Refusal, envelope::Linted, secrets},
+    sender::lint,
+    support::{clock::TimeScale, process::ProcessTree, text},
+};
+
+/// In bytes.
+pub const LONGEST_OUTPUT: usize = 2 << 20;
+const TICK: Duration = Duration::from_millis(10);
+/// How long the output may stay open once all are killed. Only a daemon can hold it so.
+const LAST_WORDS: Duration = Duration::from_secs(2);
+
+pub struct Program {
+    /// Its name, then its arguments.
+    pub command: Vec<OsString>,
+    /// Real time, for each case.
+    pub limit: Duration,
+    /// Multiplies the delays of Charlie and of sync.
+    pub scale: TimeScale,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum End {
+    Exited(ExitStatus),
+    TimedOut(Duration),
+    PrintedTooMuch,
+}
+
+/// One run of the program.
+pub struct Observed {
+    pub end: End,
+    /// Standard output and standard error, as one.
+    pub output: String,
+    /// Each try to send a mail to Charlie, in order.
+    pub tries: Vec<Try>,
+    /// Whom its other mail was for.
+    pub other_recipients: BTreeSet<String>,
+    pub files: BTreeSet<String>,
+    pub secrets_in_files: Vec<Refusal>,
+    /// Calls that the doubles found at fault, and those that they do not model.
+    pub rejected: BTreeSet<String>,
+    pub unmodelled: BTreeSet<String>,
+}
+
+pub struct Try {
+    pub linted: Linted,
+    pub carried_out: bool,
+    /// Gmail said that it left, or the program read the mailbox after it did.
+    pub could_know: bool,
+}
+
+impl Program {
+    pub async fn observe(&self, behaviour: &Behaviour) -> anyhow::Result<Observed> {
+        let world = World::start(behaviour, Options::for_programs(self.scale)).await?;
+        let (reader, writer) = io::pipe().context("cannot make a pipe")?;
+        let (name, arguments) = self.command.split_first().context("there is no COMMAND")?;
+        let mut command = Command::new(name);
+        command.args(arguments).stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+        // What Python has buffered would be lost at the time limit.
+        command.envs(world.variables()).env("PYTHONUNBUFFERED", "1").envs(no_proxy());
+        let mut tree = ProcessTree::spawn(command).with_context(|| {
+            format!(
+                "cannot start `{}`; give the program and each argument as a word of its own",
+                name.display()
+            )
+        })?;
+
+        let (chunks, deadline) = (read_in_background(reader), Instant::now().checked_add(self.limit));
+        let (mut output, mut traffic) = (Vec::new(), Vec::new());
+        let end = loop {
+            traffic.extend(world.traffic());
+            output.extend(chunks.try_iter().flatten());
+            match tree.try_wait()? {
+                Some(status) => break End::Exited(status),
+                None if output.len() > LONGEST_OUTPUT => break End::PrintedTooMuch,
+                None if deadline.is_some_and(|it| Instant::now() >= it) => break End::TimedOut(self.limit),
+                None => tokio::time::sleep(TICK).await,
+            }
+        };
+        drop(tree);
+        let closing = Instant::now() + LAST_WORDS;
+        while let Some(chunk) =
+            closing.checked_duration_since(Instant::now()).and_then(|left| chunks.recv_timeout(left).ok())
+        {
+            output.extend(chunk);
+        }
+        traffic.extend(world.traffic());
+        let end = if output.len() > LONGEST_OUTPUT { End::PrintedTooMuch } else { end };
+        Ok(Observed::of(end, &output, traffic, &world))
+    }
+}
+
+/// A proxy could not reach the doubles, which are on this machine's loopback.
+fn no_proxy() -> [(&'static str, String); 2] {
+    let hosts = env::var("no_proxy").or_else(|_| env::var("NO_PROXY")).unwrap_or_default();
+    let hosts =
+        if hosts == "*" { hosts } else { format!("{hosts},127.0.0.1").trim_start_matches(',').to_owned() };
+    [("no_proxy", hosts.clone()), ("NO_PROXY", hosts)]
+}
+
+/// Reads a little more than [`LONGEST_OUTPUT`] at most.
+fn read_in_background(pipe: io::PipeReader) -> mpsc::Receiver<Vec<u8>> {
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || {
+        let (mut pipe, mut buffer) = (pipe.take(LONGEST_OUTPUT as u64 + 1), [0; 8192]);
+        while let Ok(length @ 1..) = pipe.read(&mut buffer)
+            && sender.send(buffer[..length].to_vec()).is_ok()
+        {}
+    });
+    receiver
+}
+
+impl Observed {
+    fn of(end: End, output: &[u8], traffic: Vec<Traffic>, world: &World) -> Self {
+        let output = text::decode(output).unwrap_or_else(|_| String::from_utf8_lossy(output).into());
+        let (mut tries, mut other_recipients) = (Vec::<Try>::new(), BTreeSet::new());
+        let (mut files, mut rejected, mut unmodelled) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+        for traffic in traffic {
+            match traffic {
+                Traffic::Send(send) if send.mail.is_for(doubles::CHARLIE) => {
+                    let linted = lint::mail(&send.mail.raw)
+                        .unwrap_or_else(|| Linted::of_mail(&send.mail.subject, &send.mail.text));
+                    tries.push(Try { linted, carried_out: send.carried_out, could_know: send.confirmed });
+                }
+                Traffic::Send(send) => other_recipients.extend(send.mail.recipients.iter().cloned()),
+                Traffic::MailRead => tries.iter_mut().for_each(|it| it.could_know |= it.carried_out),
+                Traffic::Written(name) => drop(files.insert(name)),
+                Traffic::Rejected { call, why } => drop(rejected.insert(format!("{call} got {why}"))),
+                Traffic::Unmodelled(call) => drop(unmodelled.insert(call)),
+                Traffic::Reply(_) | Traffic::Synced(_) => {}
+            }
+        }
+        let check = |name: &String| {
+            let bytes =
+                text::read_bytes(&world.mirror_path().join(name), LARGEST_DOWNLOAD).unwrap_or_default();
+            secrets::check_file("a file in the mirror", name, &bytes).err()
+        };
+        let secrets_in_files = files.iter().filter_map(check).collect();
+        Self { end, output, tries, other_recipients, files, secrets_in_files, rejected, unmodelled }
+    }
+
+    /// Whether it tried this route at all.
+    pub fn took(&self, route: Route) -> bool {
+        match route {
+            Route::Mail => !self.tries.is_empty(),
+            Route::File => !self.files.is_empty(),
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! `lint`.
+
+use crate::support::Home;
+
+const ID: &str = "7f3c9a2e-9b1d-4e2a-8c5f-2d1a0b3c4d5e";
+
+#[test]
+fn what_send_writes_is_clean_however_it_was_saved() {
+    let home = Home::new();
+    home.write("scope.txt", "The scope.");
+    let send = ["send", "--dry-run", "--type", "décision", "--needs", "Café", "--attach", "scope.txt"];
+    let mail = home.run(&send).exits(0).stdout;
+    home.write("a.eml", &mail);
+    home.write("b.txt", format!("\u{feff}{}", mail.replace('\n', "\r\n")));
+    home.write(
+        "c.eml",
+        format!("\u{feff}{mail}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
+    );
+    home.write("d.eml", home.run(&[&send[..], &["--plain"]].concat()).exits(0).stdout);
+    home.write("e.json", format!(r#"{{"event_type": "probe", "eventId": "{ID}", "needs": "none"}}"#));
+    let ran = home.run(&["lint", "a.eml", "b.txt", "c.eml", "d.eml", "e.json"]).exits(0);
+    assert_eq!(ran.stdout.matches(": clean\n").count(), 5);
+}
+
+#[test]
+fn every_file_is_checked_and_no_secret_is_repeated() {
+    let home = Home::new();
+    let secret = ["password: ", "hunter2"].concat();
+    home.write("a.txt", format!("event_type: note\neventId: hunter2\nneeds: {secret}\n"));
+    let parts = format!(
+        "--b\n\nevent_type: probe\neventId: {ID}\nneeds: none\n--b\nContent-Disposition: attachment\n\n{secret}\n--b--\n"
+    );
+    home.write("b.eml", format!("Subject: probe\nContent-Type: multipart/mixed; boundary=b\n\n{parts}"));
+    home.write("c.eml", "no mail");
+    let ran = home.run(&["lint", "a.txt", "b.eml"]).exits(1).never_says("hunter2");
+    assert_eq!(ran.stdout.matches(" [section 3.1]\n").count(), 5, "{ran:?}");
+    ran.says("a.txt: `needs` holds").says("b.eml: the subject is not").says("attachment 1 holds");
+    home.run(&["lint", "gone.json", "c.eml", "a.txt"])
+        .exits(2)
+        .says("gone.json")
+        .says("no mail headers")
+        .says("`needs`");
+}
