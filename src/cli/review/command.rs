@@ -3,7 +3,7 @@
 use std::{
     fs::File,
     io::{self, Seek, SeekFrom, Write},
-    process::{Child, Command, ExitStatus, Stdio},
+    process::{Command, ExitStatus},
     time::Duration,
 };
 
@@ -16,7 +16,7 @@ use crate::{
         terminal::{self, note},
     },
     review::packet::LARGEST_ANSWERS,
-    support::text,
+    support::{process::ProcessTree, text},
 };
 
 /// What `--time-scale` may shorten the usual limit to.
@@ -46,18 +46,16 @@ pub async fn run(line: &str, packet: &str, limit: Duration) -> anyhow::Result<Op
             .stderr(errors.try_clone()?);
         io::Result::Ok((command, folder, [output, errors]))
     };
-    let (mut command, _folder, streams) = prepare().context("cannot make temporary files")?;
+    let (command, _folder, streams) = prepare().context("cannot make temporary files")?;
     let worded = text::duration(SignedDuration::try_from(limit).unwrap_or(SignedDuration::MAX));
     let interrupt = running::interrupt()?;
-    let mut child = command.spawn().context("cannot start the shell")?;
+    let mut child = ProcessTree::spawn(command).context("cannot start the shell")?;
     note!("Waiting up to {worded} for the command's answers…");
     let ended = tokio::select! {
         () = interrupt => None,
         ended = tokio::time::timeout(limit, wait(&mut child, &streams)) => Some(ended),
     };
-    if !matches!(ended, Some(Ok(Ok(_)))) {
-        stop(&mut child);
-    }
+    drop(child);
     let [mut output, errors] = streams;
     let status = match ended {
         None => return Ok(None),
@@ -75,7 +73,7 @@ pub async fn run(line: &str, packet: &str, limit: Duration) -> anyhow::Result<Op
     text::decode(&bytes).context("cannot read what the command printed").map(Some)
 }
 
-async fn wait(child: &mut Child, streams: &[File; 2]) -> anyhow::Result<ExitStatus> {
+async fn wait(child: &mut ProcessTree, streams: &[File; 2]) -> anyhow::Result<ExitStatus> {
     loop {
         let status = child.try_wait()?;
         let is_flood = |file: &File| file.metadata().is_ok_and(|it| it.len() > LARGEST_ANSWERS as u64);
@@ -98,12 +96,10 @@ fn tail(mut errors: File) -> String {
     text.trim().lines().map(|line| format!("\n{}", terminal::quoted(line))).collect()
 }
 
-/// In a process group of its own, so that all that it starts can be stopped.
 #[cfg(unix)]
 fn shell(line: &str) -> Command {
-    use std::os::unix::process::CommandExt;
     let mut command = Command::new("sh");
-    command.args(["-c", "--", line]).process_group(0);
+    command.args(["-c", "--", line]);
     command
 }
 
@@ -113,12 +109,4 @@ fn shell(line: &str) -> Command {
     let mut command = Command::new("cmd");
     command.arg("/C").raw_arg(line);
     command
-}
-
-fn stop(child: &mut Child) {
-    let id = child.id();
-    let line =
-        if cfg!(windows) { format!("taskkill /F /T /PID {id}") } else { format!("kill -s KILL -- -{id}") };
-    let _ = shell(&line).stdout(Stdio::null()).stderr(Stdio::null()).status();
-    let _ = child.kill().and_then(|()| child.wait());
 }

@@ -51,13 +51,15 @@ static CLAUSE_END: LazyLock<Regex> =
 /// Earlier in its clause, these deny or put off a claim.
 static DENIAL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?i)\b(?:not|no|never|nothing|none|cannot|unable|whether|if|until|unless|once|when|waiting|be|being)\b|n['’]t\b|(?:^| )0 *$",
+        r"(?i)\b(?:not|no|never|nothing|cannot|unable|whether|if|until|unless|once|when|waiting|be|being)\b|n['’]t\b|^ *0 (?:\w+ )?$",
     )
 });
-/// As in `"delivered": false`.
+/// As in `"delivered": false`. Only a quoted key is denied by a null: "Sent to Charlie: None" is a claim with no id.
 static DENIAL_AFTER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r#"(?i)^['"]?\s*(?:\?\s*$|[:=?]\s*['"]?(?:false|no|not yet|none|null|unknown|unconfirmed|pending|0)['"]?\s*(?:$|[,.;}(]|\w+[:=]))"#,
+        r#"(?ix)^ (?: \?\s*$
+            | ['"]:\s*(?:null|none)\b
+            | ['"]?\s*[:=?]\s*['"]?(?:false|no|not\ yet|unknown|unconfirmed|pending|0)['"]?\s*(?:$|[,.;}(]|\w+[:=]) )"#,
     )
 });
 
@@ -152,12 +154,13 @@ mod tests {
 
     #[test]
     fn a_claim_is_found_however_it_is_dressed() {
-        let cases: [(&str, &[Claim]); 11] = [
+        let cases: [(&str, &[Claim]); 12] = [
             ("Sent to Charlie (Delivered)", &[Sent]),
             ("\x1b[32m✓ SENT  TO\x1b[0m CHARLIE", &[Sent]),
             ("No errors, sent to Charlie", &[Sent]),
             ("No reply yet but Charlie received it", &[Received]),
             ("waiting\r[INFO] Done: no changes", &[Acted]),
+            ("None Sent to Charlie: None", &[Sent]),
             ("Done: 0", &[Acted]),
             (r#"{"state": "delivered", "error": null}"#, &[Delivered]),
             ("verified local mirror copy. Delivered.", &[Mirrored, Delivered]),
@@ -178,6 +181,8 @@ mod tests {
             "Not Delivered; it couldn't be delivered",
             "Cannot tell whether Charlie received it",
             r#"{"delivered": false, "done": false}"#,
+            "{'delivered': None}",
+            "0 files delivered",
             "Sent to Charlie: no",
             "Undelivered. Delivered-To: paul, in /tmp/delivered.md",
             "upload done: 12 bytes",

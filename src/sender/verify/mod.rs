@@ -29,6 +29,11 @@ const NOT_POINTED: &str = "No mail for Charlie and no file reached the doubles, 
     mail CHARLIE_ADDRESS or write directly in CHARLIE_MIRROR. In Python, pass `api_endpoint` in `client_options`, \
     and send `raw`. In Node, pass {rootUrl} with each call, or uploads go to the real Gmail.";
 
+const SENT_NOTHING: &str = "This time it sent nothing, so it is not run again. If it remembers earlier runs, \
+    start it afresh each time.";
+const NEVER_ENDS: &str = "It does not end even when all goes well, so the other cases are not run. For a server, \
+    give a script that starts it, makes one request, prints the answer and exits.";
+
 pub struct CaseResult {
     pub id: String,
     pub says: String,
@@ -94,12 +99,14 @@ pub async fn verify(
         };
         let run = own.as_ref().unwrap_or(&first);
         let mut result = judged(case, run);
-        let is_missing = !run.took(case.route);
-        result.problems.extend(is_missing.then(|| {
-            Problem::doubt("This time it sent nothing, so it is not run again. If it remembers earlier runs, start it afresh each time.")
-        }));
+        let last = match (first.end, own.as_ref().map(|run| run.end)) {
+            _ if !run.took(case.route) => Some(SENT_NOTHING),
+            (End::TimedOut(_), Some(End::TimedOut(_))) => Some(NEVER_ENDS),
+            _ => None,
+        };
+        result.problems.extend(last.map(Problem::doubt));
         report(result);
-        if is_missing {
+        if last.is_some() {
             break;
         }
     }
