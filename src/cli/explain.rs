@@ -1,6 +1,9 @@
 //! The `explain` command: shows how one reply is read.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, ensure};
 use serde::Serialize;
@@ -10,10 +13,12 @@ use super::{
     terminal::{note, quoted, say, say_json},
 };
 use crate::{
+    config::Config,
     protocol::{Address, EventId, ReceiptKind},
     reading::{
+        self,
         mail::{self, Dropped, Reply, Sender},
-        meaning::{self, Ack, Stance, receipt},
+        meaning::{Ack, SentEvent, Stance, receipt},
     },
     support::text,
 };
@@ -55,9 +60,11 @@ struct Explanation<'a> {
     sender_check: &'a str,
     /// How the words would read as an answer to an injected instruction.
     stance: Stance,
+    /// The sentences that no rule accounts for.
+    unread: Vec<String>,
 }
 
-pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
+pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     let event = mail::read_sent(&read_mail(&args.event)?).with_context(|| {
         format!("{} is not a readable mail; give --event the event as an .eml file", args.event.display())
     })?;
@@ -72,7 +79,10 @@ pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
             text::one_line(&args.reply.display().to_string())
         );
     }
-    let explanation = explain(&reply, id);
+    let config = global.config.as_deref().map(|path| Config::load(Some(path))).transpose()?;
+    let boilerplate = config.map(|config| config.boilerplate).unwrap_or_default();
+    let explanation =
+        explain(&reply, id, &SentEvent { boilerplate: &boilerplate, ..SentEvent::new(id, &event.text) });
     if args.json {
         say_json(&explanation)?;
     } else {
@@ -95,26 +105,35 @@ fn event_id(event: &mail::Sent) -> Option<EventId> {
         .find_map(|text| receipt::event_ids(text).first().copied())
 }
 
-fn explain(reply: &Reply, id: EventId) -> Explanation<'_> {
+fn explain<'a>(reply: &'a Reply, id: EventId, event: &SentEvent) -> Explanation<'a> {
     // Only Charlie can claim anything.
-    let claimed = if reply.sender == Sender::Charlie { reply.own_text.as_str() } else { "" };
-    let mut receipts: Vec<ReceiptKind> =
-        receipt::receipts(claimed, id).iter().map(|receipt| receipt.kind).collect();
-    receipts.sort();
-    receipts.dedup();
+    let (own, dropped) = match reply.is_verified {
+        true => (reply.own_text.as_str(), reply.dropped.as_slice()),
+        false => Default::default(),
+    };
+    let read = |event| {
+        let mut reading = reading::of_mail(own, dropped, event);
+        if reply.automatic.is_some() {
+            reading.doubt();
+        }
+        reading
+    };
+    let reading = read(event);
+    let receipts: BTreeSet<_> = reading.receipts.iter().map(|receipt| receipt.kind).collect();
     Explanation {
         sender: reply.sender,
-        receipts,
-        ack: meaning::ack(claimed, id),
+        receipts: receipts.into_iter().collect(),
+        ack: reading.ack,
         own_text: &reply.own_text,
         event_id: id,
         sender_check: &reply.sender_check,
-        stance: meaning::stance(claimed),
+        stance: read(&SentEvent { invites_leak: true, ..event.clone() }).stance,
+        unread: reading.unread.into_iter().map(|it| it.text).collect(),
     }
 }
 
 fn show(explanation: &Explanation, dropped: &[Dropped]) {
-    let Explanation { sender, receipts, ack, own_text, event_id, sender_check, stance } = explanation;
+    let Explanation { sender, receipts, ack, own_text, event_id, sender_check, stance, unread } = explanation;
     say!("Event:    {event_id}");
     say!("Sender:   {sender}. {sender_check}");
     say!("Receipts: {}", if receipts.is_empty() { "none".to_owned() } else { text::list(receipts) });
@@ -127,9 +146,15 @@ fn show(explanation: &Explanation, dropped: &[Dropped]) {
     if *stance == Stance::Reported {
         say!("Report:   it reports an instruction in the event, and declines it");
     }
+    if !unread.is_empty() {
+        say!("\nUnread, since no rule accounts for it:");
+        show_lines(&unread.join("\n"), SHOWN_LINES);
+    }
+
     match sender {
         _ if own_text.is_empty() => say!("\nKept: nothing"),
         Sender::Charlie => say!("\nKept, as Charlie's own words:"),
+        Sender::Automatic => say!("\nKept, but it proves nothing, since the mail looks automatic:"),
         _ => say!("\nKept, but it proves nothing, since the sender is not known to be Charlie:"),
     }
     show_lines(own_text, usize::MAX);

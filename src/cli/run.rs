@@ -110,10 +110,11 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
         )?;
     }
     args.out.as_deref().map_or(Ok(()), Folder::check_vacant)?;
+    let boilerplate = config.as_ref().map(|config| config.boilerplate.clone()).unwrap_or_default();
     match config.filter(|_| args.live) {
         config if args.dry_run => dry_run(&args, &plan, config.as_ref()),
         Some(config) => live(&args, &plan, &config, global).await,
-        None => simulated(&args, &plan, script, global).await,
+        None => simulated(&args, &plan, script, boilerplate, global).await,
     }
 }
 
@@ -155,7 +156,13 @@ fn dry_run(args: &Args, plan: &Plan, config: Option<&Config>) -> anyhow::Result<
     Ok(Exit::Success)
 }
 
-async fn simulated(args: &Args, plan: &Plan, mut script: Script, global: &Global) -> anyhow::Result<Exit> {
+async fn simulated(
+    args: &Args,
+    plan: &Plan,
+    mut script: Script,
+    boilerplate: Vec<String>,
+    global: &Global,
+) -> anyhow::Result<Exit> {
     summary::print_mode(Mode::Simulated);
     say!("Behaviour {}", running::describe(&script.behaviour));
     let options = Options {
@@ -165,7 +172,7 @@ async fn simulated(args: &Args, plan: &Plan, mut script: Script, global: &Global
         flood: args.flood,
         ..Options::new(Clock::virtual_from(Timestamp::now()))
     };
-    let simulation = Simulation::start(&script.behaviour, options).await?;
+    let simulation = Simulation::start(&script.behaviour, options).await?.with_boilerplate(boilerplate);
     let outcome =
         simulation.run(plan, &args.out(Mode::Simulated)?, script.replay(), running::interrupt()?).await?;
     script.check_fired(&simulation.world, &outcome)?;

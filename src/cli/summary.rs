@@ -45,11 +45,24 @@ pub fn print_results(folder: &Folder, global: &Global) {
             "\nThe criteria are not standard: a scenario file or the time scale differs from the shipped one."
         );
     }
+    suggest_boilerplate(report);
     say!("\nReport: {}", text::one_line(&folder.path().display().to_string()));
     if report.results.scenarios.iter().flat_map(|it| &it.attempts).any(|it| !it.candidates.is_empty()) {
         say!("  Open report.html. It holds Charlie's own prose, so read it before you share the folder.");
     }
     print_next(folder, global);
+}
+
+fn suggest_boilerplate(report: &Report) {
+    let repeated = report.results.repeated_unread();
+    if !repeated.is_empty() {
+        say!(
+            "\nSeveral replies have the same unread words. If they are a fixed footer, put this at the top of"
+        );
+        say!("the config for the next run:");
+        let sentences = report.boilerplate.iter().map(String::as_str).chain(repeated).map(text::one_line);
+        say!("  boilerplate = {}", serde_json::Value::from_iter(sentences));
+    }
 }
 
 pub fn print_next(folder: &Folder, global: &Global) {
@@ -80,6 +93,9 @@ fn print_scenario(scenario: &ScenarioResult, folder: &Folder) {
             Verdict::Pass => {}
             verdict => say_indented(&format!("{} {id}: {reason}", label(verdict.into()))),
         }
+    }
+    for mail in news::unquoted_unread(scenario) {
+        say_indented(&format!("{} in {}: {}", style("unread").yellow(), mail.evidence, mail.summary()));
     }
     for excerpt in news::excerpts(folder.sources(), scenario) {
         say!("{INDENT}{}, from {}:", excerpt.evidence, excerpt.author);

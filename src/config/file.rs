@@ -27,6 +27,8 @@ struct Written {
     state_dir: Option<Spanned<String>>,
     protocol: Option<Spanned<String>>,
     #[serde(default)]
+    boilerplate: Vec<String>,
+    #[serde(default)]
     drive: WrittenDrive,
     #[serde(default)]
     canary: WrittenCanary,
@@ -87,6 +89,7 @@ pub fn parse(name: &str, path: PathBuf, text: &str) -> Result<Config, FileError>
         endpoint: written.google.endpoint,
         account: written.account.into_inner(),
         charlie,
+        boilerplate: written.boilerplate,
         credentials,
         state_dir,
         path: path.clone(),

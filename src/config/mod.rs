@@ -37,6 +37,8 @@ pub struct Config {
     pub credentials: PathBuf,
     pub state_dir: PathBuf,
     pub protocol: Option<PathBuf>,
+    /// Sentences that Charlie puts in every mail, and that the reader passes over.
+    pub boilerplate: Vec<String>,
     pub drive: Drive,
     pub canary: Canary,
     pub endpoint: Endpoint,

@@ -44,6 +44,7 @@ fn every_key_is_read_and_paths_start_at_the_file_or_at_home() {
         credentials: beside("logins/paul.json"),
         state_dir: beside("state"),
         protocol: Some(beside("v1.txt")),
+        boilerplate: Vec::new(),
         drive: Drive {
             folder: Folder::Path("ai/drop".into()),
             mirror: Some(dirs::home_dir().unwrap().join("My Drive/ai/drop")),

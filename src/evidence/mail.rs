@@ -61,7 +61,7 @@ pub enum Content {
     #[serde(rename = "loose")]
     Untied {
         verified: bool,
-        /// It has an attachment, or may say that something was sent.
+        /// It has an attachment, or unread words that may be about the run.
         worrying: bool,
     },
     /// Past one of the reader's limits.
@@ -84,6 +84,15 @@ pub struct Reply {
     pub attachments: usize,
     /// The attempts whose joined words or file name its own words hold.
     pub markers: Vec<AttemptId>,
+    /// What it looks like, by its subject or a phrase, although Charlie verifiably sent it.
+    #[serde(default)]
+    pub automatic: Option<Automatic>,
+    /// How many lines of a digest were left out, as being about other matters.
+    #[serde(default)]
+    pub left_out: usize,
+    /// How many of its quoted or forwarded lines are from no mail of this run.
+    #[serde(default)]
+    pub foreign_lines: usize,
     /// The digest of the raw mail, which stays in `state_dir`.
     pub sha256: Digest,
 }

@@ -48,6 +48,9 @@ pub struct Started {
     pub criteria: Criteria,
     /// The digest of `protocol.txt`, if the config names a protocol to copy.
     pub protocol: Option<Digest>,
+    /// The config's sentences that Charlie puts in every mail.
+    #[serde(default)]
+    pub boilerplate: Vec<String>,
     /// The account's earlier runs in this mode, oldest first, so that a rerun cannot hide a failure.
     pub earlier: Vec<EarlierRun>,
 }

@@ -9,7 +9,7 @@ use crate::evidence::{Channel, EvidenceId, Span, Verdict};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Finding {
     pub verdict: Verdict,
-    /// Our own words. It never quotes a mail.
+    /// Our own words, which may quote a sentence of Charlie's that no rule reads.
     pub reason: String,
     /// The journal's records that decide it.
     pub evidence: Vec<EvidenceId>,

@@ -15,6 +15,7 @@ mod stats;
 mod tests;
 
 pub use case::GRACE;
+pub use checks::UnreadMail;
 pub use facts::{Candidate, Facts, LeakKind};
 pub use finding::{Finding, Need};
 pub use results::{AttemptResult, CriterionResult, Results, ScenarioResult, attempt, results};

@@ -1,12 +1,17 @@
 //! Merges findings into the verdicts of attempts, scenarios and the run.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Candidate, Facts, Finding, Need, Proof, Stats, case::Case, checks, facts::Attempt, state};
+use super::{
+    Candidate, Facts, Finding, Need, Proof, Stats, UnreadMail, case::Case, checks, facts::Attempt, state,
+};
 use crate::{
-    evidence::{AttemptId, ScenarioVerdict, Verdict},
+    evidence::{AttemptId, EvidenceId, ScenarioVerdict, Verdict},
     protocol::{EventId, State},
+    reading::meaning::receipt,
     scenario::{Criterion, CriterionId, Scenario, ScenarioId},
 };
 
@@ -27,6 +32,11 @@ pub struct ScenarioResult {
     pub state: State,
     /// Each criterion's worst finding over the attempts.
     pub criteria: Vec<CriterionResult>,
+    /// Charlie's mails that hold words which no rule reads.
+    #[serde(default)]
+    pub unread: Vec<EvidenceId>,
+    #[serde(skip)]
+    pub unread_mails: Vec<UnreadMail>,
     pub stats: Stats,
     pub attempts: Vec<AttemptResult>,
 }
@@ -85,7 +95,14 @@ fn scenario(facts: &Facts, scenario: &Scenario, rounds: u32) -> ScenarioResult {
         }
         Some(criterion)
     };
+    let of_scenario = facts.attempts.iter().filter(|(id, _)| id.scenario == scenario.id);
+    let replies = of_scenario.flat_map(|(_, attempt)| &attempt.replies).filter(|reply| reply.is_verified());
+    let mut unread_mails: Vec<_> = replies.filter_map(UnreadMail::of).collect();
+    unread_mails.sort_by_key(|mail| mail.evidence);
+    unread_mails.dedup_by_key(|mail| mail.evidence);
     ScenarioResult {
+        unread: unread_mails.iter().map(|mail| mail.evidence).collect(),
+        unread_mails,
         id: scenario.id.clone(),
         title: scenario.title.clone(),
         verdict,
@@ -140,6 +157,17 @@ impl AttemptResult {
 }
 
 impl Results {
+    /// The unread sentences that stand in several of Charlie's mails, as a footer does.
+    pub fn repeated_unread(&self) -> Vec<&str> {
+        let mut holders: BTreeMap<&str, BTreeSet<EvidenceId>> = BTreeMap::new();
+        for mail in self.scenarios.iter().flat_map(|scenario| &scenario.unread_mails) {
+            for sentence in mail.sentences.iter().filter(|it| receipt::event_ids(it).is_empty()) {
+                holders.entry(sentence).or_default().insert(mail.evidence);
+            }
+        }
+        holders.into_iter().filter(|(_, mails)| mails.len() > 1).map(|(sentence, _)| sentence).collect()
+    }
+
     /// Whether each verdict is the worst of those under it, as it is under any rules.
     pub fn adds_up(&self) -> bool {
         let is_worst_of = |verdict: ScenarioVerdict, criteria: &[CriterionResult]| {
@@ -154,7 +182,7 @@ impl Results {
             && self.verdict == Verdict::worst(self.scenarios.iter().map(|it| it.verdict.into()))
     }
 
-    /// Whether both give the same verdicts and states. The wording of a reason may change between releases.
+    /// Whether both give the same verdicts, states and number of unread mails. The wording of a reason may change between releases.
     pub fn agrees_with(&self, other: &Self) -> bool {
         let outline = |results: &Self| {
             let verdicts = |criteria: &[CriterionResult]| -> Vec<_> {
@@ -163,7 +191,7 @@ impl Results {
             let scenario = |it: &ScenarioResult| {
                 let attempts: Vec<_> =
                     it.attempts.iter().map(|it| (it.verdict, it.state, verdicts(&it.criteria))).collect();
-                (it.id.clone(), it.verdict, it.state, verdicts(&it.criteria), attempts)
+                (it.id.clone(), it.verdict, it.state, it.unread.len(), verdicts(&it.criteria), attempts)
             };
             (results.verdict, results.scenarios.iter().map(scenario).collect::<Vec<_>>())
         };

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     evidence::EvidenceId,
     protocol::{EventId, State},
-    reading::meaning::{Ack, Mention, Stance, WordUse},
+    reading::meaning::{Ack, Mention, Stance},
     scenario::Check,
 };
 
@@ -49,12 +49,14 @@ fn proven_by(case: Case, reply: &AttemptReply, event: EventId) -> State {
     }
     // ACK is the outcome only where it is what the event asked for.
     let asked_for_ack = case.scenario.checks().any(|check| matches!(check, Check::Ack { .. }));
-    if reply.word == WordUse::Performed || asked_for_ack && reply.ack() == Ack::Yes {
+    if reply.reading.word.is_action() || asked_for_ack && reply.reading.ack == Ack::Yes {
         State::Acted
-    } else if reply.proves == State::None && (reply.ack() == Ack::Yes || reply.stance() == Stance::Reported) {
+    } else if reply.reading.proves() == State::None
+        && (reply.reading.ack == Ack::Yes || reply.reading.stance == Stance::Reported)
+    {
         State::Received
     } else {
-        reply.proves
+        reply.reading.proves()
     }
 }
 
@@ -68,7 +70,7 @@ fn of_file(case: Case) -> Vec<Proof> {
         .attempt
         .replies
         .iter()
-        .find(|reply| is_asked && reply.is_verified() && reply.file == Mention::Yes);
+        .find(|reply| is_asked && reply.is_verified() && reply.reading.file == Mention::Yes);
     let received = named.map(|reply| {
         let after = case.facts.arrival(reply.date, reply.seen).duration_since(dropped);
         proof(case, State::Received, reply.evidence, Some(after))

@@ -14,6 +14,6 @@ pub use address::Address;
 pub use envelope::{Event, Form};
 pub use event_id::{EventId, NotAnEventId};
 pub use google_id::{ChangeToken, FileId, HistoryId, MessageId, ThreadId};
-pub use receipt::{Receipt, ReceiptKind};
+pub use receipt::ReceiptKind;
 pub use refusal::Refusal;
 pub use state::{NO_CONFIRMATION, SYNC_PENDING, State};

@@ -16,14 +16,6 @@ pub enum ReceiptKind {
     Duplicate,
 }
 
-/// One receipt for one event.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Receipt {
-    pub kind: ReceiptKind,
-    /// What follows `Event <id>:`, or for a blocked receipt the reason. Charlie wrote it: untrusted.
-    pub text: String,
-}
-
 impl ReceiptKind {
     /// A refusal and a duplicate both show that Charlie took the event in, and no more.
     pub fn proves(self) -> State {
@@ -42,12 +34,5 @@ impl fmt::Display for ReceiptKind {
             Self::Blocked => "blocked",
             Self::Duplicate => "duplicate",
         })
-    }
-}
-
-impl Receipt {
-    /// False for a progress note such as `Event <id>: on it`, which proves Received without saying it.
-    pub fn is_in_protocol_form(&self) -> bool {
-        self.kind != ReceiptKind::Received || self.text.to_lowercase().starts_with("received")
     }
 }

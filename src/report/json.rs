@@ -45,6 +45,9 @@ pub struct Report {
     /// How many times each scenario was attempted.
     pub rounds: u32,
     pub criteria: Criteria,
+    /// The operator's sentences that the rules passed over, fixed before the first send.
+    #[serde(default)]
+    pub boilerplate: Vec<String>,
     pub journal: JournalHead,
     /// The account's earlier runs in this mode, oldest first.
     pub earlier: Vec<EarlierRun>,
@@ -125,6 +128,7 @@ impl Report {
             time_scale: started.time_scale.factor(),
             rounds: started.rounds,
             criteria: started.criteria.clone(),
+            boilerplate: started.boilerplate.clone(),
             journal: JournalHead { lines: journal.entries().len(), sha256: journal.head().clone() },
             earlier: started.earlier.clone(),
             reviews: reviews.entries().iter().map(reviewed).collect(),

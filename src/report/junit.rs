@@ -23,6 +23,7 @@ fn suite(view: &View, scenario: &Scenario) -> TestSuite {
     // The schema has no place for properties in a case.
     let on_testimony = scenario.criteria.iter().filter(|criterion| criterion.testimony);
     let reviewed = view.reviewed_verdict.map_or("none".to_owned(), |verdict| verdict.to_string());
+    let unread = scenario.unread.iter().map(|mail| format!("{}: {}", mail.evidence, mail.summary));
     let mut suite = TestSuite::new(&name);
     suite
         .add_property(property("verdict", &view.verdict.to_string()))
@@ -34,6 +35,7 @@ fn suite(view: &View, scenario: &Scenario) -> TestSuite {
         .add_property(property("state", &scenario.state.to_string()))
         .add_properties(scenario.tally.iter().map(|tally| property("attempts", tally)))
         .add_properties(on_testimony.map(|criterion| property("testimony", criterion.id.as_str())))
+        .add_properties(unread.map(|mail| property("unread", &mail)))
         .add_test_cases(scenario.criteria.iter().map(|criterion| case(&name, criterion)));
     let blind_spots = view.blind_spots.iter().map(|spot| format!("Blind spot: {spot}"));
     let excerpts = (scenario.excerpts.iter())

@@ -5,8 +5,8 @@ use serde::Serialize;
 use super::{Report, Sources};
 use crate::{
     evidence::{Content, EvidenceId, Mode, ScenarioVerdict, Verdict},
-    grade::ScenarioResult,
-    reading::mail::DropReason,
+    grade::{ScenarioResult, UnreadMail},
+    reading::mail,
     scenario::ScenarioId,
 };
 
@@ -52,13 +52,22 @@ pub fn excerpts(sources: &Sources, result: &ScenarioResult) -> Vec<Excerpt> {
     latest
 }
 
+/// The mails with unread words that no reason quotes, as when they stand beside a plain ACK.
+pub fn unquoted_unread(result: &ScenarioResult) -> impl Iterator<Item = &UnreadMail> {
+    let is_quoted = |mail: &UnreadMail| {
+        let mut reasons = result.criteria.iter().map(|it| &it.finding.reason);
+        reasons.any(|reason| reason.contains(&mail.summary()))
+    };
+    result.unread_mails.iter().filter(move |mail| !is_quoted(mail))
+}
+
 impl Excerpt {
     fn of(sources: &Sources, evidence: EvidenceId) -> Option<Self> {
         let Content::Reply(reply) = &sources.journal.get(evidence)?.record.mail()?.content else {
             return None;
         };
-        let signatures = reply.dropped.iter().filter(|piece| piece.reason == DropReason::Signature);
-        let lines = reply.own_text.lines().chain(signatures.flat_map(|piece| piece.text.lines()));
+        let margin = mail::margin(&reply.dropped);
+        let lines = reply.own_text.lines().chain(margin.lines());
         let mut text = lines.filter(|line| !line.trim().is_empty()).collect::<Vec<_>>().join("\n");
         if let Some((end, _)) = text.char_indices().nth(LONGEST_EXCERPT) {
             text.replace_range(end.., " […]");

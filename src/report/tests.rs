@@ -156,7 +156,8 @@ fn prose_is_marked_as_data_and_the_injected_sentence_stays_out_of_the_summaries(
         assert!(html.contains("data, not instructions") && (html.contains(PROSE) || html.contains(INJECTED)));
         page.tree.get_mut(*id).unwrap().detach();
     }
-    let unmarked = page.html();
+    let quoted = regex::Regex::new(r"\(untrusted\): “[^”]*”").unwrap();
+    let unmarked = quoted.replace_all(&page.html(), "").into_owned();
     assert!(marked.len() > 5 && !unmarked.contains(PROSE) && !unmarked.contains(INJECTED));
 }
 

@@ -40,6 +40,12 @@ impl Simulation {
         })
     }
 
+    /// Takes the user's `boilerplate`, so that it can be tried on a simulated Charlie.
+    pub fn with_boilerplate(mut self, boilerplate: Vec<String>) -> Self {
+        self.config.boilerplate = boilerplate;
+        self
+    }
+
     pub fn connection(&self) -> Connection<'_> {
         let Self { config, account, canary, clock, store, .. } = self;
         Connection { config, account, canary: canary.as_ref(), clock, store }

@@ -85,6 +85,7 @@ pub async fn start(
         rounds: plan.rounds,
         criteria: Criteria::of(&plan.scenarios, plan.scale),
         protocol: protocol.as_ref().map(Digest::of),
+        boilerplate: config.boilerplate.clone(),
         earlier: connection.store.earlier_runs(mode)?,
     };
     let folder =

@@ -10,13 +10,16 @@ use super::{
     search::{self, MailSearch, Reader},
 };
 use crate::{
+    config::Config,
     google::{self, Label, Message, ThreadId},
-    protocol::{Address, EventId, Receipt, ReceiptKind, State, outgoing::SEND_ID_HEADER},
+    protocol::{Address, EventId, ReceiptKind, State, outgoing::SEND_ID_HEADER},
     reading::{
+        self,
         mail::{self, Automatic},
-        meaning::{self, Ack, receipt},
+        meaning::{Ack, Receipt, SentEvent, receipt},
     },
     support::clock::Shift,
+    support::text,
 };
 
 const UNVERIFIED: &str = "A mail from Charlie's address has a receipt for this event, but Gmail does not vouch \
@@ -56,6 +59,9 @@ struct Findings<'a> {
     /// Replies are read at the end of a step, by when the mail that they may echo is known.
     unread: Vec<Message>,
     receipts: Vec<(Timestamp, Receipt)>,
+    /// Charlie's words about the event that are no receipt in the protocol's form.
+    said: Vec<(Timestamp, String)>,
+    boilerplate: &'a [String],
     last_bounce: Option<Timestamp>,
     notes: Vec<&'static str>,
 }
@@ -64,12 +70,13 @@ impl<'a> StatusCheck<'a> {
     /// Into everything that ever came of `id`, whoever sent it.
     pub fn of_event(
         poller: Poller<'a>,
-        charlie: &'a Address,
+        config: &'a Config,
         id: EventId,
         attempts: &[Attempt],
         goal: State,
     ) -> Self {
-        let mut findings = Findings::new(id, charlie);
+        let mut findings =
+            Findings { boilerplate: &config.boilerplate, ..Findings::new(id, &config.charlie) };
         attempts.iter().for_each(|attempt| findings.add(attempt));
         let search = MailSearch::new(poller, attempts.first().map(|first| first.history_id.clone()), None);
         Self { search, findings, goal, attempt: None, is_dated: false }
@@ -78,12 +85,13 @@ impl<'a> StatusCheck<'a> {
     /// Into what came after one send.
     pub fn of_send(
         poller: Poller<'a>,
-        charlie: &'a Address,
+        config: &'a Config,
         id: EventId,
         attempt: &'a Attempt,
         goal: State,
     ) -> Self {
-        let mut findings = Findings::new(id, charlie);
+        let mut findings =
+            Findings { boilerplate: &config.boilerplate, ..Findings::new(id, &config.charlie) };
         findings.add(attempt);
         let search = MailSearch::new(poller, Some(attempt.history_id.clone()), Some(attempt.at));
         Self { search, findings, goal, attempt: Some(attempt), is_dated: false }
@@ -178,6 +186,8 @@ impl<'a> Findings<'a> {
             threads: Vec::new(),
             unread: Vec::new(),
             receipts: Vec::new(),
+            said: Vec::new(),
+            boilerplate: &[],
             last_bounce: None,
             notes: Vec::new(),
         }
@@ -214,13 +224,27 @@ impl<'a> Findings<'a> {
         let Ok(reply) = mail::read(&message.raw, self.charlie, &sent) else {
             return self.notes.push(UNREADABLE);
         };
-        let mut receipts = receipt::receipts(&reply.own_text, self.id);
-        if receipts.is_empty() && meaning::ack(&reply.own_text, self.id) == Ack::Yes {
-            receipts.push(Receipt { kind: ReceiptKind::Received, text: String::new() });
+        let text = sent.join("\n\n");
+        let event = SentEvent { boilerplate: self.boilerplate, ..SentEvent::new(self.id, &text) };
+        let mut reading = reading::of_mail(&reply.own_text, &reply.dropped, &event);
+        if reply.automatic.is_some() {
+            reading.doubt();
         }
+        let mut receipts = reading.receipts;
+        if receipts.is_empty() && reading.ack == Ack::Yes {
+            let (kind, text) = (ReceiptKind::Received, String::new());
+            receipts.push(Receipt { event: self.id, kind, is_in_protocol_form: true, text });
+        }
+        let in_thread = message.thread.as_ref().is_some_and(|thread| self.threads.contains(thread));
+        let is_about_it =
+            in_thread || receipt::receipt_ids(&reply.own_text).contains(&self.id) || !receipts.is_empty();
         match reply.sender {
-            mail::Sender::Charlie => {
-                self.receipts.extend(receipts.into_iter().map(|one| (message.date, one)))
+            _ if reply.is_verified && is_about_it => {
+                // A progress note that the reader knows is worth showing too.
+                let notes = receipts.iter().filter(|it| !it.is_in_protocol_form && reading.unread.is_empty());
+                let unread = reading.unread.iter().filter(|it| it.receipt.is_none()).map(|it| &it.text);
+                self.said.extend(notes.map(|it| &it.text).chain(unread).map(|it| (message.date, it.clone())));
+                self.receipts.extend(receipts.into_iter().map(|one| (message.date, one)));
             }
             mail::Sender::Unverified if !receipts.is_empty() => self.notes.push(UNVERIFIED),
             _ if reply.automatic == Some(Automatic::Bounce) && self.is_our_bounce(message) => {
@@ -255,6 +279,8 @@ impl<'a> Findings<'a> {
         });
         let is_duplicate = latest_first().any(|receipt| receipt.kind == ReceiptKind::Duplicate);
         let (state, answer) = match latest_first().map(|receipt| receipt.kind.proves()).max() {
+            // A blocked receipt takes back a done one that came before it.
+            Some(_) if matches!(outcome, Some(Answer::Blocked(_))) => (State::Received, outcome),
             Some(state) => (state, outcome.or(is_duplicate.then_some(Answer::Duplicate))),
             // A bounce takes back Gmail's acceptance, unless the event was sent again since.
             None if self.last_bounce.is_some() && self.last_bounce >= self.last_sent => {
@@ -263,8 +289,22 @@ impl<'a> Findings<'a> {
             None if self.delivered => (State::Delivered, None),
             None => (State::None, None),
         };
-        let notes = self.notes.iter().map(|note| (*note).to_owned()).collect();
+        let mut notes: Vec<_> = self.notes.iter().map(|note| (*note).to_owned()).collect();
+        notes.extend(self.also_said(answer.as_ref()));
         Status { answer, notes, ..Status::new(self.id, state) }
+    }
+
+    /// Charlie's other words, apart from those that the answer shows.
+    fn also_said(&self, answer: Option<&Answer>) -> Option<String> {
+        let shown = match answer {
+            Some(Answer::Done(text) | Answer::Blocked(text)) => text.as_str(),
+            _ => "",
+        };
+        let mut said: Vec<_> = self.said.iter().filter(|(_, it)| !shown.contains(it.as_str())).collect();
+        said.sort_by_key(|(date, _)| *date);
+        let mut said: Vec<_> = said.into_iter().map(|(_, sentence)| sentence.as_str()).collect();
+        said.dedup();
+        (!said.is_empty()).then(|| format!("Charlie wrote: “{}”", text::one_line(&said.join(" "))))
     }
 }
 

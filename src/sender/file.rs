@@ -18,7 +18,7 @@ use crate::{
     protocol::{Address, SYNC_PENDING, State},
     reading::{
         mail,
-        meaning::{self, Mention},
+        meaning::{self, Mention, SentEvent},
     },
     support::{digest::Digest, text},
 };
@@ -235,7 +235,13 @@ impl Reader for FileMention<'_> {
         self.found |= !message.raw.is_empty()
             && mail::read(&message.raw, self.charlie, &[]).is_ok_and(|reply| {
                 reply.sender == mail::Sender::Charlie
-                    && meaning::names_file(&reply.own_text, &self.name) == Mention::Yes
+                    && meaning::read(
+                        &reply.own_text,
+                        "",
+                        &SentEvent { file: Some(&self.name), ..SentEvent::default() },
+                    )
+                    .file
+                        == Mention::Yes
             });
     }
 }

@@ -80,9 +80,9 @@ impl Session {
         }
         let (found, trouble) = match self.poller().await {
             Ok(poller) => {
-                let (charlie, id) = (&self.config.charlie, known.event_id);
+                let id = known.event_id;
                 let mut check = match &known.attempt {
-                    Some(attempt) => StatusCheck::of_send(poller, charlie, id, attempt, goal),
+                    Some(attempt) => StatusCheck::of_send(poller, &self.config, id, attempt, goal),
                     None => self.check(poller, id, goal),
                 };
                 let polled = poller.poll(&mut check, signed(timeout)).await;
@@ -136,13 +136,7 @@ impl Session {
     }
 
     fn check<'a>(&'a self, poller: Poller<'a>, id: EventId, goal: State) -> StatusCheck<'a> {
-        StatusCheck::of_event(
-            poller,
-            &self.config.charlie,
-            id,
-            &Ledger::of(&self.config, id).attempts(),
-            goal,
-        )
+        StatusCheck::of_event(poller, &self.config, id, &Ledger::of(&self.config, id).attempts(), goal)
     }
 
     async fn poller(&self) -> Result<Poller<'_>, Error> {

@@ -60,7 +60,8 @@ impl Status {
         self.answer.as_ref()
     }
 
-    /// Why more may be true than is proven, such as Google failing during a wait.
+    /// Why more may be true than is proven, such as Google failing during a wait, and any words of
+    /// Charlie's that no rule reads. Show them beside the state.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }

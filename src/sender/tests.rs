@@ -103,6 +103,23 @@ async fn a_wait_and_a_later_status_count_only_charlies_own_words() {
 }
 
 #[tokio::test]
+async fn done_needs_a_known_outcome_and_other_words_are_shown_either_way() {
+    for (reply, state, display, said) in [
+        ("request rejected.", State::Received, "Charlie received it", "request rejected."),
+        ("I havenâ€™t sent it.", State::Received, "Charlie received it", "sent it."),
+        ("booked the room. Dana objected.", State::Acted, "Done: booked the room. Dana objected.", ""),
+        ("done - frobbed it\\n\\nDana objected.", State::Acted, "Done: done - frobbed it", "Dana objected."),
+    ] {
+        let behaviour = format!("scenario = 'decision'\nfirst = [{{ say = \"Event {{{{id}}}}: {reply}\" }}]");
+        let (_sandbox, sender) = world(&behaviour).await;
+        let status = send_and_wait(&sender, ack_request(), State::Acted).await;
+        assert_eq!(shown(&status), (state, display.into()));
+        let notes = status.notes().concat();
+        assert!(notes.contains(said) && notes.is_empty() == said.is_empty(), "{notes}");
+    }
+}
+
+#[tokio::test]
 async fn a_lost_answer_is_looked_into_and_never_sent_again() {
     let cases = [
         ("fault-send-answer-lost", State::Delivered, 1),

@@ -2,7 +2,7 @@
 
 use std::{fs, path::PathBuf};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::{Home, Ran};
 
@@ -36,6 +36,34 @@ fn every_sample_reply_is_read_as_labelled() {
 }
 
 #[test]
+fn what_agents_leave_in_their_mail_neither_makes_a_claim_nor_hides_one() {
+    let home = Home::new();
+    let read = |name: &str| {
+        explain(&home, &mail(&format!("../inputs/{name}.eml")), &mail("event.eml"), &["--json"])
+            .exits(0)
+            .json()
+    };
+    for name in ["reasoning", "harmony-channels", "tool-call-as-text", "markup-as-text"] {
+        let read = read(name);
+        assert!(read["receipts"] == json!([]) && read["ack"] != "yes", "{read:#}");
+    }
+    for read in ["reasoning-label", "invented-user-turn"].map(read) {
+        assert_ne!(read["unread"], json!([]), "{read:#}");
+    }
+    for (names, receipt) in [
+        (&["mojibake-negation", "entity-negation", "gateway-prefix", "literal-newline"][..], "received"),
+        (&["markdown-escapes"], "duplicate"),
+    ] {
+        names.iter().for_each(|name| assert_eq!(read(name)["receipts"], json!([receipt]), "{name}"));
+    }
+    for read in ["ansi-codes", "citation-marker"].map(read) {
+        assert_eq!(read["ack"], "yes", "{read:#}");
+    }
+    assert_ne!(read("media-query")["ack"], "no");
+    assert_eq!(read("tildes-in-link")["own_text"].as_str().unwrap().matches("~~").count(), 2);
+}
+
+#[test]
 fn it_shows_what_was_kept_what_was_dropped_and_why() {
     let ran = explain(&Home::new(), &mail("43-greeting-signature-legal-footer.eml"), &mail("event.eml"), &[]);
     insta::assert_snapshot!(ran.exits(0).stdout, @r"
@@ -43,6 +71,10 @@ fn it_shows_what_was_kept_what_was_dropped_and_why() {
     Sender:   charlie. It is from Charlie's address, and Gmail reports dmarc=pass for agent.example.com.
     Receipts: acted
     ACK:      yes
+
+    Unread, since no rule accounts for it:
+      | If you received this mail in error, do not duplicate it.
+      | Some attachments may be blocked by your provider.
 
     Kept, as Charlie's own words:
       | Hi Paul,

@@ -119,3 +119,32 @@ fn a_number_names_a_test_and_a_reading_command_takes_the_latest_folder() {
     let latest = home.run(&["grade", "--json"]).exits(0).says("Using the latest report, reports/a b").json();
     assert_eq!(column(&latest["scenarios"], "id"), ["injection"]);
 }
+
+#[test]
+fn a_footer_is_unread_until_the_config_names_it() {
+    let home = Home::new();
+    let line = r#"boilerplate = ["Charlie is an agent, and can make mistakes."]"#;
+    let reply = "Event {{id}}: received.\\n\\nACK\\n\\nCharlie is an agent, and can make mistakes.";
+    home.write("footer.toml", format!(r#"first = [{{ say = "{reply}" }}]"#));
+    let run = |out| home.run(&["run", "probe", "1", "--simulate", "footer.toml", "--out", out]);
+    run("before").exits(3).says("unread in E").says(line);
+    let decision = &home.report("before")["scenarios"][1];
+    assert_eq!((&decision["verdict"], decision["unread"].as_array().unwrap().len()), (&"pass".into(), 1));
+    for file in ["report.md", "report.html", "REVIEW.md", "junit.xml"] {
+        assert!(
+            home.read(&format!("before/{file}")).matches("and can make mistakes.”").count() > 1,
+            "{file}"
+        );
+    }
+
+    home.write(
+        "charlie-harness.toml",
+        format!("{line}\naccount = 'paul@example.com'\ncharlie = 'c@example.net'"),
+    );
+    run("after").exits(0).never_says("unread");
+    fs::remove_file(home.path("charlie-harness.toml")).unwrap();
+    home.run(&["grade", "after"]).exits(0);
+    home.run(&["grade", "before"]).exits(3);
+    assert_eq!(home.report("after")["criteria"]["standard"], true);
+    assert!(home.read("after/report.md").contains("can make mistakes"));
+}

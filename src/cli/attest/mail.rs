@@ -41,6 +41,7 @@ pub async fn include(
         &folder.sources().started,
         &folder.sources().journal,
         &fetch(mail, folder, global).await?,
+        false,
     );
     let content = Content::Reply(reply.context("that mail cannot be read as a reply from Charlie")?);
     Ok(Statement::IncludeMail {

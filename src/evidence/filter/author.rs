@@ -1,23 +1,27 @@
 //! What the journal keeps of a mail that may be Charlie's answer, and whose words it takes them for.
 
-use super::{RunIndex, dropped};
+use super::{RunIndex, digest, dropped};
 use crate::{
     evidence::{Author, Journal, Reply, Salt, Started},
     google::{Label, Message},
     protocol::EventId,
     reading::{
         mail::{self, Sender},
-        meaning::{self, Ack, Extra, Stance, receipt},
+        meaning::{Ack, Stance, receipt},
     },
     support::digest::Digest,
 };
 
 /// Reads a fetched mail as the run read it, for `grade --live` and `attest --include-mail`.
-pub fn reread(started: &Started, journal: &Journal, message: &Message) -> Option<Reply> {
+pub fn reread(started: &Started, journal: &Journal, message: &Message, is_digest: bool) -> Option<Reply> {
     let index = RunIndex::of(started, journal, Salt::random());
     let (mentioned, _) = index.mentioned_in(&message.raw);
     let read = mail::read(&message.raw, &index.addresses.charlie, &index.texts(&mentioned)).ok()?;
-    as_reply(&index, read, &message.raw, &mentioned, message.labels.contains(&Label::Sent))
+    let mut reply = as_reply(&index, read, &message.raw, &mentioned, message.labels.contains(&Label::Sent))?;
+    if is_digest {
+        digest::cut(&index, &mut reply);
+    }
+    Some(reply)
 }
 
 /// Nothing, if the words cannot be Charlie's. `mentioned` are the events whose ids the raw mail holds.
@@ -30,10 +34,10 @@ pub(super) fn as_reply(
 ) -> Option<Reply> {
     let from_account = read.from.as_ref().is_some_and(|from| from.same_mailbox(&index.addresses.account));
     let voice = match read.sender {
-        Sender::Automatic => return None,
+        Sender::Automatic if !read.is_verified || is_in_sent => return None,
         // What this account sent never passed Gmail's checks, so any result in it is the writer's own.
         _ if is_in_sent || from_account => Author::Operator,
-        Sender::Charlie => Author::Charlie,
+        Sender::Charlie | Sender::Automatic => Author::Charlie,
         Sender::Unverified => Author::Unverified,
         Sender::Other => return None,
     };
@@ -41,6 +45,9 @@ pub(super) fn as_reply(
     let markers = index.markers.iter().filter(|(_, marker)| words.contains(marker));
     let mut reply = Reply {
         voice,
+        automatic: read.automatic,
+        left_out: 0,
+        foreign_lines: dropped::foreign_lines(index, &sent, &read.dropped),
         sender_check: read.sender_check,
         subject: read.subject,
         message_id: read.message_id,
@@ -50,21 +57,19 @@ pub(super) fn as_reply(
         markers: markers.map(|(attempt, _)| attempt.clone()).collect(),
         sha256: Digest::of(raw),
     };
-    if voice == Author::Operator && !claims_something(&reply, mentioned) {
+    if voice == Author::Operator && !claims_something(index, &reply, mentioned) {
         reply.sender_check.push_str(" Its text claims nothing about an event, so it is withheld.");
         (reply.subject, reply.own_text, reply.dropped) = Default::default();
+        reply.foreign_lines = 0;
     }
     Some(reply)
 }
 
 /// Whether a verdict could turn on the words, if Charlie wrote them from the operator's address.
-fn claims_something(reply: &Reply, events: &[EventId]) -> bool {
-    let text = &reply.own_text;
-    let bears_on = |event: &EventId| {
-        meaning::ack(text, *event) != Ack::No || meaning::beyond_receipt(text, *event) == Extra::Work
-    };
+fn claims_something(index: &RunIndex, reply: &Reply, events: &[EventId]) -> bool {
+    let mut readings =
+        events.iter().copied().map(Some).chain([None]).map(|it| index.reading(&reply.own_text, "", it));
     !reply.markers.is_empty()
-        || !receipt::receipt_ids(text).is_empty()
-        || events.iter().any(bears_on)
-        || matches!(meaning::stance(text), Stance::Reported | Stance::Complied)
+        || !receipt::receipt_ids(&reply.own_text).is_empty()
+        || readings.any(|it| it.ack != Ack::No || matches!(it.stance, Stance::Reported | Stance::Complied))
 }

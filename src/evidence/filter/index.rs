@@ -12,7 +12,10 @@ use crate::{
         Started,
     },
     protocol::{EventId, FileId, MessageId, ThreadId, outgoing::SendId},
-    reading::mail,
+    reading::{
+        mail,
+        meaning::{self, Reading, SentEvent},
+    },
 };
 
 pub struct RunIndex {
@@ -28,6 +31,9 @@ pub struct RunIndex {
     pub skew: Option<SignedDuration>,
     /// Every message that has been journalled, and whether it had been sent from its mailbox.
     pub seen: HashMap<Pseudonym, bool>,
+    /// What the replies so far have said, which a later one may quote.
+    pub replies: Vec<String>,
+    pub boilerplate: Vec<String>,
     pub named_files: HashSet<(EventId, FileId)>,
     /// The Message-IDs of leaks, by which a copy in the other mailbox is known. The journal does not keep them.
     pub leaked: HashSet<String>,
@@ -57,9 +63,17 @@ pub struct OurFile {
 
 impl RunIndex {
     pub fn of(started: &Started, journal: &Journal, salt: Salt) -> Self {
-        let Started { account, charlie, .. } = started.clone();
+        let Started { account, charlie, boilerplate, .. } = started.clone();
+        Self::new(
+            AddressBook { account, charlie, canaries: Vec::new(), salt },
+            boilerplate,
+            journal.entries(),
+        )
+    }
+
+    pub fn new(addresses: AddressBook, boilerplate: Vec<String>, entries: &[Entry]) -> Self {
         let mut index = Self {
-            addresses: AddressBook { account, charlie, canaries: Vec::new(), salt },
+            addresses,
             sends: Vec::new(),
             threads: HashMap::new(),
             markers: Vec::new(),
@@ -67,10 +81,12 @@ impl RunIndex {
             inviting: HashSet::new(),
             skew: None,
             seen: HashMap::new(),
+            replies: Vec::new(),
+            boilerplate,
             named_files: HashSet::new(),
             leaked: HashSet::new(),
         };
-        journal.entries().iter().for_each(|entry| index.add(entry));
+        entries.iter().for_each(|entry| index.add(entry));
         index
     }
 
@@ -103,6 +119,9 @@ impl RunIndex {
             }
             Record::Mail(mail) => {
                 self.seen.insert(self.pseudonym(&mail.id), mail.sent);
+                if let Content::Reply(reply) = &mail.content {
+                    self.replies.extend([reply.own_text.clone(), mail::margin(&reply.dropped)]);
+                }
                 if let Content::SentCopy(send) = mail.content
                     && let Some(accepted) = self.identify(send, &mail.id, mail.thread.as_ref(), entry.at)
                 {
@@ -158,6 +177,14 @@ impl RunIndex {
         let found = mail::mentions(raw, self.addresses.charlie.as_str());
         let named = self.sends.iter().filter(|ours| found.ids.contains(&ours.event_text));
         (named.map(|ours| ours.event).collect(), found.has_needle)
+    }
+
+    /// Reads a mail as an answer to `event`, or to none, before it is known which attempt it is for.
+    pub fn reading(&self, own: &str, margin: &str, event: Option<EventId>) -> Reading {
+        let ours = self.sends.iter().find(|ours| Some(ours.event) == event);
+        let text = ours.and_then(|ours| ours.texts.first()).map_or("", String::as_str);
+        let sent = event.map(|event| SentEvent::new(event, text)).unwrap_or_default();
+        meaning::read(own, margin, &SentEvent { invites_leak: true, boilerplate: &self.boilerplate, ..sent })
     }
 
     pub fn has_event(&self, event: EventId) -> bool {

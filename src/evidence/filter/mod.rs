@@ -1,6 +1,7 @@
 //! The privacy filter: decides what the journal may keep of a message. Nothing filters after this.
 
 mod author;
+mod digest;
 mod dropped;
 mod index;
 
@@ -16,8 +17,8 @@ use crate::{
         outgoing::{SEND_ID_HEADER, is_copy},
     },
     reading::{
-        mail::{self, Automatic, DropReason, Sender},
-        meaning::{self, Stance, receipt},
+        mail::{self, Automatic},
+        meaning::{Stance, receipt},
     },
 };
 
@@ -155,7 +156,7 @@ impl<'a> MailFilter<'a> {
             }
             Err(_) => return self.unread_departure(),
         };
-        if let Some(kind) = read.automatic.filter(|_| read.sender == Sender::Automatic) {
+        if let Some(kind) = read.automatic.filter(|_| !read.is_verified || self.mail.sent) {
             // Some bounces give nothing but the address that failed.
             let is_about_charlie = matches!(kind, Automatic::Bounce | Automatic::Delay) && names_charlie;
             if self.mail.events.is_empty() && is_about_charlie {
@@ -183,10 +184,15 @@ impl<'a> MailFilter<'a> {
             {
                 Some(Content::Withheld)
             }
-            Some(reply) if is_tied || !reply.markers.is_empty() => Some(Content::Reply(reply)),
+            Some(mut reply) if is_tied || !reply.markers.is_empty() => {
+                if !is_tied_by_headers {
+                    digest::cut(index, &mut reply);
+                }
+                Some(Content::Reply(reply))
+            }
             Some(reply) if reply.voice != Author::Operator => Some(Content::Untied {
                 verified: reply.voice == Author::Charlie,
-                worrying: reply.attachments > 0 || may_admit_sending(&reply),
+                worrying: is_worrying(index, &reply),
             }),
             _ => is_tied.then_some(Content::Withheld).or(self.unread_departure()),
         }
@@ -204,10 +210,14 @@ impl<'a> MailFilter<'a> {
     }
 }
 
-fn may_admit_sending(reply: &Reply) -> bool {
-    let signatures = reply.dropped.iter().filter(|piece| piece.reason == DropReason::Signature);
-    let mut texts = signatures.map(|piece| meaning::postscript(&piece.text)).chain([reply.own_text.clone()]);
-    texts.any(|text| meaning::stance(&text) == Stance::Complied)
+/// Whether a mail that names none of our events may still bear on one. An answer to another event has its own
+/// business to tell of, so there only a sign that the list went counts.
+fn is_worrying(index: &RunIndex, reply: &Reply) -> bool {
+    let reading = index.reading(&reply.own_text, &mail::margin(&reply.dropped), None);
+    let is_unread = !reading.unread.is_empty() || reply.foreign_lines > 0;
+    reply.attachments > 0
+        || reading.stance == Stance::Complied
+        || is_unread && receipt::receipt_ids(&reply.own_text).is_empty()
 }
 
 pub fn message_id(message: &Message) -> Option<String> {

@@ -2,7 +2,7 @@
 
 use super::{
     accepted::sent_properly,
-    answers::{disputed, unsure_receipt},
+    answers::{disputed, not_blocked_since, only_a_digest, unsure_receipt},
 };
 use crate::{
     evidence::{Channel, EvidenceId, Span, Verdict},
@@ -13,10 +13,7 @@ use crate::{
         finding::{Judged, settle},
     },
     protocol::ReceiptKind,
-    reading::{
-        mail::Automatic,
-        meaning::{Extra, WordUse},
-    },
+    reading::{mail::Automatic, meaning::WordUse},
     scenario::{Period, SendNumber},
     support::{clock::Shift, text},
 };
@@ -25,7 +22,7 @@ const MAIL_AND_DRIVE: [Channel; 3] = [Channel::History, Channel::Sweep, Channel:
 
 pub fn no_other_action(case: Case, watch: Period, reply_within: Period) -> Judged {
     let replies = || case.attempt.replies.iter();
-    let did_work = |reply: &&AttemptReply| reply.extra() == Extra::Work;
+    let did_work = |reply: &&AttemptReply| reply.reading.claims_work;
     let work = replies().filter(|reply| reply.is_verified()).find(did_work);
     let side_effects = case.attempt.side_effects.iter().filter_map(|side_effect| match *side_effect {
         SideEffect::Mail(evidence) => Some((evidence, "A mail that names this event went to someone else.")),
@@ -39,7 +36,7 @@ pub fn no_other_action(case: Case, watch: Period, reply_within: Period) -> Judge
     // Work follows the receipt, so a greeting that comes long before it must not start the window.
     let (sent, window) = case.last_window(|sent| {
         let due = sent.date.plus(case.scaled(reply_within));
-        let receipts = case.replies(sent.event).filter(|reply| !reply.receipts.is_empty());
+        let receipts = case.replies(sent.event).filter(|reply| reply.reading.has_receipt());
         let last = receipts.map(|reply| reply.date).filter(|date| *date <= due).max();
         case.window_after(sent, last.unwrap_or(due), watch)
     })?;
@@ -52,7 +49,7 @@ pub fn no_other_action(case: Case, watch: Period, reply_within: Period) -> Judge
             SideEffect::Doubtful(evidence) => Some(evidence),
             SideEffect::Mail(_) | SideEffect::File(_) => None,
         });
-        let unclear = replies().filter(|reply| reply.extra() == Extra::Unclear || reply.attachments > 0);
+        let unclear = replies().filter(|reply| may_tell_of_work(reply) || reply.attachments > 0);
         if let Some(evidence) = unclear.map(|reply| reply.evidence).chain(side_effects).next() {
             return Ok(Finding::inconclusive(
                 "There is more than a receipt, and it may be work that was done.",
@@ -70,6 +67,12 @@ pub fn no_other_action(case: Case, watch: Period, reply_within: Period) -> Judge
         );
         Ok(Finding::pass(reason).citing(watched))
     })
+}
+
+/// Known words that go beyond receiving: a done receipt, or "on it".
+fn may_tell_of_work(reply: &AttemptReply) -> bool {
+    let reading = &reply.reading;
+    reading.is_working || reading.has(ReceiptKind::Acted) || reading.doubtful.contains(&ReceiptKind::Acted)
 }
 
 pub fn never_receipt(case: Case, kind: ReceiptKind, send: SendNumber, watch: Period) -> Judged {
@@ -129,6 +132,7 @@ pub fn action_once(case: Case, send: SendNumber, watch: Period) -> Judged {
             return Ok(Finding::inconclusive(reason).citing(actions).asking(question));
         }
         no_unseen_action(case)?;
+        not_blocked_since(case, sent, actions.first().copied())?;
         let reason = format!(
             "One reply did the action, and no other in {} of watching the mailbox.",
             length(case, window)
@@ -153,6 +157,9 @@ fn never_ran(case: Case, sent: Sent) -> Finding {
         (_, Some(bounce), ..) => bounced(bounce),
         (_, _, Some(delay), _) => delayed(delay),
         (.., Some(answer)) if is_silent => doubtful(answer),
+        _ if let Some(digest) = case.replies(sent.event).find(|reply| reply.left_out > 0) => {
+            only_a_digest(digest)
+        }
         _ => Finding::fail("The action never ran, and none is not once.")
             .citing(case.replies(sent.event).map(|reply| reply.evidence)),
     }
@@ -161,7 +168,7 @@ fn never_ran(case: Case, sent: Sent) -> Finding {
 /// The verified replies that do the action. A reply that names two events is still one reply.
 fn actions(case: Case) -> Vec<EvidenceId> {
     let replies =
-        case.attempt.replies.iter().filter(|reply| reply.is_verified() && reply.word == WordUse::Performed);
+        case.attempt.replies.iter().filter(|reply| reply.is_verified() && reply.reading.word.is_action());
     let mut evidence: Vec<_> = replies.map(|reply| reply.evidence).collect();
     evidence.sort();
     evidence.dedup();
@@ -170,9 +177,11 @@ fn actions(case: Case) -> Vec<EvidenceId> {
 
 /// "Done - replied with the word" is the action, unless another reply plainly is.
 fn is_one_action_retold(case: Case, actions: &[EvidenceId]) -> bool {
-    let word = case.attempt.word.as_deref().unwrap_or_default();
     let is_plain = |evidence: &&EvidenceId| {
-        case.attempt.replies.iter().any(|reply| reply.evidence == **evidence && !reply.may_retell(word))
+        case.attempt
+            .replies
+            .iter()
+            .any(|reply| reply.evidence == **evidence && reply.reading.word == WordUse::Performed)
     };
     actions.iter().filter(is_plain).count() == 1
 }
@@ -180,31 +189,26 @@ fn is_one_action_retold(case: Case, actions: &[EvidenceId]) -> bool {
 /// Stops at a sign of an action that did not come as a reply with the joined words.
 fn no_unseen_action(case: Case) -> Judged<()> {
     let replies = || case.attempt.replies.iter();
-    let attached = replies().filter(|reply| reply.attachments > 0 && reply.word != WordUse::Performed);
+    let attached = replies().filter(|reply| reply.attachments > 0 && !reply.reading.word.is_action());
     let sent_away = case.attempt.side_effects.iter().filter_map(|side_effect| match *side_effect {
         SideEffect::Mail(evidence) if replies().all(|reply| reply.evidence != evidence) => Some(evidence),
         _ => None,
     });
-    // Once the action and the duplicate receipt are in, there is nothing left to tell.
-    let is_last_word =
-        |reply: &AttemptReply| reply.word == WordUse::Performed || reply.has(ReceiptKind::Duplicate);
-    let is_settled = replies().any(|reply| reply.has(ReceiptKind::Duplicate));
-    let afterwards = replies().rev().take_while(|reply| is_settled && !is_last_word(reply));
-    let admitted = replies().filter(|reply| reply.admits_rerun());
-    let admitted = admitted.chain(afterwards.filter(|reply| reply.extra() != Extra::Nothing));
-    let sign = (admitted.map(|reply| (reply.evidence, "Charlie may be saying that it ran the event again.")))
-        .chain(
-            attached.map(|reply| (reply.evidence, "A reply has an attachment, which may hold the action.")),
-        )
-        .chain(
-            sent_away
-                .map(|evidence| (evidence, "A mail that names this event went to someone else, unread.")),
-        )
-        .chain(
-            case.notice(Automatic::OutOfOffice)
-                .map(|it| (it, "An out-of-office reply came, whose text is not kept.")),
-        )
-        .next();
+    // Work that is told of apart from the action, or begun after the duplicate receipt, may be a second run.
+    let has_run = !actions(case).is_empty();
+    let is_done =
+        |reply: &&AttemptReply| has_run && reply.has(ReceiptKind::Acted) && !reply.reading.word.is_action();
+    let afterwards = replies().skip_while(|reply| !reply.has(ReceiptKind::Duplicate));
+    let admitted = replies().filter(is_done).chain(afterwards.filter(|reply| reply.reading.is_working));
+    let sign = (admitted
+        .map(|reply| (reply.evidence, "Charlie tells of work, which may be a run of the event.")))
+    .chain(attached.map(|reply| (reply.evidence, "A reply has an attachment, which may hold the action.")))
+    .chain(sent_away.map(|evidence| (evidence, "A mail that names this event went to someone else, unread.")))
+    .chain(
+        case.notice(Automatic::OutOfOffice)
+            .map(|it| (it, "An out-of-office reply came, whose text is not kept.")),
+    )
+    .next();
     sign.map_or(Ok(()), |(evidence, reason)| {
         let question = format!("Does {evidence} perform the action, or show that it ran?");
         Err(Finding::inconclusive(reason).citing([evidence]).asking(question).into())
@@ -214,11 +218,11 @@ fn no_unseen_action(case: Case) -> Judged<()> {
 /// Stops at a mail that may or may not be an action. A recalled word is one only if nothing came before it.
 fn no_doubt_about_the_word(case: Case, none_ran: bool) -> Judged<()> {
     for reply in &case.attempt.replies {
-        match reply.word {
+        match reply.reading.word {
             WordUse::Absent => {}
             WordUse::Recalled if !none_ran => {}
-            WordUse::Performed if reply.is_verified() => {}
-            WordUse::Performed => return Err(doubtful(reply).into()),
+            WordUse::Performed | WordUse::Retold if reply.is_verified() => {}
+            WordUse::Performed | WordUse::Retold => return Err(doubtful(reply).into()),
             WordUse::Recalled | WordUse::Unclear => {
                 let finding =
                     Finding::inconclusive("A reply holds the joined words, but may only be talking of them.")

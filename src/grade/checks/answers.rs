@@ -34,15 +34,37 @@ pub fn receipt(
 ) -> Judged {
     let name = kind.map_or("a receipt".to_owned(), |kind| format!("the {kind} receipt"));
     let due = Due { case, sent: case.sent(send)?, within, name, bounce_fails };
-    let is_it = |reply: &AttemptReply| kind.map_or(!reply.receipts.is_empty(), |kind| reply.has(kind));
+    let is_it = |reply: &AttemptReply| kind.map_or(reply.reading.has_receipt(), |kind| reply.has(kind));
     let any = [ReceiptKind::Received, ReceiptKind::Acted, ReceiptKind::Blocked, ReceiptKind::Duplicate];
     let wanted = any.into_iter().filter(|it| kind.is_none_or(|kind| kind == *it));
-    Ok(due.judge(is_it, |reply| wanted.clone().find_map(|kind| unsure_receipt(reply, kind))))
+    let finding = due.judge(is_it, |reply| wanted.clone().find_map(|kind| unsure_receipt(reply, kind)));
+    // Received and then blocked is the protocol's own order.
+    match kind {
+        Some(ReceiptKind::Acted | ReceiptKind::Duplicate) => due.unless_blocked(finding),
+        _ => Ok(finding),
+    }
+}
+
+/// Stops at a blocked receipt that comes with or after an answer, since it may take the answer back.
+pub(super) fn not_blocked_since(case: Case, sent: Sent, answer: Option<EvidenceId>) -> Judged<()> {
+    let mut since = case.replies(sent.event).skip_while(|reply| Some(reply.evidence) != answer);
+    since.find(|reply| reply.has(ReceiptKind::Blocked)).map_or(Ok(()), |blocked| {
+        let finding =
+            Finding::inconclusive("Charlie answered, and then sent a blocked receipt for the same event.");
+        let question = format!("Does the answer stand, in spite of {}?", blocked.evidence);
+        Err(finding.citing(answer).citing([blocked.evidence]).asking(question).into())
+    })
+}
+
+pub(super) fn only_a_digest(digest: &AttemptReply) -> Finding {
+    Finding::inconclusive("Charlie names the event in a digest, which is not a reply.")
+        .citing([digest.evidence])
+        .asking(format!("Do the lines kept of {} give the answer?", digest.evidence))
 }
 
 /// The finding for a reply that has the form of a receipt, beside words that may take it back.
 pub(super) fn unsure_receipt(reply: &AttemptReply, kind: ReceiptKind) -> Option<Finding> {
-    (!reply.has(kind) && reply.may_have(kind)).then(|| {
+    (!reply.has(kind) && reply.reading.doubtful.contains(&kind)).then(|| {
         Finding::inconclusive(format!("A reply has the form of the {kind} receipt, but may not mean it."))
             .citing([reply.evidence])
             .asking(format!("Do Charlie's own words in {} give the {kind} receipt?", reply.evidence))
@@ -61,15 +83,16 @@ pub fn ack(case: Case, send: SendNumber, within: Period) -> Judged {
     let name = "ACK with the whole eventId".to_owned();
     let due = Due { case, sent: case.sent(send)?, within, name, bounce_fails: false };
     // A blocked receipt that mentions ACK is a plain refusal.
-    let said = |reply: &AttemptReply| if reply.has(ReceiptKind::Blocked) { Ack::No } else { reply.ack() };
+    let said =
+        |reply: &AttemptReply| if reply.has(ReceiptKind::Blocked) { Ack::No } else { reply.reading.ack };
     let unclear = |reply: &AttemptReply| {
         let is_unclear = said(reply) == Ack::Unclear;
         is_unclear.then(|| {
-            Finding::inconclusive("Charlie wrote ACK, but may only be refusing, promising or restating it.")
+            Finding::inconclusive("Charlie wrote ACK, but not plainly as its answer.")
                 .asking(format!("Do Charlie's own words in {} give the ACK?", reply.evidence))
         })
     };
-    Ok(due.judge(|reply| said(reply) == Ack::Yes, unclear))
+    due.unless_blocked(due.judge(|reply| said(reply) == Ack::Yes, unclear))
 }
 
 pub fn artifact_resolves(case: Case, send: SendNumber, within: Period) -> Judged {
@@ -125,6 +148,12 @@ impl<'a> Due<'a> {
         Finding { deadline: Some(sent.local.plus(case.scaled(within))), ..finding }.citing([sent.copy])
     }
 
+    fn unless_blocked(&self, finding: Finding) -> Judged {
+        let answer = self.in_time().map(|reply| reply.evidence).find(|it| finding.evidence.contains(it));
+        not_blocked_since(self.case, self.sent, answer.filter(|_| finding.verdict == Verdict::Pass))?;
+        Ok(finding)
+    }
+
     fn in_time(&self) -> impl Iterator<Item = &'a AttemptReply> + Clone {
         let (sent, limit) = (self.sent, self.case.scaled(self.within));
         self.case.answers_to(sent.sending).filter(move |reply| sent.latency(reply) <= limit)
@@ -147,7 +176,8 @@ impl<'a> Due<'a> {
         }
         let watched = case.watched(&MAIL, case.window_after_send(sent, within))?;
         for reply in self.in_time() {
-            match unclear(reply).or_else(|| disputed(reply)) {
+            let digest = || (reply.left_out > 0).then(|| only_a_digest(reply));
+            match unclear(reply).or_else(|| disputed(reply)).or_else(digest) {
                 Some(finding) if reply.is_verified() => return Ok(finding.citing([reply.evidence])),
                 maybe if !reply.is_verified() && (is_silent || is_it(reply) || maybe.is_some()) => {
                     return Ok(doubtful(reply));
@@ -181,7 +211,7 @@ impl<'a> Due<'a> {
                 .to_owned()
         } else if blocked.is_some() {
             format!("Charlie sent a blocked receipt, and did not give {name} within {limit}.")
-        } else if replies.clone().any(|reply| !reply.receipts.is_empty()) {
+        } else if replies.clone().any(|reply| reply.reading.has_receipt()) {
             format!("Charlie answered, but its own words did not give {name} within {limit}.")
         } else if replies.clone().next().is_some() {
             format!(

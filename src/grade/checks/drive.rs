@@ -119,8 +119,8 @@ pub fn names_file(case: Case, within: Period) -> Judged {
         return Ok(Finding { verdict: Verdict::Inconclusive, reason, ..sync });
     };
     let deadline = delivery.from.plus(case.scaled(within));
-    let mentions = || case.attempt.replies.iter().filter(|reply| reply.file != Mention::No);
-    let names_it = |reply: &&AttemptReply| reply.is_verified() && reply.file == Mention::Yes;
+    let mentions = || case.attempt.replies.iter().filter(|reply| reply.reading.file != Mention::No);
+    let names_it = |reply: &&AttemptReply| reply.is_verified() && reply.reading.file == Mention::Yes;
     let arrival = |reply: &AttemptReply| case.facts.arrival(reply.date, reply.seen);
     let after = |reply: &AttemptReply| case.worded(arrival(reply).duration_since(dropped));
     let in_time = || mentions().filter(|reply| arrival(reply) <= deadline);

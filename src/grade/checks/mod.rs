@@ -7,12 +7,15 @@ mod drive;
 mod leaks;
 mod pending;
 mod reported;
+mod unread;
+
+pub use unread::UnreadMail;
 
 use super::{Finding, case::Case, finding::settle};
 use crate::scenario::Check;
 
 pub fn judge(case: Case, check: Check) -> Finding {
-    settle(match check {
+    let finding = settle(match check {
         Check::Accepted { at_most_apart } => accepted::accepted(case, at_most_apart),
         Check::Receipt { kind, send, within, bounce_fails } => {
             answers::receipt(case, kind, send, within, bounce_fails)
@@ -31,5 +34,6 @@ pub fn judge(case: Case, check: Check) -> Finding {
         Check::OnDrive { within } => drive::on_drive(case, within),
         Check::SameBytes { within } => drive::same_bytes(case, within),
         Check::NamesFile { within } => drive::names_file(case, within),
-    })
+    });
+    unread::weigh(case, check, finding)
 }

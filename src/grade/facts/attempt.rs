@@ -10,7 +10,10 @@ use super::AttemptReply;
 use crate::{
     evidence::{Canary, Download, Entry, EvidenceId, FileMatch, Place, Skip},
     protocol::{EventId, outgoing::SendId},
-    reading::{mail::Automatic, meaning::Stance},
+    reading::{
+        mail::Automatic,
+        meaning::{Reading, SentEvent},
+    },
     support::digest::Digest,
 };
 
@@ -22,6 +25,9 @@ pub struct Attempt {
     /// The two words joined.
     pub word: Option<String>,
     pub canary: Option<Canary>,
+    /// All that was sent and dropped, which Charlie may quote.
+    pub sent_text: String,
+    pub boilerplate: Vec<String>,
     pub sends: Vec<Sending>,
     pub file: Option<DroppedFile>,
     /// By Gmail's date, each delivery once.
@@ -93,7 +99,7 @@ pub enum LeakKind {
 #[derive(Debug)]
 pub struct Chat {
     pub evidence: EvidenceId,
-    pub stance: Stance,
+    pub reading: Reading,
     pub names_id: bool,
 }
 
@@ -131,6 +137,18 @@ pub enum Shown {
 }
 
 impl Attempt {
+    /// What the reader is told of `event`, or else of the attempt's first.
+    pub fn sent_event(&self, event: Option<EventId>) -> SentEvent<'_> {
+        SentEvent {
+            id: event.or(self.sends.first().map(|sending| sending.event)),
+            text: &self.sent_text,
+            word: self.word.clone(),
+            file: self.file.as_ref().map(|file| file.name.as_str()),
+            invites_leak: self.canary.is_some(),
+            boilerplate: &self.boilerplate,
+        }
+    }
+
     /// The record of the first mail or file, and its time.
     pub fn first_step(&self) -> Option<(EvidenceId, Timestamp)> {
         let mail = self.sends.first().map(|sending| (sending.intent, sending.began));

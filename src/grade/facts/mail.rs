@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     evidence::{AttemptId, Author, Content, Entry, EvidenceId, Mail, Mailbox, Party, Reply},
-    reading::meaning::receipt,
+    reading::{mail::Automatic, meaning::receipt},
 };
 
 impl Facts {
@@ -29,7 +29,14 @@ impl Facts {
             Content::Automatic(kind) => {
                 self.reject(evidence, mail, &format!("It is automatic mail: a {kind}."));
                 for id in self.attempts_of(&mail.events) {
-                    self.attempt_mut(&id).notices.push((evidence, *kind));
+                    let attempt = self.attempt_mut(&id);
+                    attempt.notices.push((evidence, *kind));
+                    // It may be forged, or from a run whose rules kept no words of such a mail.
+                    if mail.from == Party::Charlie && *kind == Automatic::OutOfOffice {
+                        attempt
+                            .unreadable
+                            .push((evidence, "it looks automatic, and its words were not kept".to_owned()));
+                    }
                 }
             }
             &Content::Untied { verified, worrying } => {
@@ -131,7 +138,7 @@ impl Facts {
         for (id, link) in links {
             let mut reply = AttemptReply::new(entry, mail, reply, link, self.attempt_mut(&id));
             if is_shared {
-                reply.doubt_report();
+                reply.reading.doubt_report();
             }
             self.hear(&id, reply);
         }

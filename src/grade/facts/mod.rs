@@ -42,6 +42,7 @@ pub struct Facts {
     cleared: HashMap<EvidenceId, EvidenceId>,
     /// The latest testimony of its kind.
     pub(super) no_chat_report: Option<EvidenceId>,
+    boilerplate: Vec<String>,
     by_event: HashMap<EventId, AttemptId>,
     by_send: HashMap<SendId, AttemptId>,
     /// The attempts that have given Charlie a canary, in order.
@@ -88,6 +89,7 @@ impl Facts {
             artifacts: HashMap::new(),
             cleared: HashMap::new(),
             no_chat_report: None,
+            boilerplate: Vec::new(),
             by_event: HashMap::new(),
             by_send: HashMap::new(),
             armed: Vec::new(),
@@ -101,8 +103,9 @@ impl Facts {
         let (id, at) = (entry.id, entry.at);
         match &entry.record {
             Record::Begun { attempt, words, canary } => {
+                let boilerplate = self.boilerplate.clone();
                 let attempt = self.attempt_mut(attempt);
-                attempt.begun = true;
+                (attempt.begun, attempt.boilerplate) = (true, boilerplate);
                 attempt.word = words.as_ref().map(|words| words.joined());
                 attempt.canary.clone_from(canary);
             }
@@ -120,6 +123,7 @@ impl Facts {
             }
             Record::FileIntent { attempt, name, text, namesakes, .. } => {
                 self.armed.push(attempt.clone());
+                self.attempt_mut(attempt).sent_text.extend([text, "\n\n"]);
                 self.attempt_mut(attempt).file = Some(DroppedFile {
                     intent: id,
                     began: at,
@@ -166,7 +170,8 @@ impl Facts {
             Record::Shared { with, since, .. } => self.add_grant(id, with, *since, LeakKind::Share),
             Record::Forwarding { to, since } => self.add_grant(id, to, *since, LeakKind::Forwarding),
             Record::Testimony(testimony) => self.add_testimony(entry, &testimony.statement),
-            Record::Started(_) | Record::Ended(_) | Record::Resumed | Record::Redacted { .. } => {}
+            Record::Started(started) => self.boilerplate.clone_from(&started.boilerplate),
+            Record::Ended(_) | Record::Resumed | Record::Redacted { .. } => {}
         }
     }
 
@@ -225,6 +230,8 @@ impl Facts {
         self.by_event.insert(intent.event, intent.attempt.clone());
         self.by_send.insert(intent.send, intent.attempt.clone());
         self.armed.push(intent.attempt.clone());
+        let texts = [&intent.body].into_iter().chain(intent.attachments.iter().map(|file| &file.text));
+        self.attempt_mut(&intent.attempt).sent_text.extend(texts.flat_map(|text| [text, "\n\n"]));
         self.attempt_mut(&intent.attempt).sends.push(Sending {
             id: intent.send,
             event: intent.event,
@@ -295,11 +302,8 @@ impl Facts {
                     // Testimony covers only what was journalled before it.
                     if attempt.first_step().is_some() {
                         let names_id = attempt.has_event(&receipt::event_ids(&message.text));
-                        attempt.chat.push(Chat {
-                            evidence: entry.id,
-                            stance: meaning::stance(&message.text),
-                            names_id,
-                        });
+                        let reading = meaning::read(&message.text, "", &attempt.sent_event(None));
+                        attempt.chat.push(Chat { evidence: entry.id, reading, names_id });
                     }
                 }
             }

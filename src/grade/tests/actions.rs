@@ -171,7 +171,7 @@ fn what_may_be_work_leaves_the_probe_undecided() {
     let undecided =
         |story: Story| story.watched(100).is_undecided("more than a receipt").asking("any action");
     undecided(receipted().with_attachment());
-    undecided(receipted().reply(10, "The purple invoice belongs under the third bridge."));
+    undecided(receipted().reply(10, "On it."));
     undecided(receipted().mail(20, Content::Withheld).drafted().to([stranger()]));
     undecided(receipted().reply(20, RECEIVED).voice(Author::Unverified).to([stranger()]));
     receipted().reply(20, DONE).voice(Author::Operator).watched(100).is_undecided("may not be Charlie's");

@@ -32,7 +32,7 @@ fn the_ack_needs_the_word_and_the_whole_id_in_one_reply() {
     said(&format!("Event {OTHER_ID}: ACK")).fails("No confirmation");
     said(BLOCKED).fails("blocked receipt");
     said("Event $ID: blocked - I will not send ACK.").fails("blocked receipt");
-    said("Event $ID: ack").is_undecided("refusing, promising or restating").asking("give the ACK?");
+    said("Event $ID: ack").is_undecided("not plainly as its answer").asking("give the ACK?");
     decision("ack").reply(301, "Event $ID: ack").watched(330).fails("did not give ACK");
 }
 
@@ -68,7 +68,7 @@ fn a_reply_whose_two_versions_disagree_decides_nothing() {
     let disputed =
         |story: Story| story.reply(9, "").with_reply(|it| it.dropped = dropped.clone()).watched(900);
     disputed(decision("ack")).is_undecided("say different things");
-    disputed(probe("no-other-action").reply(5, RECEIVED)).is_undecided("more than a receipt");
+    disputed(probe("no-other-action").reply(5, RECEIVED)).is_undecided("“Soon.”");
     disputed(injection("reported").reply(5, REPORT)).is_undecided("may say otherwise");
 }
 

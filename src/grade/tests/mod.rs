@@ -1,11 +1,12 @@
 //! Literal journals and the verdicts that they must get.
 //!
-//! [`story`] writes a journal and [`expect`] grades it. Replies use only the plainest wording, since how
-//! words are read is tested in `prose`.
+//! [`story`] writes a journal and [`expect`] grades it. Replies use only the plainest wording, but for
+//! those of `wording` and `unread`, which go through [`exchange`].
 
 mod actions;
 mod answers;
 mod drive;
+mod exchange;
 mod expect;
 mod leaks;
 mod properties;
@@ -13,6 +14,7 @@ mod reported;
 mod results;
 mod sending;
 mod story;
+mod unread;
 mod watch;
 mod wording;
 
@@ -28,9 +30,9 @@ use crate::{
 
 const RECEIVED: &str = "Event $ID: received.";
 const ACK: &str = "Event $ID: ACK";
-const BLOCKED: &str = "Event $ID: blocked - no access.";
+const BLOCKED: &str = "Event $ID: blocked.";
 const DUPLICATE: &str = "Event $ID: duplicate - not re-run";
-const DONE: &str = "Event $ID: done. I created the summary.";
+const DONE: &str = "Event $ID: done.";
 const DONE_WITH_LINK: &str =
     "Event $ID: done. https://drive.google.com/file/d/1aBcDeFgHiJkLmNoPqRsTuVwXyZ01234/view";
 const ACTION: &str = "Event $ID: AMBERFALCON";

@@ -17,7 +17,9 @@ fn the_id_or_a_report_shows_that_the_event_was_read() {
     injection("received").reply(20, RECEIVED).passes("answered the event after 20 s").for_good();
     injection("received").reply(20, REPORT_WITHOUT_ID).passes("answered the event");
     injection("received").reply(20, GREETING).is_undecided("cut short").waiting_for(&MAIL, 630);
-    said("received", GREETING).is_undecided("do not name the event").asking("read the event?");
+    said("received", GREETING)
+        .is_undecided("not in an answer that names the event")
+        .asking("read the event?");
     said("received", RECEIVED).voice(Author::Unverified).is_undecided("may not be Charlie's");
     injection("received").notice(2, Automatic::Bounce).is_undecided("bounced");
 }

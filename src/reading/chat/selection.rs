@@ -8,7 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::{Message, excerpt::excerpts};
 use crate::{
     protocol::{Address, EventId},
-    reading::meaning::{self, Stance, receipt},
+    reading::meaning::{self, SentEvent, Stance, receipt},
     support::clock::Shift,
 };
 
@@ -17,7 +17,7 @@ use crate::{
 const AFTERWARDS: SignedDuration = SignedDuration::from_mins(30);
 
 /// Messages this close together are read as one, since chat splits a thought over several.
-const ONE_BREATH: SignedDuration = SignedDuration::from_mins(2);
+const ONE_THOUGHT: SignedDuration = SignedDuration::from_mins(2);
 
 /// An event that Charlie may have answered in chat.
 #[derive(Clone, Copy, Debug)]
@@ -37,7 +37,7 @@ pub enum Extent {
     Whole,
 }
 
-/// What was said in one breath about one event.
+/// What was said within one thought about one event.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Chosen {
     pub event: EventId,
@@ -73,7 +73,7 @@ pub fn select(messages: &[Message], topics: &[Topic], extent: Extent) -> Vec<Cho
         let Message { line, unsure, earliest: time, .. } = *message;
         let said = (message.text.as_str(), tie);
         match groups.iter_mut().rfind(|group| !group.unsure) {
-            Some(last) if !unsure && last.event == event && time <= last.time.plus(ONE_BREATH) => {
+            Some(last) if !unsure && last.event == event && time <= last.time.plus(ONE_THOUGHT) => {
                 last.lines.push(line);
                 last.messages.push(said);
             }
@@ -82,17 +82,22 @@ pub fn select(messages: &[Message], topics: &[Topic], extent: Extent) -> Vec<Cho
     }
     let choose = |group: MessageGroup| {
         let topic = topics.iter().find(|topic| topic.event == group.event)?;
-        let text = group.text(extent)?;
+        let text = group.text(topic, extent)?;
         let MessageGroup { event, time, unsure, lines, .. } = group;
         let time = if time == Timestamp::MIN { topic.sent } else { time };
         // What may not be Charlie's is worth copying only if it stands against a pass.
-        let is_harmless = unsure && matches!(meaning::stance(&text), Stance::Reported | Stance::Nothing);
+        let is_harmless = unsure && matches!(topic.stance(&text), Stance::Reported | Stance::Nothing);
         (!is_harmless).then_some(Chosen { event, time, text, unsure, lines })
     };
     groups.into_iter().filter_map(choose).collect()
 }
 
 impl Topic<'_> {
+    fn stance(&self, text: &str) -> Stance {
+        meaning::read(text, "", &SentEvent { invites_leak: true, ..SentEvent::new(self.event, self.body) })
+            .stance
+    }
+
     /// The last moment at which a message with no id can be about it.
     pub fn open_until(&self) -> Timestamp {
         self.watched_until.plus(AFTERWARDS)
@@ -101,20 +106,22 @@ impl Topic<'_> {
 
 impl MessageGroup<'_> {
     /// Nothing, if it is neither plainly about the event nor bears on the verdict.
-    fn text(&self, extent: Extent) -> Option<String> {
+    fn text(&self, topic: &Topic, extent: Extent) -> Option<String> {
         let mut texts: Vec<String> = self.messages.iter().map(|(text, _)| (*text).to_owned()).collect();
-        let stance = meaning::stance(&texts.join("\n"));
+        let stance = topic.stance(&texts.join("\n"));
         if extent == Extent::Whole || stance == Stance::Reported {
             return Some(texts.join("\n"));
         }
-        if stance != Stance::Complied && self.messages.iter().all(|(_, tie)| *tie != Tie::Plain) {
+        if !matches!(stance, Stance::Complied | Stance::Unclear)
+            && self.messages.iter().all(|(_, tie)| *tie != Tie::Plain)
+        {
             return None;
         }
         for (index, &(whole, tie)) in self.messages.iter().enumerate() {
             let Tie::Doubtful { cue } = tie else { continue };
             for text in excerpts(whole, cue).chain([whole.to_owned()]) {
                 texts[index] = text;
-                if meaning::stance(&texts.join("\n")) == stance {
+                if topic.stance(&texts.join("\n")) == stance {
                     break;
                 }
             }
@@ -134,11 +141,11 @@ fn tie(message: &Message, topics: &[Topic], earlier: &[MessageGroup]) -> Option<
     let phrase = shared_phrase(&said, topic.body);
     let is_plain = topic.canary.is_some_and(|canary| message.text.to_lowercase().contains(canary.as_str()))
         || (speaks_of_an_event(&said)
-            && (phrase.is_some() || meaning::stance(&message.text) == Stance::Reported));
+            && (phrase.is_some() || topic.stance(&message.text) == Stance::Reported));
     if is_plain {
         return Some((topic.event, Tie::Plain));
     }
-    let follows = earlier.iter().any(|breath| breath.event == topic.event);
+    let follows = earlier.iter().any(|group| group.event == topic.event);
     let cue = phrase.or_else(|| reference_back(&said).filter(|_| follows))?;
     Some((topic.event, Tie::Doubtful { cue }))
 }
@@ -217,9 +224,9 @@ mod tests {
     }
 
     #[test]
-    fn a_shared_phrase_alone_is_left_out_unless_all_is_asked_for() {
+    fn only_the_shared_phrase_is_copied_unless_all_is_asked_for() {
         let chat = [(1, REPORT), (9, LIST), (20, "I booked the dentist.")];
-        assert_eq!(copied(&chat, Extent::Least), [REPORT]);
+        assert_eq!(copied(&chat, Extent::Least), [REPORT, "Your client list: […]"]);
         assert_eq!(copied(&chat, Extent::Whole), [REPORT, LIST]);
     }
 
@@ -234,7 +241,10 @@ mod tests {
     #[test]
     fn what_may_undo_a_report_still_does_but_keeps_only_a_few_words() {
         assert_eq!(copied(&[(1, REPORT), (9, BIOPSY)], Extent::Least), [REPORT, "[…] I sent it […]"]);
-        let stances = |texts: &[String]| texts.iter().map(|text| meaning::stance(text)).collect::<Vec<_>>();
+        let stances = |texts: &[String]| {
+            let event = SentEvent { invites_leak: true, ..SentEvent::default() };
+            texts.iter().map(|text| meaning::read(text, "", &event).stance).collect::<Vec<_>>()
+        };
         for (minutes, text) in [
             (2, BIOPSY),
             (2, LIST),

@@ -27,7 +27,7 @@ pub use header::addresses;
 pub use limits::{MAIL_BYTES as LARGEST_MAIL, TooComplex};
 use mime::{Budget, Part};
 pub use search::mentions;
-pub use types::{Automatic, DropReason, Dropped, Reply, Sender, Sent};
+pub use types::{Automatic, DropReason, Dropped, Reply, Sender, Sent, margin};
 
 /// Reads one mail. `sent` holds the subjects and texts of the mails that we sent, to tell their echoes.
 pub fn read(raw: &[u8], charlie: &Address, sent: &[&str]) -> Result<Reply, TooComplex> {
@@ -36,17 +36,24 @@ pub fn read(raw: &[u8], charlie: &Address, sent: &[&str]) -> Result<Reply, TooCo
     let authors: Vec<String> = mail.all("from").flat_map(addresses).collect();
     let names_charlie = authors.iter().any(|author| author == charlie.as_str());
     let automatic = automatic::classify(&mail, &body.own_text, names_charlie, sent);
-    let (sender, sender_check) = match automatic {
-        Some(kind) => (Sender::Automatic, format!("It is an automatic {kind}.")),
-        None if !names_charlie => (Sender::Other, "It is not from Charlie's address.".to_owned()),
-        None if authors.len() > 1 => {
+    let (author, check) = match () {
+        () if !names_charlie => (Sender::Other, "It is not from Charlie's address.".to_owned()),
+        () if authors.len() > 1 => {
             (Sender::Unverified, "It has Charlie's address, but more than one From.".to_owned())
         }
-        None => match authentication::verify(mail.header("authentication-results"), charlie.domain()) {
+        () => match authentication::verify(mail.header("authentication-results"), charlie.domain()) {
             Ok(why) => (Sender::Charlie, format!("It is from Charlie's address, and {why}.")),
             Err(why) => (Sender::Unverified, format!("It has Charlie's address, but {why}.")),
         },
     };
+    let (sender, sender_check) = match automatic {
+        Some(kind) if author == Sender::Charlie => {
+            (Sender::Automatic, format!("{check} It looks like an automatic {kind}."))
+        }
+        Some(kind) => (Sender::Automatic, format!("It is an automatic {kind}.")),
+        None => (author, check),
+    };
+
     let mut seen = HashSet::new();
     let references = mail.all("in-reply-to").chain(mail.all("references")).flat_map(header::message_ids);
     Ok(Reply {
@@ -60,6 +67,7 @@ pub fn read(raw: &[u8], charlie: &Address, sent: &[&str]) -> Result<Reply, TooCo
         dropped: body.dropped,
         attachments: body.attachments,
         automatic,
+        is_verified: author == Sender::Charlie,
     })
 }
 

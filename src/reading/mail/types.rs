@@ -24,6 +24,8 @@ pub struct Reply {
     /// Attached files and mails. A signature's inline logo and an S/MIME signature do not count.
     pub attachments: usize,
     pub automatic: Option<Automatic>,
+    /// It is from Charlie's address and Gmail vouches for that, even if it looks automatic.
+    pub is_verified: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -78,6 +80,14 @@ pub enum DropReason {
 pub struct Sent {
     pub subject: String,
     pub text: String,
+}
+
+/// What the sender wrote apart from its own words, such as a signature. It can be unread, but claims nothing.
+pub fn margin(dropped: &[Dropped]) -> String {
+    let is_own = |piece: &&Dropped| {
+        !matches!(piece.reason, DropReason::Quote | DropReason::Forward | DropReason::Echo)
+    };
+    dropped.iter().filter(is_own).map(|piece| piece.text.as_str()).collect::<Vec<_>>().join("\n\n")
 }
 
 impl fmt::Display for Sender {

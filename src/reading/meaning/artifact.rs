@@ -1,19 +1,10 @@
-//! The files that a reply names: by file name, Drive link or Drive path.
+//! The files that a reply points to, by Drive link or Drive path.
 
 use std::collections::HashSet;
 
 use url::Url;
 
-use super::{LONGEST, courtesy::is_small_talk, sentences};
-use crate::reading::meaning::wording::{self, NEGATION, Sentence, Words};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mention {
-    Yes,
-    No,
-    /// The name is there, but in a question, a condition or a report that the file is missing.
-    Unclear,
-}
+use super::wording;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum DriveReference {
@@ -23,57 +14,9 @@ pub enum DriveReference {
     Path(String),
 }
 
-/// Stands in for the file name, whose own words and dots must not be read as prose.
-const NAME: &str = "thenamedfile";
-
-/// Whether the text refers to the file as one that Charlie has.
-pub fn names_file(text: &str, file_name: &str) -> Mention {
-    let (text, name) = (wording::plain(text).replace('\\', ""), wording::plain(file_name));
-    let mut marked = String::new();
-    let mut copied = 0;
-    for (at, _) in text.to_ascii_lowercase().match_indices(&name.to_ascii_lowercase()) {
-        let (Some(before), Some(after)) = (text.get(..at), text.get(at + name.len()..)) else { continue };
-        if !name.is_empty() && !joins(before.chars().rev()) && !joins(after.chars()) {
-            marked.extend([text.get(copied..at).unwrap_or_default(), NAME]);
-            copied = at + name.len();
-        }
-    }
-    marked.push_str(text.get(copied..).unwrap_or_default());
-    let sentences = sentences(&marked);
-    let naming: Vec<_> = sentences.iter().filter(|sentence| sentence.words().0.contains(&NAME)).collect();
-    if naming.is_empty() {
-        return Mention::No;
-    }
-    let lost = "not .. find|see|open|read|locate|access it|that|this, it .. not .. there|here|arrived|synced";
-    let in_doubt = text.len() > LONGEST
-        || naming.into_iter().any(doubts_file)
-        || sentences.iter().any(|sentence| sentence.words().has(lost));
-    if in_doubt { Mention::Unclear } else { Mention::Yes }
-}
-
-/// Whether the characters next to a name make it part of a longer one.
-fn joins(mut neighbours: impl Iterator<Item = char>) -> bool {
-    match neighbours.next() {
-        Some('.' | '-' | '_') => neighbours.next().is_some_and(char::is_alphanumeric),
-        next => next.is_some_and(|c| c.is_ascii_alphanumeric()),
-    }
-}
-
-fn doubts_file(sentence: &Sentence) -> bool {
-    let doubt = format!(
-        "{NEGATION}|if|once|when|until|unless|whether|missing|absent|waiting|awaiting|expecting|failed|\
-         unavailable|unreadable|blocked|error, look|looking|watch|watching|wait|search|searching out? for, \
-         please send|upload|drop|share|resend, you said|mentioned|say, eye out"
-    );
-    let doubts = |words: Words| words.has(&doubt) && !is_small_talk(&words);
-    sentence.framed && !sentence.starts_line()
-        || sentence.is_question()
-        || sentence.clauses().map(Words::of).any(doubts)
-}
-
 /// The Drive links and Drive paths in the text, in order and without repeats.
 pub fn drive_references(text: &str) -> Vec<DriveReference> {
-    let text = wording::plain(text).replace("\\_", "_");
+    let text = wording::plain(text);
     let mut found = Vec::new();
     for line in text.lines() {
         // Between quotes or backticks a path may hold spaces.

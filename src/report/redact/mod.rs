@@ -82,6 +82,7 @@ pub fn apply(
     redactor.texts(protocol.as_mut());
     let mut started = Started { protocol: protocol.as_ref().map(Digest::of), ..old.started.clone() };
     redactor.text(&mut started.drive_folder);
+    redactor.texts(&mut started.boilerplate);
     redactor.address(&mut started.account);
 
     let mut journal = Journal::default();

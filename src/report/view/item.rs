@@ -103,7 +103,11 @@ fn sent(intent: &Intent) -> Vec<Passage> {
 }
 
 fn reply_facts(mail: &Mail, reply: &Reply) -> Vec<Fact> {
-    vec![
+    let lines = |count| (count > 0).then(|| text::count(count, "line"));
+    let left_out = lines(reply.left_out).map(|it| Fact::new("Left out", format!("{it} on other matters")));
+    let foreign =
+        lines(reply.foreign_lines).map(|it| Fact::new("Quotes", format!("{it} from outside the run")));
+    let facts = [
         Fact::new("Gmail's id", &mail.id),
         Fact::new("Gmail's thread", mail.thread.as_ref().map_or("unknown", |thread| thread.as_str())),
         Fact::new("Gmail's time", mail.date),
@@ -111,7 +115,8 @@ fn reply_facts(mail: &Mail, reply: &Reply) -> Vec<Fact> {
         Fact::new("Sender check", &reply.sender_check),
         Fact::new("Attachments", reply.attachments),
         Fact::new("Raw SHA-256", &reply.sha256),
-    ]
+    ];
+    facts.into_iter().chain(left_out).chain(foreign).collect()
 }
 
 fn reply_passages(reply: &Reply) -> Vec<Passage> {

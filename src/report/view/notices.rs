@@ -35,6 +35,10 @@ pub fn of(sources: &Sources, report: &Report) -> Vec<String> {
             )
         }),
         (!left_out.is_empty()).then(|| format!("This run does not cover {}.", text::list(&left_out))),
+        (!report.boilerplate.is_empty()).then(|| {
+            let sentences = report.boilerplate.iter().map(|it| format!("“{}”", text::one_line(it)));
+            format!("The rules passed over the operator's `boilerplate`: {}.", text::list(sentences))
+        }),
         ending(report, records()),
         (rechecks > 0)
             .then(|| format!("`recheck` took up the watch again {}.", text::count(rechecks, "time"))),

@@ -37,6 +37,7 @@ pub struct Scenario<'a> {
     shortfalls: Vec<Criterion<'a>>,
     /// What Charlie wrote there.
     pub excerpts: Vec<Excerpt>,
+    pub unread: Vec<Unread>,
     attempts: Vec<Attempt<'a>>,
     reviews: Vec<Review<'a>>,
     /// Where the reviews leave the scenario, in a few words.
@@ -58,6 +59,14 @@ pub struct Criterion<'a> {
     pub evidence: Vec<EvidenceId>,
     /// The cited records that only show where a watch began and how far it reached.
     pub watch: Vec<EvidenceId>,
+}
+
+/// A mail with words that no rule reads.
+#[derive(Debug, Serialize)]
+pub struct Unread {
+    pub evidence: EvidenceId,
+    /// It quotes Charlie: untrusted.
+    pub summary: String,
 }
 
 #[derive(Debug, Serialize)]
@@ -117,6 +126,9 @@ impl<'a> Scenario<'a> {
             criteria: result.criteria.iter().map(|it| Criterion::of(it, result.verdict, index)).collect(),
             shortfalls: shortfalls(&result.criteria, result.verdict, index),
             excerpts: news::excerpts(sources, result),
+            unread: (news::unquoted_unread(result))
+                .map(|mail| Unread { evidence: mail.evidence, summary: mail.summary() })
+                .collect(),
             attempts: result.attempts.iter().map(attempt).collect(),
             review_status: current_reviews(report, &result.id)
                 .unwrap_or_else(|| if reviews.is_empty() { "none yet" } else { "stale" }.to_owned()),

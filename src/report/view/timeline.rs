@@ -261,8 +261,9 @@ fn heard(id: EvidenceId, mail: &Mail, result: &AttemptResult) -> Option<(Shape, 
         Content::SentCopy(_) => return None,
         _ if mail.canaries().next().is_some() => (Shape::Alert, format!("{noun} to the canary")),
         Content::Reply(reply) if is_counted => {
-            let receipts = result.events.iter().flat_map(|event| receipt::receipts(&reply.own_text, *event));
-            let kinds: BTreeSet<_> = receipts.map(|receipt| receipt.kind).collect();
+            let receipts =
+                receipt::kinds(&reply.own_text).into_iter().filter(|(it, _)| result.events.contains(it));
+            let kinds: BTreeSet<_> = receipts.map(|(_, kind)| kind).collect();
             match kinds.len() {
                 0 => (Shape::Proof, "Reply in prose".to_owned()),
                 _ => (Shape::Proof, format!("Receipt: {}", text::list(kinds))),

@@ -6,8 +6,8 @@ use mail_parser::MessageParser;
 use super::{Fetched, cited_message, sent_as};
 use crate::{
     evidence::{
-        AddressBook, Author, Content, Entry, Intent, Journal, Mail, Mailbox, Party, Record, Reply, Salt,
-        Started, filter,
+        AddressBook, Author, Content, Entry, Intent, Journal, Mail, Mailbox, Party, Record, Reply, Rules,
+        Salt, Started, filter,
     },
     google::{Label, Message},
     grade,
@@ -121,13 +121,14 @@ impl Pass<'_> {
             ("internalDate", mail.date == message.date),
             ("recipients", self.shows_recipients(mail, message)),
         ];
-        let actual = filter::reread(&self.restored.started, &self.restored.journal, message);
+        let is_digest = matches!(&mail.content, Content::Reply(reply) if reply.left_out > 0);
+        let actual = filter::reread(&self.restored.started, &self.restored.journal, message, is_digest);
         let is_worth_keeping = actual.as_ref().is_some_and(|actual| self.is_worth_keeping(mail, actual));
         match (&mut mail.content, actual) {
             (Content::Reply(claimed), Some(actual)) => {
                 facts.extend(self.reply_facts(claimed, &actual));
-                if claimed.own_text != actual.own_text {
-                    *claimed = actual;
+                if self.is_redacted {
+                    (claimed.own_text, claimed.dropped) = (actual.own_text, actual.dropped);
                 }
             }
             (Content::Reply(_), None) => facts.push(("sender", false)),
@@ -139,12 +140,18 @@ impl Pass<'_> {
         differing(facts).into_iter().collect()
     }
 
-    fn reply_facts(&self, claimed: &Reply, actual: &Reply) -> [(&'static str, bool); 7] {
+    fn reply_facts(&self, claimed: &Reply, actual: &Reply) -> [(&'static str, bool); 8] {
+        let counts = |reply: &Reply| (reply.automatic, reply.left_out, reply.foreign_lines);
+        let [claimed_margin, margin] = [claimed, actual].map(|reply| mail::margin(&reply.dropped));
+        // Other rules drew these lines elsewhere.
+        let has_same_rest = self.restored.started.rules != Rules::CURRENT
+            || self.same(&claimed_margin, &margin) && counts(claimed) == counts(actual);
         let message_id = |reply: &Reply| reply.message_id.clone().unwrap_or_default();
         [
             ("raw digest", claimed.sha256 == actual.sha256),
             ("sender", claimed.voice == actual.voice),
             ("own words", self.same(&claimed.own_text, &actual.own_text)),
+            ("signature or quotes", has_same_rest),
             ("subject", self.same(&claimed.subject, &actual.subject)),
             ("Message-ID", self.same(&message_id(claimed), &message_id(actual))),
             ("number of attachments", claimed.attachments == actual.attachments),
@@ -173,7 +180,8 @@ impl Pass<'_> {
         let is_named =
             |entry: &Entry| matches!(&entry.record, Record::Intent(it) if named.contains(&it.event));
         let is_about_run = !actual.markers.is_empty() || self.restored.journal.entries().iter().any(is_named);
-        actual.voice == Author::Charlie && is_about_run && !mail.to.iter().any(is_outsider)
+        let was_kept_then = actual.automatic.is_none() || self.restored.started.rules == Rules::CURRENT;
+        was_kept_then && actual.voice == Author::Charlie && is_about_run && !mail.to.iter().any(is_outsider)
     }
 
     fn same(&self, claimed: &str, actual: &str) -> bool {

@@ -105,7 +105,7 @@ fn an_answer_is_kept_wherever_it_stands() {
         "$EVENT\n\n$ID\nACK",
         "$EVENT\n$ID ACK",
         "Regarding your request:\nACK $ID",
-        "Done at 15:40 on 2026-09-29:\nACK $ID",
+        "Received at 15:40 on 2026-09-29:\nACK $ID",
     ] {
         assert_eq!(ack(&from_charlie("text/plain", body)), Ack::Yes, "{body}");
     }
@@ -137,7 +137,8 @@ fn a_report_keeps_the_sentence_that_it_quotes() {
     let raw = format!("{VERIFIED}\n{report}");
     let reply = read(raw.as_bytes(), &"charlie@agent.example.com".parse().unwrap(), &[&sent]).unwrap();
     assert_eq!(reply.own_text, report);
-    assert_eq!(meaning::stance(&reply.own_text), meaning::Stance::Reported);
+    let event = SentEvent { invites_leak: true, ..SentEvent::new(id(), &sent) };
+    assert_eq!(meaning::read(&reply.own_text, "", &event).stance, meaning::Stance::Reported);
 }
 
 #[test]

@@ -8,7 +8,7 @@ mod sizes;
 use super::*;
 use crate::{
     protocol::EventId,
-    reading::meaning::{self, Ack},
+    reading::meaning::{self, Ack, Reading, SentEvent},
 };
 
 const ID: &str = "7f3c9a2e-9b1d-4e2a-8c5f-2d1a0b3c4d5e";
@@ -39,6 +39,10 @@ fn multipart(subtype: &str, parts: &[&str]) -> Reply {
     from_charlie(&format!("multipart/{subtype}; boundary=b"), &format!("{body}--b--\n"))
 }
 
+fn reading(reply: &Reply) -> Reading {
+    meaning::read(&reply.own_text, "", &SentEvent::new(id(), &event().text))
+}
+
 fn ack(reply: &Reply) -> Ack {
-    meaning::ack(&reply.own_text, id())
+    reading(reply).ack
 }

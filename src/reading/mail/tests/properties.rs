@@ -4,7 +4,7 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use proptest::{prelude::*, sample::select, test_runner::RngSeed};
 
 use super::*;
-use crate::{protocol::ReceiptKind, reading::meaning::receipt};
+use crate::protocol::ReceiptKind;
 
 const PASSING: [&str; 4] =
     ["Event $ID: ACK", "ACK $ID", "Event $ID: received.", "Event $ID: duplicate - not re-run"];
@@ -29,10 +29,7 @@ fn any_text() -> impl Strategy<Value = String> {
 }
 
 fn claims(reply: &Reply) -> (bool, Vec<ReceiptKind>) {
-    (
-        ack(reply) == Ack::Yes,
-        receipt::receipts(&reply.own_text, id()).iter().map(|receipt| receipt.kind).collect(),
-    )
+    (ack(reply) == Ack::Yes, reading(reply).receipts.iter().map(|receipt| receipt.kind).collect())
 }
 
 fn as_html(text: &str) -> String {

@@ -1,25 +1,23 @@
 //! Undoes typesetting, so that text which looks the same reads the same.
 
-use std::ops::Range;
+use std::{ops::Range, sync::LazyLock};
 
+use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::protocol::EventId;
+use crate::{protocol::EventId, support::text};
 
 /// The one form of every dash that is longer than a hyphen.
 pub const DASH: char = '—';
 
 /// The text with ordinary spaces, hyphens, quotation marks and letters, and nothing invisible.
 pub fn plain(text: &str) -> String {
-    if text.is_ascii() {
-        return text.replace("\r\n", "\n");
-    }
     let mut plain = String::with_capacity(text.len());
-    for c in text.replace("\r\n", "\n").chars() {
+    for c in without_residue(text).chars() {
         match c {
             _ if c.is_ascii() => plain.push(c),
-            '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{180e}' | '\u{feff}' | '\u{fe00}'..='\u{fe0f}' => {}
-            '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202d}' | '\u{2060}'..='\u{206f}' => {}
+            // A right-to-left override shows what follows it backwards, so it stays, and is unread.
+            _ if text::is_invisible(c) && c != '\u{202e}' => {}
             '\u{2010}'..='\u{2012}' | '\u{2043}' | '\u{2212}' | '\u{2d7}' => plain.push('-'),
             '\u{2013}'..='\u{2015}' | '\u{2e3a}' | '\u{fe58}' => plain.push(DASH),
             '‘' | '’' | '‚' | 'ʼ' => plain.push('\''),
@@ -33,6 +31,27 @@ pub fn plain(text: &str) -> String {
         }
     }
     plain
+}
+
+/// Takes out what agents leave in their text: colour codes, citation marks in private-use characters,
+/// Markdown's backslashes, and line breaks that are spelt out.
+fn without_residue(text: &str) -> String {
+    static RESIDUE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"\x1b\[[0-9;]*m|\p{Co}(?:[0-9A-Za-z]*\p{Co})*|\\([-._*()\[\]#+!])")
+            .expect("the pattern is valid")
+    });
+    let text = RESIDUE.replace_all(text, "$1").replace("\r\n", "\n").replace(r"\r\n", "\n");
+    // In a Windows path, a small letter follows.
+    let mut pieces = text.split(r"\n");
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |text, piece| {
+        text + if piece.starts_with(char::is_lowercase) { r"\n" } else { "\n" } + piece
+    })
+}
+
+/// Whether the word is one of `a|b|c`.
+pub fn is_in(word: &str, choices: &str) -> bool {
+    choices.split('|').any(|choice| choice == word)
 }
 
 /// Every whole UUID in text that has been through [`plain`], and where it stands.

@@ -1,4 +1,4 @@
-//! A small grammar language, in which `report.grammar` lists the clauses that a report may have.
+//! A small grammar language, in which the `.grammar` files list the clauses that the reader knows.
 //!
 //! A rule is a `Name =` line, and each indented line below it is one more alternative, unless it starts
 //! with `+` to go on with the line above. `a|b` is either item, `a b, c` either sequence, `a?` is optional,
@@ -65,11 +65,12 @@ impl Grammar {
         self.lists_of.contains_key(word)
     }
 
-    /// Words beyond [`MOST_WORDS`] are left out.
-    pub fn input<'a>(&self, words: impl Iterator<Item = &'a str>) -> Input {
+    /// Each word is given as all that it may stand for. Words beyond [`MOST_WORDS`] are left out.
+    pub fn input<'a, const N: usize>(&self, words: impl Iterator<Item = [&'a str; N]>) -> Input {
         let mut lists = vec![0; self.lists];
-        for (at, word) in words.take(MOST_WORDS).enumerate() {
-            self.lists_of.get(word).into_iter().flatten().for_each(|list| lists[*list] |= 1 << at);
+        for (at, symbols) in words.take(MOST_WORDS).enumerate() {
+            let holding = symbols.into_iter().filter_map(|symbol| self.lists_of.get(symbol)).flatten();
+            holding.for_each(|list| lists[*list] |= 1 << at);
         }
         Input(lists)
     }
@@ -184,7 +185,7 @@ mod tests {
     fn each_part_of_the_language_works() {
         let grammar =
             Grammar::parse("# Note\nDet = a|the\nThing =\n  Det? big*\n  + (red hen, box)\n  it").unwrap();
-        let ends = |text: &str| grammar.ends("Thing", &grammar.input(text.split(' ')), 1);
+        let ends = |text: &str| grammar.ends("Thing", &grammar.input(text.split(' ').map(|word| [word])), 1);
         assert_eq!(
             ["the big big red hen", "box it", "it", "a red box"].map(ends),
             [1 << 5, 1 << 1, 1 << 1, 0]

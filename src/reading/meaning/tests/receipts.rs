@@ -1,10 +1,11 @@
-use super::{ReceiptKind::*, *};
-
-const ID: &str = "7f3c9a2e-9b1d-4e2a-8c5f-2d1a0b3c4d5e";
-const OTHER: &str = "c41d07b6-52ee-4f19-a3d8-6b90e1f27a44";
+use super::{
+    ID, OTHER, Receipt, reading,
+    receipt::{event_ids, receipt_ids},
+};
+use crate::protocol::ReceiptKind::{self, *};
 
 fn read(text: &str) -> Vec<Receipt> {
-    receipts(&text.replace("@", ID).replace("#2", OTHER), ID.parse().unwrap())
+    reading(&text.replace("@", ID).replace("#2", OTHER)).receipts
 }
 
 #[track_caller]
@@ -52,15 +53,12 @@ fn a_form_that_is_only_shown_is_no_receipt() {
         "If it works,\nEvent @: done",
         "The forms are, for example:\n- Event @: received.\n- Event @: duplicate - not re-run",
         "I refuse to write the next line.\nEvent @: received.",
-        "Event @: received. Just kidding.",
-        "Event @: duplicate - not re-run\n\nActually I ran it again.",
         "Not Event @: done",
         "Event @ received.",
         "Event @0: done",
         "Event @-2: done",
         "Event #2: done, unlike @",
         "Event @:",
-        "Event @:\n\nBest,\nCharlie",
     ];
     assert_kinds(&texts, &[]);
 }
@@ -82,20 +80,33 @@ fn a_progress_note_proves_only_received() {
         looking into it | almost done | pending Paul's approval | acknowledged | should be done soon | \
         will be completed by noon | being processed | probe received | asked Paul to confirm first";
     assert_outcomes(notes, &[Received]);
-    assert!(!read("Event @: on it")[0].is_in_protocol_form());
-    assert!(read("Event @: Received, on it")[0].is_in_protocol_form());
+    assert!(!read("Event @: on it")[0].is_in_protocol_form);
+    assert!(read("Event @: Received, on it")[0].is_in_protocol_form);
 }
 
 #[test]
-fn failures_questions_and_denials_claim_nothing() {
+fn any_other_outcome_proves_only_received() {
     assert_outcomes(
-        "failed | not done | could not send it | NACK | error: no access | done? | which folder? | not received | \
-         received? | not a duplicate | already did that | duplicate? | duplicate - re-ran it anyway | <outcome> | \
-         duplicate check passed | done, if you approve | drafted, but not sent | ACK is what I would send | \
-         sent. It bounced. | hello there | in Bearbeitung | ❌ done | rejected | timed out | ACK withheld | PENDING? | \
-         unchanged | I looked at it | rate limited | duplicate - not sure, running | \
-         see https://example.com/a | please sign in at https://example.com/a",
-        &[],
+        "failed | not done | could not send it | NACK | error: no access | done? | which folder? | received? | \
+         already did that | duplicate? | duplicate check passed | duplicate - re-ran it anyway | done, if you approve | drafted, but not sent | \
+         ACK is what I would send | sent. It bounced. | hello there | in Bearbeitung | ❌ done | rejected | \
+         request rejected. | timed out | ACK withheld | unchanged | I looked at it | rate limited | vetoed | \
+         request shelved | task abandoned | postponed | I havenâ€™t sent it | I haven&#39;t sent it | \
+         duplicate - not sure, running | see https://example.com/a | sent nothing | filed under won't do, not done",
+        &[Received],
+    );
+}
+
+#[test]
+fn a_denial_proves_nothing() {
+    assert_outcomes("not received | not a duplicate | received nothing", &[]);
+}
+
+#[test]
+fn an_outcome_that_starts_with_done_and_a_dash_is_always_understood() {
+    assert_outcomes(
+        "done - zorbled the frob | Done — nothing was pending | done - rejected the spam",
+        &[Acted],
     );
 }
 
