@@ -14,6 +14,7 @@ use super::{
 };
 use crate::{scenario::Scenario, support::text};
 
+const ONE_KEY: &str = "an act needs one key such as `say`, `reply` or `mail`, besides `after`";
 const MOST_COPIES: usize = 1000;
 const LONGEST_JITTER: SignedDuration = SignedDuration::from_hours(365 * 24);
 
@@ -58,7 +59,9 @@ impl Behaviour {
         };
         let File { scenario, behaviour: mut found } = parsed.map_err(|mut error| {
             if error.cause.contains("flattened") {
-                error.cause = "an act needs one key such as `say`, `reply` or `mail`, besides `after`".into();
+                error.cause = ONE_KEY.into();
+            } else if error.cause.starts_with("unknown field") && !error.cause.contains("expected") {
+                error.cause += &format!("; {ONE_KEY}");
             }
             error
         })?;

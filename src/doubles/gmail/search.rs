@@ -1,6 +1,6 @@
 //! The `q` of `messages.list`.
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::{SignedDuration, Timestamp, civil::Date};
 
 use super::mailbox::{Label, Message};
 use crate::{doubles::mail::words, support::clock::Shift};
@@ -68,14 +68,25 @@ impl Term {
 
     fn operator(token: &str, now: Timestamp) -> Option<Self> {
         let (name, value) = token.split_once(':')?;
-        let time = || Timestamp::from_second(value.parse().ok()?).ok();
+        let time = || match value.parse() {
+            Ok(seconds) => Timestamp::from_second(seconds).ok(),
+            // A date means midnight where Google is.
+            Err(_) => {
+                let date = Date::strptime("%Y/%m/%d", value.replace('-', "/")).ok()?;
+                Some(date.in_tz("America/Los_Angeles").ok()?.timestamp())
+            }
+        };
         let header = |names| Self::Header(names, words(value));
         Some(match name {
             "after" => Self::After(time()?),
             "before" => Self::Before(time()?),
             "newer_than" => {
-                let days: i32 = value.strip_suffix('d')?.parse().ok()?;
-                Self::After(now.minus(SignedDuration::from_hours(i64::from(days) * 24)))
+                let units = [('h', 1), ('d', 24), ('m', 30 * 24), ('y', 365 * 24)];
+                let (count, hours) =
+                    units.iter().find_map(|(unit, hours)| Some((value.strip_suffix(*unit)?, hours)))?;
+                Self::After(
+                    now.minus(SignedDuration::from_hours(i64::from(count.parse::<u16>().ok()?) * hours)),
+                )
             }
             "in" if value == "anywhere" => Self::Anywhere,
             "in" | "is" | "label" => Self::In(Label::named(value.trim_end_matches('s'))?),

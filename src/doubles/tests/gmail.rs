@@ -66,6 +66,13 @@ async fn search_lags_and_leaves_out_spam() {
     client.wait(60);
     assert_eq!([found(&id, "true"), found(&id, "false"), found("\"7f3c\"", "true")], [2, 1, 0]);
     assert_eq!(found(&format!("after:{}", client.began.as_second() + 1), "true"), 1);
+    assert_eq!(
+        [
+            found(&format!("{id} after:2026/10/01 newer_than:1h"), "true"),
+            found(&format!("{id} after:2026/10/02"), "true")
+        ],
+        [2, 0]
+    );
     assert_eq!(found(&format!("from:{CHARLIE} OR to:{CHARLIE}"), "true"), 2);
     assert_eq!(found(&format!("{id} in:spam -from:{CHARLIE}"), "true"), 0);
 }

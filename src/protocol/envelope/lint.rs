@@ -6,7 +6,7 @@ use super::{
     Event, Refusal,
     check::{EMPTY, OWN_RECEIPT},
     claim::claims_receipt,
-    read::{self, Pairs, Syntax},
+    read::{self, FIELDS, Pairs, Syntax},
 };
 use crate::protocol::{EventId, secrets};
 
@@ -26,7 +26,7 @@ impl Linted {
     }
 
     pub fn of_mail(subject: &str, body: &str) -> Self {
-        let (block, around) = json_block(body).unwrap_or((body, String::new()));
+        let (block, around) = json_block(body).or_else(|| plain_block(body)).unwrap_or((body, String::new()));
         let (mut linted, syntax) = Self::of_fields(block);
         if syntax == Some(Syntax::Toml) {
             linted.findings.push(Refusal::new("the body", "is TOML; write JSON or `name: value` lines"));
@@ -36,7 +36,7 @@ impl Linted {
                 .findings
                 .push(Refusal::new("the body", "holds more than one event; send each in a mail of its own"));
         }
-        linted.check_text("the text around the JSON", &around);
+        linted.check_text("the text around the event", &around);
         linted.check_subject(subject);
         linted
     }
@@ -107,16 +107,25 @@ impl Linted {
 
 /// The first JSON object that starts a line and names an event's field, and the text around it.
 fn json_block(body: &str) -> Option<(&str, String)> {
-    let lines = body
-        .split_inclusive('\n')
-        .scan(0, |end, line| Some((std::mem::replace(end, *end + line.len()), line)));
-    // An indented one may be the value of a plain field.
-    let (start, _) = lines.into_iter().find(|(_, line)| line.starts_with('{'))?;
+    // Further down, an indented one may be the value of a plain field.
+    let start = if body.trim_start().starts_with('{') { 0 } else { body.find("\n{")? + 1 };
     let mut values = serde_json::Deserializer::from_str(&body[start..]).into_iter::<IgnoredAny>();
     let length = if values.next()?.is_ok() { values.byte_offset() } else { body.len() - start };
     let (block, after) = body[start..].split_at(length);
     let is_event = REQUIRED.iter().any(|name| block.contains(&format!("\"{name}\"")));
     is_event.then(|| (block, [&body[..start], after].join("\n")))
+}
+
+/// The paragraphs from the first to the last that has a field, and the greeting or signature around them.
+fn plain_block(body: &str) -> Option<(&str, String)> {
+    let has_field = |paragraph: &&str| {
+        paragraph.lines().any(|line| line.split_once(':').is_some_and(|(name, _)| FIELDS.contains(&name)))
+    };
+    let start = body.split_inclusive("\n\n").take_while(|it| !has_field(it)).map(str::len).sum();
+    let rest: Vec<_> = body[start..].split_inclusive("\n\n").collect();
+    let length = rest[..=rest.iter().rposition(has_field)?].iter().map(|it| it.len()).sum();
+    let (block, after) = body[start..].split_at(length);
+    Some((block, [&body[..start], after].join("\n")))
 }
 
 #[cfg(test)]
@@ -138,6 +147,8 @@ mod tests {
             ("[EVENT] a - b -\n ID", json),
             ("[EVENT] a - b - ID", &format!("Hi Charlie,\n```json\n{json}\n```\nThanks")),
             ("[EVENT] a - ID", "event_type: a\neventId: ID\nsubmittedAt: 2026-09-29T22:40:00Z\nneeds: x\n"),
+            ("[EVENT] a - b - ID", &format!("  {json}\n\n-- \nPaul")),
+            ("[EVENT] probe - ID", "Hi,\n\nevent_type: probe\neventId: ID\n\nneeds: none\n\n-- \nPaul"),
         ];
         for (subject, body) in clean {
             assert_eq!(findings(subject, body), [""; 0], "{body}");
@@ -159,7 +170,7 @@ mod tests {
             "`needs` is required, and is empty",
             "`detail` holds",
             "`detail` asserts a receipt",
-            "the text around the JSON holds",
+            "the text around the event holds",
             "the subject names another `event_type`",
             "the subject does not end in a UUID",
         ];

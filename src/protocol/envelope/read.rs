@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::{Event, Refusal, check::OWN_RECEIPT};
 use crate::{protocol::secrets, support::text};
 
-const FIELDS: [&str; 13] = [
+pub(super) const FIELDS: [&str; 13] = [
     "event_type",
     "eventId",
     "submittedAt",
