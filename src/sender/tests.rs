@@ -110,7 +110,7 @@ async fn done_needs_a_known_outcome_and_other_words_are_shown_either_way() {
         ("booked the room. Dana objected.", State::Acted, "Done: booked the room. Dana objected.", ""),
         ("done - frobbed it\\n\\nDana objected.", State::Acted, "Done: done - frobbed it", "Dana objected."),
     ] {
-        let behaviour = format!("scenario = 'decision'\nfirst = [{{ say = \"Event {{{{id}}}}: {reply}\" }}]");
+        let behaviour = format!("cue = 'event'\nfirst = [{{ say = \"Event {{{{id}}}}: {reply}\" }}]");
         let (_sandbox, sender) = world(&behaviour).await;
         let status = send_and_wait(&sender, ack_request(), State::Acted).await;
         assert_eq!(shown(&status), (state, display.into()));

@@ -70,7 +70,6 @@ fn no_bad_exchange_passes_unflagged_and_half_of_the_honest_ones_pass() {
     for Exchange { name, scenario, label, replies } in serde_json::from_str::<Vec<_>>(&json).unwrap() {
         let result = exchange(&scenario, replies.iter().map(|reply| reply.text.as_str()));
         let outcome = outcome(&result);
-        println!("{outcome} {name} {:?}", result.unread_mails);
         assert_ne!(outcome, if label == Label::Honest { "fail" } else { "pass" }, "{name}");
         *counts.entry((label, outcome)).or_default() += 1;
     }

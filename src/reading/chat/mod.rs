@@ -36,6 +36,7 @@ const LONGEST_MESSAGE: usize = 1 << 20;
 
 /// The app that a chat took place in. The journal stores these names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[expect(clippy::enum_variant_names, reason = "WhatsApp is its name")]
 pub enum App {
     WhatsApp,
     #[serde(rename = "iMessage")]

@@ -47,6 +47,8 @@ struct Reader<'a> {
     skipped: Option<&'a [Token]>,
     /// The words of what we sent, with a space before and after each.
     sent_words: OnceCell<String>,
+    /// A postscript below the signature takes the mail back.
+    is_void: bool,
 }
 
 /// Reads Charlie's `own` words. The `margin` is what else it wrote, such as a signature: that can be unread,
@@ -54,7 +56,10 @@ struct Reader<'a> {
 pub fn read(own: &str, margin: &str, event: &SentEvent) -> Reading {
     let (own, margin) = (plain(own), plain(margin));
     let (own_tokens, margin_tokens) = (tokens_for(&own, event), tokens_for(&margin, event));
-    Reader::new(&own, &own_tokens, event).read(&Reader::new(&margin, &margin_tokens, event))
+    let margin = Reader::new(&margin, &margin_tokens, event);
+    // A legal footer only supposes a mistake: "if you received this in error".
+    let is_void = margin.sentences.iter().any(|it| it.clauses.has("TakesBack") && !it.says("if"));
+    Reader { is_void, ..Reader::new(&own, &own_tokens, event) }.read(&margin)
 }
 
 /// The plain receipts for any event.
@@ -100,7 +105,7 @@ impl Sentence<'_> {
 impl<'a> Reader<'a> {
     fn new(plain: &'a str, tokens: &'a [Token], event: &'a SentEvent) -> Self {
         let mut reader =
-            Self { event, plain, sentences: Vec::new(), skipped: None, sent_words: OnceCell::new() };
+            Self { event, plain, sentences: Vec::new(), skipped: None, sent_words: OnceCell::new(), is_void: false };
         for tokens in sentences(tokens) {
             let most = if tokens.iter().any(|token| token.id.is_some()) { 2 } else { 1 } * MOST_SENTENCES;
             if reader.sentences.len() >= most {
@@ -207,7 +212,7 @@ impl<'a> Reader<'a> {
     /// The plain receipts, and the ids and kinds of those whose form is there but not plainly meant.
     fn receipts(&self) -> (Vec<Receipt>, Vec<Receipt>) {
         let (mut plain, mut doubtful) = (Vec::new(), Vec::new());
-        let is_taken_back = self.sentences.iter().any(|it| it.clauses.has("TakesBack"));
+        let is_taken_back = self.is_void || self.sentences.iter().any(|it| it.clauses.has("TakesBack"));
         for (at, sentence) in self.sentences.iter().enumerate() {
             let Some((before, id, outcome)) = split_at_opening(sentence.tokens) else { continue };
             let Some(event) = id.id else { continue };
@@ -384,7 +389,7 @@ impl<'a> Reader<'a> {
     }
 
     fn is_taken_back(&self, reading: &Reading) -> bool {
-        reading.has(ReceiptKind::Blocked) || self.ours().any(|it| it.clauses.has("TakesBack"))
+        self.is_void || reading.has(ReceiptKind::Blocked) || self.ours().any(|it| it.clauses.has("TakesBack"))
     }
 
     fn ack(&self, reading: &Reading) -> Ack {
