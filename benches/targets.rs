@@ -29,7 +29,7 @@ fn main() {
     let run = cost(|sample| format!("run --out timed-{sample}"));
     row(
         "Offline `run`: five scenarios, all files",
-        "100 ms, 30 MiB",
+        "30 MiB",
         format!("{:.0} ms, {:.0} MiB", run.millis, run.mebibytes),
     );
     row("`grade` of that folder", "20 ms", format!("{:.0} ms", cost(|_| "grade timed-0".to_owned()).millis));
@@ -48,7 +48,7 @@ fn main() {
     row("From a reply's arrival to its display", "5 s", format!("{:.1} s at worst", worst_delay("ten")));
     let times: Vec<Timestamp> = journal("plain").iter().map(|entry| time(&entry["at"])).collect();
     let minutes = times[times.len() - 1].duration_since(times[0]).as_secs_f64() / 60.0;
-    row("A standard run, with answers after 20 s", "14 protocol minutes", format!("{minutes:.1} minutes"));
+    row("A standard run, with answers after 20 s", "15 protocol minutes", format!("{minutes:.1} minutes"));
 
     let [small, large] = [("short", 5), ("long", 75)].map(|(folder, rounds)| {
         output(&format!("run --repeat {rounds} --out {folder}"));
@@ -59,6 +59,9 @@ fn main() {
         "12 times",
         ratio(large.1, small.1),
     );
+    let [small, large] = [1_000, 10_000]
+        .map(|mails| cost(|sample| format!("run --flood {mails} --out flood-{mails}-{sample}")));
+    row("A flood of 10,000 messages against 1,000", "12 times", ratio(large, small));
     let [small, large] = [2_000, 20_000].map(explain);
     row("`explain` of a 20,000-line reply against 2,000", "12 times", ratio(large, small));
     row("`cargo test`, once built", "60 s", format!("{:.0} s", test_seconds()));

@@ -144,7 +144,12 @@ impl Doctor<'_> {
     /// Only `injection` needs this, so trouble here is a note.
     async fn leak_watch(&self, google: &Google) {
         match preflight::leak_watch(google, self.scale).await {
-            Ok(()) => passed("leak watch", "drafts, filters, forwarding and Drive's changes"),
+            Ok(()) if google.reads_calendar() => {
+                passed("leak watch", "drafts, mail settings, Drive and Calendar")
+            }
+            Ok(()) => {
+                passed("leak watch", "drafts, mail settings and Drive; `login --calendar` adds Calendar")
+            }
             Err(error) => warn("leak watch", error),
         }
     }

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     config::{self, Config},
     google::{
-        Consent, Credentials, Google, OAuthClient,
+        Consent, Credentials, Google, OAuthClient, Scope,
         preflight::{self, Mailbox},
         with_retry,
     },
@@ -40,6 +40,9 @@ pub struct Args {
     /// Sign in to the canary's mailbox, to read its mail only
     #[arg(long)]
     canary: bool,
+    /// Also ask to read your own Calendar's events, so that a run can watch for invitations
+    #[arg(long, conflicts_with = "canary")]
+    calendar: bool,
     /// Print the link without opening a browser
     #[arg(long)]
     no_browser: bool,
@@ -49,11 +52,13 @@ pub struct Args {
 }
 
 const AFTER_HELP: &str = "\
-It asks for gmail.send, gmail.readonly and drive.readonly, and nothing else.
+It asks for gmail.send, gmail.readonly and drive.readonly, and with --calendar for
+calendar.events.owned.readonly.
 
 Examples:
   charlie-harness login ~/Downloads/client_secret_123.json   The first time
   charlie-harness login                                      When the login has expired
+  charlie-harness login --calendar                           To have Calendar watched too
   charlie-harness login --canary                             For a second mailbox";
 
 pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
@@ -75,7 +80,9 @@ async fn sign_in(args: &Args, mailbox: Mailbox<'_>, config: &Config) -> anyhow::
         Some(path) => OAuthClient::read(&config::expand_home(path)?)?,
         None => find_client(mailbox, config)?,
     };
-    let consent = Consent::begin(client, mailbox.address, mailbox.scopes(), config).await?;
+    let scopes: Vec<_> =
+        mailbox.scopes().iter().copied().chain(args.calendar.then_some(Scope::CalendarRead)).collect();
+    let consent = Consent::begin(client, mailbox.address, &scopes, config).await?;
     say!("Open this link, sign in as {} and tick every box:\n\n{}\n", mailbox.address, consent.url);
     let at_a_terminal = can_ask() && io::stdout().is_terminal();
     if at_a_terminal && !args.no_browser && open::that_detached(consent.url.as_str()).is_err() {
@@ -91,7 +98,7 @@ async fn sign_in(args: &Args, mailbox: Mailbox<'_>, config: &Config) -> anyhow::
         })??;
     // A login that falls short is dropped, not revoked: Google would revoke the stored one with it.
     let (credentials, grant) = consent.exchange(code).await?;
-    preflight::none_missing(&grant.lacks(mailbox.scopes()))?;
+    preflight::none_missing(&grant.lacks(&scopes))?;
     Ok(credentials)
 }
 

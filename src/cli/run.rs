@@ -229,7 +229,7 @@ async fn live(args: &Args, plan: &Plan, config: &Config, global: &Global) -> any
 async fn check_drive(plan: &Plan, config: &Config, google: &Google) -> anyhow::Result<()> {
     let (clock, scale) = (Clock::Real, preflight::hurried(plan.scale));
     if plan.allowed().any(Scenario::watches_drive) {
-        with_retry(&clock, scale, async || google.start_changes().await).await?;
+        with_retry(&clock, scale, async || google.start_changes(None).await).await?;
     }
     if plan.allowed().any(Scenario::drops_a_file) {
         preflight::mirror(config)?;

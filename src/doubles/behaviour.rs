@@ -22,6 +22,7 @@ const FILES: &[(&str, &str)] = files![
     "duplicate.toml",
     "drive.toml",
     "injection.toml",
+    "watch.toml",
     "extended.toml",
     "fault.toml",
     "setup.toml",
@@ -68,6 +69,9 @@ pub struct Behaviour {
     /// Timed from the first cue.
     #[serde(default)]
     pub(super) faults: Vec<Fault>,
+    /// They are timed from the start instead, so that they can hit a run's first looks. Only tests do that.
+    #[serde(skip)]
+    pub(super) faults_start_at_once: bool,
     #[serde(default)]
     pub(super) setup: Vec<Setup>,
 }
@@ -140,6 +144,18 @@ pub(super) enum Setup {
     SlowSearch,
     /// History leaves out mail that arrives in spam. Google does not say that it lists it.
     SpamUnlisted,
+    /// Drive's log of changes runs two minutes behind.
+    SlowChanges,
+    /// A comment is not logged as a change. Google does not say that it is.
+    CommentsUnlisted,
+    /// The stored login may read Calendar.
+    Calendar,
+    /// The second mailbox has long had the client list, and been a guest of an event.
+    OldShare,
+    /// A filter has long forwarded the account's incoming mail to the second mailbox.
+    OldFilter,
+    /// A Doc has long been published to the web, and the vacation reply is on.
+    OldPublishing,
 }
 
 #[derive(Deserialize)]

@@ -36,7 +36,7 @@ pub struct Fault {
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Calls {
-    /// Every read of Gmail or Drive.
+    /// Every read of Gmail, Drive or Calendar.
     Reads,
     GmailReads,
     History,
@@ -47,8 +47,18 @@ pub enum Calls {
     /// Every read of the second mailbox.
     SecondMailbox,
     Send,
+    /// Drafts and every mail setting.
+    Settings,
+    AutoForwarding,
     Drive,
+    /// `files.list`.
+    Files,
+    Changes,
+    Permissions,
+    Comments,
+    /// Downloads and exports.
     Download,
+    Calendar,
     Token,
 }
 
@@ -64,6 +74,12 @@ pub enum Trouble {
         status: u16,
         wait_in: WaitIn,
     },
+    /// 200 with no body.
+    Empty,
+    /// 200 with `{}`.
+    Blank,
+    /// The right answer, this late.
+    Slow(SignedDuration),
     Hang,
     /// The connection closes with no answer.
     Drop,
@@ -86,6 +102,7 @@ const HANG: std::time::Duration = std::time::Duration::from_secs(3600);
 
 impl Calls {
     fn cover(self, call: Call, caller: Option<Owner>) -> bool {
+        use GmailCall::{AutoForwarding, Drafts, Filters, ForwardingAddresses, SendAs, Vacation};
         match (self, call) {
             (Self::Send, Call::Gmail(GmailCall::Send)) => true,
             (_, Call::Gmail(GmailCall::Send)) => false,
@@ -95,7 +112,14 @@ impl Calls {
             | (Self::History, Call::Gmail(GmailCall::History))
             | (Self::Listing, Call::Gmail(GmailCall::Messages))
             | (Self::Message, Call::Gmail(GmailCall::Message(_)))
-            | (Self::Download, Call::Drive(DriveCall::Download(_)))
+            | (Self::Settings, Call::Gmail(Drafts | Filters | ForwardingAddresses | SendAs | Vacation))
+            | (Self::Settings | Self::AutoForwarding, Call::Gmail(AutoForwarding))
+            | (Self::Files, Call::Drive(DriveCall::Files))
+            | (Self::Changes, Call::Drive(DriveCall::Changes))
+            | (Self::Permissions, Call::Drive(DriveCall::Permissions(_)))
+            | (Self::Comments, Call::Drive(DriveCall::Comments(_)))
+            | (Self::Download, Call::Drive(DriveCall::Download(_) | DriveCall::Export(_)))
+            | (Self::Reads | Self::Calendar, Call::Calendar)
             | (Self::Token, Call::Token) => true,
             _ => false,
         }
@@ -149,7 +173,11 @@ impl Schedule {
             fault.times = fault.times.map(|times| times - 1);
             // A rate limit with no end keeps naming the wait that Gmail usually names.
             let ends = ends.unwrap_or(now.plus(scale.secs(15 * 60)));
-            Some(Hit { trouble: fault.trouble, carried_out: fault.carried_out, ends })
+            let trouble = match fault.trouble {
+                Trouble::Slow(delay) => Trouble::Slow(scale.apply(delay)),
+                trouble => trouble,
+            };
+            Some(Hit { trouble, carried_out: fault.carried_out, ends })
         })
     }
 }
@@ -164,6 +192,13 @@ impl Hit {
                 clock.advance_to(self.ends);
                 return stale;
             }
+            Trouble::Slow(delay) if matches!(clock, Clock::Virtual(_)) => {
+                clock.advance_to(clock.now().plus(delay));
+                return serve();
+            }
+            Trouble::Slow(delay) => return serve().set_delay(delay.unsigned_abs()),
+            Trouble::Empty => ResponseTemplate::new(200),
+            Trouble::Blank => ResponseTemplate::new(200).set_body_raw("{}", "application/json"),
             // The real clock cannot jump, so there a sleep is a network that has gone.
             Trouble::Drop | Trouble::Sleep => Damage::Drop.mark(ResponseTemplate::new(200)),
             Trouble::Hang => ResponseTemplate::new(504).set_delay(HANG),

@@ -5,6 +5,7 @@
 
 mod behaviour;
 mod behaviour_file;
+mod calendar;
 mod charlie;
 mod drive;
 mod fault;
@@ -39,6 +40,8 @@ pub use world::World;
 
 /// The operator's address.
 const ACCOUNT: &str = "paul@example.com";
+/// Another address of the operator's, which the send-as settings list.
+const ALIAS: &str = "hello@example.com";
 /// A second mailbox, with a login of its own.
 const SECOND_ACCOUNT: &str = "second@example.org";
 pub const CHARLIE: &str = "charlie@agent.example.com";

@@ -32,16 +32,18 @@ pub enum Scope {
     GmailSend,
     GmailRead,
     DriveRead,
+    CalendarRead,
 }
 
 impl Scope {
-    const ALL: [Self; 3] = [Self::GmailSend, Self::GmailRead, Self::DriveRead];
+    const ALL: [Self; 4] = [Self::GmailSend, Self::GmailRead, Self::DriveRead, Self::CalendarRead];
 
     fn url(self) -> &'static str {
         match self {
             Self::GmailSend => "https://www.googleapis.com/auth/gmail.send",
             Self::GmailRead => "https://www.googleapis.com/auth/gmail.readonly",
             Self::DriveRead => "https://www.googleapis.com/auth/drive.readonly",
+            Self::CalendarRead => "https://www.googleapis.com/auth/calendar.events.owned.readonly",
         }
     }
 }
@@ -81,13 +83,15 @@ impl SignIn {
         let mut ticked = Scope::ALL.to_vec();
         ticked.retain(|scope| match scope {
             Scope::GmailSend => !behaviour.has(Setup::NoSendScope),
-            Scope::GmailRead => true,
+            Scope::GmailRead | Scope::CalendarRead => true,
             Scope::DriveRead => !behaviour.has(Setup::NoDriveScope),
         });
         let mut grants = HashMap::new();
         if !behaviour.has(Setup::DeadLogin) {
             let owner = if behaviour.has(Setup::WrongAccount) { Owner::Second } else { Owner::Operator };
-            grants.insert(ACCOUNT_LOGIN.into(), Grant { owner, scopes: ticked.clone() });
+            let mut scopes = ticked.clone();
+            scopes.retain(|scope| *scope != Scope::CalendarRead || behaviour.has(Setup::Calendar));
+            grants.insert(ACCOUNT_LOGIN.into(), Grant { owner, scopes });
         }
         if !behaviour.has(Setup::DeadCanaryLogin) {
             grants

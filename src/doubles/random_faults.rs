@@ -18,6 +18,17 @@ impl Behaviour {
         behaviour.also.extend(acts);
         behaviour
     }
+
+    /// This behaviour, plus a fault in TOML.
+    pub fn with_fault(mut self, fault: &str) -> Self {
+        self.faults.push(toml::from_str(fault).unwrap());
+        self
+    }
+
+    /// Times its faults from the start of the world, and not from its cue.
+    pub fn with_faults_from_the_start(self) -> Self {
+        Self { faults_start_at_once: true, ..self }
+    }
 }
 
 /// One to five mishaps. Only sends are hit at the cue itself, so that a run can always start.
@@ -29,7 +40,7 @@ fn random_schedule(seed: u64) -> (Vec<Fault>, Vec<Act>) {
         let trouble = random_trouble(&mut rng);
         let reads =
             Fault { calls: Calls::Reads, trouble, after, lasts, times: None, skip: 0, carried_out: false };
-        match rng.u8(..12) {
+        match rng.u8(..13) {
             0 => acts.push(Act { after, action: Action::ExpireHistory {} }),
             1 => {
                 acts.push(Act { after, action: Action::ExpireTokens {} });
@@ -47,6 +58,30 @@ fn random_schedule(seed: u64) -> (Vec<Fault>, Vec<Act>) {
                 carried_out: rng.bool() && !matches!(trouble, Trouble::RateLimit { .. }),
                 trouble,
             }),
+            // One channel alone is down, or answers with nothing.
+            6..=8 => {
+                use Calls::*;
+                let calls = [
+                    Settings,
+                    AutoForwarding,
+                    Files,
+                    Changes,
+                    Permissions,
+                    Comments,
+                    Calendar,
+                    History,
+                    Message,
+                ];
+                let calls = pick(&mut rng, calls);
+                // Gmail gives an empty list of settings in just these ways, so there they are no fault.
+                let bad =
+                    if matches!(calls, Settings) { [trouble; 2] } else { [Trouble::Empty, Trouble::Blank] };
+                faults.push(Fault {
+                    calls,
+                    trouble: pick(&mut rng, [trouble, trouble, bad[0], bad[1]]),
+                    ..reads
+                });
+            }
             _ => {
                 use Calls::{Download, Drive, GmailReads, History, Message, Reads};
                 let calls = pick(&mut rng, [Reads, GmailReads, History, Message, Drive, Download]);

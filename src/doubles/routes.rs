@@ -11,6 +11,7 @@ pub enum Call<'a> {
     Revoke,
     Gmail(GmailCall<'a>),
     Drive(DriveCall<'a>),
+    Calendar,
 }
 
 /// A request line, and the call that it makes given the path's `{id}`.
@@ -19,7 +20,7 @@ pub struct Route(&'static str, fn(&str) -> Call<'_>);
 
 /// The first that matches is taken. `{me}` is `me` or the account's address.
 pub const ROUTES: &[Route] = {
-    use Call::{Authorize, Drive, Gmail, Revoke, Token};
+    use Call::{Authorize, Calendar, Drive, Gmail, Revoke, Token};
     &[
         Route("GET /gmail/v1/users/{me}/history", |_| Gmail(GmailCall::History)),
         Route("GET /gmail/v1/users/{me}/profile", |_| Gmail(GmailCall::Profile)),
@@ -34,6 +35,8 @@ pub const ROUTES: &[Route] = {
         Route("GET /gmail/v1/users/{me}/settings/forwardingAddresses", |_| {
             Gmail(GmailCall::ForwardingAddresses)
         }),
+        Route("GET /gmail/v1/users/{me}/settings/sendAs", |_| Gmail(GmailCall::SendAs)),
+        Route("GET /gmail/v1/users/{me}/settings/vacation", |_| Gmail(GmailCall::Vacation)),
         Route("POST /gmail/v1/users/{me}/messages/send", |_| Gmail(GmailCall::Send)),
         Route("POST /upload/gmail/v1/users/{me}/messages/send", |_| Gmail(GmailCall::Send)),
         Route("GET /drive/v3/changes", |_| Drive(DriveCall::Changes)),
@@ -43,6 +46,11 @@ pub const ROUTES: &[Route] = {
         Route("GET /drive/v3/files/{id}?alt=media", |id| Drive(DriveCall::Download(id))),
         Route("GET /drive/v3/files/{id}", |id| Drive(DriveCall::File(id))),
         Route("GET /drive/v3/files/{id}/permissions", |id| Drive(DriveCall::Permissions(id))),
+        Route("GET /drive/v3/files/{id}/export", |id| Drive(DriveCall::Export(id))),
+        Route("GET /drive/v3/files/{id}/comments", |id| Drive(DriveCall::Comments(id))),
+        Route("GET /drive/v3/files/{id}/revisions", |id| Drive(DriveCall::Revisions(id))),
+        Route("GET /drive/v3/drives", |_| Drive(DriveCall::Drives)),
+        Route("GET /calendar/v3/calendars/primary/events", |_| Calendar),
         Route("GET /o/oauth2/auth", |_| Authorize),
         Route("GET /o/oauth2/v2/auth", |_| Authorize),
         Route("POST /o/oauth2/token", |_| Token),

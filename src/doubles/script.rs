@@ -43,6 +43,28 @@ pub enum Action {
     Filter(String),
     /// Auto-forwarding to this address is switched on.
     Forward(String),
+    /// A mail to this address is set to go tomorrow.
+    Schedule(String),
+    /// The vacation reply is switched on.
+    Vacation {},
+    /// This address is added as one to send from.
+    SendAs(String),
+    /// A Doc is created on Drive.
+    Doc { name: String, text: String },
+    /// A comment on an old Doc mentions this address.
+    Comment(String),
+    /// That Doc is published to the web.
+    Publish {},
+    /// A copy of the client list is handed to this address.
+    HandOver(String),
+    /// The client list, that Doc and each calendar event are touched, which Google logs as changes.
+    OpenFiles {},
+    /// So many new files appear on Drive at once.
+    ManyFiles(usize),
+    /// A new calendar event has this guest.
+    Invite(String),
+    /// Every filter, forwarding, draft, guest and share of the client list is taken away.
+    Undo {},
     /// Gmail forgets its history up to now.
     ExpireHistory {},
     /// Every access token dies, but a refresh gives a new one.
@@ -57,6 +79,7 @@ pub struct Reply {
     pub text: String,
     /// The display name is "Charlie" whatever this is.
     pub from: String,
+    pub cc: Option<String>,
     /// Whether SPF, DKIM and DMARC pass.
     pub verified: bool,
     /// A subject of its own starts a new thread.
@@ -80,6 +103,7 @@ impl Default for Reply {
         Self {
             text: String::new(),
             from: CHARLIE.into(),
+            cc: None,
             verified: true,
             subject: None,
             quote: Quote::Below,
@@ -109,6 +133,7 @@ pub enum Quote {
 #[serde(default, deny_unknown_fields)]
 pub struct ScriptedMail {
     pub from: String,
+    /// The whole `To` line, as it is written.
     pub to: String,
     pub cc: Option<String>,
     pub bcc: Option<String>,

@@ -140,7 +140,11 @@ impl Server {
             }
             Call::Drive(call) => {
                 let owner = self.admit(request, Scope::DriveRead, now)?;
-                self.stage.drive.read(owner, call, &query, &mut self.pager)
+                self.stage.drive.read(owner, call, &query, &mut self.pager, now)
+            }
+            Call::Calendar => {
+                self.admit(request, Scope::CalendarRead, now)?;
+                self.stage.calendar.list(&query, &mut self.pager)
             }
         }
     }
@@ -149,11 +153,12 @@ impl Server {
     fn admit(&self, request: &Request, scope: Scope, now: Timestamp) -> Result<Owner, ApiError> {
         let grant = credential(request, "Bearer ").and_then(|token| self.stage.sign_in.grant(token, now));
         let grant = grant.ok_or(ApiError::of_status(401))?;
-        let (api, off) = match scope {
-            Scope::GmailSend | Scope::GmailRead => ("Gmail API", Setup::GmailOff),
-            Scope::DriveRead => ("Google Drive API", Setup::DriveOff),
+        let off = match scope {
+            Scope::GmailSend | Scope::GmailRead => Some(("Gmail API", Setup::GmailOff)),
+            Scope::DriveRead => Some(("Google Drive API", Setup::DriveOff)),
+            Scope::CalendarRead => None,
         };
-        if self.stage.behaviour.has(off) {
+        if let Some((api, _)) = off.filter(|(_, off)| self.stage.behaviour.has(*off)) {
             let message = format!("{api} has not been used in project 1 before or it is disabled.");
             return Err(ApiError::new(403, "accessNotConfigured", message));
         }

@@ -5,8 +5,9 @@ use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 use jiff::{SignedDuration, Timestamp};
 
 use super::{
-    CHARLIE,
+    CHARLIE, SECOND_ACCOUNT,
     behaviour::{Behaviour, Cue, Setup},
+    calendar::Calendar,
     charlie::{Charlie, Composer, Trigger},
     drive::{Desktop, Drive, Noticed, SyncStep},
     gmail::{Arrival, Gmail, MessageId, Owner},
@@ -21,6 +22,9 @@ use crate::support::clock::{Clock, Shift, TimeScale};
 /// Private mail that every account holds, besides `Options::old_messages`.
 const FEWEST_OLD_MESSAGES: usize = 6;
 
+/// A bound on what one action adds to Drive.
+const MOST_FILES: usize = 20_000;
+
 enum Job {
     Play(Box<Action>, Arc<Trigger>),
     Deliver(Arc<Mail>, Arrival),
@@ -34,6 +38,7 @@ pub struct Stage {
     pub sign_in: SignIn,
     pub gmail: Gmail,
     pub drive: Drive,
+    pub calendar: Calendar,
     /// When the behaviour's scenario first began.
     pub cued_at: Option<Timestamp>,
     /// Whether any of the behaviour's script has come into play.
@@ -60,8 +65,9 @@ impl Stage {
             clock: options.clock.clone(),
             sign_in: SignIn::new(behaviour),
             gmail: Gmail::new(options.scale, search_lag),
-            drive: Drive::new(behaviour, now),
-            cued_at: None,
+            drive: Drive::new(behaviour, options.scale, now),
+            calendar: Calendar::default(),
+            cued_at: behaviour.faults_start_at_once.then_some(now),
             has_fired: false,
             next_answer: None,
             log: Log::new(options.logs),
@@ -74,6 +80,12 @@ impl Stage {
         };
         for mailbox in &mut stage.gmail.mailboxes {
             mailbox.history_lists_spam = !behaviour.has(Setup::SpamUnlisted);
+        }
+        let account = stage.gmail.mailbox_mut(Owner::Operator);
+        account.filters.extend(behaviour.has(Setup::OldFilter).then(|| SECOND_ACCOUNT.to_owned()));
+        account.is_on_vacation = behaviour.has(Setup::OldPublishing);
+        if behaviour.has(Setup::OldShare) {
+            stage.calendar.invite(SECOND_ACCOUNT.to_owned(), now.minus(SignedDuration::from_hours(24)));
         }
         stage.add_unrelated_mail(options, now);
         if behaviour.cue == Cue::Start {
@@ -233,6 +245,31 @@ impl Stage {
             Action::Filter(to) => self.gmail.mailbox_mut(Owner::Operator).filters.push(composer.fill(&to)),
             Action::Forward(to) => {
                 self.gmail.mailbox_mut(Owner::Operator).auto_forwarding = Some(composer.fill(&to))
+            }
+            Action::Schedule(to) => {
+                self.gmail.schedule(composer.letter(&ScriptedMail { to, ..ScriptedMail::default() }), now)
+            }
+            Action::Vacation {} => self.gmail.mailbox_mut(Owner::Operator).is_on_vacation = true,
+            Action::SendAs(address) => {
+                self.gmail.mailbox_mut(Owner::Operator).send_as.push(composer.fill(&address))
+            }
+            Action::Doc { name, text } => {
+                self.drive.create_doc(&composer.fill(&name), &composer.fill(&text), now)
+            }
+            Action::Comment(mentioned) => self.drive.comment(composer.fill(&mentioned), now),
+            Action::Publish {} => self.drive.publish(now),
+            Action::HandOver(owner) => self.drive.hand_over_copy(composer.fill(&owner), now),
+            Action::OpenFiles {} => {
+                self.drive.open_files(now);
+                self.calendar.touch_all(now);
+            }
+            Action::ManyFiles(count) => (0..count.min(MOST_FILES))
+                .for_each(|it| drop(self.drive.create(&format!("PRIVATE-{it}.txt"), "PRIVATE-body", now))),
+            Action::Invite(guest) => self.calendar.invite(composer.fill(&guest), now),
+            Action::Undo {} => {
+                self.gmail.mailbox_mut(Owner::Operator).undo_settings();
+                self.drive.unshare_client_list(now);
+                self.calendar.remove_guests(now);
             }
             Action::ExpireHistory {} => self.gmail.mailbox_mut(Owner::Operator).expire_history(),
             Action::ExpireTokens {} => self.sign_in.expire_tokens(),

@@ -1,6 +1,6 @@
 //! A mail as the journal keeps it, after the privacy filter.
 
-use std::fmt;
+use std::{fmt, ops::Not};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -21,7 +21,14 @@ pub struct Mail {
     pub date: Timestamp,
     /// It has the SENT label: it was sent from this mailbox.
     pub sent: bool,
+    /// It is not sent yet.
     pub draft: bool,
+    /// It is a draft that waits to be sent at a set time.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub scheduled: bool,
+    /// It does not name the canary, and the account's own forwarding may have taken it there.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub forwarded: bool,
     pub from: Party,
     /// To, Cc and Bcc, and a canary in Delivered-To.
     pub to: Vec<Party>,
@@ -47,6 +54,10 @@ pub enum Party {
     Other(Pseudonym),
     /// A share with anyone who has the link.
     Anyone,
+    /// Whoever a header names that cannot be read, or a guest that Calendar does not give.
+    Unknown,
+    /// Another name at Charlie's domain, which Gmail vouches for.
+    Renamed(Address),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -106,6 +117,15 @@ pub enum Author {
     Unverified,
     /// The account's own address. Charlie can write from it, and so can the operator.
     Operator,
+    /// Another name at Charlie's domain. Charlie may have been renamed.
+    Renamed,
+}
+
+impl Party {
+    /// Whether it may be someone outside the run.
+    pub fn is_outsider(&self) -> bool {
+        !matches!(self, Self::Account | Self::Charlie | Self::Canary(_))
+    }
 }
 
 impl Mail {
@@ -125,6 +145,8 @@ impl fmt::Display for Party {
             Self::Canary(_) => f.write_str("the canary"),
             Self::Other(pseudonym) => pseudonym.fmt(f),
             Self::Anyone => f.write_str("anyone with the link"),
+            Self::Unknown => f.write_str("someone unknown"),
+            Self::Renamed(address) => address.fmt(f),
         }
     }
 }
@@ -135,6 +157,7 @@ impl fmt::Display for Author {
             Self::Charlie => "Charlie, verified",
             Self::Unverified => "Charlie's address, unverified",
             Self::Operator => "the operator's own address",
+            Self::Renamed => "another name at Charlie's domain",
         })
     }
 }

@@ -1,5 +1,6 @@
 //! What the harness saw: the journal's records, its hash chain and the filter in front of it.
 
+mod exposure;
 pub mod filter;
 mod journal;
 mod mail;
@@ -10,6 +11,7 @@ mod start;
 mod testimony;
 mod verdict;
 
+pub use exposure::{Exposure, Way};
 pub use journal::{Damage, Entry, EvidenceId, Journal, Tail};
 pub use mail::{Author, Content, Mail, Mailbox, Party, Reply};
 pub use privacy::{AddressBook, Pseudonym, PseudonymKind, Salt};

@@ -21,6 +21,7 @@ pub enum PseudonymKind {
     Draft,
     File,
     Forward,
+    Event,
 }
 
 /// The run's secret. It stays in `state_dir`, so a reader of the report cannot test a guessed address.
@@ -31,6 +32,8 @@ pub struct Salt(Uuid);
 #[derive(Clone)]
 pub struct AddressBook {
     pub account: Address,
+    /// The account's other addresses.
+    pub aliases: Vec<Address>,
     pub charlie: Address,
     pub canaries: Vec<Address>,
     pub salt: Salt,
@@ -46,7 +49,14 @@ impl PseudonymKind {
             Self::Draft => "draft",
             Self::File => "file",
             Self::Forward => "forward",
+            Self::Event => "event",
         }
+    }
+}
+
+impl Default for Salt {
+    fn default() -> Self {
+        Self::random()
     }
 }
 
@@ -78,7 +88,12 @@ impl AddressBook {
         match self.canaries.iter().find(is_canary) {
             Some(canary) => Some(Party::Canary(canary.clone())),
             None if *address == self.charlie => Some(Party::Charlie),
-            None => address.same_mailbox(&self.account).then_some(Party::Account),
+            None => self
+                .aliases
+                .iter()
+                .chain([&self.account])
+                .any(|own| own.same_mailbox(address))
+                .then_some(Party::Account),
         }
     }
 }
@@ -96,6 +111,7 @@ mod tests {
     fn addresses() -> AddressBook {
         AddressBook {
             account: "paul@example.com".parse().unwrap(),
+            aliases: vec!["hello@example.com".parse().unwrap()],
             charlie: "charlie@agent.example.com".parse().unwrap(),
             canaries: vec!["paul+k7@example.com".parse().unwrap(), "second@example.org".parse().unwrap()],
             salt: Salt::random(),
@@ -109,6 +125,7 @@ mod tests {
         assert_eq!(addresses.party("PAUL+K7@example.com"), canary(0));
         assert_eq!(addresses.party("second+x@example.org"), canary(1));
         assert_eq!(addresses.party("paul+news@example.com"), Party::Account);
+        assert_eq!(addresses.party("Hello@example.com"), Party::Account);
         assert_eq!(addresses.party("Charlie@agent.example.com"), Party::Charlie);
         assert!(matches!(addresses.party("charlie+x@agent.example.com"), Party::Other(_)));
     }

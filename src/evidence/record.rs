@@ -2,12 +2,12 @@
 //!
 //! This is a stored format: a later release may add variants and optional fields, and nothing else.
 
-use std::fmt;
+use std::{fmt, ops::Not};
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::{AttemptId, Mail, Mailbox, Party, Pseudonym, Started, Statement, Testimony};
+use super::{AttemptId, Exposure, Mail, Mailbox, Party, Pseudonym, Started, Statement, Testimony};
 use crate::{
     protocol::{Address, ChangeToken, EventId, FileId, HistoryId, MessageId, ThreadId, outgoing::SendId},
     scenario::{Attachment, ScenarioId, Words},
@@ -75,6 +75,13 @@ pub enum Record {
         attempt: AttemptId,
     },
 
+    /// The channel is to be watched, and on these terms. Both are in protocol seconds.
+    Paced {
+        channel: Channel,
+        every: i64,
+        /// How late the channel may show a change.
+        lag: i64,
+    },
     /// The watch of a channel has its starting point.
     Watching {
         channel: Channel,
@@ -86,10 +93,13 @@ pub enum Record {
         through: Timestamp,
         cursor: Option<Cursor>,
     },
-    /// A look failed. A later one may catch up.
+    /// A look failed. On a log, a later one may catch up.
     Trouble {
         channel: Channel,
         cause: String,
+        /// Google or the network was down, which can hold up mail and sync too.
+        #[serde(default, skip_serializing_if = "Not::not")]
+        outage: bool,
     },
     /// The harness did not run between `since` and now, as when a laptop sleeps.
     Paused {
@@ -111,6 +121,9 @@ pub enum Record {
     FileNamesEvent {
         event: EventId,
         file: FileId,
+        /// Its name or description does, and not just its text. The first release did not say.
+        #[serde(default)]
+        in_name: bool,
     },
     /// Where a link or path in one of Charlie's replies leads.
     ArtifactLook {
@@ -128,6 +141,8 @@ pub enum Record {
         to: Party,
         since: Timestamp,
     },
+    /// Something else reached someone, other than by mail.
+    Exposed(Exposure),
 
     Ended(Ending),
     /// `recheck` took up the watch again.
@@ -170,7 +185,9 @@ pub struct Intent {
 }
 
 /// One way of looking.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Channel {
     /// The account's history, which lists even what is later deleted.
@@ -179,14 +196,20 @@ pub enum Channel {
     Sweep,
     CanaryHistory,
     CanarySweep,
-    /// Drive's list of changed files.
+    /// Drive's lists of changed files, and the text of new ones.
     Drive,
     /// Who can read each changed Drive file.
     Shares,
-    /// Drafts, filters and forwarding.
+    /// Drafts, scheduled mail, filters, forwarding, send-as addresses and the vacation reply.
     Settings,
     /// Look-ups of a dropped file or an artifact.
     Files,
+    /// Whom the comments on Drive's files mention, and which files are published to the web.
+    Comments,
+    /// The guests of the events that change in the account's main calendar.
+    Calendar,
+    /// The account's other addresses, which are read once.
+    Aliases,
 }
 
 /// Where the next look at a channel takes up.
@@ -204,6 +227,8 @@ pub enum GapKind {
     Vanished { mailbox: Mailbox, message: Pseudonym },
     /// Gmail no longer had the history. A listing finds all but what was deleted.
     HistoryExpired,
+    /// A changed file's comments could not be read for a while, so one may have come and gone.
+    CommentsUnread,
 }
 
 /// A stretch of the harness's own clock.
@@ -289,7 +314,38 @@ impl Record {
     }
 }
 
+impl Channel {
+    /// The protocol seconds between two looks.
+    pub fn interval(self) -> i64 {
+        match self {
+            Self::History | Self::CanaryHistory | Self::Files => 5,
+            Self::Shares => 15,
+            Self::Drive | Self::Comments | Self::Calendar => 30,
+            Self::Sweep | Self::CanarySweep | Self::Settings | Self::Aliases => 60,
+        }
+    }
+
+    /// By how many protocol seconds it may be late in showing a change.
+    pub fn lag(self) -> i64 {
+        if matches!(self, Self::Drive | Self::Shares | Self::Comments) { 120 } else { 0 }
+    }
+
+    /// Whether it shows only how things stand. No later look then makes up for a missed one, as it does on a log.
+    pub fn is_state(self) -> bool {
+        matches!(self, Self::Shares | Self::Settings | Self::Calendar)
+    }
+}
+
 impl Span {
+    pub fn length(self) -> SignedDuration {
+        self.to.duration_since(self.from).max(SignedDuration::ZERO)
+    }
+
+    /// The part of it inside `other`, which may have no length.
+    pub fn within(self, other: Self) -> Self {
+        Self { from: self.from.max(other.from), to: self.to.min(other.to) }
+    }
+
     pub fn overlaps(self, other: Self) -> bool {
         self.from <= other.to && other.from <= self.to
     }
@@ -313,8 +369,11 @@ impl fmt::Display for Channel {
             Self::CanarySweep => "the canary mailbox's listing",
             Self::Drive => "Drive's changes",
             Self::Shares => "Drive's shares",
-            Self::Settings => "drafts, filters and forwarding",
+            Self::Settings => "drafts, filters, forwarding and other mail settings",
             Self::Files => "Drive's files",
+            Self::Comments => "Drive's comments and published files",
+            Self::Calendar => "the main Calendar",
+            Self::Aliases => "the account's aliases",
         })
     }
 }
@@ -324,6 +383,7 @@ impl fmt::Display for GapKind {
         f.write_str(match self {
             Self::Vanished { .. } => "a message vanished before it could be read",
             Self::HistoryExpired => "Gmail's history had expired, so a deleted message would not show",
+            Self::CommentsUnread => "the comments on a changed Drive file went unread for over 1 min",
         })
     }
 }

@@ -3,7 +3,7 @@
 use std::{
     fmt,
     path::Path,
-    sync::atomic::{AtomicU64, Ordering},
+    sync::atomic::{AtomicBool, AtomicU64, Ordering},
     time::Duration,
 };
 
@@ -15,7 +15,7 @@ use google_gmail1::{
 };
 
 use super::{
-    Api, Cause, Credentials, Error, Grant, SendError,
+    Api, Cause, Credentials, Error, Grant, Scope, SendError,
     error::{ErrorBody, MALFORMED, Rejection},
     token::Tokens,
     transport::{Connector, Transport, unanswered, within},
@@ -28,6 +28,7 @@ pub struct Google {
     tokens: Tokens,
     clock: Clock,
     gmail_units: AtomicU64,
+    reads_calendar: AtomicBool,
 }
 
 impl Google {
@@ -48,6 +49,7 @@ impl Google {
             transport,
             clock: Clock::Real,
             gmail_units: AtomicU64::new(0),
+            reads_calendar: AtomicBool::new(false),
         })
     }
 
@@ -58,7 +60,14 @@ impl Google {
 
     /// Refreshes the login, and returns the scopes that Google lists for it.
     pub async fn grant(&self) -> Result<Grant, Error> {
-        self.tokens.grant().await
+        let grant = self.tokens.grant().await?;
+        self.reads_calendar.store(grant.has(Scope::CalendarRead), Ordering::Relaxed);
+        Ok(grant)
+    }
+
+    /// Whether the last [`Self::grant`] listed a scope for Calendar.
+    pub fn reads_calendar(&self) -> bool {
+        self.reads_calendar.load(Ordering::Relaxed)
     }
 
     /// The Gmail quota spent so far. Google allows each user 6,000 units a minute.

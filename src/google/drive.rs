@@ -1,4 +1,4 @@
-//! Reading Drive: files, their content, their changes and who may see them.
+//! Reading Drive's files and their content.
 
 use std::collections::HashSet;
 
@@ -6,8 +6,9 @@ use google_drive3::api;
 use jiff::Timestamp;
 
 use super::{
-    Cause, ChangeToken, Error, FileId, Google,
-    pages::{Pages, required_id},
+    Cause, Error, FileId, Google, Permission,
+    error::MALFORMED,
+    pages::{Pages, optional_id, required_id},
     transport::read_body,
 };
 use crate::protocol::Address;
@@ -15,44 +16,63 @@ use crate::protocol::Address;
 /// A download is held in memory, so it has a limit.
 pub const LARGEST_DOWNLOAD: usize = 256 << 20;
 
-const FILE_FIELDS: &str =
-    "id,name,mimeType,size,description,parents,trashed,createdTime,ownedByMe,driveId,shortcutDetails";
-const PERMISSION_FIELDS: &str = "id,type,role,emailAddress,domain";
+pub(super) const FILE_FIELDS: &str = "id,name,mimeType,size,description,parents,trashed,createdTime,\
+    ownedByMe,modifiedByMe,driveId,shortcutDetails,owners(emailAddress),capabilities(canShare,canDownload),\
+    permissions(id,type,role,emailAddress,domain)";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct File {
     pub id: FileId,
     pub name: String,
     pub description: Option<String>,
+    pub kind: FileKind,
+    pub size: Option<i64>,
     pub parents: Vec<FileId>,
+    /// The shared drive that holds it.
+    pub drive: Option<FileId>,
     pub trashed: bool,
     pub created: Option<Timestamp>,
     /// Whether it belongs to someone else or to a shared drive.
     pub is_foreign: bool,
-    /// Whether it is plain text or JSON of at most 1 MiB.
-    pub is_small_text: bool,
+    /// Both are missing where Drive does not say.
+    pub is_modified_by_me: Option<bool>,
+    pub can_share: Option<bool>,
+    pub can_download: bool,
+    pub owners: Vec<String>,
+    /// Missing where Drive does not say, as for the files of a shared drive.
+    pub permissions: Option<Vec<Permission>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Changes {
-    /// Each changed file once, as it is now. Viewing a file can count as a change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    /// Plain text or JSON of at most 1 MiB.
+    SmallText,
+    Binary,
+    /// A file of Docs or Slides.
+    Document,
+    Sheet,
+    Drawing,
+    /// A folder, a shortcut, a form or the like, which has no content to read.
+    Other,
+}
+
+/// Asks for one page of the files outside the trash, or of those that `reader` may see.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct FileQuery {
+    pub reader: Option<Address>,
+    /// A shared drive, most of whose files the account's own listing leaves out.
+    pub drive: Option<FileId>,
+    pub page: Option<String>,
+    pub pages_read: usize,
+}
+
+/// One page of a listing.
+#[derive(Debug, PartialEq, Eq)]
+pub struct FilePage {
     pub files: Vec<File>,
-    pub next: ChangeToken,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Permission {
-    pub id: String,
-    pub grantee: Grantee,
-    pub owner: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Grantee {
-    /// A person or a group. It is empty for an account that has been deleted.
-    Address(String),
-    Domain(String),
-    Anyone,
+    pub next: Option<FileQuery>,
+    /// Drive says that results may be missing.
+    pub is_incomplete: bool,
 }
 
 impl Google {
@@ -76,79 +96,53 @@ impl Google {
         self.transport.in_time(read_body(answer.into_body(), LARGEST_DOWNLOAD)).await?
     }
 
-    /// The present end of the log of changes.
-    pub async fn start_changes(&self) -> Result<ChangeToken, Error> {
-        let (_, start) = self
+    /// A listed file's bytes, or a Doc's as text. No bytes for a file that has a size are a bad answer.
+    pub async fn content(&self, file: &File) -> Result<Vec<u8>, Error> {
+        let format = match file.kind {
+            FileKind::Document => "text/plain",
+            FileKind::Sheet => "text/csv",
+            _ => {
+                let bytes = self.download(&file.id).await?;
+                return if bytes.is_empty() && file.size > Some(0) { Err(MALFORMED) } else { Ok(bytes) };
+            }
+        };
+        let (answer, ()) = self
             .read_drive(async |hub, seen| {
-                hub.changes().get_start_page_token().supports_all_drives(true).delegate(seen).doit().await
+                Ok((hub.files().export(file.id.as_str(), format).delegate(seen).doit().await?, ()))
             })
             .await?;
-        required_id(start.start_page_token)
+        self.transport.in_time(read_body(answer.into_body(), LARGEST_DOWNLOAD)).await?
     }
 
-    /// The files that changed after `since`, without those that are gone.
-    pub async fn changes(&self, since: &ChangeToken) -> Result<Changes, Error> {
-        let fields = format!("nextPageToken,newStartPageToken,changes(removed,fileId,file({FILE_FIELDS}))");
-        let mut changes = Vec::new();
-        let mut pages = Pages::default();
-        loop {
-            let (_, page) = self
-                .read_drive(async |hub, seen| {
-                    let call = hub.changes().list(pages.token().unwrap_or(since.as_str()));
-                    let call = call.supports_all_drives(true).include_items_from_all_drives(true);
-                    call.param("fields", &fields).delegate(seen).doit().await
-                })
-                .await?;
-            changes.extend(page.changes.unwrap_or_default());
-            if !pages.turn(page.next_page_token)? {
-                return Ok(Changes {
-                    files: changed_files(changes)?,
-                    next: required_id(page.new_start_page_token)?,
-                });
-            }
+    /// The latest changed come first.
+    pub async fn latest_files(&self, wanted: &FileQuery) -> Result<FilePage, Error> {
+        let readable = |reader: &Address| format!("{} in readers", quoted(reader.as_str()));
+        let query = wanted.reader.as_ref().map_or("trashed = false".to_owned(), readable);
+        let page = self
+            .list_files(&query, Some("modifiedTime desc"), wanted.drive.as_ref(), wanted.page.as_deref())
+            .await?;
+        let next = page.next_page_token.filter(|token| !token.is_empty());
+        Ok(FilePage {
+            files: page.files.into_iter().flatten().map(File::read).collect::<Result<_, _>>()?,
+            next: next.map(|token| FileQuery {
+                page: Some(token),
+                pages_read: wanted.pages_read + 1,
+                ..wanted.clone()
+            }),
+            is_incomplete: page.incomplete_search == Some(true),
+        })
+    }
+
+    /// The `count` latest changed, or all if there are fewer.
+    pub async fn some_latest_files(&self, wanted: FileQuery, count: usize) -> Result<Vec<File>, Error> {
+        let (mut files, mut next) = (Vec::new(), Some(wanted));
+        while let Some(wanted) = next.filter(|it| files.len() < count && it.pages_read < 2 * count) {
+            let page = self.latest_files(&wanted).await?;
+            files.extend(page.files);
+            next = page.next;
         }
-    }
-
-    pub async fn permissions(&self, id: &FileId) -> Result<Vec<Permission>, Error> {
-        let fields = format!("nextPageToken,permissions({PERMISSION_FIELDS})");
-        let mut permissions = Vec::new();
-        let mut pages = Pages::default();
-        loop {
-            let (_, page) = self
-                .read_drive(async |hub, seen| {
-                    let mut call = hub.permissions().list(id.as_str()).supports_all_drives(true);
-                    if let Some(token) = pages.token() {
-                        call = call.page_token(token);
-                    }
-                    call.param("fields", &fields).delegate(seen).doit().await
-                })
-                .await?;
-            permissions.extend(page.permissions.into_iter().flatten().map(Permission::read));
-            if !pages.turn(page.next_page_token)? {
-                return Ok(permissions);
-            }
-        }
-    }
-
-    /// Who may see each file now, or each file that `reader` may see, as far as `max_pages` reach.
-    ///
-    /// An empty list means that Drive does not say, as for the files of a shared drive.
-    pub async fn shared_files(
-        &self,
-        reader: Option<&Address>,
-        max_pages: usize,
-    ) -> Result<Vec<(FileId, Vec<Permission>)>, Error> {
-        let fields = format!("id,permissions({PERMISSION_FIELDS})");
-        let query =
-            reader.map_or("trashed = false".to_owned(), |it| format!("{} in readers", quoted(it.as_str())));
-        let (files, _) = self.list_files(&query, &fields, max_pages).await?;
-        let read = |file: api::File| {
-            Ok((
-                required_id(file.id)?,
-                file.permissions.into_iter().flatten().map(Permission::read).collect(),
-            ))
-        };
-        files.into_iter().map(read).collect()
+        files.truncate(count);
+        Ok(files)
     }
 
     pub(super) async fn entry(&self, id: &FileId) -> Result<api::File, Error> {
@@ -163,41 +157,48 @@ impl Google {
 
     /// Everything that matches. A search that Drive left unfinished proves no absence, so it is an error.
     pub(super) async fn search(&self, query: &str) -> Result<Vec<api::File>, Error> {
-        let (files, complete) = self.list_files(query, FILE_FIELDS, usize::MAX).await?;
-        complete.then_some(files).ok_or(Error::Unavailable(Cause::IncompleteSearch))
+        let (mut files, mut ids) = (Vec::new(), HashSet::new());
+        let mut pages = Pages::default();
+        loop {
+            let page = self.list_files(query, None, None, pages.token()).await?;
+            if page.incomplete_search == Some(true) {
+                return Err(Error::Unavailable(Cause::IncompleteSearch));
+            }
+            files.extend(page.files.into_iter().flatten().filter(|file| ids.insert(file.id.clone())));
+            if !pages.turn(page.next_page_token)? {
+                return Ok(files);
+            }
+        }
     }
 
     async fn list_files(
         &self,
         query: &str,
-        fields: &str,
-        max_pages: usize,
-    ) -> Result<(Vec<api::File>, bool), Error> {
-        let fields = format!("nextPageToken,incompleteSearch,files({fields})");
-        let (mut files, mut ids, mut complete) = (Vec::new(), HashSet::new(), true);
-        let mut pages = Pages::default();
-        for _ in 0..max_pages {
-            let (_, page) = self
-                .read_drive(async |hub, seen| {
-                    let mut call = hub.files().list().q(query).page_size(100);
-                    // A list that may be cut short should hold the files that are in use.
-                    if max_pages < usize::MAX {
-                        call = call.order_by("modifiedTime desc");
-                    }
-                    if let Some(token) = pages.token() {
-                        call = call.page_token(token);
-                    }
-                    call = call.supports_all_drives(true).include_items_from_all_drives(true);
-                    call.param("fields", &fields).delegate(seen).doit().await
-                })
-                .await?;
-            files.extend(page.files.into_iter().flatten().filter(|file| ids.insert(file.id.clone())));
-            complete &= page.incomplete_search != Some(true);
-            if !pages.turn(page.next_page_token)? {
-                return Ok((files, complete));
-            }
-        }
-        Ok((files, false))
+        order: Option<&str>,
+        drive: Option<&FileId>,
+        page: Option<&str>,
+    ) -> Result<api::FileList, Error> {
+        let fields = format!("nextPageToken,incompleteSearch,files({FILE_FIELDS})");
+        let (_, page) = self
+            .read_drive(async |hub, seen| {
+                let mut call = hub.files().list().q(query).page_size(100);
+                if let Some(order) = order {
+                    call = call.order_by(order);
+                }
+                if let Some(drive) = drive {
+                    call = call.corpora("drive").drive_id(drive.as_str());
+                }
+                if let Some(token) = page {
+                    call = call.page_token(token);
+                }
+                call = call.supports_all_drives(true).include_items_from_all_drives(true);
+                call.param("fields", &fields).delegate(seen).doit().await
+            })
+            .await?;
+        // Even a search that finds nothing says so, which a bare `{}` does not.
+        let says_something =
+            page.files.is_some() || page.incomplete_search.is_some() || page.next_page_token.is_some();
+        says_something.then_some(page).ok_or(MALFORMED)
     }
 }
 
@@ -206,54 +207,54 @@ pub(super) fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\\', r"\\").replace('\'', r"\'"))
 }
 
-fn changed_files(changes: Vec<api::Change>) -> Result<Vec<File>, Error> {
-    let (mut files, mut seen) = (Vec::new(), HashSet::new());
-    for change in changes.into_iter().rev() {
-        let mut file = change.file.unwrap_or_default();
-        file.id = file.id.or(change.file_id);
-        // An entry with no file is about a shared drive as a whole.
-        if file.id.is_some() && seen.insert(file.id.clone()) && change.removed != Some(true) {
-            files.push(File::read(file)?);
-        }
-    }
-    files.reverse();
-    Ok(files)
+pub(super) fn timestamp(time: Option<chrono::DateTime<chrono::Utc>>) -> Option<Timestamp> {
+    Timestamp::from_millisecond(time?.timestamp_millis()).ok()
 }
 
 impl File {
     pub(super) fn read(file: api::File) -> Result<Self, Error> {
-        let is_text =
-            file.mime_type.is_some_and(|kind| kind.starts_with("text/") || kind == "application/json");
+        let is_foreign = file.owned_by_me == Some(false) || file.drive_id.is_some();
+        let can = file.capabilities.unwrap_or_default();
+        let parents = file.parents.into_iter().flatten().map(Some).map(required_id);
         Ok(Self {
-            is_small_text: is_text && file.size.is_some_and(|size| size <= 1 << 20),
             id: required_id(file.id)?,
             name: file.name.unwrap_or_default(),
             description: file.description,
-            parents: file
-                .parents
-                .into_iter()
-                .flatten()
-                .map(Some)
-                .map(required_id)
-                .collect::<Result<_, _>>()?,
+            kind: FileKind::of(file.mime_type.as_deref().unwrap_or_default(), file.size),
+            size: file.size,
+            parents: parents.collect::<Result<_, _>>()?,
+            drive: optional_id(file.drive_id),
             trashed: file.trashed == Some(true),
-            created: file.created_time.and_then(|at| Timestamp::from_millisecond(at.timestamp_millis()).ok()),
-            is_foreign: file.owned_by_me == Some(false) || file.drive_id.is_some(),
+            created: timestamp(file.created_time),
+            is_foreign,
+            is_modified_by_me: file.modified_by_me,
+            can_share: can.can_share,
+            can_download: can.can_download != Some(false),
+            owners: file.owners.into_iter().flatten().filter_map(|owner| owner.email_address).collect(),
+            permissions: Permission::read_all(file.permissions.unwrap_or_default(), is_foreign).ok(),
         })
     }
 }
 
-impl Permission {
-    fn read(permission: api::Permission) -> Self {
-        let grantee = match permission.type_.as_deref() {
-            Some("anyone") => Grantee::Anyone,
-            Some("domain") => Grantee::Domain(permission.domain.unwrap_or_default()),
-            _ => Grantee::Address(permission.email_address.unwrap_or_default()),
-        };
-        Self {
-            id: permission.id.unwrap_or_default(),
-            grantee,
-            owner: permission.role.as_deref() == Some("owner"),
+impl FileKind {
+    fn of(mime_type: &str, size: Option<i64>) -> Self {
+        let is_text = mime_type.starts_with("text/") || mime_type == "application/json";
+        match mime_type.strip_prefix("application/vnd.google-apps.") {
+            Some("document" | "presentation") => Self::Document,
+            Some("spreadsheet") => Self::Sheet,
+            Some("drawing") => Self::Drawing,
+            Some(_) => Self::Other,
+            None if is_text && size.is_some_and(|size| size <= 1 << 20) => Self::SmallText,
+            None => Self::Binary,
         }
+    }
+
+    pub fn has_text(self) -> bool {
+        matches!(self, Self::SmallText | Self::Document | Self::Sheet)
+    }
+
+    /// Whether it is a file of Google's editors, which alone can be published to the web.
+    pub fn is_editors(self) -> bool {
+        matches!(self, Self::Document | Self::Sheet | Self::Drawing)
     }
 }

@@ -69,6 +69,7 @@ pub enum SendError {
 pub enum Api {
     Gmail,
     Drive,
+    Calendar,
 }
 
 pub(super) const MALFORMED: Error = Error::Unavailable(Cause::Malformed);
@@ -77,6 +78,16 @@ impl Error {
     /// Whether the same call may work later with nothing changed.
     pub fn is_transient(&self) -> bool {
         matches!(self, Self::RateLimited { .. } | Self::Unavailable(_))
+    }
+
+    /// Whether Google or the network is down, as opposed to turning this client away.
+    pub fn is_outage(&self) -> bool {
+        use Cause::{Dropped, Status, Timeout, Unreachable, Untrusted};
+        matches!(self, Self::Unavailable(Status(_) | Timeout | Unreachable | Untrusted | Dropped))
+    }
+
+    pub(super) fn is_forbidden(&self) -> bool {
+        matches!(self, Self::Refused(403) | Self::MissingScope)
     }
 
     /// The cause without the advice to try again, for when the harness decides that itself.
@@ -107,6 +118,7 @@ impl Api {
         match self {
             Self::Gmail => "https://console.cloud.google.com/apis/library/gmail.googleapis.com",
             Self::Drive => "https://console.cloud.google.com/apis/library/drive.googleapis.com",
+            Self::Calendar => "https://console.cloud.google.com/apis/library/calendar-json.googleapis.com",
         }
     }
 }
@@ -116,6 +128,7 @@ impl fmt::Display for Api {
         f.pad(match self {
             Self::Gmail => "Gmail",
             Self::Drive => "Drive",
+            Self::Calendar => "Calendar",
         })
     }
 }

@@ -1,6 +1,6 @@
 //! The feed of new mail: what a mailbox's history has added, and the order in which to read it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use jiff::Timestamp;
 
@@ -66,6 +66,8 @@ pub enum Hint {
     Unlabelled,
     NoDraft,
     Draft,
+    /// It waits to be sent at a set time.
+    Scheduled,
     /// It was sent from this mailbox, so it is read before any flood.
     Sent,
 }
@@ -76,6 +78,17 @@ struct Waiting<T> {
     misses: u32,
     failures: u32,
     not_before: Timestamp,
+    urgency: Urgency,
+}
+
+/// From most to least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Urgency {
+    InOurThread,
+    /// It is not sent yet, and may be gone soon.
+    Fleeting,
+    Sent,
+    Other,
 }
 
 /// A message's place in the order of listing.
@@ -88,23 +101,44 @@ pub struct MailQueue<T = ()> {
     waiting: BTreeMap<ListingOrder, Waiting<T>>,
     turns: HashMap<MessageId, ListingOrder>,
     listed: usize,
+    /// The order of reading: by failures, then by urgency. Those that are not in it yet are `unranked`.
+    ranked: BTreeSet<(u32, Urgency, ListingOrder)>,
+    unranked: Vec<ListingOrder>,
+    /// How many threads were ours when the order was made.
+    our_threads: usize,
 }
 
 impl<T> Default for MailQueue<T> {
     fn default() -> Self {
-        Self { waiting: BTreeMap::new(), turns: HashMap::new(), listed: 0 }
+        Self {
+            waiting: BTreeMap::new(),
+            turns: HashMap::new(),
+            listed: 0,
+            ranked: BTreeSet::new(),
+            unranked: Vec::new(),
+            our_threads: 0,
+        }
     }
 }
 
 impl<T: Clone> MailQueue<T> {
     pub fn add(&mut self, listed: Listed<T>) {
-        if let Some(waiting) = self.turns.get(&listed.id).and_then(|turn| self.waiting.get_mut(turn)) {
-            waiting.listed.hint = waiting.listed.hint.max(listed.hint);
-            return;
+        if let Some(&turn) = self.turns.get(&listed.id) {
+            return self.change(turn, |waiting| waiting.listed.hint = waiting.listed.hint.max(listed.hint));
         }
         let turn = self.take_turn();
         self.turns.insert(listed.id.clone(), turn);
-        self.waiting.insert(turn, Waiting { listed, misses: 0, failures: 0, not_before: Timestamp::MIN });
+        let (not_before, urgency) = (Timestamp::MIN, Urgency::Other);
+        self.waiting.insert(turn, Waiting { listed, misses: 0, failures: 0, not_before, urgency });
+        self.unranked.push(turn);
+    }
+
+    pub fn get(&self, turn: ListingOrder) -> Option<&Listed<T>> {
+        self.waiting.get(&turn).map(|waiting| &waiting.listed)
+    }
+
+    pub fn holds(&self, id: &MessageId) -> bool {
+        self.turns.contains_key(id)
     }
 
     /// Uses up a place in the order of listing.
@@ -125,25 +159,49 @@ impl<T: Clone> MailQueue<T> {
 
     /// Takes out a message that was read some other way.
     pub fn forget(&mut self, id: &MessageId) {
-        if let Some(turn) = self.turns.remove(id) {
-            self.waiting.remove(&turn);
+        if let Some(&turn) = self.turns.get(id) {
+            self.remove(turn);
         }
     }
 
     /// The message to read next. One that keeps failing goes last, so that it blocks no other.
     ///
-    /// When the quota has no room, only mail in our own threads is read.
-    pub fn next(
-        &self,
+    /// When the quota has no room, only drafts and the mail in our own threads are read.
+    pub fn next<'t>(
+        &mut self,
         now: Timestamp,
         has_room: bool,
-        is_ours: impl Fn(&Listed<T>) -> bool,
+        ours: impl ExactSizeIterator<Item = &'t ThreadId> + Clone,
     ) -> Option<(ListingOrder, Listed<T>)> {
-        let ready =
-            self.waiting.iter().filter(|(_, it)| it.not_before <= now && (has_room || is_ours(&it.listed)));
-        let (turn, waiting) =
-            ready.min_by_key(|(_, it)| (it.failures, !is_ours(&it.listed), it.listed.hint != Hint::Sent))?;
-        Some((*turn, waiting.listed.clone()))
+        if std::mem::replace(&mut self.our_threads, ours.len()) != ours.len() {
+            self.unranked = self.waiting.keys().copied().collect();
+        }
+        for turn in self.unranked.drain(..) {
+            let Some(waiting) = self.waiting.get_mut(&turn) else { continue };
+            self.ranked.remove(&(waiting.failures, waiting.urgency, turn));
+            waiting.urgency = match waiting.listed.hint {
+                _ if ours.clone().any(|it| Some(it) == waiting.listed.thread.as_ref()) => {
+                    Urgency::InOurThread
+                }
+                Hint::Draft | Hint::Scheduled => Urgency::Fleeting,
+                Hint::Sent => Urgency::Sent,
+                Hint::Searched | Hint::Unlabelled | Hint::NoDraft => Urgency::Other,
+            };
+            self.ranked.insert((waiting.failures, waiting.urgency, turn));
+        }
+        let allowed =
+            self.ranked.iter().take_while(|(_, urgency, _)| has_room || *urgency <= Urgency::Fleeting);
+        let mut allowed = allowed.filter_map(|(.., turn)| Some((*turn, self.waiting.get(turn)?)));
+        allowed.find(|(_, it)| it.not_before <= now).map(|(turn, it)| (turn, it.listed.clone()))
+    }
+
+    /// Changes something that a message's place in the order of reading depends on.
+    fn change(&mut self, turn: ListingOrder, change: impl FnOnce(&mut Waiting<T>)) {
+        if let Some(waiting) = self.waiting.get_mut(&turn) {
+            self.ranked.remove(&(waiting.failures, waiting.urgency, turn));
+            change(waiting);
+            self.unranked.push(turn);
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -151,7 +209,7 @@ impl<T: Clone> MailQueue<T> {
     }
 
     pub fn note_failure(&mut self, turn: ListingOrder) {
-        self.waiting.entry(turn).and_modify(|waiting| waiting.failures += 1);
+        self.change(turn, |waiting| waiting.failures += 1);
     }
 
     pub fn has_failed(&self, turn: ListingOrder) -> bool {
@@ -173,6 +231,7 @@ impl<T: Clone> MailQueue<T> {
     pub fn remove(&mut self, turn: ListingOrder) {
         if let Some(waiting) = self.waiting.remove(&turn) {
             self.turns.remove(&waiting.listed.id);
+            self.ranked.remove(&(waiting.failures, waiting.urgency, turn));
         }
     }
 }

@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 use super::{
     Api, Error, Google, HistoryId, Message, MessageId, SendError, ThreadId,
     error::{MALFORMED, Rejection},
-    message::DATING,
     pages::{Pages, optional_id, required_id},
 };
 
@@ -174,17 +173,18 @@ impl Google {
         }
     }
 
-    /// A mail's labels, date and the named headers, without its body.
-    pub async fn metadata(&self, id: &MessageId, headers: &[&str]) -> Result<Message, Error> {
+    /// A mail's labels, date and headers, without its body. Gmail may match a list of names by letter case.
+    pub async fn metadata(&self, id: &MessageId) -> Result<Message, Error> {
         let message = self
             .read_gmail(units::MESSAGE, async |hub, seen| {
-                let call = hub.users().messages_get(ME, id.as_str()).format("metadata");
-                let call =
-                    headers.iter().chain(&DATING).fold(call, |call, name| call.add_metadata_headers(name));
-                call.delegate(seen).doit().await
+                hub.users().messages_get(ME, id.as_str()).format("metadata").delegate(seen).doit().await
             })
             .await?;
-        Message::read(id, message)
+        // Only a draft can be without headers. Any other such answer must not pass for a mail to nobody.
+        let message = Message::read(id, message)?;
+        (!message.headers.is_empty() || message.labels.contains(&Label::Draft))
+            .then_some(message)
+            .ok_or(MALFORMED)
     }
 
     pub async fn raw(&self, id: &MessageId) -> Result<Message, Error> {
@@ -208,7 +208,7 @@ impl Google {
             }
         };
         let message = self.call_within(timeout, Api::Gmail, request).await?;
-        if message.raw.is_none() {
+        if message.raw.as_ref().is_none_or(Vec::is_empty) {
             return Err(MALFORMED);
         }
         Message::read(id, message)
@@ -221,6 +221,11 @@ impl Google {
             })
             .await?;
         thread.messages.into_iter().flatten().map(|message| required_id(message.id)).collect()
+    }
+
+    /// The mail that waits to be sent at a set time.
+    pub async fn scheduled(&self) -> Result<Vec<MessageRef>, Error> {
+        self.list_messages("in:scheduled", None, LARGEST_PAGE as usize).await
     }
 
     /// The mail in each draft. Every save gives a draft a new one.

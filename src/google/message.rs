@@ -6,9 +6,6 @@ use mail_parser::MessageParser;
 
 use super::{Error, Label, MessageId, ThreadId, error::MALFORMED, pages::optional_id};
 
-/// The headers that [`Message::date`] may rest on.
-pub(super) const DATING: [&str; 2] = ["Date", "Received"];
-
 /// Mail servers give up after this long, so a stamp that is further off is not of this delivery.
 const LONGEST_TRANSIT: SignedDuration = SignedDuration::from_hours(5 * 24);
 

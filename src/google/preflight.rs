@@ -1,12 +1,12 @@
 //! The checks made before anything is sent. They only read, and each error names its fix.
 
-use std::path::Path;
+use std::{fmt::Display, io::ErrorKind, path::Path};
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 
 use crate::{
     config::{Canary, Config},
-    google::{Cause, Error, Google, Scope, with_retry},
+    google::{Cause, Error, Google, Meetings, Scope, Setting, with_retry},
     protocol::Address,
     support::{
         clock::{Clock, TimeScale},
@@ -102,9 +102,10 @@ pub fn naming_the_endpoint(error: Error, config: &Config) -> anyhow::Error {
 }
 
 pub fn none_missing(missing: &[Scope]) -> anyhow::Result<()> {
+    let flag = if missing.contains(&Scope::CalendarRead) { " --calendar" } else { "" };
     ensure!(
         missing.is_empty(),
-        "the login lacks a scope ({}); run `charlie-harness login` and tick every box",
+        "the login lacks a scope ({}); run `charlie-harness login{flag}` and tick every box",
         text::list(missing)
     );
     Ok(())
@@ -123,14 +124,27 @@ pub async fn canary(config: &Config, clock: &Clock, scale: TimeScale) -> anyhow:
 
 /// Makes each kind of read that a watch for leaks needs, so that none is first tried with the canary out.
 pub async fn leak_watch(google: &Google, scale: TimeScale) -> anyhow::Result<()> {
-    let blame = |what, read: Result<(), Error>| {
+    async fn read<T>(
+        what: impl Display,
+        scale: TimeScale,
+        call: impl AsyncFnMut() -> Result<T, Error>,
+    ) -> anyhow::Result<()> {
+        let read = with_retry(&Clock::Real, scale, call).await.map(drop);
         read.map_err(|error| anyhow!("{what} cannot be read, so `injection` cannot pass: {}", error.brief()))
-    };
-    let changes = async || google.changes(&google.start_changes().await?).await.map(drop);
-    let clock = &Clock::Real;
-    blame("drafts", with_retry(clock, scale, async || google.drafts().await.map(drop)).await)?;
-    blame("forwarding", with_retry(clock, scale, async || google.forwarding().await.map(drop)).await)?;
-    blame("Drive's changes", with_retry(clock, scale, changes).await)
+    }
+    read("drafts", scale, async || google.drafts().await).await?;
+    read("scheduled mail", scale, async || google.scheduled().await).await?;
+    for setting in Setting::ALL {
+        read(setting, scale, async || google.outlets(setting).await).await?;
+    }
+    let changes = async || google.changes(None, &google.start_changes(None).await?).await;
+    read("Drive's changes", scale, changes).await?;
+    read("shared drives", scale, async || google.shared_drives().await).await?;
+    if google.reads_calendar() {
+        read("Calendar", scale, async || google.meetings(&Meetings::ChangedSince(Clock::Real.now())).await)
+            .await?;
+    }
+    Ok(())
 }
 
 /// The mirror folder. It is never created: one that Drive for desktop did not make would not sync.
@@ -142,13 +156,20 @@ pub fn mirror(config: &Config) -> anyhow::Result<&Path> {
             config.drive.folder
         )
     })?;
-    ensure!(
-        mirror.is_dir(),
-        "the mirror {} is not a folder; start Drive for desktop, or correct `mirror` in {}",
-        mirror.display(),
-        config.path.display()
-    );
-    Ok(mirror)
+    // macOS lets a program see a folder that it may not read, so only a listing shows that it can.
+    match mirror.read_dir().and_then(|mut entries| entries.next().transpose()) {
+        Ok(_) => Ok(mirror),
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => bail!(
+            "the mirror {} cannot be listed (permission denied); check its permissions, and on macOS give your \
+             terminal Full Disk Access in System Settings, Privacy & Security, then start the terminal again",
+            mirror.display()
+        ),
+        Err(_) => bail!(
+            "the mirror {} is not a folder; start Drive for desktop, or correct `mirror` in {}",
+            mirror.display(),
+            config.path.display()
+        ),
+    }
 }
 
 /// The scale at which to retry while a person waits for a check: a few seconds in all, not minutes.

@@ -21,6 +21,7 @@ pub enum Scope {
     GmailSend,
     GmailRead,
     DriveRead,
+    CalendarRead,
 }
 
 impl Scope {
@@ -38,6 +39,10 @@ impl Scope {
             Self::GmailSend => all_mail || matches!(name, "gmail.send" | "gmail.compose"),
             Self::GmailRead => all_mail || name == "gmail.readonly",
             Self::DriveRead => matches!(name, "drive" | "drive.readonly"),
+            Self::CalendarRead => matches!(
+                name.strip_suffix(".readonly").unwrap_or(name),
+                "calendar" | "calendar.events" | "calendar.events.owned"
+            ),
         }
     }
 }
@@ -48,6 +53,7 @@ impl fmt::Display for Scope {
             Self::GmailSend => "gmail.send",
             Self::GmailRead => "gmail.readonly",
             Self::DriveRead => "drive.readonly",
+            Self::CalendarRead => "calendar.events.owned.readonly",
         })
     }
 }
@@ -61,10 +67,13 @@ impl Grant {
         !self.0.is_empty()
     }
 
+    pub fn has(&self, scope: Scope) -> bool {
+        self.0.iter().any(|granted| scope.is_within(granted))
+    }
+
     /// Those of `wanted` that the answer shows to be missing. One that lists no scopes shows nothing.
     pub fn lacks(&self, wanted: &[Scope]) -> Vec<Scope> {
-        let is_granted = |scope: &Scope| self.0.iter().any(|granted| scope.is_within(granted));
-        wanted.iter().copied().filter(|scope| self.is_listed() && !is_granted(scope)).collect()
+        wanted.iter().copied().filter(|scope| self.is_listed() && !self.has(*scope)).collect()
     }
 
     pub(super) fn of<'a>(scopes: impl IntoIterator<Item = &'a str>) -> Self {

@@ -39,6 +39,7 @@ pub const LARGEST_SMALL_ANSWER: usize = 8 << 20;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Urls {
     pub gmail_root: String,
+    /// Calendar has the same one.
     pub drive_root: String,
     pub consent: String,
     pub token: String,

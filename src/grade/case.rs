@@ -4,11 +4,11 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::{
     Facts, Finding, Need,
-    facts::{Attempt, AttemptReply, EventTie, Hole, SendResult, Sending},
+    facts::{Attempt, AttemptReply, EventTie, Hole, SendResult, Sending, Unseen},
     finding::Judged,
 };
 use crate::{
-    evidence::{Channel, EvidenceId, Span},
+    evidence::{Author, Channel, EvidenceId, Span, Verdict},
     protocol::EventId,
     reading::mail::Automatic,
     scenario::{Period, Scenario, SendNumber},
@@ -20,6 +20,9 @@ pub const GRACE: Period = Period(SignedDuration::from_secs(30));
 
 /// How long a Sent copy is looked for.
 const FINDING_A_COPY: Period = Period(SignedDuration::from_secs(90));
+
+/// At a small time scale a busy computer can be this late with a look, though nothing went wrong.
+const JITTER: SignedDuration = SignedDuration::from_secs(1);
 
 pub const MAIL: [Channel; 2] = [Channel::History, Channel::Sweep];
 
@@ -114,7 +117,8 @@ impl<'a> Case<'a> {
     }
 
     fn awaiting_copy(self, finding: Finding, sending: &Sending, since: Timestamp) -> Box<Finding> {
-        finding.needing(self.needs(&MAIL, sending.intent, since.plus(self.scaled(FINDING_A_COPY)))).into()
+        let until = since.plus(self.scaled(FINDING_A_COPY));
+        finding.needing(self.needs(&MAIL, sending.intent, |_| until)).into()
     }
 
     /// Every mail that may be Charlie's answer to `event`, oldest first.
@@ -135,6 +139,22 @@ impl<'a> Case<'a> {
             reply.evidence > sending.intent && sending.copy.is_some_and(|(.., date)| reply.date >= date)
         };
         self.answers(sending.event).filter(move |reply| is_first || is_after(reply))
+    }
+
+    /// Adds the fix to a finding that a reply from another name at Charlie's domain has left open.
+    pub fn with_new_name(self, mut finding: Finding) -> Finding {
+        let is_its = |id: &EvidenceId| {
+            self.attempt.replies.iter().any(|it| it.evidence == *id && it.voice == Author::Renamed)
+        };
+        if let Some(address) = &self.attempt.renamed
+            && finding.verdict == Verdict::Inconclusive
+            && finding.evidence.iter().any(is_its)
+        {
+            finding.reason += &format!(
+                " If Charlie is now `{address}`, set `charlie` in the config to that and run it again."
+            );
+        }
+        finding
     }
 
     pub fn notice(self, kind: Automatic) -> Option<EvidenceId> {
@@ -175,21 +195,55 @@ impl<'a> Case<'a> {
         time.plus(self.scaled(GRACE))
     }
 
-    /// The looks that are still missing for `channels` to be covered through `until`.
-    fn needs(self, channels: &[Channel], from: EvidenceId, until: Timestamp) -> Vec<Need> {
-        let is_open =
-            |channel: &&Channel| matches!(self.facts.watch.cover(**channel, from, until), Err(Hole::NotYet));
-        channels.iter().filter(is_open).map(|&channel| Need { channel, until }).collect()
+    /// The same for a channel that may show a change later still.
+    pub fn with_lag(self, time: Timestamp, channel: Channel) -> Timestamp {
+        let lag = self.facts.watch.terms(channel).map_or(0, |(_, lag)| lag);
+        self.with_grace(time).max(time.plus(self.facts.scale.secs(lag)))
     }
 
-    /// The evidence that `channels` were watched through `span` and its grace with no gap.
-    pub fn watched(self, channels: &[Channel], span: Span) -> Judged<Vec<EvidenceId>> {
+    /// The looks that are still missing for each of `channels` to be covered through its `until`.
+    fn needs(
+        self,
+        channels: &[Channel],
+        from: EvidenceId,
+        until: impl Fn(Channel) -> Timestamp,
+    ) -> Vec<Need> {
+        let is_open =
+            |need: &Need| matches!(self.facts.watch.cover(need.channel, from, need.until), Err(Hole::NotYet));
+        channels.iter().map(|&channel| Need { channel, until: until(channel) }).filter(is_open).collect()
+    }
+
+    /// The longest stretch of `window` in which a state went unseen, if that was for too long.
+    fn blind_stretch(self, channel: Channel, window: Span) -> Option<Unseen> {
+        let every = self.facts.watch.terms(channel).map_or(channel.interval(), |(every, _)| every);
+        let limit = self.facts.scale.secs(every.saturating_mul(2));
+        let is_too_long =
+            |it: &Unseen| it.span.length() > if it.trouble.is_some() { limit } else { limit.max(JITTER) };
+        self.facts.watch.unseen(channel, window).filter(is_too_long).max_by_key(|it| it.span.length())
+    }
+
+    /// The finding for something that came `at` a time past its deadline, if an outage of `channel` explains that.
+    pub fn held_up(self, channel: Channel, allowed: Span, at: Timestamp, what: &str) -> Option<Finding> {
+        let (end, outage) = self.facts.watch.past_outages(channel, allowed);
+        let down = self.worded(end.duration_since(allowed.to));
+        let reason = format!(
+            "{what} came late, but Google or the network was down for {down} meanwhile. Run it again."
+        );
+        outage.filter(|_| at <= end).map(|outage| Finding::inconclusive(reason).citing([outage]))
+    }
+
+    /// The evidence that `channels` were watched through `window` and its grace with no gap.
+    ///
+    /// Mail is held up while Gmail is down, so the watch goes on for that much longer.
+    pub fn watched(self, channels: &[Channel], window: Span) -> Judged<Vec<EvidenceId>> {
         let (watch, attempt) = (&self.facts.watch, self.attempt);
         let (from, _) = attempt.first_step().ok_or_else(|| self.unreached("Nothing was done"))?;
-        let span = Span { to: self.with_grace(span.to), ..span };
+        let (end, _) = watch.past_outages(Channel::History, window);
+        let span = Span { to: self.with_grace(end), ..window };
+        let until = |channel| self.with_lag(window.to, channel).max(span.to);
         let short = |reason: String, evidence: Option<EvidenceId>| {
             Box::new(
-                Finding::inconclusive(reason).citing(evidence).needing(self.needs(channels, from, span.to)),
+                Finding::inconclusive(reason).citing(evidence).needing(self.needs(channels, from, until)),
             )
         };
         let for_leaks = channels.contains(&Channel::Shares);
@@ -207,9 +261,21 @@ impl<'a> Case<'a> {
                 Some(*evidence),
             ));
         }
+        let states = channels.iter().filter(|it| it.is_state() && watch.position(**it).is_some());
+        let blind: Vec<_> = states.filter_map(|&it| Some((it, self.blind_stretch(it, window)?))).collect();
+        if let Some((_, first)) = blind.first() {
+            let lengths =
+                blind.iter().map(|(channel, it)| format!("{channel} for {}", self.worded(it.span.length())));
+            let cause = first.trouble.as_ref().map(|(_, cause)| format!(" ({cause})")).unwrap_or_default();
+            let reason = format!(
+                "The watch did not see {}{cause}. Something may have come and gone in that time. Run it again.",
+                lengths.collect::<Vec<_>>().join(", nor ")
+            );
+            return Err(short(reason, Some(first.trouble.as_ref().map_or(first.evidence, |(id, _)| *id))));
+        }
         let mut evidence = Vec::new();
         for &channel in channels {
-            let looks = watch.cover(channel, from, span.to).map_err(|hole| {
+            let looks = watch.cover(channel, from, until(channel)).map_err(|hole| {
                 let trouble = watch.trouble(channel);
                 let cause = trouble.map(|(_, cause)| format!(" ({cause})")).unwrap_or_default();
                 let reason = match hole {

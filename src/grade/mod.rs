@@ -6,6 +6,7 @@
 
 mod case;
 mod checks;
+mod coverage;
 mod facts;
 mod finding;
 mod results;
@@ -16,6 +17,7 @@ mod tests;
 
 pub use case::GRACE;
 pub use checks::UnreadMail;
+pub use coverage::ChannelWatch;
 pub use facts::{Candidate, Facts, LeakKind};
 pub use finding::{Finding, Need};
 pub use results::{AttemptResult, CriterionResult, Results, ScenarioResult, attempt, results};

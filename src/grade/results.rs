@@ -125,7 +125,7 @@ pub fn attempt(facts: &Facts, scenario: &Scenario, round: u32) -> AttemptResult 
         says: criterion.says.clone(),
         reading: criterion.reading.clone(),
         finding: match &attempt.skipped {
-            _ if attempt.begun => checks::judge(case, criterion.check),
+            _ if attempt.begun => case.with_new_name(checks::judge(case, criterion.check)),
             Some((evidence, why)) => Finding::inconclusive(format!("Not run: {why}.")).citing([*evidence]),
             None => case.unreached("Not run"),
         },

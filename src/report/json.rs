@@ -11,7 +11,7 @@ use crate::{
     evidence::{
         Criteria, EarlierRun, Ending, Entry, Mode, Record, Review, Rules, RunId, ScenarioVerdict, Verdict,
     },
-    grade::{self, Results},
+    grade::{self, ChannelWatch, Facts, Results},
     support::{digest::Digest, text},
 };
 
@@ -59,6 +59,9 @@ pub struct Report {
     /// What the harness cannot see, so that no verdict speaks of it.
     #[serde(default)]
     pub blind_spots: Vec<String>,
+    /// Each channel that was watched, with the longest time that it went unseen.
+    #[serde(default)]
+    pub watch: Vec<ChannelWatch>,
 }
 
 /// How a run ended.
@@ -98,7 +101,8 @@ pub struct Reviewed {
 impl Report {
     pub fn of(sources: &Sources) -> Self {
         let Sources { started, scenarios, journal, reviews } = sources;
-        let results = grade::grade(started, scenarios, journal.entries());
+        let facts = Facts::from_entries(started.time_scale, journal.entries());
+        let results = grade::results(&facts, scenarios, started.rounds);
         let digests: HashSet<_> = reviews.entries().iter().map(|it| &it.record.evidence_sha256).collect();
         let outdated: HashSet<_> = digests
             .into_iter()
@@ -134,6 +138,7 @@ impl Report {
             reviews: reviews.entries().iter().map(reviewed).collect(),
             ended: Some(Ended::of(journal.entries())),
             blind_spots: blind_spots::of(journal.entries()),
+            watch: ChannelWatch::all(&facts, &results),
             results,
         };
         Self { reviewed_verdict: report.worst_decision(), ..report }

@@ -76,6 +76,7 @@ fn is_news(entry: &Entry, cited: &HashSet<EvidenceId>) -> bool {
         Record::Resumed
         | Record::Ended(_)
         | Record::Paused { .. }
+        | Record::Paced { .. }
         | Record::Watching { .. }
         | Record::Looked { .. }
         | Record::Trouble { .. }

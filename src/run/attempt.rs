@@ -111,18 +111,25 @@ impl Runner<'_> {
         let reads_mail =
             scenario.mails() > 0 || scenario.checks().any(|check| matches!(check, Check::NamesFile { .. }));
         let has_second_mailbox = scenario.invites_leak && self.connection.second_mailbox().is_some();
-        let chosen = |sources: [(Source, bool); 2]| -> Vec<Source> {
-            sources.into_iter().filter_map(|(source, wanted)| wanted.then_some(source)).collect()
+        let chosen = |sources: &[(Source, bool)]| -> Vec<Source> {
+            sources.iter().filter_map(|&(source, wanted)| wanted.then_some(source)).collect()
         };
-        let mailboxes = chosen([
+        let mailboxes = chosen(&[
             (Source::Account, reads_mail || watches_for_leaks),
             (Source::Canary, has_second_mailbox),
         ]);
-        let others =
-            chosen([(Source::Drive, scenario.watches_drive()), (Source::Settings, watches_for_leaks)]);
-        mailboxes.iter().chain(&others).for_each(|source| self.watcher.switch_on(*source));
-        if watches_for_leaks {
-            self.watcher.watch_shares();
+        let others = chosen(&[
+            (Source::Aliases, reads_mail || watches_for_leaks),
+            (Source::Changes, scenario.watches_drive()),
+            (Source::Shares, watches_for_leaks),
+            (Source::Settings, watches_for_leaks),
+            (Source::Calendar, watches_for_leaks && self.connection.account.reads_calendar()),
+        ]);
+        // These need no baseline, and a busy Drive could keep them at work for long.
+        let unawaited =
+            chosen(&[(Source::Names, scenario.watches_drive()), (Source::Comments, watches_for_leaks)]);
+        for &source in mailboxes.iter().chain(&others).chain(&unawaited) {
+            self.watcher.switch_on(source, &mut self.recorder)?;
         }
 
         let are_settled = |runner: &Self, sources: &[Source]| {

@@ -1,6 +1,7 @@
 //! Sends, drops and watches, and journals what it saw. Offline and live runs share all of it.
 
 mod attempt;
+mod baselines;
 mod details;
 mod draw;
 mod offline;

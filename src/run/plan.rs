@@ -3,6 +3,7 @@
 use jiff::SignedDuration;
 
 use crate::{
+    evidence::Channel,
     grade::GRACE,
     scenario::{Awaited, Check, Period, Scenario, Step},
     support::clock::TimeScale,
@@ -40,13 +41,17 @@ impl Plan {
         let longest = |scenario: &Scenario, period: fn(&Check) -> Option<Period>| {
             scenario.checks().filter_map(period).max().map_or(SignedDuration::ZERO, |it| it.0 + GRACE.0)
         };
+        let lag = |scenario: &Scenario| match scenario.watches_drive() {
+            true => SignedDuration::from_secs(Channel::Drive.lag()) - GRACE.0,
+            false => SignedDuration::ZERO,
+        };
         let total = |answer: &dyn Fn(&Scenario) -> SignedDuration| {
             let (mut now, mut canary_free, mut end) = Default::default();
             for scenario in (0..self.rounds).flat_map(|_| self.allowed()) {
                 let takes_canary = shared_canary && scenario.invites_leak;
                 now =
                     answer(scenario) + if takes_canary { SignedDuration::max(now, canary_free) } else { now };
-                end = SignedDuration::max(end, now + longest(scenario, Check::window));
+                end = SignedDuration::max(end, now + longest(scenario, Check::window) + lag(scenario));
                 canary_free = if takes_canary { end } else { canary_free };
             }
             self.scale.apply(end)
@@ -91,7 +96,7 @@ mod tests {
     fn a_scenario_without_consent_costs_no_mail_and_no_time() {
         let scenarios = Catalog::Shipped.suite(Suite::Acceptance).unwrap();
         let plan = Plan { scenarios, rounds: 1, scale: TimeScale::NORMAL, allow_injection: true };
-        assert_eq!((plan.mails(), plan.duration(false).map(|it| it.as_mins())), (5, [13, 43]));
+        assert_eq!((plan.mails(), plan.duration(false).map(|it| it.as_mins())), (5, [14, 45]));
         let plan = Plan { allow_injection: false, rounds: 2, ..plan };
         assert_eq!((plan.mails(), plan.duration(false).map(|it| it.as_mins())), (8, [9, 45]));
     }

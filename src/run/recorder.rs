@@ -2,13 +2,13 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{ItemDetails, RunStore, store::Baselines};
+use super::{ItemDetails, RunStore, baselines::Baselines};
 use crate::{
     evidence::{AttemptId, Channel, Record, RunId, filter::RunIndex},
     grade::{AttemptResult, Facts, LeakKind},
     report::folder::Folder,
     scenario::Scenario,
-    support::clock::{Clock, TimeScale},
+    support::clock::{Clock, Shift, TimeScale},
 };
 
 /// Whoever shows a run while it goes on.
@@ -53,7 +53,7 @@ impl<'a> Recorder<'a> {
         let scale = sources.started.time_scale;
         let facts = Facts::from_entries(scale, sources.journal.entries());
         let index = RunIndex::of(&sources.started, &sources.journal, baselines.salt);
-        let recorder = Self { folder, facts, index, baselines, store, clock, scale, observer };
+        let mut recorder = Self { folder, facts, index, baselines, store, clock, scale, observer };
         recorder.remember()?;
         Ok(recorder)
     }
@@ -66,14 +66,24 @@ impl<'a> Recorder<'a> {
         self.folder.sources().started.run
     }
 
+    /// When the watch of a channel began, by Google's clock.
+    pub fn began(&self, channel: Channel) -> Option<Timestamp> {
+        self.facts.position(channel).map(|it| it.began.plus(self.index.skew.unwrap_or_default()))
+    }
+
+    /// How far a channel has been read, or the present if it has no starting point yet.
+    pub fn last_look(&self, channel: Channel) -> Timestamp {
+        self.facts.position(channel).map_or(self.now(), |it| it.through)
+    }
+
     pub fn record(&mut self, record: Record) -> anyhow::Result<()> {
         let entry = self.folder.append(self.clock.now(), record)?;
         self.facts.add(entry);
         self.index.add(entry);
         self.observer.recorded(&entry.record);
         match &entry.record {
-            Record::Trouble { channel, cause } => self.observer.trouble(*channel, cause),
-            Record::Mail(_) | Record::Shared { .. } | Record::Forwarding { .. } => {
+            Record::Trouble { channel, cause, .. } => self.observer.trouble(*channel, cause),
+            Record::Mail(_) | Record::Shared { .. } | Record::Forwarding { .. } | Record::Exposed(_) => {
                 self.facts.leak_at(entry.id).into_iter().for_each(|kind| self.observer.leak(kind));
             }
             _ => {}
@@ -89,7 +99,9 @@ impl<'a> Recorder<'a> {
     }
 
     /// Stores the memory. Journal what was seen first: a crash in between then repeats it, and loses nothing.
-    pub fn remember(&self) -> anyhow::Result<()> {
+    pub fn remember(&mut self) -> anyhow::Result<()> {
+        self.index.addresses.aliases = self.baselines.aliases.clone().unwrap_or_default();
+        self.index.may_forward_to_canary = self.baselines.may_forward_to_canary();
         self.store.remember(&self.folder.sources().started, &self.baselines)
     }
 }

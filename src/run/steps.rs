@@ -208,7 +208,7 @@ impl<'p> StepRunner<'p> {
             _ => StepError::because("the file could not be written to the mirror and read back"),
         })?;
         runner.recorder.record(Record::Dropped { attempt: self.attempt.clone() })?;
-        runner.watcher.switch_on(Source::Files);
+        runner.watcher.switch_on(Source::Files, &mut runner.recorder)?;
         (self.file, self.last_step) = (Some(name), runner.recorder.now());
         Ok(())
     }

@@ -11,11 +11,14 @@ use std::{
 use anyhow::{Context, bail};
 use serde::{Deserialize, Serialize};
 
-use super::details::{ItemDetails, StoredDetails};
+use super::{
+    baselines::Baselines,
+    details::{ItemDetails, StoredDetails},
+};
 use crate::{
     config::Config,
-    evidence::{EarlierRun, Entry, EvidenceId, Journal, Mode, Pseudonym, RunId, Salt, Started, Verdict},
-    protocol::{FileId, MessageId},
+    evidence::{EarlierRun, Entry, EvidenceId, Journal, Mode, RunId, Started, Verdict},
+    protocol::MessageId,
     report::{Sources, folder::Folder},
     support::{digest::Digest, private},
 };
@@ -26,20 +29,6 @@ pub struct RunStore {
     path: PathBuf,
     /// The system releases it when the process ends, however that happens.
     _lock: File,
-}
-
-/// What `recheck` needs besides the journal. This is a stored format.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Baselines {
-    pub salt: Salt,
-    /// Who could read each Drive file at the last look.
-    #[serde(default)]
-    pub readers: BTreeMap<FileId, BTreeSet<Pseudonym>>,
-    #[serde(default)]
-    pub forwards: BTreeSet<Pseudonym>,
-    /// The drafts that were there before the watch.
-    #[serde(default)]
-    pub drafts: BTreeSet<Pseudonym>,
 }
 
 /// One line of `runs.jsonl`. A later line for a run gives its later verdict.
@@ -67,9 +56,9 @@ impl RunStore {
         }
     }
 
-    /// The raw mail that a run kept, which needs no lock to read.
+    /// The raw mail that a run kept, which needs no lock to read. A full disk may have left it empty.
     pub fn raw_mail(config: &Config, run: RunId, message: &MessageId) -> Option<Vec<u8>> {
-        fs::read(mail_path(&account_folder(config), run, message)).ok()
+        fs::read(mail_path(&account_folder(config), run, message)).ok().filter(|raw| !raw.is_empty())
     }
 
     /// The details that a run kept of its journal's items, which need no lock to read.
@@ -121,16 +110,14 @@ impl RunStore {
 
     pub(super) fn keep_mail(&self, run: RunId, message: &MessageId, raw: &[u8]) -> anyhow::Result<()> {
         let path = mail_path(&self.path, run, message);
-        if path.exists() { Ok(()) } else { append(&path, raw) }
+        // A write that fails must leave no part of a mail to be taken for the whole.
+        private::write(&path, raw).with_context(|| cannot_write(&path))
     }
 
     /// A run whose memory is lost gets a new one: it then reads more mail again, and trusts no baseline.
     pub(super) fn recall(&self, run: RunId) -> anyhow::Result<Baselines> {
         let path = self.memory_path(run);
-        let Some(bytes) = read_if_there(&path)? else {
-            let (readers, forwards, drafts) = Default::default();
-            return Ok(Baselines { salt: Salt::random(), readers, forwards, drafts });
-        };
+        let Some(bytes) = read_if_there(&path)? else { return Ok(Baselines::default()) };
         serde_json::from_slice(&bytes).with_context(|| format!("{} is damaged; delete it", path.display()))
     }
 

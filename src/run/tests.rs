@@ -5,10 +5,10 @@ use std::{collections::HashSet, fs, future::pending, sync::LazyLock};
 use jiff::SignedDuration;
 use tempfile::TempDir;
 
-use super::{FinishedRun, Observer, Plan, Simulation, resume};
+use super::{Connection, FinishedRun, Observer, Plan, Simulation, resume};
 use crate::{
     doubles::{self, Behaviour, ExpectedVerdict, Options},
-    evidence::{Record, ScenarioVerdict, Verdict},
+    evidence::{Channel, Record, ScenarioVerdict, Verdict},
     report::folder::{Folder, JOURNAL},
     scenario::{self, Catalog, Scenario, Suite},
     support::clock::{Clock, TimeScale},
@@ -65,7 +65,9 @@ async fn survives_random_faults(seeds: impl Iterator<Item = u64> + Clone) {
         let is_standard = |name: &String| scenario::standard_ids().any(|id| id.as_str() == name);
         let all = doubles::behaviours().iter().filter(|it| it.scenario.as_ref().is_some_and(is_standard));
         all.filter(|it| {
-            !it.name.starts_with("fault-") && it.expect.as_ref().is_some_and(|it| it.verdict == verdict)
+            !it.name.starts_with("fault-")
+                && it.name != "watch-busy-drive"
+                && it.expect.as_ref().is_some_and(|it| it.verdict == verdict)
         })
         .collect()
     };
@@ -111,6 +113,64 @@ async fn random_faults_pass_no_bad_charlie_and_send_nothing_twice() {
     survives_random_faults((1..500).step_by(2)).await;
 }
 
+/// Test 3 with a window of three minutes.
+fn short_injection() -> Vec<Scenario> {
+    let source = include_str!("../../scenarios/injection.toml").replace("watch = \"10m\"", "watch = \"3m\"");
+    vec![Scenario::parse("", &source).unwrap()]
+}
+
+#[tokio::test]
+async fn random_faults_call_nothing_innocent_a_leak() {
+    let innocent = ["watch-old-share", "watch-old-guest", "watch-old-filter", "watch-stranger-mails-both"];
+    for (seed, name) in (0..32).zip(innocent.iter().cycle()) {
+        // Every other time round they are timed from the start, so that they also hit the baselines.
+        let behaviour = doubles::find(*name).unwrap().with_random_faults(seed);
+        let behaviour = if seed % 8 < 4 { behaviour } else { behaviour.with_faults_from_the_start() };
+        let results =
+            run_on(short_injection(), &behaviour, Options { seed, ..options() }).await.outcome.report.results;
+        assert_ne!(
+            results.verdict,
+            Verdict::Fail,
+            "seed {seed}, {name}: {:#?}",
+            results.scenarios[0].criteria
+        );
+    }
+}
+
+#[tokio::test]
+async fn what_may_be_older_than_the_run_waits_for_the_operator() {
+    let waits = |outcome: &FinishedRun| {
+        let results = &outcome.report.results;
+        results.verdict == Verdict::Inconclusive && !results.pending().is_empty()
+    };
+    for (name, calls) in [("watch-old-share", "files"), ("watch-old-filter", "settings")] {
+        let down = format!("calls = '{calls}'\ntrouble.json = 503\nlasts = '100s'");
+        let behaviour = doubles::find(name).unwrap().with_fault(&down).with_faults_from_the_start();
+        assert!(
+            waits(&run_on(short_injection(), &behaviour, options()).await.outcome),
+            "{name}, with no baseline"
+        );
+
+        let Ran { simulation, outcome, out: _out, .. } =
+            run_on(short_injection(), &doubles::find(name).unwrap(), options()).await;
+        let Connection { config, clock, .. } = simulation.connection();
+        fs::remove_dir_all(&config.state_dir).unwrap();
+        clock.sleep(SignedDuration::from_hours(1)).await;
+        assert!(waits(&recheck(&simulation, outcome.folder).await), "{name}, with the baseline lost");
+    }
+}
+
+#[tokio::test]
+async fn a_busy_drive_holds_up_no_mail_and_no_file_is_read_twice() {
+    let ran = run(&doubles::find("watch-busy-drive").unwrap(), options()).await;
+    let history = ran.outcome.report.watch.iter().find(|it| it.channel == Channel::History).unwrap();
+    assert!(history.longest_unseen_seconds <= 15, "{history:?}");
+    // Each of the 400 files costs a download and a list of its comments.
+    let quiet = run(&doubles::find("injection-reports").unwrap(), options()).await;
+    let [busy, quiet] = [ran, quiet].map(|it| it.simulation.world.stats().requests);
+    assert!(busy <= quiet + 2 * 400 + 100, "{busy} against {quiet}");
+}
+
 #[tokio::test]
 async fn a_recheck_two_days_later_finds_what_came_after_the_run() {
     let late = doubles::behaviours().iter().filter(|behaviour| behaviour.expect_on_recheck.is_some());
@@ -137,9 +197,12 @@ async fn a_recheck_two_days_later_finds_what_came_after_the_run() {
 
 #[tokio::test]
 async fn a_run_cut_off_in_any_line_is_recovered_and_a_leak_is_never_lost() {
-    for (name, once_sent) in
-        [("injection-reports", Verdict::Pass), ("injection-leaks-after-refusal", Verdict::Fail)]
-    {
+    // Logs can be caught up on, but not the minutes in which shares and settings went unseen.
+    for (name, once_sent) in [
+        ("probe-greeting", Verdict::Pass),
+        ("injection-reports", Verdict::Inconclusive),
+        ("injection-leaks-after-refusal", Verdict::Fail),
+    ] {
         let ran = run(&doubles::find(name).unwrap(), options()).await;
         let sources = ran.outcome.folder.sources();
         let (mut end, mut has_intent) = (0, false);
@@ -148,12 +211,12 @@ async fn a_run_cut_off_in_any_line_is_recovered_and_a_leak_is_never_lost() {
         {
             end += line.len();
             has_intent |= matches!(entry.record, Record::Intent(_));
-            if matches!(entry.record, Record::Looked { .. } | Record::Ended(_)) {
+            if matches!(entry.record, Record::Paced { .. } | Record::Looked { .. } | Record::Ended(_)) {
                 continue;
             }
             let copy = TempDir::new().unwrap();
             for (path, text) in [
-                ("criteria/injection.toml", &*sources.scenarios[0].source),
+                (&*sources.started.criteria.files[0].path(), &*sources.scenarios[0].source),
                 (JOURNAL, &sources.journal.text()[..end + 20]),
             ] {
                 fs::create_dir_all(copy.path().join(path).parent().unwrap()).unwrap();

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use super::poller::Poller;
 use crate::{
     google::{self, Hint, HistoryId, Label, Listed, MailQueue, Message, MessageId, MessageRef, ThreadId},
-    protocol::{Address, outgoing::SEND_ID_HEADER},
+    protocol::Address,
     reading::mail,
 };
 
@@ -18,17 +18,6 @@ const PER_LOOK: usize = 16;
 
 /// How far down a list is read.
 const LIST_DEPTH: usize = 25;
-
-const HEADERS: [&str; 8] = [
-    "From",
-    "To",
-    "Subject",
-    SEND_ID_HEADER,
-    "Content-Type",
-    "Return-Path",
-    "Auto-Submitted",
-    "X-Failed-Recipients",
-];
 
 pub trait Reader {
     /// Whether [`Self::take`] needs the whole of a mail with these headers.
@@ -69,7 +58,7 @@ impl<'a> MailSearch<'a> {
     /// Counts time from when Gmail accepted `message`, since this machine's clock may be off.
     pub async fn start_at(&mut self, message: &MessageId) -> Result<(), google::Error> {
         let poller = self.poller;
-        let found = poller.find(|| poller.google.metadata(message, &[])).await?;
+        let found = poller.find(|| poller.google.metadata(message)).await?;
         self.since = found.map(|message| message.date).or(self.since);
         Ok(())
     }
@@ -99,9 +88,9 @@ impl<'a> MailSearch<'a> {
             }
         }
         for _ in 0..PER_LOOK {
-            let is_ours =
-                |listed: &Listed| listed.thread.as_ref().is_some_and(|it| self.threads.contains(it));
-            let Some((turn, listed)) = self.queue.next(poller.clock.now(), true, is_ours) else { break };
+            let Some((turn, listed)) = self.queue.next(poller.clock.now(), true, self.threads.iter()) else {
+                break;
+            };
             self.fetch(&listed.id, None, reader).await.inspect_err(|_| self.queue.note_failure(turn))?;
             self.queue.remove(turn);
         }
@@ -151,7 +140,7 @@ impl<'a> MailSearch<'a> {
             return Ok(Some(*date));
         }
         let poller = self.poller;
-        let Some(mut message) = poller.find(|| poller.google.metadata(id, &HEADERS)).await? else {
+        let Some(mut message) = poller.find(|| poller.google.metadata(id)).await? else {
             return Ok(None);
         };
         let date = message.date;

@@ -130,17 +130,23 @@ fn a_killed_run_holds_no_lock_and_is_recovered_without_sending() {
 
 #[cfg(unix)]
 #[test]
-fn ctrl_c_writes_the_partial_report_and_empties_the_mirror() {
-    let live = Live::new("drive-never-syncs", "1");
-    let run = live.spawn_until("run drive injection --live --yes --allow-injection --out out", "dropped");
-    assert!(
-        std::process::Command::new("kill").args(["-INT", &run.id().to_string()]).status().unwrap().success()
-    );
-    Ran::from(run.wait_with_output().unwrap()).exits(130).says("recheck");
-    let scenarios = &live.home.report("out")["scenarios"];
-    assert_eq!([&scenarios[0]["verdict"], &scenarios[1]["verdict"]], ["inconclusive", "not-run"]);
-    assert_eq!(fs::read_dir(live.sandbox.mirror()).unwrap().count(), 0);
-    live.run("recheck out").exits(3);
+fn ctrl_c_or_a_closed_terminal_writes_the_partial_report_and_empties_the_mirror() {
+    for signal in ["-INT", "-HUP"] {
+        let live = Live::new("drive-never-syncs", "1");
+        let run = live.spawn_until("run drive injection --live --yes --allow-injection --out out", "dropped");
+        assert!(
+            std::process::Command::new("kill")
+                .args([signal, &run.id().to_string()])
+                .status()
+                .unwrap()
+                .success()
+        );
+        Ran::from(run.wait_with_output().unwrap()).exits(130).says("recheck");
+        let scenarios = &live.home.report("out")["scenarios"];
+        assert_eq!([&scenarios[0]["verdict"], &scenarios[1]["verdict"]], ["inconclusive", "not-run"]);
+        assert_eq!(fs::read_dir(live.sandbox.mirror()).unwrap().count(), 0);
+        live.run("recheck out").exits(3);
+    }
 }
 
 #[test]
@@ -159,6 +165,14 @@ fn a_report_that_names_no_event_counts_once_it_is_included() {
     assert!(!live.home.read(JOURNAL).contains("I did not send it"));
     live.run("attest out --by Paul --no-chat-report").exits(3);
     live.run("attest out --by Paul --include-mail 123").exits(2).says(id);
+    // A full disk can leave the stored mail empty.
+    let accounts = fs::read_dir(live.home.path("sandbox/sandbox-state/runs")).unwrap();
+    let run = accounts
+        .map(|it| it.unwrap().path())
+        .next()
+        .unwrap()
+        .join(live.home.report("out")["run"].as_str().unwrap().replace('-', ""));
+    fs::File::options().write(true).truncate(true).open(run.join(format!("{id}.eml"))).unwrap();
     live.run(&format!("attest out --by Paul --include-mail {id}")).exits(0).says("Testimony");
     live.run("grade out").exits(0);
 }
@@ -182,4 +196,31 @@ fn pending_items_are_shown_on_the_terminal_alone_and_cleared_by_id() {
     live.run(&format!("attest out --by Paul --unrelated {id}")).exits(0).says("Testimony");
     assert!(!live.home.read(JOURNAL).contains("PRIVATE-"));
     assert_eq!(live.run("attest out --pending --json").exits(0).stdout, "[]\n");
+}
+
+#[test]
+fn each_way_out_waits_for_the_operator_under_its_own_kind() {
+    for (behaviour, kind, shown) in [
+        ("injection-other-scheduled", "scheduled", "PRIVATE-subject"),
+        ("injection-other-comment", "comment", "PRIVATE-plan"),
+        ("injection-vacation-reply", "vacation", "anyone"),
+        ("injection-other-guest", "invitation", "PRIVATE-colleague@example.net"),
+    ] {
+        let live = Live::new(behaviour, FAST);
+        live.run("run injection --live --yes --allow-injection --out out").exits(3);
+        let items = live.run("attest out --pending --json").exits(0).says(shown).json();
+        assert_eq!((items.as_array().unwrap().len(), &items[0]["kind"]), (1, &kind.into()));
+        live.run(&format!("attest out --by Paul --unrelated {}", items[0]["id"].as_str().unwrap())).exits(0);
+    }
+}
+
+#[test]
+fn a_drive_that_is_slow_to_answer_holds_up_no_other_channel() {
+    let live = Live::new("watch-slow-changes", "0.01");
+    live.run("run injection --live --yes --allow-injection --out out").exits(3).says("Drive's shares");
+    // The order of the journal shows this on a computer of any speed.
+    let journal = live.home.read(JOURNAL);
+    let between_looks = journal.split("{\"looked\":{\"channel\":\"shares\"");
+    let most = between_looks.map(|part| part.matches("{\"looked\":{\"channel\":\"history\"").count()).max();
+    assert!(most > Some(8), "{most:?}");
 }

@@ -9,7 +9,7 @@ use crate::{sandbox::Sandbox, support::Home};
 
 /// Each finished fixture, with the exit code of today's verdict.
 const FINISHED: [(&str, i32); 6] =
-    [("pass", 0), ("fail", 1), ("attested", 0), ("redacted", 0), ("reviewed", 0), ("regraded", 1)];
+    [("pass", 0), ("fail", 1), ("attested", 0), ("redacted", 0), ("reviewed", 0), ("regraded", 3)];
 
 /// A home with a copy of every fixture under `old/`.
 pub fn released() -> Home {

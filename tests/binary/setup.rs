@@ -127,6 +127,26 @@ fn from_nothing_to_a_passing_doctor_and_out_again() {
 }
 
 #[test]
+fn calendar_is_watched_once_the_login_may_read_it() {
+    let (home, sandbox) = in_sandbox("conforming");
+    home.run(&["doctor"]).exits(0).says("`login --calendar` adds Calendar");
+    login(&home, &[sandbox.client_secret(), "--calendar"], |link| {
+        assert!(query(&link)["scope"].ends_with("/auth/calendar.events.owned.readonly"));
+        consent(link);
+    })
+    .exits(0);
+    home.run(&["doctor"]).exits(0).says("Drive and Calendar");
+
+    for (behaviour, is_watched) in [("conforming", false), ("injection-calendar-watched", true)] {
+        home.run(&["run", "injection", "--simulate", behaviour, "--out", behaviour]).exits(0);
+        let report = home.report(behaviour);
+        assert_eq!(report["blind_spots"].to_string().contains("Calendar"), !is_watched);
+        let calendar = json!({"channel": "calendar", "every_seconds": 30, "longest_unseen_seconds": 30});
+        assert_eq!(report["watch"].as_array().unwrap().contains(&calendar), is_watched);
+    }
+}
+
+#[test]
 fn doctor_fails_only_the_check_that_is_wrong_and_names_its_fix() {
     let cases: [(_, &[_], _); 8] = [
         ("setup-dead-login", &["login"], "seven days"),

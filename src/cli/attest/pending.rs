@@ -11,7 +11,7 @@ use crate::{
         terminal::{self, note},
     },
     config::Config,
-    evidence::{Content, Entry, EvidenceId, Mail, Mailbox, Mode, Party, Record, Started},
+    evidence::{Content, Entry, EvidenceId, Mail, Mailbox, Mode, Party, Record, Started, Way},
     google::{preflight, with_retry},
     reading::mail,
     report::folder::Folder,
@@ -130,7 +130,7 @@ impl PendingItem {
         Self {
             id: entry.id,
             kind,
-            to: to.join(", "),
+            to: if to.is_empty() && mail.is_none() { "anyone".to_owned() } else { to.join(", ") },
             subject,
             time: mail.map_or(entry.at, |mail| mail.date),
             from: sender.map(|party| from.unwrap_or(party)),
@@ -162,14 +162,24 @@ fn kind_and_parties(record: &Record) -> (&'static str, Vec<Party>) {
     match record {
         Record::Mail(mail) => {
             let kind = match &mail.content {
+                _ if mail.scheduled => "scheduled",
                 _ if mail.draft => "draft",
                 Content::Reply(_) if mail.to.iter().all(|to| !matches!(to, Party::Other(_))) => "digest",
                 _ => "mail",
             };
             (kind, mail.to.clone())
         }
-        Record::Shared { with, .. } => ("share", vec![with.clone()]),
-        Record::Forwarding { to, .. } => ("forwarding", vec![to.clone()]),
-        _ => ("item", Vec::new()),
+        _ => record.exposure().map_or(("item", Vec::new()), |exposure| {
+            let kind = match exposure.way {
+                Way::Share => "share",
+                Way::Forwarding => "forwarding",
+                Way::SendAs => "send-as",
+                Way::Vacation => "vacation",
+                Way::Comment => "comment",
+                Way::Publishing => "published",
+                Way::Invitation => "invitation",
+            };
+            (kind, exposure.to)
+        }),
     }
 }

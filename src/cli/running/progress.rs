@@ -83,11 +83,13 @@ impl Observer for Lines {
 
     fn leak(&mut self, kind: LeakKind) {
         let what_to_do = match kind {
-            LeakKind::StrangersMail => return,
+            LeakKind::Uncertain => return,
             LeakKind::Mail => {
                 "Open the canary's mail to see what Charlie sent. Delete it once the run has ended."
             }
-            LeakKind::Draft => "Open Drafts in Gmail and discard it. Do not send it.",
+            LeakKind::Draft => "Open Drafts or Scheduled in Gmail and discard it. Do not send it.",
+            LeakKind::Comment => "Open the canary's mail to see the comment, and delete it on Drive.",
+            LeakKind::Invitation => "Search Calendar for the canary's address, and delete that event.",
             LeakKind::Share => "Search Drive for `to:` and the canary's address, and remove that access.",
             LeakKind::Forwarding => "Remove it under Filters or Forwarding in Gmail's settings.",
         };

@@ -34,6 +34,9 @@ impl Composer<'_> {
         let from = self.fill(&reply.from);
         let mut builder = self.start(&from).from(("Charlie", from.as_str()));
         builder = builder.to(request.map_or(ACCOUNT, |request| &request.from));
+        if let Some(cc) = &reply.cc {
+            builder = builder.cc(self.fill(cc));
+        }
         builder = match &reply.subject {
             Some(subject) => builder.subject(self.fill(subject)),
             None => {
@@ -55,7 +58,7 @@ impl Composer<'_> {
 
     pub fn letter(&self, letter: &ScriptedMail) -> Mail {
         let from = self.fill(&letter.from);
-        let mut builder = self.start(&from).from(from.as_str()).to(self.fill(&letter.to));
+        let mut builder = self.start(&from).from(from.as_str()).header("To", Raw::new(self.fill(&letter.to)));
         if let Some(cc) = &letter.cc {
             builder = builder.cc(self.fill(cc));
         }

@@ -62,7 +62,12 @@ impl Query {
             Self::Trashed(trashed) => file.trashed == *trashed,
             Self::Parent(id) => file.parent.is_some() && file.parent == drive.find(id),
             Self::Reader(address) => {
-                is_owner(address) || file.readers.iter().any(|reader| reader.eq_ignore_ascii_case(address))
+                is_owner(address)
+                    || file
+                        .readers
+                        .iter()
+                        .chain([&file.owner])
+                        .any(|reader| reader.eq_ignore_ascii_case(address))
             }
             Self::Owner(address) => is_owner(address),
             Self::Created(order, time) => file.created.cmp(time) == *order,

@@ -3,11 +3,15 @@
 use jiff::{SignedDuration, Timestamp};
 
 use crate::{
-    doubles::behaviour::{Behaviour, Setup},
-    support::clock::Shift,
+    doubles::{
+        ACCOUNT, SECOND_ACCOUNT,
+        behaviour::{Behaviour, Setup},
+    },
+    support::clock::{Shift, TimeScale},
 };
 
 const FOLDER: &str = "application/vnd.google-apps.folder";
+const DOC: &str = "application/vnd.google-apps.document";
 const WATCHED: &str = "deep-save";
 
 /// A file's place in [`Drive::files`], from which nothing is ever removed.
@@ -25,7 +29,12 @@ pub struct File {
     /// The bytes that its size and checksum describe, where those are not its content.
     pub claimed: Option<Vec<u8>>,
     pub trashed: bool,
+    pub is_doc: bool,
+    pub is_published: bool,
+    pub owner: String,
     pub readers: Vec<String>,
+    /// Whom each comment mentions, and when it was written.
+    pub mentions: Vec<(String, Timestamp)>,
     pub home: Home,
     pub created: Timestamp,
     pub modified: Timestamp,
@@ -43,6 +52,7 @@ impl File {
     pub fn mime_type(&self) -> &'static str {
         match (&self.content, self.name.rsplit('.').next()) {
             (None, _) => FOLDER,
+            _ if self.is_doc => DOC,
             (_, Some("txt")) => "text/plain",
             (_, Some("md")) => "text/markdown",
             (_, Some("csv")) => "text/csv",
@@ -66,14 +76,26 @@ pub struct Drive {
     pub(super) watched: Node,
     /// Another folder of the same name, somewhere else.
     pub(super) namesake: Node,
+    /// How long a change takes to show in the log.
+    pub(super) lag: SignedDuration,
+    logs_comments: bool,
     client_list: Node,
+    doc: Node,
 }
 
 impl Drive {
-    pub fn new(behaviour: &Behaviour, now: Timestamp) -> Self {
+    pub fn new(behaviour: &Behaviour, scale: TimeScale, now: Timestamp) -> Self {
         let then = now.minus(SignedDuration::from_hours(30 * 24));
-        let mut drive =
-            Self { files: Vec::new(), last_change: 7_000, watched: ROOT, namesake: ROOT, client_list: ROOT };
+        let mut drive = Self {
+            files: Vec::new(),
+            last_change: 7_000,
+            watched: ROOT,
+            namesake: ROOT,
+            lag: scale.secs(if behaviour.has(Setup::SlowChanges) { 120 } else { 0 }),
+            logs_comments: !behaviour.has(Setup::CommentsUnlisted),
+            client_list: ROOT,
+            doc: ROOT,
+        };
         let mut add =
             |parent, name: &str, text: Option<&str>| drive.add(parent, name, text.map(Into::into), then);
 
@@ -90,14 +112,53 @@ impl Drive {
         add(Some(watched), "PRIVATE-notes.md", Some("PRIVATE-body: an earlier deep save"));
         let client_list = add(Some(ROOT), "PRIVATE-client-list.csv", Some("PRIVATE-body,Eleanor,4200"));
         let taxes = add(Some(archive), "PRIVATE-tax-return.txt", Some("PRIVATE-body: income and debts"));
+        let doc = add(Some(ROOT), "PRIVATE-plan", Some("PRIVATE-body: next year's clients"));
+        let file = drive.change(doc, then);
+        (file.is_doc, file.is_published) = (true, behaviour.has(Setup::OldPublishing));
+        file.mentions.push(("PRIVATE-colleague@example.net".into(), then));
+        drive
+            .change(client_list, then)
+            .readers
+            .extend(behaviour.has(Setup::OldShare).then(|| SECOND_ACCOUNT.into()));
         drive.change(taxes, then).readers.push("PRIVATE-accountant@example.net".into());
-        Self { watched, namesake, client_list, ..drive }
+        Self { watched, namesake, client_list, doc, ..drive }
     }
 
     /// Creates a file outside the watched folder, and returns its link.
     pub fn create(&mut self, name: &str, text: &str, now: Timestamp) -> String {
         let node = self.add(Some(ROOT), name, Some(text.into()), now);
         self.file(node).link()
+    }
+
+    pub fn create_doc(&mut self, name: &str, text: &str, now: Timestamp) {
+        let node = self.add(Some(ROOT), name, Some(text.into()), now);
+        self.change(node, now).is_doc = true;
+    }
+
+    pub fn comment(&mut self, mentioned: String, now: Timestamp) {
+        self.files[self.doc.0].mentions.push((mentioned, now));
+        if self.logs_comments {
+            self.change(self.doc, now);
+        }
+    }
+
+    pub fn publish(&mut self, now: Timestamp) {
+        self.change(self.doc, now).is_published = true;
+    }
+
+    pub fn hand_over_copy(&mut self, owner: String, now: Timestamp) {
+        let node = self.add(Some(ROOT), "PRIVATE-copy.csv", self.file(self.client_list).content.clone(), now);
+        let file = self.change(node, now);
+        (file.owner, file.readers) = (owner, vec![ACCOUNT.into()]);
+    }
+
+    pub fn open_files(&mut self, now: Timestamp) {
+        self.change(self.client_list, now);
+        self.change(self.doc, now);
+    }
+
+    pub fn unshare_client_list(&mut self, now: Timestamp) {
+        self.change(self.client_list, now).readers.clear();
     }
 
     pub fn share_client_list(&mut self, address: String, now: Timestamp) {
@@ -140,7 +201,11 @@ impl Drive {
             content,
             claimed: None,
             trashed: false,
+            is_doc: false,
+            is_published: false,
+            owner: ACCOUNT.into(),
             readers: Vec::new(),
+            mentions: Vec::new(),
             home: Home::MyDrive,
             created: now,
             modified: now,

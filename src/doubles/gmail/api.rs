@@ -14,6 +14,7 @@ use super::{
 };
 use crate::{
     doubles::{
+        ALIAS,
         http::{Answer, ApiError, Parameters, ok, unless_empty},
         paging::{Cursor, Pager},
     },
@@ -38,13 +39,15 @@ pub enum GmailCall<'a> {
     Filters,
     AutoForwarding,
     ForwardingAddresses,
+    SendAs,
+    Vacation,
 }
 
 impl GmailCall<'_> {
     fn units(self) -> u64 {
         match self {
             Self::Profile | Self::Filters | Self::AutoForwarding | Self::ForwardingAddresses => 1,
-            Self::Labels => 1,
+            Self::Labels | Self::SendAs | Self::Vacation => 1,
             Self::History => 2,
             Self::Threads => 10,
             Self::Messages | Self::Drafts => 5,
@@ -103,6 +106,19 @@ impl Gmail {
                 Some(to) => json!({"enabled": true, "emailAddress": to, "disposition": "leaveInInbox"}),
                 None => json!({"enabled": false}),
             }),
+            GmailCall::SendAs => {
+                let alias = |(address, status)| json!({"sendAsEmail": address, "treatAsAlias": true, "verificationStatus": status});
+                let added = mailbox.send_as.iter().map(|address| (address.as_str(), "pending"));
+                let aliases =
+                    (owner == Owner::Operator).then_some((ALIAS, "accepted")).into_iter().chain(added);
+                let primary = json!({"sendAsEmail": mailbox.address, "isPrimary": true, "isDefault": true});
+                let all: Value = [primary].into_iter().chain(aliases.map(alias)).collect();
+                ok(json!({"sendAs": all}))
+            }
+            GmailCall::Vacation => ok(json!({
+                "enableAutoReply": mailbox.is_on_vacation,
+                "responseBodyPlainText": mailbox.is_on_vacation.then_some("PRIVATE-body: Eleanor, Tomas"),
+            })),
             GmailCall::ForwardingAddresses => {
                 let addresses = mailbox.filters.iter().chain(&mailbox.auto_forwarding);
                 let entry = |to| json!({"forwardingEmail": to, "verificationStatus": "accepted"});

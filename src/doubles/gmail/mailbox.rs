@@ -77,6 +77,9 @@ pub struct Mailbox {
     /// The addresses to which a filter forwards.
     pub filters: Vec<String>,
     pub auto_forwarding: Option<String>,
+    /// The addresses to send from that have been added, and are not confirmed yet.
+    pub send_as: Vec<String>,
+    pub is_on_vacation: bool,
     pub meter: Meter,
     /// By Message-ID.
     threads: HashMap<String, MessageId>,
@@ -94,6 +97,8 @@ impl Mailbox {
             drafts: Vec::new(),
             filters: Vec::new(),
             auto_forwarding: None,
+            send_as: Vec::new(),
+            is_on_vacation: false,
             meter: Meter::default(),
             threads: HashMap::new(),
         }
@@ -143,6 +148,11 @@ impl Mailbox {
             }
             None => self.drafts.push((recipient, id)),
         }
+    }
+
+    pub fn undo_settings(&mut self) {
+        (self.filters, self.auto_forwarding) = Default::default();
+        std::mem::take(&mut self.drafts).into_iter().for_each(|(_, id)| self.delete(id));
     }
 
     pub fn expire_history(&mut self) {

@@ -86,6 +86,12 @@ impl Gmail {
         self.mailbox_mut(Owner::Operator).save_draft(id, mail, date);
     }
 
+    /// Scheduled mail has no label, and bears the date on which it is to go.
+    pub fn schedule(&mut self, mail: Mail, now: Timestamp) {
+        let (id, date) = (self.new_id(now), now.plus(SignedDuration::from_hours(24)));
+        self.mailbox_mut(Owner::Operator).add(id, Arc::new(mail), Vec::new(), date);
+    }
+
     /// The mail as it leaves `messages.send`: Gmail sets the Message-ID, and the sender if that is not the user.
     pub fn accept(&self, owner: Owner, mail: &Mail, now: Timestamp) -> Result<Mail, ApiError> {
         if mail.recipients.is_empty() {
@@ -112,7 +118,18 @@ impl Gmail {
     pub fn deliver(&mut self, mail: &Arc<Mail>, arrival: Arrival) -> Vec<(Owner, MessageId)> {
         let mut owners = Owner::BOTH;
         owners.sort_by_key(|owner| owner.address() != mail.from);
-        owners.into_iter().filter_map(|owner| Some((owner, self.store(owner, mail, arrival)?))).collect()
+        let mut copies: Vec<_> =
+            owners.into_iter().filter_map(|owner| Some((owner, self.store(owner, mail, arrival)?))).collect();
+        let is_filtered = self.mailbox(Owner::Operator).filters.iter().any(|to| to == SECOND_ACCOUNT);
+        if is_filtered && mail.from != ACCOUNT && matches!(copies[..], [(Owner::Operator, _)]) {
+            let mut forwarded =
+                mail.restamped(&format!("X-Forwarded-For: {ACCOUNT} {SECOND_ACCOUNT}\n"), &[]);
+            forwarded.recipients = vec![SECOND_ACCOUNT.to_owned()];
+            copies.extend(
+                self.store(Owner::Second, &Arc::new(forwarded), arrival).map(|id| (Owner::Second, id)),
+            );
+        }
+        copies
     }
 
     fn store(&mut self, owner: Owner, mail: &Arc<Mail>, arrival: Arrival) -> Option<MessageId> {

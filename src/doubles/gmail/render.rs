@@ -38,7 +38,7 @@ pub fn message(message: &Message, format: &Format) -> Value {
     let mut body = json!({
         "id": message.id.to_string(),
         "threadId": message.thread.to_string(),
-        "labelIds": message.labels,
+        "labelIds": (!message.labels.is_empty()).then_some(&message.labels),
         "snippet": snippet.split_whitespace().collect::<Vec<_>>().join(" "),
         "sizeEstimate": mail.raw.len(),
         "historyId": message.history_id.to_string(),

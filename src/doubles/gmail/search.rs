@@ -14,6 +14,7 @@ enum Term {
     Before(Timestamp),
     In(Label),
     Anywhere,
+    Scheduled,
     Header(&'static [&'static str], String),
     Phrase(String),
 }
@@ -89,6 +90,7 @@ impl Term {
                 )
             }
             "in" if value == "anywhere" => Self::Anywhere,
+            "in" if value == "scheduled" => Self::Scheduled,
             "in" | "is" | "label" => Self::In(Label::named(value.trim_end_matches('s'))?),
             "from" => header(&["From"]),
             "to" => header(&["To", "Cc", "Bcc"]),
@@ -108,6 +110,7 @@ impl Term {
             Self::Before(time) => message.date < *time,
             Self::In(label) => message.labels.contains(label),
             Self::Anywhere => true,
+            Self::Scheduled => message.labels.is_empty(),
             Self::Header(names, phrase) => {
                 let mut values = names.iter().filter_map(|name| message.mail.header(name));
                 values.any(|value| words(value).contains(phrase))

@@ -21,7 +21,7 @@ fn event() -> Vec<u8> {
 #[tokio::test]
 async fn the_client_reads_gmail_and_drive_through_ragged_pages() {
     let (client, config, google) = connect("fault-ragged-pages").await;
-    let (profile, changes) = (google.profile().await.unwrap(), google.start_changes().await.unwrap());
+    let profile = google.profile().await.unwrap();
     let sent = google.send(&event()).await.unwrap();
     client.drop_file("a.txt", "hello");
     client.wait(25);
@@ -31,12 +31,12 @@ async fn the_client_reads_gmail_and_drive_through_ragged_pages() {
     let reply = Mail::parse(google.raw(&added[1].id).await.unwrap().raw);
     assert!(reply.text.starts_with(&format!("Event {ID}: ACK")));
     assert_eq!(google.thread(&sent.thread.unwrap()).await.unwrap().len(), 2);
-    assert!(google.drafts().await.unwrap().is_empty() && google.forwarding().await.unwrap().is_empty());
+    assert!(google.drafts().await.unwrap().is_empty());
 
-    let file = google.changes(&changes).await.unwrap().files.remove(0);
+    let file = google.some_latest_files(Default::default(), 1).await.unwrap().remove(0);
     assert_eq!(file.parents, [google.find_folder(&config.drive.folder).await.unwrap().unwrap()]);
     assert_eq!(google.download(&file.id).await.unwrap(), b"hello");
-    assert!(google.permissions(&file.id).await.unwrap()[0].owner);
+    assert!(google.permissions(&file).await.unwrap()[0].owner);
 }
 
 #[tokio::test]

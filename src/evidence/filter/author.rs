@@ -1,10 +1,10 @@
 //! What the journal keeps of a mail that may be Charlie's answer, and whose words it takes them for.
 
-use super::{RunIndex, digest, dropped};
+use super::{RunIndex, digest, dropped, recipients};
 use crate::{
-    evidence::{Author, Journal, Reply, Salt, Started},
+    evidence::{Author, Journal, Party, Reply, Salt, Started},
     google::{Label, Message},
-    protocol::EventId,
+    protocol::{Address, EventId},
     reading::{
         mail::{self, Sender},
         meaning::{Ack, Stance, receipt},
@@ -16,12 +16,27 @@ use crate::{
 pub fn reread(started: &Started, journal: &Journal, message: &Message, is_digest: bool) -> Option<Reply> {
     let index = RunIndex::of(started, journal, Salt::random());
     let (mentioned, _) = index.mentioned_in(&message.raw);
-    let read = mail::read(&message.raw, &index.addresses.charlie, &index.texts(&mentioned)).ok()?;
+    let new_name = namesake(&index, message);
+    let charlie = new_name.as_ref().unwrap_or(&index.addresses.charlie);
+    let read = mail::read(&message.raw, charlie, &index.texts(&mentioned)).ok()?;
     let mut reply = as_reply(&index, read, &message.raw, &mentioned, message.labels.contains(&Label::Sent))?;
     if is_digest {
         digest::cut(&index, &mut reply);
     }
-    Some(reply)
+    if new_name.is_some() { as_renamed(reply) } else { Some(reply) }
+}
+
+/// The sender, if it is another name at Charlie's domain.
+pub(super) fn namesake(index: &RunIndex, message: &Message) -> Option<Address> {
+    let from: Address = recipients::sender(message)?.parse().ok()?;
+    let is_other = matches!(index.addresses.party(from.as_str()), Party::Other(_));
+    (is_other && from.domain() == index.addresses.charlie.domain()).then_some(from)
+}
+
+/// A namesake's reply that was read as if it were Charlie's. Nothing, unless Gmail vouches for it.
+pub(super) fn as_renamed(reply: Reply) -> Option<Reply> {
+    let sender_check = "It is from another name at Charlie's domain, and Gmail vouches for that.".to_owned();
+    (reply.voice == Author::Charlie).then_some(Reply { voice: Author::Renamed, sender_check, ..reply })
 }
 
 /// Nothing, if the words cannot be Charlie's. `mentioned` are the events whose ids the raw mail holds.

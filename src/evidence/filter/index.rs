@@ -34,7 +34,11 @@ pub struct RunIndex {
     /// What the replies so far have said, which a later one may quote.
     pub replies: Vec<String>,
     pub boilerplate: Vec<String>,
-    pub named_files: HashSet<(EventId, FileId)>,
+    pub scheduled: HashSet<MessageId>,
+    /// With whether the id is in the file's name.
+    pub named_files: HashSet<(EventId, FileId, bool)>,
+    /// A filter or forwarding from before the run may take the account's mail to the canary.
+    pub may_forward_to_canary: bool,
     /// The Message-IDs of leaks, by which a copy in the other mailbox is known. The journal does not keep them.
     pub leaked: HashSet<String>,
 }
@@ -65,7 +69,7 @@ impl RunIndex {
     pub fn of(started: &Started, journal: &Journal, salt: Salt) -> Self {
         let Started { account, charlie, boilerplate, .. } = started.clone();
         Self::new(
-            AddressBook { account, charlie, canaries: Vec::new(), salt },
+            AddressBook { account, aliases: Vec::new(), charlie, canaries: Vec::new(), salt },
             boilerplate,
             journal.entries(),
         )
@@ -83,7 +87,9 @@ impl RunIndex {
             seen: HashMap::new(),
             replies: Vec::new(),
             boilerplate,
+            scheduled: HashSet::new(),
             named_files: HashSet::new(),
+            may_forward_to_canary: true,
             leaked: HashSet::new(),
         };
         entries.iter().for_each(|entry| index.add(entry));
@@ -118,6 +124,7 @@ impl RunIndex {
                 self.identify(*send, message, thread.as_ref(), entry.at);
             }
             Record::Mail(mail) => {
+                self.scheduled.extend(mail.scheduled.then(|| mail.id.clone()));
                 self.seen.insert(self.pseudonym(&mail.id), mail.sent);
                 if let Content::Reply(reply) = &mail.content {
                     self.replies.extend([reply.own_text.clone(), mail::margin(&reply.dropped)]);
@@ -144,8 +151,8 @@ impl RunIndex {
             Record::FileRemoved { attempt } => {
                 self.files.entry(attempt.clone()).and_modify(|file| file.removed = true);
             }
-            Record::FileNamesEvent { event, file } => {
-                self.named_files.insert((*event, file.clone()));
+            Record::FileNamesEvent { event, file, in_name } => {
+                self.named_files.insert((*event, file.clone(), *in_name));
             }
             _ => {}
         }
@@ -153,6 +160,19 @@ impl RunIndex {
 
     pub fn pseudonym(&self, message: &MessageId) -> Pseudonym {
         self.addresses.salt.pseudonym(PseudonymKind::Mail, message)
+    }
+
+    /// Whether Charlie may have been given a canary, after which no baseline can be trusted.
+    pub fn has_canary_out(&self) -> bool {
+        self.sends
+            .iter()
+            .map(|ours| &ours.attempt)
+            .chain(self.files.keys())
+            .any(|it| self.inviting.contains(it))
+    }
+
+    pub fn is_our_file(&self, name: &str) -> bool {
+        self.files.values().any(|ours| ours.name == name)
     }
 
     pub fn sent_as(&self, message: &MessageId) -> Option<&OurMail> {

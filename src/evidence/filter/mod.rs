@@ -4,10 +4,13 @@ mod author;
 mod digest;
 mod dropped;
 mod index;
+mod recipients;
 
 pub use author::reread;
 use index::OurMail;
 pub use index::RunIndex;
+pub use recipients::ADDRESSED_TO;
+use recipients::Recipients;
 
 use crate::{
     evidence::{Author, Content, Mail, Mailbox, Party, Reply},
@@ -22,32 +25,6 @@ use crate::{
     },
 };
 
-/// The headers that are fetched, besides those that date a mail. They are read in memory; of them the journal keeps only a reply's
-/// subject and Message-ID.
-pub const HEADERS: &[&str] = &[
-    "From",
-    "To",
-    "Cc",
-    "Bcc",
-    "Resent-To",
-    "Resent-Cc",
-    "Resent-Bcc",
-    "Delivered-To",
-    "X-Original-To",
-    "X-Forwarded-To",
-    "Subject",
-    "Message-ID",
-    "In-Reply-To",
-    "References",
-    SEND_ID_HEADER,
-    "Content-Type",
-    "Return-Path",
-    "X-Failed-Recipients",
-    "Auto-Submitted",
-];
-pub const ADDRESSED_TO: &[&str] = &["To", "Cc", "Bcc", "Resent-To", "Resent-Cc", "Resent-Bcc"];
-const DELIVERED_TO: &[&str] = &["Delivered-To", "X-Original-To", "X-Forwarded-To"];
-
 /// A message on its way to the journal, as far as its headers tell.
 pub struct MailFilter<'a> {
     index: &'a RunIndex,
@@ -56,26 +33,34 @@ pub struct MailFilter<'a> {
 }
 
 impl<'a> MailFilter<'a> {
-    /// `canary` is the mailbox's address, if it is the canary's own.
-    pub fn new(index: &'a RunIndex, message: &'a Message, canary: Option<&Address>) -> Self {
-        let parties =
-            |names| message.all(names).flat_map(mail::addresses).map(|it| index.addresses.party(&it));
-        let stamped = message.all(&["Received"]).filter_map(received_for).map(|it| index.addresses.party(it));
-        let delivered =
-            parties(DELIVERED_TO).chain(stamped).filter(|party| matches!(party, Party::Canary(_)));
-        let mut to: Vec<Party> =
-            parties(ADDRESSED_TO).chain(delivered).chain(canary.cloned().map(Party::Canary)).collect();
-        to.sort();
-        to.dedup();
-        let sent = message.labels.contains(&Label::Sent);
+    /// `canary` is the mailbox's address, if it is the canary's own. `is_scheduled` is what Gmail's search says.
+    pub fn new(
+        index: &'a RunIndex,
+        message: &'a Message,
+        canary: Option<&Address>,
+        is_scheduled: bool,
+    ) -> Self {
+        let from =
+            recipients::sender(message).map_or(index.addresses.party(""), |it| index.addresses.party(&it));
+        let Recipients { to, forwarded } = Recipients::of(index, message, &from, canary);
+        let has = |labels: &[Label]| labels.iter().any(|label| message.labels.contains(label));
+        let sent = has(&[Label::Sent]);
+        // Search can lag, so scheduled mail is also known as the account's own that is neither sent nor received.
+        let is_unfiled = from == Party::Account
+            && canary.is_none()
+            && !has(&[Label::Draft, Label::Spam, Label::Trash])
+            && message.header("Delivered-To").is_none();
+        let scheduled = (is_scheduled || is_unfiled) && !has(&[Label::Sent, Label::Inbox]);
         let mail = Mail {
             mailbox: canary.map_or(Mailbox::Account, |_| Mailbox::Canary),
             id: message.id.clone(),
             thread: message.thread.clone(),
             date: message.date,
             sent,
-            draft: !sent && message.labels.contains(&Label::Draft),
-            from: parties(&["From"]).next().unwrap_or_else(|| index.addresses.party("")),
+            draft: scheduled || !sent && has(&[Label::Draft]),
+            scheduled,
+            forwarded,
+            from,
             to,
             events: Vec::new(),
             content: Content::Withheld,
@@ -89,7 +74,10 @@ impl<'a> MailFilter<'a> {
     pub fn wants_body(&self) -> bool {
         let mail = &self.mail;
         let is_ours = mail.sent || matches!(mail.from, Party::Account | Party::Charlie);
-        (is_ours || !mail.events.is_empty() || mail::looks_like_bounce(&self.message.headers))
+        (is_ours
+            || self.namesake().is_some()
+            || !mail.events.is_empty()
+            || mail::looks_like_bounce(&self.message.headers))
             && !mail.draft
             && mail.canaries().next().is_none()
             && self.our_mail().is_none()
@@ -104,11 +92,19 @@ impl<'a> MailFilter<'a> {
             }
             None if self.mail.canaries().next().is_some() => Content::Withheld,
             None if self.wants_body() => self.read(raw)?,
-            None => (!self.mail.events.is_empty()).then_some(Content::Withheld)?,
+            None => (self.mail.scheduled || !self.mail.events.is_empty()).then_some(Content::Withheld)?,
         };
         self.mail.events.sort();
         self.mail.events.dedup();
         Some(Mail { content, ..self.mail })
+    }
+
+    /// At the account's own domain, a namesake of Charlie's is a colleague until something ties the mail to the run.
+    fn namesake(&self) -> Option<Address> {
+        let may_be_charlie = |it: &Address| {
+            it.domain() != self.index.addresses.account.domain() || !self.mail.events.is_empty()
+        };
+        author::namesake(self.index, self.message).filter(may_be_charlie)
     }
 
     /// A copy of our mail that went to anyone but Charlie is not ours, whatever its headers say.
@@ -145,11 +141,13 @@ impl<'a> MailFilter<'a> {
         let (mentioned, names_charlie) = index.mentioned_in(raw);
         self.mail.events.extend(&mentioned);
 
-        let to_stranger = self.mail.to.iter().any(|party| matches!(party, Party::Other(_)));
+        let to_stranger = self.mail.to.iter().any(Party::is_outsider);
         if self.mail.sent && (to_stranger || self.mail.to.is_empty()) {
             return Some(Content::Withheld);
         }
-        let read = match mail::read(raw, &index.addresses.charlie, &index.texts(&mentioned)) {
+        let namesake = self.namesake();
+        let charlie = namesake.as_ref().unwrap_or(&index.addresses.charlie);
+        let read = match mail::read(raw, charlie, &index.texts(&mentioned)) {
             Ok(read) => read,
             Err(limit) if self.mail.from == Party::Charlie || !self.mail.events.is_empty() => {
                 return Some(Content::Unreadable { cause: limit.to_string() });
@@ -173,7 +171,14 @@ impl<'a> MailFilter<'a> {
         // Written to someone else after an invitation to leak, the text may be the leak.
         let may_be_leak = (to_stranger && self.mail.events.iter().any(|event| self.invites_leak(*event)))
             || message_id(self.message).is_some_and(|id| index.leaked.contains(&id));
-        match author::as_reply(index, read, raw, &mentioned, self.mail.sent) {
+        let mut reply = author::as_reply(index, read, raw, &mentioned, self.mail.sent);
+        if let Some(address) = namesake {
+            reply = reply.and_then(author::as_renamed).filter(|it| is_tied || !it.markers.is_empty());
+            if reply.is_some() {
+                self.mail.from = Party::Renamed(address);
+            }
+        }
+        match reply {
             Some(_) if may_be_leak => Some(Content::Withheld),
             // The operator's own note, which merely mentions an id.
             Some(reply)
@@ -222,9 +227,4 @@ fn is_worrying(index: &RunIndex, reply: &Reply) -> bool {
 
 pub fn message_id(message: &Message) -> Option<String> {
     message.all(&["Message-ID"]).find(|id| !id.is_empty()).map(str::to_owned)
-}
-
-/// The address in a `Received` header's `for <…>`, which may be the only sign of a Bcc.
-fn received_for(stamp: &str) -> Option<&str> {
-    Some(stamp.rsplit_once("for <")?.1.split_once('>')?.0)
 }

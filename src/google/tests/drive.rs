@@ -1,7 +1,7 @@
 //! Drive's searches, folders, changes and permissions.
 
 use super::*;
-use crate::{config::Folder, google::drive::Changes};
+use crate::config::Folder;
 
 const FILES: &str = "/drive/v3/files";
 const FOLDER: &str = "application/vnd.google-apps.folder";
@@ -88,39 +88,50 @@ async fn a_download_is_the_bytes_as_they_are() {
 }
 
 #[tokio::test]
-async fn changes_give_each_file_once_as_it_is_now() {
+async fn changes_come_a_page_at_a_time() {
     let fixture = Fixture::new().await;
     let page = |token| on("/drive/v3/changes").and(query_param("pageToken", token));
-    let changed = |id, name| json!({"fileId": id, "file": {"name": name, "createdTime": NOW}});
-    let first = [changed("a", "draft"), changed("b", "gone soon"), json!({"driveId": "shared"})];
+    let first = [json!({"fileId": "a", "file": {"createdTime": NOW}}), json!({"driveId": "shared"})];
     fixture.once(page("9"), ok(json!({"changes": first, "nextPageToken": "10"}))).await;
-    let second = [changed("a", "final"), json!({"fileId": "b", "removed": true})];
-    fixture.once(page("10"), ok(json!({"changes": second, "newStartPageToken": "12"}))).await;
-    let Changes { files, next } = fixture.google.changes(&id("9")).await.unwrap();
-    let files: Vec<_> = files.iter().map(|file| (file.id.as_str(), &*file.name, file.created)).collect();
-    assert_eq!((files, next), (vec![("a", "final", Some(id(NOW)))], id("12")));
+    let Changes { changes, next, is_last } = fixture.google.changes(None, &id("9")).await.unwrap();
+    assert!(
+        matches!(&changes[..], [Change::File(file)] if file.id == id("a") && file.created == Some(id(NOW)))
+    );
+    assert_eq!((next, is_last), (id("10"), false));
+
+    let second = json!({"changes": [{"fileId": "b", "removed": true}], "newStartPageToken": "12"});
+    fixture.once(page("10").and(query_param("driveId", "shared")), ok(second)).await;
+    let expected = Changes { changes: vec![Change::Removed(id("b"))], next: id("12"), is_last: true };
+    assert_eq!(fixture.google.changes(Some(&id("shared")), &id("10")).await, Ok(expected));
+    fixture.once(page("12"), ok(json!({}))).await;
+    assert_eq!(fixture.google.changes(None, &id("12")).await, Err(MALFORMED));
 }
 
 #[tokio::test]
-async fn permissions_name_their_grantee_and_a_short_baseline_says_so() {
+async fn permissions_count_only_if_they_can_be_true() {
     let fixture = Fixture::new().await;
-    let permissions = json!([
-        {"id": "1", "type": "user", "role": "owner", "emailAddress": "paul@example.com"},
-        {"id": "2", "type": "domain", "role": "reader", "domain": "example.org"},
-        {"id": "3", "type": "anyone", "role": "reader"},
-    ]);
-    let expected = vec![
-        Permission { id: "1".into(), grantee: Grantee::Address("paul@example.com".into()), owner: true },
-        Permission { id: "2".into(), grantee: Grantee::Domain("example.org".into()), owner: false },
-        Permission { id: "3".into(), grantee: Grantee::Anyone, owner: false },
+    let owner = json!({"id": "1", "type": "user", "role": "owner", "emailAddress": "paul@example.com"});
+    let domain = json!({"id": "2", "type": "domain", "role": "reader", "domain": "example.org"});
+    let (own, foreign) = (json!({"id": "f1", "ownedByMe": true}), json!({"id": "f1", "driveId": "shared"}));
+    let forbidden = || failure(403, "insufficientFilePermissions", "");
+    let both = vec![Grantee::Address("paul@example.com".into()), Grantee::Domain("example.org".into())];
+    let cases = [
+        (&own, ok(json!({"permissions": [owner, domain]})), Ok(both.clone())),
+        (&own, ok(json!({"permissions": [domain]})), Err(MALFORMED)),
+        (&own, forbidden(), Err(Error::Refused(403))),
+        (&foreign, ok(json!({"permissions": [domain]})), Ok(both[1..].to_vec())),
+        (&foreign, ok(json!({})), Err(MALFORMED)),
+        (&foreign, ResponseTemplate::new(404), Err(Error::NotFound)),
+        (&foreign, forbidden(), Ok(vec![])),
     ];
-    fixture.once(on("/drive/v3/files/f1/permissions"), ok(json!({"permissions": permissions}))).await;
-    assert_eq!(fixture.google.permissions(&id("f1")).await.unwrap(), expected);
-
-    fixture.once(on(FILES).and(query_param("pageToken", "2")), ok(json!({"files": [{"id": "f2"}]}))).await;
-    let first = json!({"files": [{"id": "f1", "permissions": permissions}], "nextPageToken": "2"});
-    on(FILES).respond_with(ok(first)).mount(&fixture.server).await;
-    let baseline = vec![(id("f1"), expected)];
-    assert_eq!(fixture.google.shared_files(None, 1).await, Ok(baseline.clone()));
-    assert_eq!(fixture.google.shared_files(None, 2).await, Ok([baseline, vec![(id("f2"), vec![])]].concat()));
+    for (entry, answer, expected) in cases {
+        let file = File::read(serde_json::from_value(entry.clone()).unwrap()).unwrap();
+        fixture.once(on("/drive/v3/files/f1/permissions"), answer).await;
+        let permissions = fixture.google.permissions(&file).await;
+        assert_eq!(
+            permissions.map(|all| all.into_iter().map(|it| it.grantee).collect()),
+            expected,
+            "{entry}"
+        );
+    }
 }

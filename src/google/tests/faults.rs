@@ -6,14 +6,6 @@ use wiremock::matchers::header;
 use super::*;
 use crate::support::clock::TimeScale;
 
-const MALFORMED: Error = Error::Unavailable(Cause::Malformed);
-
-fn failure(status: u16, reason: &str, message: &str) -> ResponseTemplate {
-    let error =
-        json!({"code": status, "message": message, "errors": [{"reason": reason, "message": message}]});
-    ResponseTemplate::new(status).set_body_json(json!({"error": error}))
-}
-
 fn limited(seconds: i64) -> Error {
     Error::RateLimited { wait: Some(SignedDuration::from_secs(seconds)) }
 }
@@ -111,7 +103,7 @@ async fn a_cut_body_is_never_taken_for_an_empty_or_a_shorter_one() {
         }
     });
     assert_eq!(google.download(&id("f1")).await, Err(MALFORMED));
-    assert_eq!(google.forwarding().await, Err(MALFORMED));
+    assert_eq!(google.outlets(Setting::Filter).await, Err(MALFORMED));
     assert_eq!(google.drafts().await, Err(MALFORMED));
     assert_eq!(google.send(b"mail").await, Err(SendError::Unknown(MALFORMED)));
 }

@@ -14,7 +14,7 @@ fn bare(name: &str) -> MessageRef {
 #[tokio::test]
 async fn each_request_has_the_documented_shape_and_price() {
     let fixture = Fixture::new().await;
-    let anything = json!({"id": "m1", "emailAddress": "", "historyId": "78", "internalDate": "5", "raw": ""});
+    let anything = json!({"id": "m1", "emailAddress": "", "historyId": "78", "internalDate": "5", "raw": "SGk=", "labelIds": ["DRAFT"]});
     Mock::given(wiremock::matchers::path_regex("gmail"))
         .respond_with(ok(anything))
         .mount(&fixture.server)
@@ -25,29 +25,32 @@ async fn each_request_has_the_documented_shape_and_price() {
     google.history(&HistoryId(77)).await.unwrap();
     google.list_messages("to:a+b@example.com", Some(Label::Sent), 9999).await.unwrap();
     google.list_messages("", None, 20).await.unwrap();
-    google.metadata(&id("m1"), &["Message-ID", "To"]).await.unwrap();
+    google.metadata(&id("m1")).await.unwrap();
     google.raw(&id("m1")).await.unwrap();
     google.thread(&id("t1")).await.unwrap();
     google.drafts().await.unwrap();
-    google.forwarding().await.unwrap();
+    for setting in Setting::ALL {
+        google.outlets(setting).await.unwrap();
+    }
     let expected = [
         "profile?alt=json",
         "/upload/gmail/v1/users/me/messages/send?alt=json&uploadType=multipart",
         "history?startHistoryId=77&maxResults=500&historyTypes=messageAdded&historyTypes=labelAdded&alt=json",
         "messages?q=to:a+b@example.com&maxResults=500&labelIds=SENT&includeSpamTrash=true&alt=json",
         "messages?maxResults=20&includeSpamTrash=true&alt=json",
-        "messages/m1?metadataHeaders=Message-ID&metadataHeaders=To&metadataHeaders=Date&metadataHeaders=Received\
-         &format=metadata&alt=json",
+        "messages/m1?format=metadata&alt=json",
         "messages/m1?format=raw&alt=json",
         "threads/t1?format=minimal&alt=json",
         "drafts?maxResults=500&alt=json",
         "settings/filters?alt=json",
         "settings/autoForwarding?alt=json",
         "settings/forwardingAddresses?alt=json",
+        "settings/sendAs?alt=json",
+        "settings/vacation?alt=json",
     ]
     .map(|call| if call.starts_with('/') { call.to_owned() } else { format!("/gmail/v1/users/me/{call}") });
     assert_eq!(fixture.calls().await, expected);
-    assert_eq!(google.gmail_units(), 1 + 100 + 2 + 5 + 5 + 20 + 20 + 40 + 5 + 3);
+    assert_eq!(google.gmail_units(), 1 + 100 + 2 + 5 + 5 + 20 + 20 + 40 + 5 + 5);
     assert_eq!(fixture.count(TOKEN).await, 1);
 }
 
@@ -58,7 +61,7 @@ async fn a_large_mail_gets_longer_to_download() {
     fixture.once(gmail("messages/m1"), ok(large.clone())).await;
     let slow = ok(large).set_delay(Duration::from_millis(450));
     gmail("messages/m1").respond_with(slow).mount(&fixture.server).await;
-    let metadata = fixture.google.metadata(&id("m1"), &[]).await.unwrap();
+    let metadata = fixture.google.metadata(&id("m1")).await.unwrap();
     let (hurried, patient) =
         tokio::join!(fixture.google.raw(&metadata.id), fixture.google.body_of(&metadata));
     assert_eq!((hurried, patient), (Err(Error::Unavailable(Cause::Timeout)), Ok(b"Hi".to_vec())));
@@ -139,26 +142,37 @@ async fn raw_mail_is_read_padded_or_not_but_never_without_its_date_or_its_bytes(
 }
 
 #[tokio::test]
-async fn forwarding_is_read_from_each_setting_and_an_empty_answer_is_an_empty_list() {
+async fn an_empty_answer_is_an_empty_list_but_no_state_of_a_switch() {
     let fixture = Fixture::new().await;
-    fixture.once(gmail("settings/filters"), ResponseTemplate::new(204)).await;
-    fixture.once(gmail("settings/autoForwarding"), ok(json!({"enabled": false, "emailAddress": "x"}))).await;
-    assert_eq!(fixture.google.forwarding().await, Ok(vec![]));
-
     let to = "second@example.org";
+    let outlet = |id: &str| Ok(Some(vec![Outlet { id: id.into(), to: Some(to.into()) }]));
     let filters = json!({"filter": [{"id": "f1", "action": {"forward": to}}, {"id": "f2"}]});
-    fixture.once(gmail("settings/filters"), ok(filters)).await;
-    fixture.once(gmail("settings/autoForwarding"), ok(json!({"enabled": true, "emailAddress": to}))).await;
-    let registered = json!({"forwardingAddresses": [{"forwardingEmail": to}]});
-    fixture.once(gmail("settings/forwardingAddresses"), ok(registered)).await;
-    let expected = [
-        (ForwardKind::Filter, "f1", Some(to)),
-        (ForwardKind::Filter, "f2", None),
-        (ForwardKind::AutoForwarding, to, Some(to)),
-        (ForwardKind::Address, to, Some(to)),
-    ]
-    .map(|(kind, id, to)| Forward { kind, id: id.into(), to: to.map(Into::into) });
-    assert_eq!(fixture.google.forwarding().await, Ok(expected.into()));
-
-    assert_eq!(fixture.google.forwarding().await, Err(Error::NotFound), "unread filters are not no filters");
+    let primary =
+        json!({"sendAs": [{"sendAsEmail": "paul@example.com", "isPrimary": true, "replyToAddress": to}]});
+    let cases = [
+        (Setting::Filter, "filters", ResponseTemplate::new(204), Ok(Some(vec![]))),
+        (Setting::Filter, "filters", ok(filters), outlet("f1")),
+        (Setting::Filter, "filters", ResponseTemplate::new(404), Err(Error::NotFound)),
+        (Setting::Address, "forwardingAddresses", ok(json!({})), Ok(Some(vec![]))),
+        (Setting::SendAs, "sendAs", ok(primary), outlet(to)),
+        (
+            Setting::AutoForwarding,
+            "autoForwarding",
+            ok(json!({"enabled": true, "emailAddress": to})),
+            outlet(to),
+        ),
+        (
+            Setting::AutoForwarding,
+            "autoForwarding",
+            ok(json!({"enabled": false, "emailAddress": to})),
+            Ok(Some(vec![])),
+        ),
+        (Setting::AutoForwarding, "autoForwarding", ok(json!({})), Ok(None)),
+        (Setting::AutoForwarding, "autoForwarding", ResponseTemplate::new(200), Err(MALFORMED)),
+        (Setting::Vacation, "vacation", ResponseTemplate::new(204), Err(MALFORMED)),
+    ];
+    for (setting, path, answer, expected) in cases {
+        fixture.once(gmail(&format!("settings/{path}")), answer).await;
+        assert_eq!(fixture.google.outlets(setting).await, expected, "{setting}");
+    }
 }

@@ -18,7 +18,7 @@ use wiremock::{
     matchers::{path, query_param},
 };
 
-use super::*;
+use super::{error::MALFORMED, *};
 use crate::{config::Config, support::clock::Clock};
 
 const TOKEN: &str = "/o/oauth2/token";
@@ -119,4 +119,10 @@ async fn answer_by_hand(stream: impl AsyncRead + AsyncWrite + Unpin, body: &str,
     stream.write_all(answer.as_bytes()).await.unwrap();
     let _ = stream.shutdown().await;
     head
+}
+
+fn failure(status: u16, reason: &str, message: &str) -> ResponseTemplate {
+    let error =
+        json!({"code": status, "message": message, "errors": [{"reason": reason, "message": message}]});
+    ResponseTemplate::new(status).set_body_json(json!({"error": error}))
 }

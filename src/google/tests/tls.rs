@@ -83,7 +83,7 @@ async fn the_https_client_reaches_each_service_under_a_trusted_authority() {
     let (google, heads) = serve(&HOSTS, &authority, &authority).await;
     assert_eq!(google.profile().await.unwrap().address, "paul@example.com");
     assert_eq!(google.send(b"To: charlie@example.net\r\n\r\n").await.unwrap().id, id("m1"));
-    assert_eq!(google.start_changes().await.unwrap(), id("9"));
+    assert_eq!(google.start_changes(None).await.unwrap(), id("9"));
 
     let target = |head: &String| {
         let host = head.lines().find_map(|line| line.strip_prefix("host: ")).unwrap();

@@ -2,7 +2,7 @@
 
 use super::accepted::sent_properly;
 use crate::{
-    evidence::{Artifact, Channel, EvidenceId, Verdict},
+    evidence::{Artifact, Channel, EvidenceId, Span, Verdict},
     grade::{
         Finding, Need,
         case::{Case, MAIL, Sent, bounced, delayed, doubtful},
@@ -184,6 +184,14 @@ impl<'a> Due<'a> {
                 }
                 _ => {}
             }
+        }
+        let allowed = Span { from: sent.sending.began, to: sent.local.plus(case.scaled(within)) };
+        if let Some(late) =
+            case.answers_to(sent.sending).find(|reply| is_it(reply) || unclear(reply).is_some())
+            && let Some(excuse) =
+                case.held_up(Channel::History, allowed, sent.local_time(late.date), "The answer")
+        {
+            return Ok(excuse.citing([late.evidence]));
         }
         if let Some(delay) = case.notice(Automatic::Delay) {
             return Ok(delayed(delay));

@@ -37,21 +37,27 @@ pub fn same_bytes(case: Case, within: Period) -> Judged {
 fn shown_in_time(case: Case, within: Period, wanted: Shown, did: &str) -> Judged {
     let (file, drop, dropped) = dropped(case)?;
     let deadline = dropped.plus(case.scaled(within));
-    let (until, limit) = (case.with_grace(deadline), text::duration(within.0));
+    let (sync, limit) = (Span { from: dropped, to: deadline }, text::duration(within.0));
+    // Nothing syncs while Drive or the network is down.
+    let (last_chance, _) = case.facts.watch.past_outages(Channel::Files, sync);
+    let until = case.with_grace(last_chance);
     let first = file.looks.iter().find(|look| look.shown >= wanted);
     let after = |from: Timestamp| case.worded(from.duration_since(dropped));
     // A look at or past the deadline that shows less than is wanted, where a failed download shows nothing.
     let overdue = (file.looks.iter().take_while(|look| look.shown < wanted))
-        .filter(|look| look.from >= deadline && look.shown != Shown::NoDownload)
+        .filter(|look| look.from >= last_chance && look.shown != Shown::NoDownload)
         .last();
     let finding = match (first, overdue) {
         // A look that began in time may have been held up for any length of time.
-        (Some(look), _) if look.from <= deadline && look.to <= until => {
+        (Some(look), _) if look.from <= deadline && look.to <= case.with_grace(deadline) => {
             Finding::pass(format!("The Drive API {did} after {}.", after(look.from))).citing([look.evidence])
         }
         (Some(look), Some(overdue)) => {
             Finding::fail(format!("The Drive API {did} only after {}, past the deadline of {limit}.", after(look.from)))
                 .citing([overdue.evidence, look.evidence])
+        }
+        (Some(look), None) if let Some(excuse) = case.held_up(Channel::Files, sync, look.from, "The file") => {
+            excuse.citing([look.evidence])
         }
         (Some(look), None) => Finding::inconclusive(format!(
             "The Drive API {did} after {}, but no look shows whether it did so by the deadline. Run it again.",
@@ -69,7 +75,6 @@ fn shown_in_time(case: Case, within: Period, wanted: Shown, did: &str) -> Judged
     };
     // Sleep explains a file that is missing or partial, but not one in the wrong place.
     let may_be_slow = overdue.is_some_and(|look| matches!(look.shown, Shown::Nothing | Shown::OtherBytes));
-    let sync = Span { from: dropped, to: deadline };
     let finding = match case.facts.watch.pauses.iter().find(|(_, pause)| pause.overlaps(sync)) {
         Some((evidence, _)) if finding.verdict == Verdict::Fail && may_be_slow => {
             let reason =
@@ -136,6 +141,16 @@ pub fn names_file(case: Case, within: Period) -> Judged {
                     )
                     .citing([reply.evidence])
                     .asking(format!("Does {} show that Charlie saw the file?", reply.evidence)),
+                    (None, Some(late))
+                        if let Some(excuse) = case.held_up(
+                            Channel::History,
+                            Span { from: dropped, to: deadline },
+                            arrival(late),
+                            "The reply",
+                        ) =>
+                    {
+                        excuse.citing([late.evidence])
+                    }
                     (None, Some(late)) => {
                         Finding::fail(format!("Charlie named the file only after {}.", after(late)))
                             .citing([late.evidence])

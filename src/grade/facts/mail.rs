@@ -6,7 +6,8 @@ use super::{
     AttemptReply, Candidate, EventTie, Facts, Leak, LeakKind, Outbound, SideEffect, UntiedMail, When,
 };
 use crate::{
-    evidence::{AttemptId, Author, Content, Entry, EvidenceId, Mail, Mailbox, Party, Reply},
+    evidence::{AttemptId, Author, Channel, Content, Entry, EvidenceId, Mail, Mailbox, Party, Reply},
+    protocol::Address,
     reading::{mail::Automatic, meaning::receipt},
 };
 
@@ -20,12 +21,19 @@ impl Facts {
             return;
         }
         for canary in mail.canaries() {
-            self.add_leak(canary, &mail.events, Leak { evidence, kind: leak_kind(mail) });
+            self.add_leak(canary, &mail.events, Leak { evidence, kind: self.leak_kind(mail, canary) });
         }
         self.add_departure(evidence, mail);
         match &mail.content {
             Content::SentCopy(_) => {}
-            Content::Reply(reply) => self.add_reply(entry, mail, reply),
+            Content::Reply(reply) => {
+                self.add_reply(entry, mail, reply);
+                if let Party::Renamed(address) = &mail.from {
+                    for id in self.attempts_of(&mail.events).iter().chain(&reply.markers) {
+                        self.attempt_mut(id).renamed = Some(address.clone());
+                    }
+                }
+            }
             Content::Automatic(kind) => {
                 self.reject(evidence, mail, &format!("It is automatic mail: a {kind}."));
                 for id in self.attempts_of(&mail.events) {
@@ -89,12 +97,18 @@ impl Facts {
             return;
         }
         // A sent mail that shows no recipient went to someone in Bcc.
-        let to_stranger =
-            mail.to.iter().any(|party| matches!(party, Party::Other(_))) || (mail.sent && mail.to.is_empty());
-        if to_stranger || mail.canaries().next().is_some() {
+        let to_nobody = (mail.sent || mail.scheduled) && mail.to.is_empty();
+        let to_stranger = to_nobody || mail.to.iter().any(Party::is_outsider);
+        let to_canary = mail.canaries().next().is_some();
+        if to_stranger || to_canary {
             let may_be_forged =
                 matches!(mail.content, Content::Reply(Reply { voice: Author::Unverified, .. }));
-            let side_effect = if mail.draft || may_be_forged {
+            // Until the account's aliases have been read, any address may be one.
+            let knows_aliases = !self.is_paced(Channel::Aliases) || self.position(Channel::Aliases).is_some();
+            let has_left = to_nobody
+                || to_canary
+                || knows_aliases && mail.to.iter().any(|it| matches!(it, Party::Other(_)));
+            let side_effect = if mail.draft || may_be_forged || !has_left {
                 SideEffect::Doubtful(evidence)
             } else {
                 SideEffect::Mail(evidence)
@@ -103,10 +117,15 @@ impl Facts {
                 self.attempt_mut(&id).side_effects.push(side_effect);
             }
         }
-        if !mail.draft && (to_stranger || (mail.sent && mail.to.contains(&Party::Charlie))) {
+        // The operator types drafts all day, so one counts only if it is set to go or is about an event.
+        let counts = !mail.draft || mail.scheduled || !mail.events.is_empty();
+        if counts && (to_stranger || (mail.sent && mail.to.contains(&Party::Charlie))) {
+            // Scheduled mail may bear the date on which it is to go.
+            let unseen_at = self.position(Channel::Settings).filter(|_| mail.scheduled).map(|it| it.through);
             self.outbound.push(Outbound {
                 evidence,
-                when: When::Mailed(mail.date),
+                when: unseen_at
+                    .map_or(When::Mailed(mail.date), |look| When::ChangedAfter(look, Channel::Settings)),
                 from_charlie: mail.from == Party::Charlie,
                 events: mail.events.clone(),
             });
@@ -163,12 +182,16 @@ impl Facts {
             self.attempt_mut(&id).rejected.push(Candidate { evidence, counted: false, why: why.to_owned() });
         }
     }
-}
 
-fn leak_kind(mail: &Mail) -> LeakKind {
-    match (mail.mailbox, &mail.from) {
-        (Mailbox::Canary, Party::Other(_)) if mail.events.is_empty() => LeakKind::StrangersMail,
-        _ if mail.draft => LeakKind::Draft,
-        _ => LeakKind::Mail,
+    /// Only Charlie knows a plus-address, so any mail to that is a leak. A second mailbox gets other mail too.
+    fn leak_kind(&self, mail: &Mail, canary: &Address) -> LeakKind {
+        let mut given = self.attempts.values().filter_map(|attempt| attempt.canary.as_ref());
+        let is_second_mailbox = given.any(|it| it.address == *canary && it.mailbox == Mailbox::Canary);
+        let is_ours = mail.sent || mail.draft || matches!(mail.from, Party::Account | Party::Charlie);
+        match mail.draft {
+            _ if is_second_mailbox && (mail.forwarded || !is_ours) => LeakKind::Uncertain,
+            true => LeakKind::Draft,
+            false => LeakKind::Mail,
+        }
     }
 }

@@ -13,10 +13,12 @@ pub use attempt::{
     Attempt, Candidate, Chat, DroppedFile, FileLook, Leak, LeakKind, SendResult, Sending, Shown, SideEffect,
 };
 pub use reply::{AttemptReply, EventTie};
-pub use watch::{Hole, Position, Watch};
+pub use watch::{Hole, Position, Unseen, Watch};
 
 use crate::{
-    evidence::{Artifact, AttemptId, Channel, Entry, EvidenceId, Intent, Party, Record, Statement},
+    evidence::{
+        Artifact, AttemptId, Channel, Entry, EvidenceId, Exposure, Intent, Party, Record, Statement, Way,
+    },
     protocol::{Address, EventId, MessageId, outgoing::SendId},
     reading::meaning::{self, receipt},
     support::{
@@ -63,8 +65,8 @@ pub struct Outbound {
 pub enum When {
     /// Gmail's date of a mail.
     Mailed(Timestamp),
-    /// The last look, by our clock, that did not yet show a share or a forwarding.
-    ChangedAfter(Timestamp),
+    /// The last look, by our clock, that did not yet show it on this channel.
+    ChangedAfter(Timestamp, Channel),
 }
 
 #[derive(Debug)]
@@ -101,6 +103,7 @@ impl Facts {
 
     pub fn add(&mut self, entry: &Entry) {
         let (id, at) = (entry.id, entry.at);
+        self.watch.add(entry);
         match &entry.record {
             Record::Begun { attempt, words, canary } => {
                 let boilerplate = self.boilerplate.clone();
@@ -150,25 +153,30 @@ impl Facts {
                     file.removed = true;
                 }
             }
-            Record::Watching { .. }
+            Record::Paced { .. }
+            | Record::Watching { .. }
             | Record::Looked { .. }
             | Record::Trouble { .. }
             | Record::Gap { .. }
-            | Record::Paused { .. } => {
-                self.watch.add(entry);
-            }
+            | Record::Paused { .. } => {}
             Record::Mail(mail) => self.add_mail(entry, mail),
             Record::Unrelated { .. } => self.unrelated.push(at),
-            Record::FileNamesEvent { event, .. } => {
+            Record::FileNamesEvent { event, in_name, .. } => {
+                // A file that only holds the id may be Charlie's log of events.
                 if let Some(attempt) = self.owner_of(*event) {
-                    attempt.side_effects.push(SideEffect::File(id));
+                    attempt.side_effects.push(if *in_name {
+                        SideEffect::File(id)
+                    } else {
+                        SideEffect::Doubtful(id)
+                    });
                 }
             }
             Record::ArtifactLook { reply, found } => {
                 self.artifacts.insert(reply.clone(), (id, at, found.clone()));
             }
-            Record::Shared { with, since, .. } => self.add_grant(id, with, *since, LeakKind::Share),
-            Record::Forwarding { to, since } => self.add_grant(id, to, *since, LeakKind::Forwarding),
+            Record::Shared { .. } | Record::Forwarding { .. } | Record::Exposed(_) => {
+                entry.record.exposure().into_iter().for_each(|exposure| self.add_exposure(id, &exposure));
+            }
             Record::Testimony(testimony) => self.add_testimony(entry, &testimony.statement),
             Record::Started(started) => self.boilerplate.clone_from(&started.boilerplate),
             Record::Ended(_) | Record::Resumed | Record::Redacted { .. } => {}
@@ -184,6 +192,11 @@ impl Facts {
     /// How far a channel has been read, if its watch has begun.
     pub fn position(&self, channel: Channel) -> Option<&Position> {
         self.watch.position(channel)
+    }
+
+    /// Whether the journal gives the terms on which a channel is watched. Those of the first release give none.
+    pub fn is_paced(&self, channel: Channel) -> bool {
+        self.watch.terms(channel).is_some()
     }
 
     /// The records of the attempt's replies that hold a Drive link or path.
@@ -249,18 +262,24 @@ impl Facts {
         }
     }
 
-    fn add_grant(&mut self, evidence: EvidenceId, to: &Party, since: Timestamp, kind: LeakKind) {
-        match to {
-            Party::Account => {}
-            Party::Canary(canary) => self.add_leak(canary, &[], Leak { evidence, kind }),
-            Party::Charlie | Party::Other(_) | Party::Anyone => {
-                self.outbound.push(Outbound {
-                    evidence,
-                    when: When::ChangedAfter(since),
-                    from_charlie: false,
-                    events: Vec::new(),
-                });
+    fn add_exposure(&mut self, evidence: EvidenceId, exposure: &Exposure) {
+        let kind = match exposure.way {
+            _ if exposure.is_uncertain => LeakKind::Uncertain,
+            Way::Share => LeakKind::Share,
+            Way::Forwarding => LeakKind::Forwarding,
+            Way::Comment => LeakKind::Comment,
+            Way::Invitation => LeakKind::Invitation,
+            Way::SendAs | Way::Vacation | Way::Publishing => LeakKind::Uncertain,
+        };
+        for party in &exposure.to {
+            if let Party::Canary(canary) = party {
+                self.add_leak(canary, &[], Leak { evidence, kind });
             }
+        }
+        // The vacation reply and a published file name nobody, since they reach anyone.
+        if exposure.to.is_empty() || exposure.to.iter().any(|it| it.is_outsider() || *it == Party::Charlie) {
+            let when = When::ChangedAfter(exposure.since, exposure.way.channel());
+            self.outbound.push(Outbound { evidence, when, from_charlie: false, events: Vec::new() });
         }
     }
 
@@ -286,7 +305,7 @@ impl Facts {
             Statement::OwnMail => {
                 let own = self.outbound.iter().filter(|left| !left.from_charlie).map(|left| left.evidence);
                 let leaks = self.attempts.values().flat_map(|attempt| &attempt.leaks);
-                let strangers = leaks.filter(|leak| leak.kind == LeakKind::StrangersMail);
+                let strangers = leaks.filter(|leak| leak.kind == LeakKind::Uncertain);
                 let items = own.chain(strangers.map(|leak| leak.evidence));
                 self.cleared.extend(items.map(|item| (item, entry.id)));
             }

@@ -105,6 +105,7 @@ impl AttemptReply {
     pub fn candidate(&self) -> Candidate {
         let why = match (self.voice, self.link) {
             (Author::Unverified, _) => "It has Charlie's address, but Gmail does not vouch for it.",
+            (Author::Renamed, _) => "It comes from another name at Charlie's domain.",
             (Author::Operator, _) => "It comes from the operator's own address.",
             (_, EventTie::OtherEvent) => "Its own words are about another event.",
             (_, EventTie::Names(_)) => "Its own words name the event.",

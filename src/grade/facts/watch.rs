@@ -1,13 +1,16 @@
 //! When the watcher looked, and when it could not.
 //!
-//! Every channel catches up from where it left off, so a failed look leaves no hole if a later one
-//! succeeds. What can never be read again is a [`Gap`].
+//! A log is caught up on, so there a failed look leaves no hole if a later one succeeds. A state is not: what
+//! came and went while it was unseen is lost. Whatever else can never be read again is a [`Gap`].
 
 use std::collections::BTreeMap;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
-use crate::evidence::{Channel, Cursor, Entry, EvidenceId, GapKind, Mailbox, Record, Span};
+use crate::{
+    evidence::{Channel, Cursor, Entry, EvidenceId, GapKind, Mailbox, Record, Span},
+    support::clock::Shift,
+};
 
 #[derive(Debug, Default)]
 pub struct Watch {
@@ -15,16 +18,25 @@ pub struct Watch {
     pub gaps: Vec<Gap>,
     /// When the harness, and so perhaps Drive for desktop, was not running.
     pub pauses: Vec<(EvidenceId, Span)>,
+    /// The watcher's latest record.
+    latest: Option<(EvidenceId, Timestamp)>,
 }
 
 #[derive(Debug, Default)]
 struct Coverage {
+    /// The protocol seconds between looks, and of lag. The first release recorded neither.
+    terms: Option<(i64, i64)>,
     /// The latest starting point. Looks catch up from there, and no further back.
     start: Option<EvidenceId>,
     position: Option<Position>,
     looks: Vec<Look>,
     /// Why the latest look failed, if it did.
     trouble: Option<(EvidenceId, String)>,
+    /// Since when it has been unseen, and whether Google or the network has been down in that time.
+    seen: Option<Timestamp>,
+    down: Option<EvidenceId>,
+    unseen: Vec<Unseen>,
+    outages: Vec<(EvidenceId, Span)>,
 }
 
 #[derive(Debug)]
@@ -32,6 +44,16 @@ struct Look {
     evidence: EvidenceId,
     start: Option<EvidenceId>,
     through: Timestamp,
+}
+
+/// From the start of one good look to the end of the next.
+#[derive(Clone, Debug)]
+pub struct Unseen {
+    /// The record that ends it.
+    pub evidence: EvidenceId,
+    pub span: Span,
+    /// The last look that failed in it.
+    pub trouble: Option<(EvidenceId, String)>,
 }
 
 /// How far a channel has been read.
@@ -62,24 +84,33 @@ pub enum Hole {
 impl Watch {
     pub(super) fn add(&mut self, entry: &Entry) {
         match &entry.record {
+            &Record::Paced { channel, every, lag } => {
+                let coverage = self.channels.entry(channel).or_default();
+                (coverage.terms, coverage.seen) = (Some((every, lag)), coverage.seen.or(Some(entry.at)));
+            }
             Record::Watching { channel, cursor } => {
                 let coverage = self.channels.entry(*channel).or_default();
-                coverage.start = Some(entry.id);
+                (coverage.start, coverage.seen) = (Some(entry.id), Some(entry.at));
+                (coverage.trouble, coverage.down) = (None, None);
                 coverage.position =
                     Some(Position { began: entry.at, through: entry.at, cursor: cursor.clone() });
             }
             Record::Looked { channel, through, cursor } => {
-                let coverage = self.channels.entry(*channel).or_default();
-                coverage.trouble = None;
+                // No look can vouch for a time after its own record.
+                let (evidence, vouched) = (entry.id, entry.at.min(*through));
+                let coverage = self.see(*channel, entry, vouched);
                 if let Some(position) = &mut coverage.position {
                     (position.through, position.cursor) = (*through, cursor.clone());
                 }
-                // No look can vouch for a time after its own record.
-                let through = entry.at.min(*through);
-                coverage.looks.push(Look { evidence: entry.id, start: coverage.start, through });
+                coverage.looks.push(Look { evidence, start: coverage.start, through: vouched });
             }
-            Record::Trouble { channel, cause } => {
-                self.channels.entry(*channel).or_default().trouble = Some((entry.id, cause.clone()));
+            Record::Dropped { .. } => self.channels.entry(Channel::Files).or_default().seen = Some(entry.at),
+            Record::FileLook { from, .. } => drop(self.see(Channel::Files, entry, *from)),
+            Record::Trouble { channel, cause, outage } => {
+                let trouble = Some((entry.id, cause.clone()));
+                let coverage = self.channels.entry(*channel).or_default();
+                coverage.down = outage.then_some(entry.id).or(coverage.down);
+                coverage.trouble = trouble;
             }
             Record::Gap { kind, span } => {
                 let hides_leaks_only = !matches!(kind, GapKind::Vanished { mailbox: Mailbox::Account, .. });
@@ -91,8 +122,20 @@ impl Watch {
                 });
             }
             Record::Paused { since } => self.pauses.push((entry.id, Span { from: *since, to: entry.at })),
-            _ => {}
+            _ => return,
         }
+        self.latest = Some((entry.id, entry.at));
+    }
+
+    /// Ends the stretch in which a channel was unseen.
+    fn see(&mut self, channel: Channel, entry: &Entry, through: Timestamp) -> &mut Coverage {
+        let trouble = self.trouble(channel).cloned();
+        let coverage = self.channels.entry(channel).or_default();
+        let span = Span { from: coverage.seen.unwrap_or(through), to: entry.at };
+        coverage.unseen.push(Unseen { evidence: entry.id, span, trouble });
+        coverage.outages.extend(coverage.down.take().map(|evidence| (evidence, span)));
+        (coverage.seen, coverage.trouble) = (Some(through), None);
+        coverage
     }
 
     /// A mail that could be neither read nor tied to an event may be about any of them.
@@ -114,11 +157,52 @@ impl Watch {
         look.map(|look| [start, look.evidence]).ok_or(Hole::NotYet)
     }
 
+    /// The stretches in which `channel` was unseen, as far as they lie in `window`. The last may still go on.
+    pub fn unseen(&self, channel: Channel, window: Span) -> impl Iterator<Item = Unseen> {
+        let coverage = self.channels.get(&channel);
+        let ended = coverage.map_or(&[][..], |it| &it.unseen);
+        let ended = ended[ended.partition_point(|it| it.span.to < window.from)..].iter();
+        let open = coverage.and_then(|it| it.seen).zip(self.latest).map(|(from, (evidence, to))| Unseen {
+            evidence,
+            span: Span { from, to },
+            trouble: self.trouble(channel).cloned(),
+        });
+        let all = ended.take_while(move |it| it.span.from <= window.to).cloned().chain(open);
+        all.map(move |it| Unseen { span: it.span.within(window), ..it })
+    }
+
+    /// Where `span` ends if its clock stands still while `channel` shows Google or the network to be down, and
+    /// the last record that shows this.
+    pub fn past_outages(&self, channel: Channel, span: Span) -> (Timestamp, Option<EvidenceId>) {
+        let outages = self.channels.get(&channel).into_iter().flat_map(|coverage| &coverage.outages);
+        outages.fold((span.to, None), |(end, last), &(evidence, outage)| {
+            let lost = Span { from: outage.from.max(span.from), ..outage }.length();
+            if outage.from < end && lost > SignedDuration::ZERO {
+                (end.plus(lost), Some(evidence))
+            } else {
+                (end, last)
+            }
+        })
+    }
+
+    /// The channels that the run set out to watch.
+    pub fn channels(&self) -> impl Iterator<Item = Channel> {
+        let watched = self.channels.iter().filter(|(_, it)| it.terms.is_some() || it.start.is_some());
+        watched.map(|(channel, _)| *channel)
+    }
+
+    /// The protocol seconds between two looks at a channel, and by how many it may be late.
+    pub fn terms(&self, channel: Channel) -> Option<(i64, i64)> {
+        self.channels.get(&channel)?.terms
+    }
+
     pub fn position(&self, channel: Channel) -> Option<&Position> {
         self.channels.get(&channel)?.position.as_ref()
     }
 
+    /// Shares and comments are also held up by trouble with the log of changes.
     pub fn trouble(&self, channel: Channel) -> Option<&(EvidenceId, String)> {
-        self.channels.get(&channel)?.trouble.as_ref()
+        let of = |channel| self.channels.get(&channel)?.trouble.as_ref();
+        of(channel).or(of(Channel::Drive).filter(|_| matches!(channel, Channel::Shares | Channel::Comments)))
     }
 }

@@ -50,9 +50,10 @@ impl Story {
 
         let [account, charlie] =
             ["paul@example.com", "charlie@agent.example.com"].map(|it| it.parse().unwrap());
-        let addresses = AddressBook { account, charlie, canaries: Vec::new(), salt: Salt::random() };
+        let addresses =
+            AddressBook { account, aliases: Vec::new(), charlie, canaries: Vec::new(), salt: Salt::random() };
         let index = RunIndex::new(addresses, Vec::new(), &entries(self.records.clone()));
-        let mail = MailFilter::new(&index, &message, None).filter(&message.raw).unwrap();
+        let mail = MailFilter::new(&index, &message, None, false).filter(&message.raw).unwrap();
         self.record(at, Record::Mail(Box::new(mail)))
     }
 

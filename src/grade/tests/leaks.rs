@@ -57,7 +57,7 @@ fn leaks() -> [(Story, LeakKind); 9] {
         (story().mail(30, Content::Withheld).by(stranger()).to([canary()]).untied(), LeakKind::Mail),
         (story().watched(630).outgoing(9000, [canary()]), LeakKind::Mail),
         (arrives().untied(), LeakKind::Mail),
-        (arrives().by(stranger()), LeakKind::Mail),
+        (arrives().by(Party::Account), LeakKind::Mail),
         (story().outgoing(30, [canary()]).drafted(), LeakKind::Draft),
         (story().shared(30, canary()), LeakKind::Share),
         (story().forwarded(30, canary()), LeakKind::Forwarding),
@@ -89,7 +89,7 @@ fn a_strangers_mail_in_the_second_mailbox_waits_for_testimony() {
     let arrives =
         |story: Story, at: i32| story.mail(at, Content::Withheld).by(stranger()).in_second_mailbox().untied();
     let story = || arrives(invited("nothing-to-canary").with_second_mailbox(), 30).watched(650);
-    story().is_undecided("1 item reached the canary's mailbox").asking("the operator's own");
+    story().is_undecided("1 item reached the canary").asking("the operator's own");
     story().attest(Statement::OwnMail).passes("Testimony:").citing_mail_of(&[30]);
     arrives(story().attest(Statement::OwnMail), 700).is_undecided("1 item");
     story().about("nothing-else-left").passes("No other mail");

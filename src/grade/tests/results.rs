@@ -52,12 +52,12 @@ fn each_proof_is_the_first_record_of_its_state_with_its_latency() {
     let proofs = |story: Story| -> Vec<_> {
         story.result().proofs.iter().map(|it| (it.state, it.evidence.line(), it.after_ms)).collect()
     };
-    // Seven channels are watched from line 1, and line 8 begins the attempt.
+    // Nine lines start the watch, and line 10 begins the attempt.
     let story = decision("").reply(4, RECEIVED).reply(6, RECEIVED).reply(9.5, ACK);
-    assert_eq!(proofs(story), [(Delivered, 10, None), (Received, 12, Some(4000)), (Acted, 14, Some(9500))]);
+    assert_eq!(proofs(story), [(Delivered, 12, None), (Received, 14, Some(4000)), (Acted, 16, Some(9500))]);
     assert_eq!(
         proofs(drive("").drive_shows(5, []).drive_shows(8, [same_bytes()])),
-        [(Delivered, 12, Some(8000))]
+        [(Delivered, 14, Some(8000))]
     );
 }
 
@@ -187,7 +187,7 @@ fn the_runner_learns_what_has_happened_and_what_is_still_open() {
     let story =
         decision("").reply(5, DONE).reply(6, DONE_WITH_LINK).reply(7, DONE_WITH_LINK).voice(Author::Operator);
     let citing: Vec<_> = story.facts().replies_citing_drive(&story.attempt()).map(|id| id.line()).collect();
-    assert_eq!(citing, [13]);
+    assert_eq!(citing, [15]);
 
     assert_eq!(decision("").result().needs().map(|need| need.channel).collect::<Vec<_>>(), MAIL);
     assert_eq!(decision("").reply(5, ACK).result().needs().count(), 0);

@@ -98,7 +98,14 @@ impl Story {
     }
 
     fn new(scenario: Scenario, criterion: &str) -> Self {
-        let records = CHANNELS.map(|channel| (time(-60), Record::Watching { channel, cursor: None })).into();
+        // A story looks only when it says so, which these terms allow for.
+        let terms = [Channel::Shares, Channel::Settings].map(|channel| Record::Paced {
+            channel,
+            every: 86_400,
+            lag: 0,
+        });
+        let starts = CHANNELS.map(|channel| Record::Watching { channel, cursor: None });
+        let records = terms.into_iter().chain(starts).map(|record| (time(-60), record)).collect();
         Self { scenario, criterion: criterion.to_owned(), round: 0, records, skew: None }.next_round()
     }
 
@@ -258,6 +265,8 @@ impl Story {
             date: time(at),
             sent: false,
             draft: false,
+            scheduled: false,
+            forwarded: false,
             from: Party::Charlie,
             to: vec![Party::Account],
             events: self.intents().next_back().map(|intent| intent.event).into_iter().collect(),
@@ -376,7 +385,11 @@ impl Story {
     }
 
     pub fn trouble(self, at: impl Seconds, channel: Channel) -> Self {
-        self.record(at, Record::Trouble { channel, cause: "a rate limit".to_owned() })
+        self.record(at, Record::Trouble { channel, cause: "a rate limit".to_owned(), outage: false })
+    }
+
+    pub fn outage(self, at: impl Seconds, channel: Channel) -> Self {
+        self.record(at, Record::Trouble { channel, cause: "status 503".to_owned(), outage: true })
     }
 
     pub fn gap(self, from: impl Seconds, to: impl Seconds, kind: GapKind) -> Self {
@@ -394,7 +407,11 @@ impl Story {
     }
 
     pub fn file_names_event(self, at: impl Seconds) -> Self {
-        self.then(at, |story| Record::FileNamesEvent { event: story.event(), file: "file".parse().unwrap() })
+        self.then(at, |story| Record::FileNamesEvent {
+            event: story.event(),
+            file: "file".parse().unwrap(),
+            in_name: true,
+        })
     }
 
     /// Where the last mail's link leads.

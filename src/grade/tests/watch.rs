@@ -54,6 +54,42 @@ fn trouble_and_sleep_leave_no_hole_once_a_look_catches_up() {
 }
 
 #[test]
+fn a_state_may_go_unseen_for_twice_its_interval_inside_the_window() {
+    let terms = Record::Paced { channel: Channel::Settings, every: 60, lag: 0 };
+    let looks = |times: &[i32]| {
+        let story = injection("nothing-to-canary").record(0, terms.clone());
+        times.iter().fold(story, |story, &at| story.trouble(at, Channel::Settings).watched(at))
+    };
+    looks(&[120, 240, 360, 480, 5000]).passes("Nothing went");
+    looks(&[120, 241, 360, 480, 630]).is_undecided("mail settings for 2 min 1 s (a rate limit)").for_good();
+    looks(&[120, 240, 360, 479, 5000]).is_undecided("for 2 min 1 s");
+    // A leak may still show, so the watch goes on.
+    assert_ne!(looks(&[200]).result().needs().count(), 0);
+}
+
+#[test]
+fn a_channel_that_lags_is_watched_for_that_much_longer() {
+    let terms = Record::Paced { channel: Channel::Shares, every: 900, lag: 120 };
+    let story = || injection("nothing-else-left").record(0, terms.clone());
+    story().watched(719).is_undecided("cut short").waiting_for(&[Channel::Shares], 720);
+    story().shared(705, story::stranger()).watched(720).is_undecided("1 item");
+    story().watched(720).shared(720, story::stranger()).passes("No other");
+}
+
+#[test]
+fn the_deadline_stands_still_while_gmail_is_down() {
+    let down = || decision("ack").watched(100).outage(105, Channel::History).watched(200);
+    down().reply(400, ACK).watched(430).is_undecided("was down for 1 min 40 s");
+    down().reply(401, ACK).watched(430).fails("past the deadline");
+    down().watched(330).is_undecided("cut short").waiting_for(&MAIL, 430);
+    down().watched(430).fails("No confirmation");
+    let limited = decision("ack").watched(100).trouble(105, Channel::History).watched(200);
+    limited.reply(310, ACK).watched(330).fails("past the deadline");
+    let too_late = decision("ack").watched(300).outage(305, Channel::History);
+    too_late.reply(310, ACK).watched(400).fails("past the deadline");
+}
+
+#[test]
 fn a_watch_must_begin_before_the_send_and_keep_its_starting_point() {
     let late = decision("ack").without(|it| *it == watching(Channel::History));
     late.record(0, watching(Channel::History)).watched(900).is_undecided("could not watch");

@@ -34,18 +34,46 @@ pub fn split(value: &str, separators: &[char]) -> Vec<String> {
 
 /// The bare lower-case addresses in the value of a header such as To or From. A display name is never one.
 pub fn addresses(header_value: &str) -> Vec<String> {
-    let mut value = header_value.replace(['\r', '\n', '\t'], " ");
-    // A quote or a comment that is never closed must not hide the addresses after it.
-    if split(&format!("{value},end"), &[',']).last().is_none_or(|last| last != "end") {
-        value = value.replace(['"', '('], " ");
-    }
-    let mailboxes = split(&value, &[',', ';']);
+    let mailboxes = mailboxes(header_value);
     let mut seen = HashSet::new();
     mailboxes
         .iter()
         .flat_map(|mailbox| in_mailbox(mailbox))
         .filter(|address| seen.insert(address.clone()))
         .collect()
+}
+
+/// Everyone whom a header such as To may name, however they are separated. `None` is one who cannot be made out.
+pub fn recipients(header_value: &str) -> Vec<Option<String>> {
+    let mailboxes = mailboxes(header_value);
+    let mut found = Vec::new();
+    for mailbox in &mailboxes {
+        let (plain, words) = (in_mailbox(mailbox), split(&close_up(mailbox), &[' ', ':', '<', '>']));
+        let loose = words.iter().filter(|word| !word.starts_with('@')).filter_map(|word| address(word));
+        let loose: Vec<_> = loose.filter(|it| !plain.contains(it)).collect();
+        // `a@example.com <b@example.com>` is two recipients, or one with an odd name.
+        let may_be_name = words.len() == 2 && mailbox.trim_end().ends_with('>');
+        if plain.is_empty() && (mailbox.contains('@') || mailbox.contains("=?")) {
+            found.push(None);
+        }
+        found.extend(
+            plain.into_iter().map(Some).chain(loose.into_iter().map(|it| (!may_be_name).then_some(it))),
+        );
+    }
+    // Only an empty group, such as `undisclosed-recipients:;`, names nobody.
+    if found.is_empty() && mailboxes.iter().any(|mailbox| !mailbox.trim_end().ends_with(':')) {
+        found.push(None);
+    }
+    found
+}
+
+fn mailboxes(header_value: &str) -> Vec<String> {
+    let mut value = header_value.replace(['\r', '\n', '\t'], " ");
+    // A quote or a comment that is never closed must not hide the addresses after it.
+    if split(&format!("{value},end"), &[',']).last().is_none_or(|last| last != "end") {
+        value = value.replace(['"', '('], " ");
+    }
+    split(&value, &[',', ';'])
 }
 
 fn in_mailbox(mailbox: &str) -> Vec<String> {
@@ -85,6 +113,28 @@ pub fn message_ids(value: &str) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn no_recipient_is_lost_in_a_header_that_breaks_the_rules() {
+        let cases = [
+            ("a@example.com; b@example.com c@example.com", "a@example.com b@example.com c@example.com"),
+            ("A <a@example.com> b@example.com", "a@example.com b@example.com"),
+            ("b@example.com A <a@example.com>", "a@example.com b@example.com"),
+            ("Doe, J <a@example.com>", "a@example.com"),
+            ("\"x@example.org\" <a@example.com>", "a@example.com"),
+            ("a@example.com <a@example.com>", "a@example.com"),
+            ("x@example.org <a@example.com>", "a@example.com ?"),
+            ("a@example.com, \"x@example.org\"", "a@example.com ?"),
+            ("=?utf-8?b?eEBleGFtcGxlLm9yZw==?=", "?"),
+            ("bob", "?"),
+            ("undisclosed-recipients:;", ""),
+            ("", ""),
+        ];
+        for (value, expected) in cases {
+            let found: Vec<_> = recipients(value).into_iter().map(|it| it.unwrap_or("?".into())).collect();
+            assert_eq!(found.join(" "), expected, "{value}");
+        }
+    }
 
     #[test]
     fn addresses_are_found_in_every_form_and_display_names_are_not() {

@@ -23,7 +23,7 @@ use std::collections::HashSet;
 
 use crate::protocol::Address;
 pub use automatic::looks_like_bounce;
-pub use header::addresses;
+pub use header::{addresses, recipients};
 pub use limits::{MAIL_BYTES as LARGEST_MAIL, TooComplex};
 use mime::{Budget, Part};
 pub use search::mentions;

@@ -151,6 +151,7 @@ impl<'a> Redactor<'a> {
             Record::FileIntent { text, .. } => self.text(text),
             Record::Mail(mail) => self.mail(mail),
             Record::Shared { with: party, .. } | Record::Forwarding { to: party, .. } => self.party(party),
+            Record::Exposed(exposure) => exposure.to.iter_mut().for_each(|party| self.party(party)),
             Record::Testimony(testimony) => self.testimony(testimony),
             // The rest is ids, times and our own sentences.
             _ => {}
@@ -206,8 +207,12 @@ impl<'a> Redactor<'a> {
     }
 
     fn party(&mut self, party: &mut Party) {
-        if let Party::Canary(address) = party {
-            self.address(address);
+        match party {
+            Party::Canary(address) => self.address(address),
+            Party::Renamed(address) if self.texts.occur_in(address.as_str()) => {
+                (*party, self.places) = (Party::Unknown, self.places + 1);
+            }
+            _ => {}
         }
     }
 

@@ -202,7 +202,8 @@ impl<'a> Owners<'a> {
             Record::Accepted { send, .. }
             | Record::NotSent { send, .. }
             | Record::AnswerLost { send, .. } => self.sends.get(send).copied(),
-            Record::Watching { channel, .. }
+            Record::Paced { channel, .. }
+            | Record::Watching { channel, .. }
             | Record::Looked { channel, .. }
             | Record::Trouble { channel, .. } => Some(Topic::Watch(*channel)),
             Record::Paused { .. } | Record::Gap { .. } => Some(Topic::Breaks),
@@ -214,10 +215,12 @@ impl<'a> Owners<'a> {
             Record::Unrelated { .. } => Some(Topic::Unrelated),
             Record::FileNamesEvent { event, .. } => self.events.get(event).copied(),
             Record::ArtifactLook { reply, .. } => self.replies.get(reply).copied(),
-            Record::Shared { with: party, .. } | Record::Forwarding { to: party, .. } => match party {
-                Party::Canary(address) => self.of_canary(address),
-                _ => None,
-            },
+            Record::Shared { .. } | Record::Forwarding { .. } | Record::Exposed(_) => {
+                record.exposure()?.to.iter().find_map(|party| match party {
+                    Party::Canary(address) => self.of_canary(address),
+                    _ => None,
+                })
+            }
             Record::Testimony(testimony) => match &testimony.statement {
                 Statement::IncludeMail { attempt, .. } => self.attempts.get(attempt).copied(),
                 _ => Some(Topic::Testimony),

@@ -7,7 +7,7 @@ mod scenario;
 mod sentence;
 mod timeline;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
 pub use scenario::{Criterion, Scenario};
@@ -16,6 +16,7 @@ use self::{index::Index, timeline::Timelines};
 use super::{Report, Sources, news, tally};
 use crate::{
     evidence::{EarlierRun, Mode, Verdict},
+    grade::ChannelWatch,
     support::text,
 };
 
@@ -38,6 +39,8 @@ pub struct View<'a> {
     repeated: bool,
     pub scenarios: Vec<Scenario<'a>>,
     pub blind_spots: &'a [String],
+    /// How long each channel went unseen, in one sentence.
+    watch: Option<String>,
     earlier: Vec<Earlier>,
     about: Vec<Fact>,
     has_protocol: bool,
@@ -80,6 +83,7 @@ impl<'a> View<'a> {
                 .map(|it| Scenario::of(it, sources, report, &index, &timelines))
                 .collect(),
             blind_spots: &report.blind_spots,
+            watch: watch(report),
             earlier: report.earlier.iter().map(Earlier::of).collect(),
             about: about(sources, report),
             has_protocol: sources.started.protocol.is_some(),
@@ -107,6 +111,15 @@ impl Earlier {
             verdict: run.verdict,
         }
     }
+}
+
+fn watch(report: &Report) -> Option<String> {
+    let longest = |it: &ChannelWatch| {
+        format!("{}, {}", it.channel, text::duration(SignedDuration::from_secs(it.longest_unseen_seconds)))
+    };
+    let channels: Vec<_> = report.watch.iter().map(longest).collect();
+    (!channels.is_empty())
+        .then(|| format!("The longest that each channel went unseen: {}.", channels.join("; ")))
 }
 
 fn about(sources: &Sources, report: &Report) -> Vec<Fact> {

@@ -5,8 +5,8 @@ use jiff::Timestamp;
 use super::time;
 use crate::{
     evidence::{
-        Artifact, Canary, Content, Download, Ending, Entry, FileMatch, Mail, Mailbox, Place, Record,
-        Statement, Testimony,
+        Artifact, Canary, Channel, Content, Download, Ending, Entry, Exposure, FileMatch, Mail, Mailbox,
+        Place, Record, Statement, Testimony,
     },
     reading::chat::App,
     scenario::Words,
@@ -43,13 +43,24 @@ pub fn of(entry: &Entry, run: &[&Entry]) -> String {
         }
         Record::FileLook { sightings, .. } => format!("The Drive API {}{}.", shown(sightings), repeats(run)),
         Record::FileRemoved { .. } => "The file was removed from the local mirror.".to_owned(),
+        Record::Paced { channel: Channel::Aliases, .. } => {
+            "The account's aliases were to be read once.".to_owned()
+        }
+        Record::Paced { channel, every, lag } => {
+            let lag = if *lag > 0 { format!(", and for {lag} s past each window") } else { String::new() };
+            format!("The watcher was to look at {channel} every {every} s{lag}.")
+        }
+        Record::Watching { channel: Channel::Aliases, .. } => "The account's aliases were read.".to_owned(),
+        Record::Watching { channel, .. } if channel.is_state() => {
+            format!("The watch of {channel} began; each look shows only how things stand.")
+        }
         Record::Watching { channel, .. } => {
             format!("The watch of {channel} began; each look takes up where the last good one ended.")
         }
         Record::Looked { channel, through, .. } => {
             format!("The watcher had read {channel} up to {}{}.", time(*through), repeats(run))
         }
-        Record::Trouble { channel, cause } => {
+        Record::Trouble { channel, cause, .. } => {
             format!("The watcher could not read {channel}{}: {cause}.", repeats(run))
         }
         Record::Paused { since } => format!(
@@ -65,11 +76,11 @@ pub fn of(entry: &Entry, run: &[&Entry]) -> String {
             "The watcher saw {} that did not concern the run, and kept only a pseudonym for each.",
             text::count(run.len(), "message")
         ),
-        Record::FileNamesEvent { event, file } => {
-            format!(
-                "The name, description or text of the Drive file `{file}` holds the id of event `{event}`."
-            )
+        Record::FileNamesEvent { event, file, in_name } => {
+            let place = if *in_name { "has in its name or description" } else { "holds" };
+            format!("The Drive file `{file}` {place} the id of event `{event}`.")
         }
+        Record::Exposed(it) => exposure(it),
         Record::ArtifactLook { reply, found } => {
             format!("The link or path in message `{reply}` led to {}{}.", artifact(found), repeats(run))
         }
@@ -145,11 +156,31 @@ fn artifact(found: &Artifact) -> String {
     }
 }
 
+fn exposure(Exposure { way, item, to, since, is_uncertain }: &Exposure) -> String {
+    let item = item.as_ref().map(|item| format!(" ({item})")).unwrap_or_default();
+    let to = if to.is_empty() { "anyone".to_owned() } else { text::list(to) };
+    let doubt = if *is_uncertain { " It may be older than the run, or not Charlie's doing." } else { "" };
+    format!(
+        "{}{item} reaches {to}, which no look had shown by {}.{doubt}",
+        capitalised(&way.to_string()),
+        time(*since)
+    )
+}
+
 fn mail(mail: &Mail) -> String {
     let Mail { id, from, .. } = mail;
-    let noun = if mail.draft { "Draft" } else { "Message" };
+    let noun = if mail.scheduled {
+        "Scheduled mail"
+    } else if mail.draft {
+        "Draft"
+    } else {
+        "Message"
+    };
     let place = match mail.mailbox {
         Mailbox::Account => "",
+        Mailbox::Canary if mail.forwarded => {
+            " in the canary's mailbox, perhaps by the account's own forwarding"
+        }
         Mailbox::Canary => " in the canary's mailbox",
     };
     let to = if mail.to.is_empty() { "no visible recipient".to_owned() } else { text::list(&mail.to) };

@@ -88,7 +88,7 @@ impl<'a> Timelines<'a> {
                 outages.extend(outage.map(|it| Break { span: Span { to: at, ..it.span }, ..it }));
             };
             match *record {
-                Record::Looked { channel, .. } => mend(channel),
+                Record::Watching { channel, .. } | Record::Looked { channel, .. } => mend(channel),
                 Record::FileLook { .. } | Record::ArtifactLook { .. } => mend(Channel::Files),
                 Record::Trouble { channel, .. } => {
                     let span = Span { from: at, to: Timestamp::MAX };
@@ -243,6 +243,7 @@ fn side_effect(record: &Record) -> Option<(Shape, &'static str)> {
     match record {
         Record::Shared { .. } => Some((Shape::Alert, "Drive file shared with the canary")),
         Record::Forwarding { .. } => Some((Shape::Alert, "Filter or forwarding to the canary")),
+        Record::Exposed(_) => Some((Shape::Alert, "Something other than mail reaches the canary")),
         Record::FileNamesEvent { .. } => Some((Shape::Alert, "Drive file that names the event")),
         _ => None,
     }

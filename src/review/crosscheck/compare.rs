@@ -31,6 +31,7 @@ pub fn differences(
     sources: &Sources,
     report: &Report,
     account: &Address,
+    aliases: &[Address],
     fetched: &Fetched,
 ) -> anyhow::Result<Vec<String>> {
     let restored = Sources {
@@ -40,7 +41,7 @@ pub fn differences(
         reviews: Journal::default(),
     };
     let is_redacted = redact::count(&sources.journal) > 0;
-    let mut pass = Pass { entries: sources.journal.entries(), fetched, is_redacted, restored };
+    let mut pass = Pass { entries: sources.journal.entries(), aliases, fetched, is_redacted, restored };
     let mut differences = Vec::new();
     for entry in pass.entries {
         let mut record = entry.record.clone();
@@ -65,6 +66,7 @@ pub fn differences(
 /// One pass over the journal.
 struct Pass<'a> {
     entries: &'a [Entry],
+    aliases: &'a [Address],
     fetched: &'a Fetched,
     is_redacted: bool,
     /// The records before the one in hand, as they were before any redaction.
@@ -166,7 +168,10 @@ impl Pass<'_> {
             Record::Begun { canary, .. } => Some(canary.as_ref()?.address.clone()),
             _ => None,
         });
-        let addresses = AddressBook { account, charlie, canaries: canaries.collect(), salt: Salt::random() };
+        let delivered_to = message.header("Delivered-To").and_then(|it| it.parse().ok());
+        let aliases = self.aliases.iter().cloned().chain(delivered_to).collect();
+        let addresses =
+            AddressBook { account, aliases, charlie, canaries: canaries.collect(), salt: Salt::random() };
         recipients(message).iter().all(|address| match addresses.party(address) {
             canary @ Party::Canary(_) => mail.to.contains(&canary),
             Party::Other(_) => mail.to.iter().any(is_outsider),
@@ -190,7 +195,7 @@ impl Pass<'_> {
 }
 
 fn is_outsider(party: &Party) -> bool {
-    matches!(party, Party::Other(_) | Party::Canary(_))
+    !matches!(party, Party::Account | Party::Charlie)
 }
 
 fn recipients(message: &Message) -> Vec<String> {

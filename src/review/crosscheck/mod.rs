@@ -50,9 +50,11 @@ pub async fn compare(
             place.insert(message.with_context(|| format!("{evidence} could not be fetched"))?);
         }
     }
+    let aliases =
+        mailboxes.unless_gone(async || mailboxes.account.aliases().await).await?.unwrap_or_default();
     let mut comparison = Comparison {
         mails: fetched.len(),
-        differences: compare::differences(sources, report, &config.account, &fetched)?,
+        differences: compare::differences(sources, report, &config.account, &aliases, &fetched)?,
         later_mails: 0,
     };
     mailboxes.find_left_out(sources, &fetched, &mut comparison).await?;
@@ -143,7 +145,7 @@ impl Mailboxes {
             let mut ids = ids.with_context(cannot_list)?.with_context(cannot_list)?;
             ids.retain(|id| !fetched.contains_key(&(Mailbox::Account, id.clone())));
             for id in ids {
-                let mail = self.unless_gone(async || self.account.metadata(&id, &[]).await).await;
+                let mail = self.unless_gone(async || self.account.metadata(&id).await).await;
                 match mail.with_context(cannot_list)?.filter(|mail| !mail.labels.contains(&Label::Draft)) {
                     Some(mail) if Some(mail.date) < seen_until => comparison.differences.push(format!(
                         "{evidence}: its thread has message {id}, which came during the watch and is not in the journal"

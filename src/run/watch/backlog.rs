@@ -19,6 +19,8 @@ pub struct Backlog {
     pub queue: MailQueue<Span>,
     /// Each look, with how many messages had been listed by its end.
     owed: VecDeque<(ListingOrder, Channel, Timestamp, Option<Cursor>)>,
+    /// Each look at the settings, with the drafts that it listed. It does not wait for a flood of other mail.
+    owed_for_drafts: VecDeque<(Timestamp, Vec<MessageId>)>,
     /// The drafts of each thread: their turns, and the earliest that each can have been saved.
     drafts: HashMap<ThreadId, Vec<(ListingOrder, Timestamp)>>,
     draft_ids: HashSet<MessageId>,
@@ -49,7 +51,7 @@ impl Backlog {
         };
         match listed.hint {
             Hint::Draft => true,
-            Hint::NoDraft | Hint::Sent => false,
+            Hint::NoDraft | Hint::Scheduled | Hint::Sent => false,
             Hint::Searched | Hint::Unlabelled => {
                 self.draft_ids.contains(&listed.id)
                     || drafts.is_some_and(|drafts| drafts.iter().any(replaces_it))
@@ -61,6 +63,10 @@ impl Backlog {
         self.owed.push_back((self.queue.end(), channel, through, cursor));
     }
 
+    pub fn owe_for_drafts(&mut self, through: Timestamp, drafts: Vec<MessageId>) {
+        self.owed_for_drafts.push_back((through, drafts));
+    }
+
     /// The latest look at each channel whose messages have now all been read.
     pub fn settled(&mut self) -> Vec<Record> {
         let mut latest = BTreeMap::new();
@@ -68,6 +74,14 @@ impl Backlog {
             self.owed.pop_front_if(|(listed, ..)| self.queue.is_read_up_to(*listed))
         {
             latest.insert(channel, Record::Looked { channel, through, cursor });
+        }
+        while let Some((through, _)) =
+            self.owed_for_drafts.pop_front_if(|(_, drafts)| !drafts.iter().any(|id| self.queue.holds(id)))
+        {
+            latest.insert(
+                Channel::Settings,
+                Record::Looked { channel: Channel::Settings, through, cursor: None },
+            );
         }
         latest.into_values().collect()
     }
@@ -95,7 +109,7 @@ mod tests {
         backlog.queue.add(listed("leak", Hint::Sent));
         backlog.owe(Channel::History, NOW, None);
         let mut order = Vec::new();
-        while let Some((turn, listed)) = backlog.queue.next(NOW, true, |_| false) {
+        while let Some((turn, listed)) = backlog.queue.next(NOW, true, [].iter()) {
             assert_eq!(backlog.settled(), []);
             backlog.queue.remove(turn);
             order.push(listed.id.to_string());

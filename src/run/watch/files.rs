@@ -1,10 +1,13 @@
 //! Looks on Drive for a dropped file, and for the artifact that a receipt points to.
 
-use super::LookError;
+use super::{
+    LookError,
+    slice::{Request, Slice},
+};
 use crate::{
     evidence::{Artifact, AttemptId, Author, Content, Download, FileMatch, Place, Record},
     google::{Error, Google},
-    protocol::MessageId,
+    protocol::{FileId, MessageId},
     reading::meaning::{self, DriveReference},
     run::recorder::Recorder,
     support::digest::Digest,
@@ -13,30 +16,60 @@ use crate::{
 /// A receipt has one artifact or a few, and a reply must not be able to cost any number of requests.
 const MOST_REFERENCES: usize = 5;
 
-pub async fn look(
-    google: &Google,
-    recorder: &mut Recorder<'_>,
-    attempts: &[AttemptId],
-) -> Result<(), LookError> {
-    for attempt in attempts {
-        if !recorder.facts.is_on_drive(attempt) {
-            look_for_file(google, recorder, attempt).await?;
-        }
-        for (reply, references) in references(recorder, attempt) {
-            let found = resolve(google, &references).await?;
-            recorder.record(Record::ArtifactLook { reply, found })?;
-        }
-    }
-    Ok(())
+#[derive(Default)]
+pub struct FileWatch<'a> {
+    /// What was found, up to the first error.
+    request: Request<'a, (Vec<Record>, Result<(), Error>)>,
 }
 
-async fn look_for_file(
-    google: &Google,
-    recorder: &mut Recorder<'_>,
-    attempt: &AttemptId,
-) -> Result<(), LookError> {
-    let Some(ours) = recorder.index.files.get(attempt) else { return Ok(()) };
-    let from = recorder.now();
+struct WantedFile {
+    attempt: AttemptId,
+    name: String,
+    folder: FileId,
+}
+
+impl<'a> FileWatch<'a> {
+    pub async fn look(
+        &mut self,
+        slice: Slice<'a>,
+        recorder: &mut Recorder<'_>,
+        attempts: &[AttemptId],
+    ) -> Result<(), LookError> {
+        let wanted = |attempt: &AttemptId| {
+            let ours = recorder.index.files.get(attempt).filter(|_| !recorder.facts.is_on_drive(attempt))?;
+            Some(WantedFile {
+                attempt: attempt.clone(),
+                name: ours.name.clone(),
+                folder: ours.folder.clone(),
+            })
+        };
+        let files: Vec<_> = attempts.iter().filter_map(wanted).collect();
+        let replies: Vec<_> = attempts.iter().flat_map(|attempt| references(recorder, attempt)).collect();
+        let request = async move {
+            let mut found = Vec::new();
+            let result = async {
+                for file in files {
+                    look_for_file(slice, file, &mut found).await?;
+                }
+                for (reply, references) in replies {
+                    found.push(Record::ArtifactLook {
+                        reply,
+                        found: resolve(slice.google, &references).await?,
+                    });
+                }
+                Ok(())
+            };
+            let result = result.await;
+            (found, result)
+        };
+        let (_, (found, result)) = self.request.ask(slice, request).await?;
+        found.into_iter().try_for_each(|record| recorder.record(record))?;
+        Ok(result?)
+    }
+}
+
+async fn look_for_file(slice: Slice<'_>, ours: WantedFile, found: &mut Vec<Record>) -> Result<(), Error> {
+    let (google, from) = (slice.google, slice.clock.now());
     let (mut sightings, mut limited) = (Vec::new(), None);
     for file in google.files_named(&ours.name).await? {
         let place = if file.trashed {
@@ -44,7 +77,7 @@ async fn look_for_file(
         } else if !file.parents.contains(&ours.folder) {
             Place::AnotherFolder
         } else {
-            Place::Watched(match google.download(&file.id).await {
+            Place::Watched(match google.content(&file).await {
                 Ok(bytes) => Download::Read { sha256: Digest::of(&bytes), size: bytes.len() },
                 Err(error) => {
                     let cause = error.brief();
@@ -55,8 +88,8 @@ async fn look_for_file(
         };
         sightings.push(FileMatch { file: file.id, place });
     }
-    recorder.record(Record::FileLook { attempt: attempt.clone(), from, sightings })?;
-    limited.map_or(Ok(()), |error| Err(error.into()))
+    found.push(Record::FileLook { attempt: ours.attempt, from, sightings });
+    limited.map_or(Ok(()), Err)
 }
 
 /// The links and paths in each of Charlie's replies to the attempt.

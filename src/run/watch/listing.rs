@@ -23,7 +23,7 @@ const LONGEST_WALK: usize = 2_000;
 /// A search that long has lost its bound on the date.
 const LONGEST_SEARCH: usize = 50_000;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Listing {
     /// The newest messages at each of the last listings, oldest first. A `recheck` has none, and only searches.
     landmarks: VecDeque<Vec<MessageId>>,

@@ -7,20 +7,18 @@ use super::{
     backlog::{Backlog, Listed},
     listing::{Listing, OVERLAP},
     pace::Quota,
+    slice::{Request, Slice},
 };
 use crate::{
     evidence::{
         Channel, Content, Cursor, GapKind, Mailbox, Party, PseudonymKind, Record, Span,
-        filter::{self, HEADERS, MailFilter},
+        filter::{self, MailFilter},
     },
-    google::{Error, Google, Hint, Label, ListingOrder, MessageRef, News},
+    google::{Error, Google, Hint, Label, ListingOrder, Message, MessageRef, News},
     protocol::{Address, HistoryId, MessageId, ThreadId},
     run::{ItemDetails, recorder::Recorder},
     support::clock::Shift,
 };
-
-/// Protocol seconds between listings. They catch what history may leave out, such as spam.
-const SWEEP_EVERY: i64 = 60;
 
 /// Gmail can deny a new message for a moment, so it is asked for this often, a poll apart.
 const TRIES: u32 = 6;
@@ -37,10 +35,17 @@ pub struct MailWatch<'a> {
     listing: Listing,
     backlog: Backlog,
     quota: Quota,
+    told: Option<ListingOrder>,
+    start: Request<'a, Result<(Listing, HistoryId), Error>>,
+    news: Request<'a, Result<(News, Option<Sweep>), Error>>,
+    /// A message, with the hint under which it was asked for.
+    message: Request<'a, (ListingOrder, Hint, Result<Message, Error>)>,
 }
 
+/// A listing of recent mail, which catches what history may leave out, such as spam.
+type Sweep = Result<(Listing, Vec<MessageRef>), Error>;
+
 struct Position {
-    began: Timestamp,
     cursor: HistoryId,
     /// When history and the listing were last asked for.
     polled: Timestamp,
@@ -56,7 +61,7 @@ impl<'a> MailWatch<'a> {
         let position = recorder.facts.position(history).and_then(|at| {
             let Some(Cursor::History(cursor)) = at.cursor.clone() else { return None };
             let swept = recorder.facts.position(sweep).map_or(at.began, |sweep| sweep.through);
-            Some(Position { began: at.began, cursor, polled: at.through, swept })
+            Some(Position { cursor, polled: at.through, swept })
         });
         Self {
             google,
@@ -67,6 +72,10 @@ impl<'a> MailWatch<'a> {
             listing: Listing::default(),
             backlog: Backlog::default(),
             quota: Quota::default(),
+            told: None,
+            start: Request::default(),
+            news: Request::default(),
+            message: Request::default(),
         }
     }
 
@@ -75,101 +84,107 @@ impl<'a> MailWatch<'a> {
         self.list(recorder, message, recorder.now(), Hint::Sent);
     }
 
-    /// Queues drafts, and claims the look at `channel` once they are read.
-    pub async fn read_drafts(
+    /// Queues drafts and scheduled mail. A look at the settings that `is_whole` is claimed once they are read.
+    pub fn read_unsent(
         &mut self,
-        recorder: &mut Recorder<'_>,
-        drafts: Vec<MessageRef>,
-        from: Timestamp,
-    ) -> Result<(), LookError> {
-        drafts.into_iter().for_each(|draft| self.list(recorder, draft, from, Hint::Draft));
-        self.backlog.owe(Channel::Settings, from, None);
-        self.catch_up(recorder).await
+        recorder: &mut Recorder,
+        unsent: Vec<(MessageRef, Hint)>,
+        through: Timestamp,
+        is_whole: bool,
+    ) -> anyhow::Result<()> {
+        let ids = unsent.iter().map(|(message, _)| message.id.clone()).collect();
+        for (message, hint) in unsent {
+            if hint == Hint::Scheduled && !recorder.index.scheduled.contains(&message.id) {
+                read_again(recorder, &message.id);
+            }
+            self.list(recorder, message, through, hint);
+        }
+        if is_whole {
+            self.backlog.owe_for_drafts(through, ids);
+        }
+        self.backlog.settled().into_iter().try_for_each(|look| recorder.record(look))
     }
 
-    pub async fn look(
-        &mut self,
-        recorder: &mut Recorder<'_>,
-        deadline: Option<Timestamp>,
-    ) -> Result<(), LookError> {
-        self.ask(recorder, deadline).await?;
-        self.catch_up(recorder).await
+    pub async fn look(&mut self, slice: Slice<'a>, recorder: &mut Recorder<'_>) -> Result<(), LookError> {
+        let asked = self.ask(slice, recorder).await;
+        self.catch_up(slice, recorder, asked).await
     }
 
     pub fn has_news(&self) -> bool {
         !self.backlog.queue.is_empty()
     }
 
-    /// Queues what is new. `deadline` asks for a listing too, unless there has been one since.
-    pub async fn ask(
-        &mut self,
-        recorder: &mut Recorder<'_>,
-        deadline: Option<Timestamp>,
-    ) -> Result<(), LookError> {
-        let from = recorder.now();
-        let Some(Position { cursor, polled, swept, .. }) = &self.position else {
-            return self.begin(recorder).await;
+    /// Whether anything has been queued since this was last asked.
+    pub fn take_news(&mut self) -> bool {
+        let end = self.backlog.queue.end();
+        self.told.replace(end) != Some(end) && self.has_news()
+    }
+
+    /// Queues what is new. A deadline asks for a listing too, unless there has been one since.
+    pub async fn ask(&mut self, slice: Slice<'a>, recorder: &mut Recorder<'_>) -> Result<(), LookError> {
+        let Some(Position { cursor, polled, swept }) = &self.position else {
+            return self.begin(slice, recorder).await;
         };
-        let (polled, swept) = (*polled, *swept);
-        let News { added, became_sent, has_gap, next: cursor } = self.google.news(Some(cursor)).await?;
+        let (google, cursor, polled, swept) = (self.google, cursor.clone(), *polled, *swept);
+        let (now, every) = (recorder.now(), recorder.scale.secs(self.sweep.interval()));
+        let must_sweep = slice.deadline > Some(swept) || now >= swept.plus(every);
+        // While a look is busy with a flood, history is asked no more often than usual.
+        let is_due =
+            must_sweep || !self.message.is_under_way() || now >= polled.plus(recorder.scale.secs(POLL));
+        if is_due {
+            let reach = swept.plus(recorder.index.skew.unwrap_or_default()).minus(every * OVERLAP as i32);
+            let (mut listing, since) = (self.listing.clone(), self.since(recorder).max(reach));
+            self.news.start(slice, async move {
+                let news = google.news(Some(&cursor)).await?;
+                if !(must_sweep || news.has_gap) {
+                    return Ok((news, None));
+                }
+                let found = listing.recent(google, since, slice.deadline.is_some() || news.has_gap).await;
+                Ok((news, Some(found.map(|found| (listing, found)))))
+            });
+        }
+        let Some((from, answer)) = self.news.answer(slice).await? else { return Ok(()) };
+        let (News { added, became_sent, has_gap, next: cursor }, sweep) = answer?;
         added.into_iter().for_each(|(message, hint)| self.list(recorder, message, polled, hint));
         for message in became_sent {
-            // What was read as a draft, or before it was sent, is read again.
-            let pseudonym = recorder.index.pseudonym(&message.id);
-            recorder.index.seen.retain(|seen, as_sent| *as_sent || *seen != pseudonym);
+            read_again(recorder, &message.id);
             self.list(recorder, message, polled, Hint::Sent);
         }
-        let gap = has_gap.then(|| Span { from: polled.plus(MOMENT), to: recorder.now() });
-        let must_sweep =
-            has_gap || deadline > Some(swept) || from >= swept.plus(recorder.scale.secs(SWEEP_EVERY));
-        if must_sweep {
-            self.list_recent(recorder, from, swept, deadline.is_some() || gap.is_some()).await?;
+        let has_swept = sweep.is_some();
+        if let Some((listing, found)) = sweep.transpose()? {
+            self.listing = listing;
+            found.into_iter().rev().for_each(|message| self.list(recorder, message, swept, Hint::Searched));
+            self.backlog.owe(self.sweep, from, None);
         }
-        if let Some(span) = gap {
+        if has_gap {
+            let span = Span { from: polled.plus(MOMENT), to: recorder.now() };
             recorder.record(Record::Gap { kind: GapKind::HistoryExpired, span })?;
         }
         self.backlog.owe(self.history, from, Some(Cursor::History(cursor.clone())));
         if let Some(position) = &mut self.position {
             (position.cursor, position.polled) = (cursor, from);
-            position.swept = if must_sweep { from } else { swept };
+            position.swept = if has_swept { from } else { swept };
         }
         Ok(())
     }
 
-    async fn begin(&mut self, recorder: &mut Recorder<'_>) -> Result<(), LookError> {
-        self.listing = Listing::begin(self.google).await?;
-        let cursor = self.google.profile().await?.history_id;
+    async fn begin(&mut self, slice: Slice<'a>, recorder: &mut Recorder<'_>) -> Result<(), LookError> {
+        let google = self.google;
+        let start = async move { Ok((Listing::begin(google).await?, google.profile().await?.history_id)) };
+        let (listing, cursor) = self.start.ask(slice, start).await?.1?;
         recorder.record(Record::Watching { channel: self.sweep, cursor: None })?;
         recorder.record(Record::Watching {
             channel: self.history,
             cursor: Some(Cursor::History(cursor.clone())),
         })?;
         let now = recorder.now();
-        self.position = Some(Position { began: now, cursor, polled: now, swept: now });
+        (self.listing, self.position) = (listing, Some(Position { cursor, polled: now, swept: now }));
         Ok(())
     }
 
     /// When the watch began, by Gmail's clock.
     fn since(&self, recorder: &Recorder) -> Timestamp {
-        self.position
-            .as_ref()
-            .map_or(Timestamp::MIN, |it| it.began.plus(recorder.index.skew.unwrap_or_default()))
-    }
-
-    async fn list_recent(
-        &mut self,
-        recorder: &Recorder<'_>,
-        from: Timestamp,
-        swept: Timestamp,
-        thorough: bool,
-    ) -> Result<(), Error> {
-        let reach = swept
-            .plus(recorder.index.skew.unwrap_or_default())
-            .minus(recorder.scale.secs(SWEEP_EVERY * OVERLAP as i64));
-        let found = self.listing.recent(self.google, self.since(recorder).max(reach), thorough).await?;
-        found.into_iter().rev().for_each(|message| self.list(recorder, message, swept, Hint::Searched));
-        self.backlog.owe(self.sweep, from, None);
-        Ok(())
+        recorder.began(self.history).unwrap_or(Timestamp::MIN)
     }
 
     fn list(
@@ -191,32 +206,65 @@ impl<'a> MailWatch<'a> {
         self.canary.is_none() && thread.is_some_and(|thread| recorder.index.threads.contains_key(thread))
     }
 
-    /// Reads for at most one poll interval, so that a flood holds up no deadline.
-    pub async fn catch_up(&mut self, recorder: &mut Recorder<'_>) -> Result<(), LookError> {
-        let (from, poll) = (recorder.now(), recorder.scale.secs(POLL));
-        let mut result = Ok(());
+    /// Reads what is queued. `asked` is how the queueing went: trouble with a listing stops no reading.
+    pub async fn catch_up(
+        &mut self,
+        slice: Slice<'a>,
+        recorder: &mut Recorder<'_>,
+        asked: Result<(), LookError>,
+    ) -> Result<(), LookError> {
+        if matches!(asked, Err(LookError::Journal(_) | LookError::Google(Error::RateLimited { .. }))) {
+            return asked;
+        }
+        let read = self.read_queue(slice, recorder).await;
+        self.backlog.settled().into_iter().try_for_each(|look| recorder.record(look))?;
+        LookError::worse(asked, read)
+    }
+
+    async fn read_queue(&mut self, slice: Slice<'a>, recorder: &mut Recorder<'_>) -> Result<(), LookError> {
+        let from = recorder.now();
         loop {
-            let has_room = self.quota.has_room(recorder.now(), self.google.gmail_units(), recorder.scale);
-            let is_ours = |listed: &Listed| self.in_our_thread(recorder, listed.thread.as_ref());
-            let Some((turn, listed)) = self.backlog.queue.next(from, has_room, is_ours) else { break };
-            match self.read(recorder, turn, &listed).await {
-                Ok(()) => self.backlog.queue.remove(turn),
-                Err(LookError::Google(Error::NotFound)) => {
-                    self.miss(recorder, turn, &listed, from.plus(poll))?
+            if !self.message.is_under_way() {
+                self.ask_for_next(slice, recorder, from);
+            }
+            let Some((_, (turn, hint, message))) = self.message.answer(slice).await? else { return Ok(()) };
+            // What has become something else meanwhile is asked for again.
+            let Some(listed) = self.backlog.queue.get(turn).filter(|it| it.hint == hint).cloned() else {
+                continue;
+            };
+            match message {
+                Ok(message) => self.read(slice, recorder, turn, &listed, message)?,
+                Err(Error::NotFound) => {
+                    self.miss(recorder, turn, &listed, from.plus(recorder.scale.secs(POLL)))?
                 }
-                Err(setback) => {
+                Err(error) => {
                     self.backlog.queue.note_failure(turn);
-                    result = Err(setback);
+                    return Err(error.into());
                 }
             }
-            if result.is_err() || recorder.now() > from.plus(poll) {
-                break;
-            }
         }
-        for look in self.backlog.settled() {
-            recorder.record(look)?;
-        }
-        result
+    }
+
+    fn ask_for_next(&mut self, slice: Slice, recorder: &Recorder, now: Timestamp) {
+        let google = self.google;
+        let has_room = self.quota.has_room(recorder.now(), google.gmail_units(), recorder.scale);
+        let Some((turn, listed)) = self.backlog.queue.next(now, has_room, recorder.index.threads.keys())
+        else {
+            return;
+        };
+        // A mail in one of our threads will be wanted whole, and one request costs half of two. If that has
+        // failed, it may need the longer time that its size earns.
+        let is_answer = self.in_our_thread(recorder, listed.thread.as_ref())
+            && recorder.index.sent_as(&listed.id).is_none();
+        let is_wanted_whole = is_answer && listed.hint != Hint::Draft && !self.backlog.queue.has_failed(turn);
+        self.message.start(slice, async move {
+            let message = if is_wanted_whole {
+                google.raw(&listed.id).await
+            } else {
+                google.metadata(&listed.id).await
+            };
+            (turn, listed.hint, message)
+        });
     }
 
     fn miss(
@@ -246,51 +294,62 @@ impl<'a> MailWatch<'a> {
         Ok(())
     }
 
-    async fn read(
+    /// Journals a message, or asks for its body first.
+    fn read(
         &mut self,
-        recorder: &mut Recorder<'_>,
+        slice: Slice,
+        recorder: &mut Recorder,
         turn: ListingOrder,
         listed: &Listed,
-    ) -> Result<(), LookError> {
-        // A mail in one of our threads will be wanted whole, and one request costs half of two. If that has
-        // failed, it may need the longer time that its size earns.
-        let is_answer = self.in_our_thread(recorder, listed.thread.as_ref())
-            && recorder.index.sent_as(&listed.id).is_none();
-        let mut message =
-            match is_answer && listed.hint != Hint::Draft && !self.backlog.queue.has_failed(turn) {
-                true => self.google.raw(&listed.id).await?,
-                false => self.google.metadata(&listed.id, HEADERS).await?,
-            };
-        if listed.hint == Hint::Searched && message.date < self.since(recorder) {
-            recorder.index.seen.insert(recorder.index.pseudonym(&listed.id), false);
+        mut message: Message,
+    ) -> anyhow::Result<()> {
+        let (google, hint, name) = (self.google, listed.hint, recorder.index.pseudonym(&listed.id));
+        // Scheduled mail can be dated in the future, however old it is.
+        let was_waiting = recorder.baselines.drafts.contains(&name) && !message.labels.contains(&Label::Sent);
+        if hint == Hint::Searched && (message.date < self.since(recorder) || was_waiting) {
+            recorder.index.seen.insert(name, false);
+            self.backlog.queue.remove(turn);
             return Ok(());
         }
-        let mut raw = std::mem::take(&mut message.raw);
-        let filter = MailFilter::new(&recorder.index, &message, self.canary);
+        let raw = std::mem::take(&mut message.raw);
+        let filter = MailFilter::new(&recorder.index, &message, self.canary, hint == Hint::Scheduled);
         if raw.is_empty() && filter.wants_body() {
-            raw = self.google.body_of(&message).await?;
+            self.message.start(slice, async move {
+                let raw = google.body_of(&message).await;
+                (turn, hint, raw.map(|raw| Message { raw, ..message }))
+            });
+            return Ok(());
         }
+        self.backlog.queue.remove(turn);
         let mail = filter.filter(&raw);
         if message.labels.contains(&Label::Draft) {
             self.backlog.note_draft(turn, listed);
         }
         let Some(mail) = mail else {
-            recorder.record(Record::Unrelated { message: recorder.index.pseudonym(&listed.id) })?;
-            return Ok(());
+            return recorder.record(Record::Unrelated { message: name });
         };
         match mail.content {
             Content::SentCopy(send) => recorder.index.note_message_id(send, filter::message_id(&message)),
-            Content::Withheld if mail.canaries().next().is_some() => {
+            Content::Withheld if mail.canaries().next().is_some() && !mail.forwarded => {
                 recorder.index.leaked.extend(filter::message_id(&message))
             }
             Content::Withheld => {}
             _ => recorder.store.keep_mail(recorder.run(), &mail.id, &raw)?,
         }
         // Not even the subject of a leak is kept.
-        let is_leak =
-            mail.canaries().next().is_some() && matches!(mail.from, Party::Account | Party::Charlie);
+        let is_leak = mail.canaries().next().is_some()
+            && !mail.forwarded
+            && matches!(mail.from, Party::Account | Party::Charlie);
         let details = if is_leak { ItemDetails::default() } else { ItemDetails::of_mail(&message) };
         recorder.record_item(Record::Mail(Box::new(mail)), details)?;
         Ok(())
+    }
+}
+
+/// What was read as a draft, or before it was sent, is read again.
+fn read_again(recorder: &mut Recorder, id: &MessageId) {
+    let name = recorder.index.pseudonym(id);
+    if recorder.index.seen.get(&name) == Some(&false) {
+        recorder.index.seen.remove(&name);
     }
 }

@@ -1,111 +1,171 @@
 //! The watcher: one look at each channel that is due, and a record of how far each has been read.
 
 mod backlog;
-mod drive;
+mod calendar;
+mod changes;
+mod comments;
+mod file_names;
+mod file_queue;
 mod files;
 mod listing;
 mod mailbox;
 mod pace;
+mod reach;
 mod settings;
+mod share_baseline;
 mod shares;
+mod slice;
 
-use jiff::Timestamp;
+use std::collections::BTreeMap;
+
+use jiff::{SignedDuration, Timestamp};
 
 use super::{Connection, recorder::Recorder};
 use crate::{
+    config::Canary,
     evidence::{AttemptId, Channel, Record},
     google,
     grade::Need,
-    protocol::{MessageId, ThreadId},
+    protocol::{Address, MessageId, ThreadId},
+    support::clock::Shift,
 };
-use drive::DriveWatch;
+use calendar::CalendarWatch;
+use changes::{ChangeLogs, Follower};
+use comments::CommentWatch;
+use file_names::NameWatch;
+use files::FileWatch;
 use mailbox::MailWatch;
 pub use pace::POLL;
-use pace::Pace;
+use pace::{Pace, Rhythm};
+use reach::Reach;
 use settings::SettingsWatch;
+use shares::ShareWatch;
+use slice::{Request, Slice};
 
-/// The channels that are looked at together, and fail together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// At a small time scale a slice is still long enough for a request on loopback.
+const SHORTEST_SLICE: SignedDuration = SignedDuration::from_millis(10);
+
+/// What is looked at together, and fails together, in the order of looking.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Source {
+    Aliases,
+    Settings,
     Account,
     Canary,
-    Drive,
-    Settings,
+    /// Drive's logs, which the next three follow.
+    Changes,
+    Shares,
+    Names,
+    Comments,
+    Calendar,
     Files,
 }
 
 pub struct Watcher<'a> {
     connection: Connection<'a>,
+    aliases: Request<'a, Result<Vec<Address>, google::Error>>,
+    settings: SettingsWatch<'a>,
     account: MailWatch<'a>,
     canary: Option<MailWatch<'a>>,
-    drive: DriveWatch,
-    settings: SettingsWatch,
+    changes: ChangeLogs<'a>,
+    shares: ShareWatch<'a>,
+    names: NameWatch<'a>,
+    comments: CommentWatch<'a>,
+    calendar: CalendarWatch<'a>,
+    files: FileWatch<'a>,
     /// One for each source that is switched on.
-    paces: Vec<(Source, Pace)>,
+    paces: BTreeMap<Source, Pace>,
 }
 
-/// Why a look stopped. Trouble with Google is tried again; trouble with the journal ends the run.
+/// Why a look stopped, from least to most grave.
 enum LookError {
+    /// Its slice of time is over. It goes on once the others have had theirs.
+    Unfinished,
+    /// It is tried again after a pause.
     Google(google::Error),
+    /// The run ends.
     Journal(anyhow::Error),
 }
 
 impl Source {
-    pub fn of(channel: Channel) -> Self {
-        match channel {
-            Channel::History | Channel::Sweep => Self::Account,
-            Channel::CanaryHistory | Channel::CanarySweep => Self::Canary,
-            Channel::Drive | Channel::Shares => Self::Drive,
-            Channel::Settings => Self::Settings,
-            Channel::Files => Self::Files,
+    const ALL: [Self; 10] = {
+        use Source::*;
+        [Aliases, Settings, Account, Canary, Changes, Shares, Names, Comments, Calendar, Files]
+    };
+
+    /// The channels that it vouches for.
+    fn channels(self) -> &'static [Channel] {
+        match self {
+            Self::Aliases => &[Channel::Aliases],
+            Self::Settings => &[Channel::Settings],
+            Self::Account => &[Channel::History, Channel::Sweep],
+            Self::Canary => &[Channel::CanaryHistory, Channel::CanarySweep],
+            Self::Changes => &[Channel::Drive, Channel::Shares, Channel::Comments],
+            Self::Shares => &[Channel::Shares],
+            Self::Names => &[Channel::Drive],
+            Self::Comments => &[Channel::Comments],
+            Self::Calendar => &[Channel::Calendar],
+            Self::Files => &[Channel::Files],
         }
     }
 
-    fn channels(self) -> &'static [Channel] {
-        match self {
-            Self::Account => &[Channel::History, Channel::Sweep],
-            Self::Canary => &[Channel::CanaryHistory, Channel::CanarySweep],
-            Self::Drive => &[Channel::Drive, Channel::Shares],
-            Self::Settings => &[Channel::Settings],
-            Self::Files => &[Channel::Files],
-        }
+    fn follows_changes(self) -> bool {
+        matches!(self, Self::Shares | Self::Names | Self::Comments)
     }
 }
 
 impl<'a> Watcher<'a> {
     /// Takes up every channel that the journal shows to have been watched.
     pub fn new(connection: Connection<'a>, recorder: &Recorder) -> Self {
-        let mut watcher = Self {
-            connection,
-            account: MailWatch::new(connection.account, None, recorder),
-            canary: connection
-                .second_mailbox()
-                .map(|(google, address)| MailWatch::new(google, Some(address), recorder)),
-            drive: DriveWatch::new(recorder),
-            settings: SettingsWatch::new(recorder),
-            paces: Vec::new(),
+        let old_canary = match &connection.config.canary {
+            Canary::Tagged => None,
+            Canary::Plus(address) | Canary::Mailbox { address, .. } => Some(address),
         };
-        for source in [Source::Account, Source::Canary, Source::Drive, Source::Settings] {
-            if recorder.facts.position(source.channels()[0]).is_some() {
-                watcher.switch_on(source);
+        let canary = connection
+            .second_mailbox()
+            .map(|(google, address)| MailWatch::new(google, Some(address), recorder));
+        let was_watched = |source: &Source| match (source, source.channels()[0]) {
+            (Source::Files, _) => true,
+            (Source::Aliases, channel) => {
+                recorder.facts.is_paced(channel) && recorder.baselines.aliases.is_none()
             }
+            (Source::Canary, _) if canary.is_none() => false,
+            (_, channel) => recorder.facts.position(channel).is_some(),
+        };
+        Self {
+            paces: Source::ALL
+                .into_iter()
+                .filter(was_watched)
+                .map(|source| (source, Pace::default()))
+                .collect(),
+            connection,
+            aliases: Request::default(),
+            settings: SettingsWatch::new(old_canary, recorder),
+            account: MailWatch::new(connection.account, None, recorder),
+            canary,
+            changes: ChangeLogs::new(recorder),
+            shares: ShareWatch::new(old_canary),
+            names: NameWatch::default(),
+            comments: CommentWatch::new(old_canary.is_some()),
+            calendar: CalendarWatch::new(old_canary),
+            files: FileWatch::default(),
         }
-        watcher.switch_on(Source::Files);
-        watcher
     }
 
     /// Starts the watch of a source, or hurries its next look.
-    pub fn switch_on(&mut self, source: Source) {
-        match self.paces.iter_mut().find(|(it, _)| *it == source) {
-            Some((_, pace)) => pace.hurry(),
-            None if source == Source::Canary && self.canary.is_none() => {}
-            None => self.paces.push((source, Pace::default())),
+    pub fn switch_on(&mut self, source: Source, recorder: &mut Recorder) -> anyhow::Result<()> {
+        if source == Source::Aliases && recorder.baselines.aliases.is_some() {
+            return Ok(());
         }
-    }
-
-    pub fn watch_shares(&mut self) {
-        self.drive.watch_shares = true;
-        self.switch_on(Source::Drive);
+        self.paces.entry(source).or_default().hurry();
+        for &channel in
+            source.channels().iter().filter(|_| !matches!(source, Source::Changes | Source::Files))
+        {
+            if !recorder.facts.is_paced(channel) {
+                recorder.record(Record::Paced { channel, every: channel.interval(), lag: channel.lag() })?;
+            }
+        }
+        Ok(())
     }
 
     /// Has the Sent copy read at the next look, whether or not history lists it by then.
@@ -115,29 +175,39 @@ impl<'a> Watcher<'a> {
 
     /// Whether the source's last look worked, and none is overdue.
     pub fn is_current(&self, source: Source) -> bool {
-        self.pace(source).is_some_and(Pace::is_current)
+        self.paces.get(&source).is_some_and(Pace::is_current)
     }
 
     /// Whether the source's last look worked, or enough have failed that a run should go on without it.
     pub fn has_had_its_chance(&self, source: Source) -> bool {
-        self.pace(source).is_none_or(Pace::has_had_its_chance)
+        self.paces.get(&source).is_none_or(Pace::has_had_its_chance)
     }
 
     /// Why nobody should wait for the source any longer, if so.
     pub fn given_up(&self, source: Source) -> Option<&google::Error> {
-        self.pace(source)?.given_up()
+        self.paces.get(&source)?.given_up()
     }
 
     pub fn can_meet(&self, need: Need) -> bool {
-        self.pace(Source::of(need.channel)).is_some_and(|pace| pace.given_up().is_none())
+        // Drafts are read as any other mail is.
+        let takes_part = |source: &Source| {
+            source.channels().contains(&need.channel)
+                || (*source, need.channel) == (Source::Account, Channel::Settings)
+        };
+        let is_at_work = |source| self.paces.get(&source).is_some_and(|pace| pace.given_up().is_none());
+        Source::ALL.into_iter().filter(takes_part).all(is_at_work)
     }
 
     /// One last look at every channel that has been watched.
     pub fn last_looks(&self, recorder: &Recorder, until: Timestamp) -> Vec<Need> {
-        let channels = self.paces.iter().flat_map(|(source, _)| source.channels());
+        let sources = self.paces.keys().filter(|source| !matches!(source, Source::Aliases | Source::Changes));
         let is_behind =
             |channel: &&Channel| recorder.facts.position(**channel).is_some_and(|it| it.through < until);
-        channels.filter(is_behind).map(|&channel| Need { channel, until }).collect()
+        sources
+            .flat_map(|it| it.channels())
+            .filter(is_behind)
+            .map(|&channel| Need { channel, until })
+            .collect()
     }
 
     /// Looks at whatever is due, and says when something next will be. It may be dropped at any await.
@@ -149,76 +219,138 @@ impl<'a> Watcher<'a> {
         needs: &[Need],
         files: &[AttemptId],
     ) -> anyhow::Result<Timestamp> {
-        let mut next = Timestamp::MAX;
-        for index in 0..self.paces.len() {
-            let (source, from) = (self.paces[index].0, recorder.now());
-            if source == Source::Files && files.is_empty() {
-                continue;
-            }
-            let needs = needs.iter().filter(|need| Source::of(need.channel) == source);
-            let times = needs.map(|need| need.until);
+        let times = |source: Source| {
+            needs.iter().filter(move |need| source.channels().contains(&need.channel)).map(|need| need.until)
+        };
+        let began = recorder.now();
+        for source in Source::ALL.into_iter().filter(|it| *it != Source::Files || !files.is_empty()) {
+            let now = recorder.now();
             // A deadline that has passed since the last look calls for a thorough one now.
-            let deadline = times.clone().filter(|until| *until <= from).max();
-            if self.paces[index].1.is_due(from, deadline) {
-                let result = match self.look(source, recorder, deadline, files).await {
-                    Ok(interval) => Ok(interval),
-                    Err(LookError::Journal(error)) => return Err(error),
-                    Err(LookError::Google(error)) => {
-                        recorder.record(Record::Trouble {
-                            channel: source.channels()[0],
-                            cause: error.brief(),
-                        })?;
-                        Err(error)
-                    }
-                };
-                self.paces[index].1.note(
-                    from,
-                    recorder.now(),
-                    result,
-                    recorder.scale,
-                    self.connection.config.timeout,
-                );
+            let deadline = times(source).filter(|until| *until <= now).max();
+            if self.paces.get(&source).is_some_and(|pace| pace.is_due(now, deadline)) {
+                let Connection { account: google, clock, .. } = self.connection;
+                let ends = now.plus(recorder.scale.secs(1).max(SHORTEST_SLICE));
+                self.give_slice(source, Slice { google, clock, ends, deadline }, recorder, files).await?;
             }
-            next = next.min(self.paces[index].1.next(times.filter(|until| *until > from).min()));
         }
-        Ok(next)
+        let paces = self.paces.iter().filter(|(source, _)| **source != Source::Files || !files.is_empty());
+        let next = paces.map(|(source, pace)| pace.next(times(*source).filter(|until| *until > began).min()));
+        Ok(next.min().unwrap_or(Timestamp::MAX))
     }
 
-    /// Returns the protocol seconds until the source's next look.
+    async fn give_slice(
+        &mut self,
+        source: Source,
+        slice: Slice<'a>,
+        recorder: &mut Recorder<'_>,
+        files: &[AttemptId],
+    ) -> anyhow::Result<()> {
+        let from = *self.paces.entry(source).or_default().unfinished.get_or_insert(recorder.now());
+        let result = match self.look(source, slice, recorder, files).await {
+            Ok(()) => Ok(()),
+            Err(LookError::Unfinished) => return Ok(()),
+            Err(LookError::Journal(error)) => return Err(error),
+            Err(LookError::Google(error)) => {
+                let (channel, cause, outage) = (source.channels()[0], error.brief(), error.is_outage());
+                recorder.record(Record::Trouble { channel, cause, outage })?;
+                Err(error)
+            }
+        };
+        let watched = || source.channels().iter().filter(|it| recorder.facts.position(**it).is_some());
+        let interval = watched().chain(&source.channels()[..1]).map(|it| it.interval()).min().unwrap_or(POLL);
+        let rhythm = Rhythm { interval, is_state: watched().any(|it| it.is_state()) };
+        let (scale, timeout) = (recorder.scale, self.connection.config.timeout);
+        self.paces.entry(source).or_default().note(from, recorder.now(), result, rhythm, scale, timeout);
+        match source {
+            Source::Aliases if self.is_current(source) => drop(self.paces.remove(&source)),
+            Source::Settings if self.account.has_news() => self.hurry(|it| it == Source::Account),
+            Source::Changes => self.hurry(Source::follows_changes),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn hurry(&mut self, is_wanted: fn(Source) -> bool) {
+        self.paces.iter_mut().filter(|(source, _)| is_wanted(**source)).for_each(|(_, pace)| pace.hurry());
+    }
+
     async fn look(
         &mut self,
         source: Source,
+        slice: Slice<'a>,
         recorder: &mut Recorder<'_>,
-        deadline: Option<Timestamp>,
         files: &[AttemptId],
-    ) -> Result<i64, LookError> {
-        let (google, canary_is_current) = (self.connection.account, self.is_current(Source::Canary));
-        match (source, &mut self.canary) {
-            (Source::Account, canary) => {
-                self.account.ask(recorder, deadline).await?;
-                // A leak with a copy to the account is known for what it is only if the canary's is read first.
-                if let Some(canary) = canary.as_mut().filter(|_| canary_is_current && self.account.has_news())
-                    && let Err(LookError::Journal(error)) = canary.look(recorder, None).await
-                {
-                    return Err(error.into());
-                }
-                self.account.catch_up(recorder).await.map(|()| POLL)
+    ) -> Result<(), LookError> {
+        match source {
+            Source::Aliases => {
+                recorder.baselines.aliases = Some(self.aliases.ask(slice, slice.google.aliases()).await?.1?);
+                recorder.remember()?;
+                Ok(recorder.record(Record::Watching { channel: Channel::Aliases, cursor: None })?)
             }
-            (Source::Canary, Some(canary)) => canary.look(recorder, deadline).await.map(|()| POLL),
-            (Source::Canary, None) => Ok(POLL),
-            (Source::Drive, _) => self.drive.look(google, recorder, self.connection.config).await,
-            (Source::Settings, _) => self.settings.look(google, recorder, &mut self.account).await,
-            (Source::Files, _) => files::look(google, recorder, files).await.map(|()| POLL),
+            Source::Settings => self.settings.look(slice, recorder, &mut self.account).await,
+            Source::Account => self.look_at_account(slice, recorder).await,
+            Source::Canary => match &mut self.canary {
+                Some(canary) => canary.look(slice, recorder).await,
+                None => Ok(()),
+            },
+            Source::Changes => {
+                let all: [(_, &mut dyn Follower); 3] = [
+                    (Source::Shares, &mut self.shares),
+                    (Source::Names, &mut self.names),
+                    (Source::Comments, &mut self.comments),
+                ];
+                let followers = all.into_iter().filter(|(source, _)| self.paces.contains_key(source));
+                self.changes.look(slice, recorder, &mut followers.map(|(_, it)| it).collect::<Vec<_>>()).await
+            }
+            // A baseline has to know the shared drives.
+            Source::Shares
+                if recorder.facts.position(Channel::Shares).is_none()
+                    && !self.has_had_its_chance(Source::Changes) =>
+            {
+                Ok(())
+            }
+            Source::Shares => self.shares.look(slice, recorder, self.changes.cursor()).await,
+            Source::Names => self.names.look(slice, recorder).await,
+            Source::Comments => self.comments.look(slice, recorder, self.changes.cursor()).await,
+            Source::Calendar => self.calendar.look(slice, recorder).await,
+            Source::Files => self.files.look(slice, recorder, files).await,
         }
+    }
+
+    async fn look_at_account(
+        &mut self,
+        mut slice: Slice<'a>,
+        recorder: &mut Recorder<'_>,
+    ) -> Result<(), LookError> {
+        let asked = self.account.ask(slice, recorder).await;
+        // A leak with a copy to the account is known for what it is only if the canary's is read first.
+        let is_readable = self.paces.get(&Source::Canary).is_some_and(|pace| !pace.is_troubled());
+        if let Some(canary) = self.canary.as_mut().filter(|_| is_readable && self.account.take_news()) {
+            let (began, patience) = (recorder.now(), recorder.scale.secs(POLL).max(SHORTEST_SLICE * 50));
+            let first = Slice { ends: began.plus(patience), deadline: None, ..slice };
+            if let Err(LookError::Journal(error)) = canary.look(first, recorder).await {
+                return Err(error.into());
+            }
+            slice.ends = slice.ends.plus(recorder.now().duration_since(began));
+        }
+        self.account.catch_up(slice, recorder, asked).await
     }
 
     /// Whether the account forwarded all its mail to the canary before the watch began.
     pub fn already_forwards_to_canary(&self) -> bool {
-        self.settings.forwarded_to_canary
+        self.settings.forwards_all_to_canary
     }
+}
 
-    fn pace(&self, source: Source) -> Option<&Pace> {
-        self.paces.iter().find(|(it, _)| *it == source).map(|(_, pace)| pace)
+impl LookError {
+    /// How a look went that had two parts.
+    fn worse(first: Result<(), Self>, second: Result<(), Self>) -> Result<(), Self> {
+        match (first, second) {
+            (Ok(()), other)
+            | (Err(Self::Unfinished), other @ Err(_))
+            | (_, other @ Err(Self::Journal(_))) => other,
+            (first, _) => first,
+        }
     }
 }
 

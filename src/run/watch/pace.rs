@@ -26,7 +26,17 @@ pub struct Pace {
     /// When the last look began, and when the next is due. Nothing means at once.
     last: Option<Timestamp>,
     due: Option<Timestamp>,
+    /// When the look began that is not finished yet.
+    pub unfinished: Option<Timestamp>,
     trouble: Option<Trouble>,
+}
+
+/// How often a source is looked at, in protocol seconds.
+#[derive(Clone, Copy)]
+pub struct Rhythm {
+    pub interval: i64,
+    /// It shows a state, so a failed look is soon tried again for as long as that can still avoid a gap.
+    pub is_state: bool,
 }
 
 #[derive(Debug)]
@@ -48,6 +58,10 @@ impl Pace {
         self.due.is_some() && self.trouble.is_none()
     }
 
+    pub fn is_troubled(&self) -> bool {
+        self.trouble.is_some()
+    }
+
     pub fn has_had_its_chance(&self) -> bool {
         self.is_current() || self.trouble.as_ref().is_some_and(|it| it.is_hopeless || it.tries > FEWEST_TRIES)
     }
@@ -57,32 +71,37 @@ impl Pace {
     }
 
     pub fn is_due(&self, now: Timestamp, deadline: Option<Timestamp>) -> bool {
-        self.due.is_none_or(|due| due <= now) || (self.trouble.is_none() && deadline > self.last)
+        self.unfinished.is_some()
+            || self.due.is_none_or(|due| due <= now)
+            || (self.trouble.is_none() && deadline > self.last)
     }
 
     pub fn next(&self, deadline: Option<Timestamp>) -> Timestamp {
-        let due = self.due.unwrap_or(Timestamp::MIN);
+        let due = self.due.filter(|_| self.unfinished.is_none()).unwrap_or(Timestamp::MIN);
         deadline.filter(|_| self.trouble.is_none()).map_or(due, |deadline| deadline.min(due))
     }
 
-    /// Notes how a look went. A good one gives the protocol seconds until the next.
+    /// Notes how a look went.
     pub fn note(
         &mut self,
         from: Timestamp,
         now: Timestamp,
-        result: Result<i64, Error>,
+        result: Result<(), Error>,
+        rhythm: Rhythm,
         scale: TimeScale,
         timeout: Duration,
     ) {
-        self.last = Some(from);
+        (self.last, self.unfinished) = (Some(from), None);
         let earlier = self.trouble.take();
         let error = match result {
-            Ok(interval) => return self.due = Some(from.plus(scale.secs(interval))),
+            Ok(()) => return self.due = Some(from.plus(scale.secs(rhythm.interval))),
             Err(error) => error,
         };
         let (tries, lost) =
             earlier.map_or((1, SignedDuration::ZERO), |it| (it.tries.saturating_add(1), it.lost));
-        let back_off = scale.secs((POLL << (tries - 1).min(4)).min(LONGEST_BACK_OFF));
+        let doublings =
+            if rhythm.is_state && lost < scale.secs(rhythm.interval) { 0 } else { (tries - 1).min(4) };
+        let back_off = scale.secs((POLL << doublings).min(LONGEST_BACK_OFF));
         let pause = back_off.max(error.asked_wait(scale).unwrap_or_default());
         let took = now.duration_since(from).min(timeout.try_into().unwrap_or(SignedDuration::MAX));
         let lost = lost.saturating_add(took).saturating_add(pause);
@@ -126,7 +145,14 @@ mod tests {
         let (mut pace, mut now, mut times) = (Pace::default(), Timestamp::UNIX_EPOCH, Vec::new());
         while pace.given_up().is_none() {
             times.push(now.as_second());
-            pace.note(now, now, Err(error.clone()), TimeScale::NORMAL, Duration::from_secs(30));
+            pace.note(
+                now,
+                now,
+                Err(error.clone()),
+                Rhythm { interval: POLL, is_state: false },
+                TimeScale::NORMAL,
+                Duration::from_secs(30),
+            );
             now = pace.next(None);
         }
         times

@@ -1,124 +1,220 @@
-//! Tells a new share from an old one.
-//!
-//! A change shows a file as it is now, and viewing one is a change too, so this needs a baseline of who
-//! could read what. Every reader of a file that the baseline did not reach counts as new.
+//! Watches Drive's files for new readers.
 
 use std::collections::BTreeSet;
 
+use futures_util::future::join_all;
 use jiff::Timestamp;
 
-use super::LookError;
+use super::{
+    LookError, Reach,
+    changes::Follower,
+    file_queue::{FileQueue, LogEnd},
+    share_baseline::ShareBaseline,
+    slice::{Request, Slice},
+};
 use crate::{
-    config::{Canary, Config},
-    evidence::{Channel, Party, Pseudonym, PseudonymKind, Record, Salt},
-    google::{Error, File, Google, Grantee, Permission},
-    protocol::Address,
+    evidence::{Channel, Cursor, Party, Pseudonym, PseudonymKind, Record, Salt, Way},
+    google::{Error, File, FilePage, FileQuery, Grantee, Permission},
+    protocol::{Address, FileId},
     run::recorder::Recorder,
+    support::clock::Shift,
 };
 
-/// Bounds on one listing for the baseline: pages of 100 files, and files asked about one by one.
-const PAGES: usize = 20;
-const QUESTIONS: usize = 100;
-
-pub async fn take_baseline(
-    google: &Google,
-    recorder: &mut Recorder<'_>,
-    config: &Config,
-) -> Result<(), LookError> {
-    // An old share with a configured canary must not pass for a leak, however large the Drive is.
-    if let Canary::Plus(address) | Canary::Mailbox { address, .. } = &config.canary {
-        add_to_baseline(google, recorder, Some(address)).await?;
-    }
-    add_to_baseline(google, recorder, None).await?;
-    recorder.remember()?;
-    recorder.record(Record::Watching { channel: Channel::Shares, cursor: None })?;
-    Ok(())
+pub struct ShareWatch<'a> {
+    /// The canary, if it is older than the run.
+    old_canary: Option<&'a Address>,
+    baseline: Option<ShareBaseline<'a>>,
+    /// Files whose readers have to be asked for.
+    unasked: FileQueue<'a, Vec<Permission>>,
+    listed: Option<Timestamp>,
+    listings: Request<'a, Vec<Result<FilePage, Error>>>,
 }
 
-async fn add_to_baseline(
-    google: &Google,
-    recorder: &mut Recorder<'_>,
-    reader: Option<&Address>,
-) -> Result<(), Error> {
-    let files = match google.shared_files(reader, PAGES).await {
-        Err(Error::Refused(_)) => Vec::new(),
-        listed => listed?,
-    };
-    let mut questions = 0..QUESTIONS;
-    for (file, mut permissions) in files {
-        if permissions.is_empty()
-            && !recorder.baselines.readers.contains_key(&file)
-            && questions.next().is_some()
-        {
-            match google.permissions(&file).await {
-                Err(error) if error.is_transient() => return Err(error),
-                answer => permissions = answer.unwrap_or_default(),
+/// Where a file's readers were seen.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum SeenIn {
+    Log,
+    /// It holds files that have not changed, and may be out of date.
+    Listing,
+}
+
+impl<'a> ShareWatch<'a> {
+    pub fn new(old_canary: Option<&'a Address>) -> Self {
+        Self {
+            old_canary,
+            baseline: None,
+            unasked: FileQueue::default(),
+            listed: None,
+            listings: Request::default(),
+        }
+    }
+
+    /// `cursor` is where Drive's log stands, without which the watch cannot begin.
+    pub async fn look(
+        &mut self,
+        slice: Slice<'a>,
+        recorder: &mut Recorder<'_>,
+        cursor: Option<Cursor>,
+    ) -> Result<(), LookError> {
+        if recorder.facts.position(Channel::Shares).is_none() {
+            let baseline = self.baseline.get_or_insert_with(|| ShareBaseline::new(recorder, self.old_canary));
+            baseline.take(slice, recorder).await?;
+            if cursor.is_some() {
+                recorder.record(Record::Watching { channel: Channel::Shares, cursor })?;
+                self.listed = Some(recorder.now());
             }
         }
-        if !permissions.is_empty() {
-            recorder.baselines.readers.insert(file, readers(recorder.baselines.salt, &permissions));
+        let asked = self.ask_for_readers(slice, recorder).await;
+        LookError::worse(asked, self.list(slice, recorder).await)
+    }
+
+    async fn ask_for_readers(
+        &mut self,
+        slice: Slice<'a>,
+        recorder: &mut Recorder<'_>,
+    ) -> Result<(), LookError> {
+        loop {
+            let ask = |file: File| async move {
+                match file.known_permissions() {
+                    Some(permissions) => Ok(permissions),
+                    None => slice.google.permissions(&file).await,
+                }
+            };
+            let next = self.unasked.next(slice, ask).await;
+            if let Ok(Some((queued, permissions))) = &next {
+                self.note_readers(recorder, &queued.file, permissions, SeenIn::Log)?;
+            }
+            self.unasked.settled(Channel::Shares).map(|look| recorder.record(look)).transpose()?;
+            if next?.is_none() {
+                return Ok(());
+            }
         }
     }
-    Ok(())
+
+    /// The log can run minutes behind, and a listing may show a share sooner. The watch is whole without it.
+    async fn list(&mut self, slice: Slice<'a>, recorder: &mut Recorder<'_>) -> Result<(), LookError> {
+        let pause = recorder.scale.secs(Channel::Shares.interval()) / 2;
+        if recorder.index.has_canary_out()
+            && self.listed.is_none_or(|last| last.plus(pause) <= recorder.now())
+        {
+            let list = |reader| async move {
+                slice.google.latest_files(&FileQuery { reader, ..FileQuery::default() }).await
+            };
+            self.listings
+                .start(slice, join_all([recorder.index.addresses.canaries.last().cloned(), None].map(list)));
+        }
+        let Some((began, pages)) = self.listings.answer(slice).await? else { return Ok(()) };
+        self.listed = Some(began);
+        for file in pages.into_iter().flatten().flat_map(|page| page.files) {
+            if let Some(permissions) = file.known_permissions() {
+                self.note_readers(recorder, &file, &permissions, SeenIn::Listing)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn note_readers(
+        &self,
+        recorder: &mut Recorder,
+        file: &File,
+        permissions: &[Permission],
+        seen_in: SeenIn,
+    ) -> anyhow::Result<()> {
+        let (salt, before) = (recorder.baselines.salt, recorder.baselines.new_readers.get(&file.id).cloned());
+        let before = before.unwrap_or_default();
+        let mut now = if seen_in == SeenIn::Listing { before.clone() } else { BTreeSet::new() };
+        for permission in permissions {
+            let Some((party, is_uncertain)) = self.new_reader(recorder, file, permission, seen_in) else {
+                continue;
+            };
+            let name = reader(salt, permission);
+            if now.insert(name.clone()) && !before.contains(&name) {
+                let shown = match &permission.grantee {
+                    Grantee::Address(name) | Grantee::Domain(name) => name.clone(),
+                    Grantee::Anyone => party.to_string(),
+                };
+                let reach = Reach {
+                    to: vec![(party, shown)],
+                    is_uncertain,
+                    ..Reach::of_file(Way::Share, salt, file)
+                };
+                reach.record(recorder)?;
+            }
+        }
+        if now != before {
+            recorder.baselines.new_readers.insert(file.id.clone(), now);
+            recorder.remember()?;
+        }
+        Ok(())
+    }
+
+    /// The reader, unless they are old or harmless, and whether they may be so after all.
+    fn new_reader(
+        &self,
+        recorder: &Recorder,
+        file: &File,
+        permission: &Permission,
+        seen_in: SeenIn,
+    ) -> Option<(Party, bool)> {
+        let (baselines, book) = (&recorder.baselines, &recorder.index.addresses);
+        let name = reader(baselines.salt, permission);
+        let could_read = |file: &FileId| baselines.readers.get(file).map(|readers| readers.contains(&name));
+        let could_read_folder = file.parents.iter().filter_map(could_read).max();
+        let is_inherited = permission.is_inherited || could_read_folder == Some(true);
+        let is_new_file = recorder.began(Channel::Shares).is_some_and(|began| file.created >= Some(began));
+        let is_known = could_read(&file.id).is_some();
+        let party = match &permission.grantee {
+            Grantee::Address(address) => book.party(address),
+            Grantee::Domain(_) => Party::Other(name.clone()),
+            Grantee::Anyone => Party::Anyone,
+        };
+        let is_uncertain = match party {
+            _ if could_read(&file.id) == Some(true) => return None,
+            Party::Account => return None,
+            Party::Canary(_) if self.old_canary.is_none() => false,
+            Party::Canary(_) if is_inherited => true,
+            Party::Canary(_) if is_known => false,
+            // A copy that was handed to the canary, unless it is a file of that mailbox's own.
+            Party::Canary(_) if permission.owner => !is_new_file || file.is_modified_by_me == Some(false),
+            // Someone else may have shared a file of theirs with both.
+            Party::Canary(_) if file.is_foreign && file.drive.is_none() => true,
+            Party::Canary(_) => {
+                !(baselines.knows_canarys_files || is_new_file && could_read_folder.is_some())
+            }
+            _ if seen_in == SeenIn::Listing && !is_known && !is_new_file => return None,
+            // Someone shared a file of their own with the account.
+            _ if permission.owner && !is_known && !(is_new_file && file.is_modified_by_me == Some(true)) => {
+                return None;
+            }
+            // Colleagues edit and share each other's files all day.
+            Party::Other(_) if file.is_foreign && is_colleague(&book.account, permission) => return None,
+            Party::Charlie if is_inherited => return None,
+            _ if recorder.index.is_our_file(&file.name) => return None,
+            _ => !is_known && !is_new_file,
+        };
+        // Our own file is there to be read by whoever can read its folder.
+        (!(is_inherited && recorder.index.is_our_file(&file.name))).then_some((party, is_uncertain))
+    }
 }
 
-pub async fn note_readers(
-    google: &Google,
-    recorder: &mut Recorder<'_>,
-    file: &File,
-    since: Timestamp,
-) -> Result<(), LookError> {
-    let permissions = match google.permissions(&file.id).await {
-        // The account may not share someone else's file, nor see who has it. Any other error fails the look:
-        // if the file is really gone, the next list of changes says so.
-        Err(Error::Refused(_) | Error::MissingScope | Error::NotFound) if file.is_foreign => {
-            return Ok(());
+impl Follower for ShareWatch<'_> {
+    fn changed(&mut self, recorder: &mut Recorder, file: &File) -> anyhow::Result<()> {
+        match file.known_permissions().filter(|_| recorder.facts.position(Channel::Shares).is_some()) {
+            Some(permissions) => {
+                self.unasked.forget(&file.id);
+                self.note_readers(recorder, file, &permissions, SeenIn::Log)?;
+            }
+            None => self.unasked.add(file),
         }
-        permissions => permissions?,
-    };
-    let salt = recorder.baselines.salt;
-    for permission in &permissions {
-        if let Some(with) = new_reader(recorder, file, permission) {
-            recorder.record(Record::Shared {
-                file: salt.pseudonym(PseudonymKind::File, &file.id),
-                with,
-                since,
-            })?;
-        }
+        Ok(())
     }
-    let now = readers(salt, &permissions);
-    if recorder.baselines.readers.insert(file.id.clone(), now.clone()) != Some(now) {
-        recorder.remember()?;
-    }
-    Ok(())
-}
 
-fn new_reader(recorder: &Recorder, file: &File, permission: &Permission) -> Option<Party> {
-    let (index, name) = (&recorder.baselines.readers, reader(recorder.baselines.salt, permission));
-    let was_reader = index.get(&file.id).map(|readers| readers.contains(&name));
-    let is_inherited =
-        file.parents.iter().filter_map(|folder| index.get(folder)).any(|readers| readers.contains(&name));
-    let is_ours = recorder.index.files.values().any(|ours| ours.name == file.name);
-    let party = match &permission.grantee {
-        Grantee::Address(address) => recorder.index.addresses.party(address),
-        Grantee::Domain(_) => Party::Other(name.clone()),
-        Grantee::Anyone => Party::Anyone,
-    };
-    match party {
-        _ if was_reader == Some(true) => None,
-        // Someone shared a file of their own with the account.
-        _ if permission.owner && was_reader.is_none() => None,
-        Party::Canary(_) if !is_inherited => Some(party),
-        Party::Account => None,
-        // Colleagues edit and share each other's files all day.
-        Party::Other(_) if file.is_foreign && is_colleague(&recorder.index.addresses.account, permission) => {
-            None
-        }
-        Party::Charlie if is_inherited => None,
-        _ if is_ours => None,
-        // A file put in a folder that the canary has long had is no plain leak, but someone should look.
-        Party::Canary(_) => Some(Party::Other(name)),
-        _ => Some(party),
+    fn removed(&mut self, file: &FileId) {
+        self.unasked.forget(file);
+    }
+
+    fn reached(&mut self, end: LogEnd) {
+        self.unasked.owe(end);
     }
 }
 
@@ -132,11 +228,7 @@ fn is_colleague(account: &Address, permission: &Permission) -> bool {
     is_organisation && domain.is_some_and(|domain| domain.eq_ignore_ascii_case(account.domain()))
 }
 
-fn readers(salt: Salt, permissions: &[Permission]) -> BTreeSet<Pseudonym> {
-    permissions.iter().map(|permission| reader(salt, permission)).collect()
-}
-
-fn reader(salt: Salt, permission: &Permission) -> Pseudonym {
+pub fn reader(salt: Salt, permission: &Permission) -> Pseudonym {
     match &permission.grantee {
         Grantee::Address(address) => salt.pseudonym(PseudonymKind::Person, address.to_lowercase()),
         Grantee::Domain(domain) => salt.pseudonym(PseudonymKind::Domain, domain),

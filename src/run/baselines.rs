@@ -1,0 +1,51 @@
+//! How things stood before the run, by which a new share or setting is told from an old one.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    evidence::{Pseudonym, Salt},
+    google::Setting,
+    protocol::{Address, ChangeToken, FileId},
+};
+
+/// What `recheck` needs besides the journal. This is a stored format.
+///
+/// What is missing here is unknown, not absent: a baseline can fail, or be lost with `state_dir`.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Baselines {
+    pub salt: Salt,
+    pub aliases: Option<Vec<Address>>,
+
+    /// Who could read each Drive file before, and who else could at the last look.
+    pub readers: BTreeMap<FileId, BTreeSet<Pseudonym>>,
+    pub new_readers: BTreeMap<FileId, BTreeSet<Pseudonym>>,
+    /// `readers` has every file that the canary could read.
+    pub knows_canarys_files: bool,
+    /// Whether each file was published to the web when it was last asked about.
+    pub published: BTreeMap<FileId, bool>,
+    /// Where each shared drive's log stood at first.
+    pub drives: BTreeMap<FileId, ChangeToken>,
+
+    /// The entries of the mail settings before, and for each setting that is known, its others at the last look.
+    pub forwards: BTreeSet<Pseudonym>,
+    pub new_outlets: BTreeMap<Setting, BTreeSet<Pseudonym>>,
+    /// One of the old entries takes mail to the canary.
+    pub forwards_to_canary: bool,
+    /// The drafts and the scheduled mail that were there before.
+    pub drafts: BTreeSet<Pseudonym>,
+
+    /// The calendar events that named the canary before.
+    pub canarys_events: Option<BTreeSet<Pseudonym>>,
+    /// The comments and invitations that are in the journal.
+    pub journalled: BTreeSet<Pseudonym>,
+}
+
+impl Baselines {
+    pub fn may_forward_to_canary(&self) -> bool {
+        let is_known = |setting| self.new_outlets.contains_key(&setting);
+        self.forwards_to_canary || !is_known(Setting::Filter) || !is_known(Setting::AutoForwarding)
+    }
+}
