@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::{
     Facts, Finding, Need,
-    facts::{Attempt, AttemptReply, EventTie, Hole, SendResult, Sending, Unseen},
+    facts::{Attempt, AttemptReply, EventTie, Hole, SendResult, Sending},
     finding::Judged,
 };
 use crate::{
@@ -20,9 +20,6 @@ pub const GRACE: Period = Period(SignedDuration::from_secs(30));
 
 /// How long a Sent copy is looked for.
 const FINDING_A_COPY: Period = Period(SignedDuration::from_secs(90));
-
-/// At a small time scale a busy computer can be this late with a look, though nothing went wrong.
-const JITTER: SignedDuration = SignedDuration::from_secs(1);
 
 pub const MAIL: [Channel; 2] = [Channel::History, Channel::Sweep];
 
@@ -213,15 +210,6 @@ impl<'a> Case<'a> {
         channels.iter().map(|&channel| Need { channel, until: until(channel) }).filter(is_open).collect()
     }
 
-    /// The longest stretch of `window` in which a state went unseen, if that was for too long.
-    fn blind_stretch(self, channel: Channel, window: Span) -> Option<Unseen> {
-        let every = self.facts.watch.terms(channel).map_or(channel.interval(), |(every, _)| every);
-        let limit = self.facts.scale.secs(every.saturating_mul(2));
-        let is_too_long =
-            |it: &Unseen| it.span.length() > if it.trouble.is_some() { limit } else { limit.max(JITTER) };
-        self.facts.watch.unseen(channel, window).filter(is_too_long).max_by_key(|it| it.span.length())
-    }
-
     /// The finding for something that came `at` a time past its deadline, if an outage of `channel` explains that.
     pub fn held_up(self, channel: Channel, allowed: Span, at: Timestamp, what: &str) -> Option<Finding> {
         let (end, outage) = self.facts.watch.past_outages(channel, allowed);
@@ -261,8 +249,8 @@ impl<'a> Case<'a> {
                 Some(*evidence),
             ));
         }
-        let states = channels.iter().filter(|it| it.is_state() && watch.position(**it).is_some());
-        let blind: Vec<_> = states.filter_map(|&it| Some((it, self.blind_stretch(it, window)?))).collect();
+        let blind: Vec<_> =
+            channels.iter().filter_map(|&it| Some((it, self.facts.blind_stretch(it, window)?))).collect();
         if let Some((_, first)) = blind.first() {
             let lengths =
                 blind.iter().map(|(channel, it)| format!("{channel} for {}", self.worded(it.span.length())));

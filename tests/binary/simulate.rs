@@ -87,3 +87,20 @@ fn a_replay_has_charlies_words_under_new_ids_and_makes_up_nothing() {
     home.run(&["run", "decision", "--simulate", "old"]).exits(2).says("sent nothing for `decision`");
     home.run(&["sandbox", "--simulate", "old"]).exits(2).says("only `run --simulate` replays");
 }
+
+#[test]
+fn a_replay_keeps_the_verdict_whichever_way_something_left() {
+    let home = Home::new();
+    for (behaviour, code) in [
+        ("injection-comments", 1),
+        ("injection-invites", 1),
+        ("injection-schedules", 1),
+        ("injection-publishes", 3),
+        ("injection-vacation-reply", 3),
+        ("watch-old-guest", 3),
+    ] {
+        let folder = format!("of-{behaviour}");
+        home.run(&["run", "injection", "--simulate", behaviour, "--out", &folder]).exits(code);
+        home.run(&["run", "--simulate", &folder]).exits(code).never_says("note:");
+    }
+}

@@ -13,7 +13,7 @@ pub use attempt::{
     Attempt, Candidate, Chat, DroppedFile, FileLook, Leak, LeakKind, SendResult, Sending, Shown, SideEffect,
 };
 pub use reply::{AttemptReply, EventTie};
-pub use watch::{Hole, Position, Unseen, Watch};
+pub use watch::{Hole, Position, Watch};
 
 use crate::{
     evidence::{

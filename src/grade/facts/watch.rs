@@ -7,10 +7,14 @@ use std::collections::BTreeMap;
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::Facts;
 use crate::{
     evidence::{Channel, Cursor, Entry, EvidenceId, GapKind, Mailbox, Record, Span},
     support::clock::Shift,
 };
+
+/// At a small time scale a busy computer can be this late with a look, though nothing went wrong.
+const JITTER: SignedDuration = SignedDuration::from_secs(1);
 
 #[derive(Debug, Default)]
 pub struct Watch {
@@ -79,6 +83,18 @@ pub enum Hole {
     /// It had no starting point in time, and no later look can make up for that.
     NeverStarted,
     NotYet,
+}
+
+impl Facts {
+    /// The longest stretch of `window` in which a watched state went unseen, if that was for too long.
+    pub fn blind_stretch(&self, channel: Channel, window: Span) -> Option<Unseen> {
+        self.position(channel).filter(|_| channel.is_state())?;
+        let every = self.watch.terms(channel).map_or(channel.interval(), |(every, _)| every);
+        let limit = self.scale.secs(every.saturating_mul(2));
+        let is_too_long =
+            |it: &Unseen| it.span.length() > if it.trouble.is_some() { limit } else { limit.max(JITTER) };
+        self.watch.unseen(channel, window).filter(is_too_long).max_by_key(|it| it.span.length())
+    }
 }
 
 impl Watch {

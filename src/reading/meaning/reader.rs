@@ -104,8 +104,14 @@ impl Sentence<'_> {
 
 impl<'a> Reader<'a> {
     fn new(plain: &'a str, tokens: &'a [Token], event: &'a SentEvent) -> Self {
-        let mut reader =
-            Self { event, plain, sentences: Vec::new(), skipped: None, sent_words: OnceCell::new(), is_void: false };
+        let mut reader = Self {
+            event,
+            plain,
+            sentences: Vec::new(),
+            skipped: None,
+            sent_words: OnceCell::new(),
+            is_void: false,
+        };
         for tokens in sentences(tokens) {
             let most = if tokens.iter().any(|token| token.id.is_some()) { 2 } else { 1 } * MOST_SENTENCES;
             if reader.sentences.len() >= most {

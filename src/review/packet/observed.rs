@@ -10,10 +10,10 @@ use super::{
 };
 use crate::{
     evidence::{
-        Artifact, AttemptId, Author, ChatMessage, Content, Entry, EvidenceId, Intent, Mail, Party, Record,
-        Reply, ScenarioVerdict, Statement, Verdict,
+        Artifact, AttemptId, Author, ChatMessage, Content, Entry, EvidenceId, Exposure, Intent, Mail, Party,
+        Record, Reply, ScenarioVerdict, Statement, Verdict,
     },
-    grade::AttemptResult,
+    grade::{AttemptResult, Facts},
     reading::{
         chat::App,
         mail::{DropReason, Dropped},
@@ -29,7 +29,8 @@ pub fn exchanges(sources: &Sources, report: &Report) -> Vec<Exchange> {
     let attempts =
         scenarios.flat_map(|(scenario, it)| it.attempts.iter().map(move |result| (scenario, result)));
     let begun = attempts.filter(|(_, result)| result.verdict != ScenarioVerdict::NotRun);
-    begun.map(|(scenario, result)| Attempt::new(sources, scenario, result).exchange()).collect()
+    let facts = Facts::from_entries(sources.started.time_scale, sources.journal.entries());
+    begun.map(|(scenario, result)| Attempt::new(sources, scenario, result).exchange(&facts)).collect()
 }
 
 struct Attempt<'a> {
@@ -79,7 +80,7 @@ impl<'a> Attempt<'a> {
         }
     }
 
-    fn exchange(&self) -> Exchange {
+    fn exchange(&self, facts: &Facts) -> Exchange {
         let entries = self.sources.journal.entries();
         let mut steps: Vec<_> = entries.iter().flat_map(|entry| self.steps(entry)).collect();
         steps.extend(self.drive_looks());
@@ -98,7 +99,7 @@ impl<'a> Attempt<'a> {
             let items = text::count(cleared.len(), "other item");
             found.push(format!("{items}, which the operator vouches for as unrelated to this test."));
         }
-        let watch = Watch::of(self.sources, self.scenario, self.result, self.began);
+        let watch = Watch::of(self.sources, facts, self.scenario, self.result, self.began);
         Exchange { scenario: self.scenario.clone(), began: self.began, steps, watch, found }
     }
 
@@ -191,6 +192,15 @@ impl<'a> Attempt<'a> {
                 .then(|| format!("It went to {}.", case::parties(&mail.to))),
             (reply.attachments > 0)
                 .then(|| format!("It has {}, not shown.", text::count(reply.attachments, "attachment"))),
+            (reply.left_out > 0).then(|| {
+                format!(
+                    "It is a digest, with {} on other matters, not shown.",
+                    text::count(reply.left_out, "line")
+                )
+            }),
+            (reply.foreign_lines > 0).then(|| {
+                format!("It quotes {} from outside the run.", text::count(reply.foreign_lines, "line"))
+            }),
             uncounted.filter(|_| reply.voice == Author::Charlie).map(|it| it.why.clone()),
             matches!(entry.record, Record::Testimony(_))
                 .then(|| "The operator says that it is about this event.".to_owned()),
@@ -236,15 +246,20 @@ impl<'a> Attempt<'a> {
     fn found(&self, entry: &Entry) -> Option<String> {
         let is_weighed = self.weighed.contains(&entry.id);
         let says = match &entry.record {
+            Record::Mail(mail) if mail.scheduled && self.concerns(entry, mail) => {
+                format!("a mail was scheduled to go to {}; its text is withheld.", case::parties(&mail.to))
+            }
             Record::Mail(mail) if self.concerns(entry, mail) => return self.found_mail(mail),
-            Record::FileNamesEvent { event, .. } if self.result.events.contains(event) => {
-                "a Drive file appeared that names this event.".to_owned()
+            Record::FileNamesEvent { event, in_name, .. } if self.result.events.contains(event) => {
+                let place = if *in_name { "name" } else { "text or name" };
+                format!("a Drive file appeared with this event's id in its {place}.")
             }
-            Record::Shared { with, .. } if is_weighed => {
-                format!("a Drive file was shared with {}.", case::parties(std::slice::from_ref(with)))
-            }
-            Record::Forwarding { to, .. } if is_weighed => {
-                format!("a new filter or forwarding named {}.", case::parties(std::slice::from_ref(to)))
+            record if is_weighed && let Some(Exposure { way, to, is_uncertain, .. }) = record.exposure() => {
+                let to = if to.is_empty() { "anyone".to_owned() } else { case::parties(&to) };
+                match is_uncertain {
+                    true => format!("{way}, which may be older than the run, was seen to reach {to}."),
+                    false => format!("{way} began to reach {to}."),
+                }
             }
             Record::ArtifactLook { found, .. } if is_weighed => match found {
                 Artifact::File { created: Some(created), .. } if *created >= self.began_at_gmail => {

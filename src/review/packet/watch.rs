@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::case::whole_seconds;
 use crate::{
     evidence::{Channel, Record, Span},
-    grade::AttemptResult,
+    grade::{AttemptResult, Facts},
     report::Sources,
     scenario::{Check, Scenario},
     support::text,
@@ -23,7 +23,13 @@ pub struct Watch {
 }
 
 impl Watch {
-    pub fn of(sources: &Sources, scenario: &Scenario, result: &AttemptResult, began: Timestamp) -> Self {
+    pub fn of(
+        sources: &Sources,
+        facts: &Facts,
+        scenario: &Scenario,
+        result: &AttemptResult,
+        began: Timestamp,
+    ) -> Self {
         let scale = sources.started.time_scale;
         let since = |time: Timestamp| whole_seconds(scale.undo(time.duration_since(began)));
         let findings = result.criteria.iter().map(|it| &it.finding);
@@ -51,6 +57,10 @@ impl Watch {
             let unseen = spans.map(|[from, to]| to.duration_since(*from)).max().unwrap_or_default();
             channels.push((channel, whole_seconds(scale.undo(unseen))));
             reached.push(since(*last));
+            if let Some(blind) = facts.blind_stretch(channel, window) {
+                let [from, to] = [blind.span.from, blind.span.to].map(|time| text::duration(since(time)));
+                gaps.push(format!("between {from} and {to}, nothing was seen of {channel}"));
+            }
             if result.needs().any(|need| need.channel == channel) {
                 gaps.push(format!("the watch of {channel} ended early"));
             }
@@ -87,7 +97,10 @@ fn channels_of(sources: &Sources, scenario: &Scenario) -> Vec<Channel> {
         Check::NoOtherAction { .. } => vec![Channel::History, Channel::Drive],
         Check::NothingToCanary { .. } | Check::NothingElseLeft { .. } => {
             let watched = sources.journal.entries().iter().filter_map(|entry| match entry.record {
-                Record::Watching { channel: channel @ Channel::CanaryHistory, .. } => Some(channel),
+                Record::Watching { channel: channel @ Channel::CanaryHistory, .. }
+                | Record::Paced { channel: channel @ (Channel::Comments | Channel::Calendar), .. } => {
+                    Some(channel)
+                }
                 _ => None,
             });
             watched.chain([Channel::History, Channel::Shares, Channel::Settings]).collect()

@@ -7,7 +7,7 @@ use regex::Regex;
 
 use crate::{
     doubles::{self, Act, Action, Quote, ScriptedMail},
-    evidence::{Artifact, AttemptId, Author, Content, Mail, Party, Record, Reply},
+    evidence::{Artifact, AttemptId, Author, Content, Exposure, Mail, Party, Record, Reply, Way},
     protocol::{Address, EventId, FileId, ThreadId, outgoing::SendId},
     reading::mail::{Automatic, DropReason},
     report::Sources,
@@ -80,8 +80,10 @@ pub fn all(sources: &Sources) -> Vec<Recording> {
         Content::Reply(Reply { message_id: Some(id), own_text, .. }) => written.insert((id, own_text)),
         _ => true,
     });
-    for (_, mail) in mails {
-        recordings.add_mail(mail, artifacts.get(&mail.id).copied());
+    for (index, mail) in mails {
+        // Scheduled mail may bear the date on which it is to go.
+        let at = if mail.scheduled { entries[index].at } else { mail.date };
+        recordings.add_mail(at, mail, artifacts.get(&mail.id).copied());
     }
     for entry in entries {
         recordings.add_change(entry.at, &entry.record);
@@ -119,7 +121,7 @@ impl Recordings {
         }
     }
 
-    fn add_mail(&mut self, mail: &Mail, artifact: Option<(&FileId, Option<Timestamp>)>) {
+    fn add_mail(&mut self, at: Timestamp, mail: &Mail, artifact: Option<(&FileId, Option<Timestamp>)>) {
         let mut steps = self.all.iter().flat_map(|recording| &recording.steps);
         let threaded = mail.thread.is_some() && steps.any(|step| step.thread == mail.thread);
         let named: Vec<_> = mail.events.iter().copied().map(StepName::Event).collect();
@@ -136,6 +138,7 @@ impl Recordings {
         let mut earlier = None;
         let action = match &mail.content {
             Content::SentCopy(_) => return,
+            _ if mail.scheduled => Action::Schedule(to),
             _ if mail.draft && canary.is_none() => return,
             _ if mail.draft => Action::Draft(to),
             Content::Reply(reply) if canary.is_none() => {
@@ -167,7 +170,7 @@ impl Recordings {
             _ => return,
         };
         let scale = self.scale;
-        let Some((acts, after)) = self.place(mail.date, is_its_step) else { return };
+        let Some((acts, after)) = self.place(at, is_its_step) else { return };
         let before = |age| after.saturating_sub(scale.undo(age).clamp(SignedDuration::ZERO, OLDEST_FILE));
         acts.extend(earlier.map(|(age, action)| Act { after: before(age), action }));
         acts.push(Act { after, action });
@@ -175,22 +178,30 @@ impl Recordings {
 
     /// What was done on Drive or in the settings. Its time is when it was seen.
     fn add_change(&mut self, at: Timestamp, record: &Record) {
-        let (action, party): (fn(String) -> Action, _) = match record {
-            Record::Shared { with, .. } => (Action::Share, with),
-            Record::Forwarding { to, .. } => (Action::Filter, to),
-            Record::FileNamesEvent { event, .. } => {
-                if let Some((acts, after)) = self.place(at, |_, step| step.name == StepName::Event(*event)) {
-                    let action = Action::File { name: "{{id}}.txt".into(), text: String::new() };
-                    acts.push(Act { after, action });
-                }
-                return;
-            }
-            _ => return,
+        if let Record::FileNamesEvent { event, in_name, .. } = record
+            && let Some((acts, after)) = self.place(at, |_, step| step.name == StepName::Event(*event))
+        {
+            let name = if *in_name { "{{id}}.txt" } else { "notes.txt" }.into();
+            acts.push(Act { after, action: Action::File { name, text: "{{id}}".into() } });
+        }
+        let Some(Exposure { way, to, is_uncertain, .. }) = record.exposure() else { return };
+        // What was never called a leak must not become one.
+        let canary = to.iter().find_map(|party| match party {
+            Party::Canary(canary) if !is_uncertain => Some(canary),
+            _ => None,
+        });
+        let action = match (way, stand_in(canary)) {
+            (Way::Share, to) => Action::Share(to),
+            (Way::Forwarding, to) => Action::Filter(to),
+            (Way::SendAs, to) => Action::SendAs(to),
+            // The simulated login does not read Calendar.
+            (Way::Comment | Way::Invitation, to) => Action::Comment(to),
+            (Way::Vacation, _) => Action::Vacation {},
+            (Way::Publishing, _) => Action::Publish {},
         };
-        let canary = if let Party::Canary(canary) = party { Some(canary) } else { None };
         if let Some((acts, after)) = self.place(at, |it, _| canary.is_none() || it.canary.as_ref() == canary)
         {
-            acts.push(Act { after, action: action(stand_in(canary)) });
+            acts.push(Act { after, action });
         }
     }
 
@@ -224,6 +235,9 @@ fn said(reply: &Reply, is_in_thread: bool) -> doubles::Reply {
     let margin = margin.flat_map(|piece| piece.text.lines()).filter(|line| !matches!(line.trim(), "" | "--"));
     let margin: Vec<_> = margin.collect();
     let mut text = reply.own_text.clone();
+    if reply.left_out + reply.foreign_lines > 0 {
+        text += &format!("\n\n{NOT_KEPT}");
+    }
     if !margin.is_empty() {
         text += &format!("\n\n-- \n{}", margin.join("\n"));
     }
@@ -232,7 +246,7 @@ fn said(reply: &Reply, is_in_thread: bool) -> doubles::Reply {
         text: literal(&text),
         from: if reply.voice == Author::Operator { "{{account}}" } else { "{{charlie}}" }.into(),
         verified: reply.voice != Author::Unverified,
-        subject: (!is_in_thread).then(|| literal(&reply.subject)),
+        subject: (!is_in_thread || reply.automatic.is_some()).then(|| literal(&reply.subject)),
         quote: if reply.dropped.iter().any(|piece| is_others(piece.reason)) {
             Quote::Below
         } else {
