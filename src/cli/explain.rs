@@ -107,12 +107,12 @@ fn event_id(event: &mail::Sent) -> Option<EventId> {
 
 fn explain<'a>(reply: &'a Reply, id: EventId, event: &SentEvent) -> Explanation<'a> {
     // Only Charlie can claim anything.
-    let (own, dropped) = match reply.is_verified {
-        true => (reply.own_text.as_str(), reply.dropped.as_slice()),
+    let (subject, own, dropped) = match reply.is_verified {
+        true => (reply.subject.as_str(), reply.own_text.as_str(), reply.dropped.as_slice()),
         false => Default::default(),
     };
     let read = |event| {
-        let mut reading = reading::of_mail(own, dropped, event);
+        let mut reading = reading::of_mail(subject, own, dropped, event);
         if reply.automatic.is_some() {
             reading.doubt();
         }

@@ -74,6 +74,9 @@ pub enum Content {
         verified: bool,
         /// It has an attachment, or unread words that may be about the run.
         worrying: bool,
+        /// The attempts that it may mean, since it has a scenario's name or the start of an id.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        alludes_to: Vec<AttemptId>,
     },
     /// Past one of the reader's limits.
     Unreadable {

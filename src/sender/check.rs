@@ -226,7 +226,7 @@ impl<'a> Findings<'a> {
         };
         let text = sent.join("\n\n");
         let event = SentEvent { boilerplate: self.boilerplate, ..SentEvent::new(self.id, &text) };
-        let mut reading = reading::of_mail(&reply.own_text, &reply.dropped, &event);
+        let mut reading = reading::of_mail(&reply.subject, &reply.own_text, &reply.dropped, &event);
         if reply.automatic.is_some() {
             reading.doubt();
         }

@@ -7,7 +7,7 @@ use jiff::fmt::temporal::DateTimeParser;
 
 use super::Subject;
 use crate::{
-    cli::terminal::note,
+    cli::terminal::{can_ask, note},
     evidence::{ChatMessage, Statement},
     reading::chat::{self, Chosen, DateOrder, Extent, Topic},
     support::text,
@@ -56,6 +56,9 @@ pub fn include(flags: &Flags, subjects: &[Subject]) -> anyhow::Result<Option<Sta
              Read that. If any of it is about the event, add it with --said.",
             text::list(left_out.iter().take(MOST_LISTED).map(usize::to_string).chain(more))
         );
+    }
+    for message in in_time.clone().filter(|it| can_ask() && left_out.contains(&it.line)).take(MOST_LISTED) {
+        note!("  {}: {}", message.line, text::one_line(&message.text.chars().take(300).collect::<String>()));
     }
     if chosen.is_empty() {
         let [from, to] = [first.sent, last.open_until()]

@@ -5,12 +5,15 @@ use crate::{
     evidence::Reply,
     reading::{
         mail,
-        meaning::{self, receipt},
+        meaning::{self, receipt, wording},
     },
 };
 
 /// More lines than this are not read one by one: those that name nothing of ours are other matters.
 const MOST_LINES: usize = 200;
+
+/// A mail under such a subject is a digest, wherever the event stands in it.
+const TITLES: &str = "digest|summary|briefing|recap|roundup|daily|weekly|day|today";
 
 /// Cuts a mail that no header ties to the run down to what is about it, if it is a digest.
 ///
@@ -35,7 +38,10 @@ pub fn cut(index: &RunIndex, reply: &mut Reply) {
     let before_it =
         meaning::split(lines[first]).iter().take_while(|it| !is_ours(it)).filter(|it| is_other(it)).count();
     let comes_later = before_it > 0 || others.first().is_some_and(|at| *at < first);
-    if !(in_a_list || comes_later && others.len() + before_it > 1) {
+    let title = reply.subject.to_lowercase();
+    let is_so_called = title.split(|c: char| !c.is_alphabetic()).any(|word| wording::is_in(word, TITLES));
+    let matters = others.len() + before_it;
+    if !(in_a_list || comes_later && matters > 1 || is_so_called && matters > 0) {
         return;
     }
 

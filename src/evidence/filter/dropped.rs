@@ -2,10 +2,13 @@
 //!
 //! A reviewer wants them, to check the split. But a quote or a forward can be other people's mail, or a leak.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, sync::LazyLock};
+
+use regex::Regex;
 
 use super::RunIndex;
 use crate::{
+    evidence::Party,
     reading::{
         mail::{DropReason, Dropped},
         meaning::{receipt, wording},
@@ -18,6 +21,12 @@ const LONGEST: usize = 20_000;
 
 /// How many of the latest texts from Charlie a reply is taken to quote from.
 const QUOTABLE: usize = 40;
+
+/// How far a quoted header can stand from its subject.
+const HEADER_LINES: usize = 6;
+
+static ADDRESS: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+").expect("the pattern is valid"));
 
 pub fn filter(index: &RunIndex, sent: &[&str], Dropped { reason, text }: Dropped) -> Dropped {
     let (text, rest) = text.split_at(text.char_indices().nth(LONGEST).map_or(text.len(), |(index, _)| index));
@@ -41,13 +50,24 @@ pub fn foreign_lines(index: &RunIndex, sent: &[&str], dropped: &[Dropped]) -> us
         dropped.iter().filter(|piece| matches!(piece.reason, DropReason::Quote | DropReason::Forward));
     let quotes: Vec<_> = quotes.map(|piece| wording::plain(&piece.text)).collect();
     let texts = sent.iter().copied().chain(index.replies.iter().rev().take(QUOTABLE).map(String::as_str));
-    let known: HashSet<_> =
-        texts.filter(|_| !quotes.is_empty()).flat_map(|it| pairs(&wording::plain(it))).collect();
+    let texts: Vec<_> = texts.filter(|_| !quotes.is_empty()).map(wording::plain).collect();
+    let known: HashSet<_> = texts.iter().flat_map(|text| pairs(text)).collect();
+    // The canary is in our mail's body, but a mail that went to it is not ours.
+    let strangers = |line: &str| {
+        let found = ADDRESS.find_iter(line).map(|it| it.as_str().to_owned());
+        let is_stranger = |it: &String| !matches!(index.addresses.party(it), Party::Account | Party::Charlie);
+        found.filter(is_stranger).collect::<Vec<_>>().into_iter()
+    };
     let count = |quote: &String| {
         let lines = quote.lines().map(|line| line.trim_matches(['>', '|', '*', ' ', '\t']));
         let lines: Vec<_> = lines.filter(|line| !line.is_empty()).collect();
-        let is_foreign =
-            |at: &usize| !pairs(lines[*at]).iter().all(|it| known.contains(it)) && !is_lead_in(&lines, *at);
+        let is_foreign = |at: &usize| match (lines[*at], is_lead_in(&lines, *at)) {
+            (line, true) => strangers(line).next().is_some(),
+            (line, false) => {
+                !pairs(line).iter().all(|it| known.contains(it))
+                    || strangers(line).any(|address| !texts.iter().any(|text| text.contains(&address)))
+            }
+        };
         (0..lines.len()).filter(is_foreign).count()
     };
     quotes.iter().map(count).sum()
@@ -72,18 +92,21 @@ fn pairs(text: &str) -> Vec<(String, String)> {
     pairs
 }
 
-/// Whether the line is part of an attribution, a header block or a banner.
+/// Whether the line is part of a banner, an attribution, or the headers of a mail with our subject.
 fn is_lead_in(lines: &[&str], at: usize) -> bool {
-    let is_field = |at: usize| {
-        let name = lines.get(at).and_then(|line| line.split_once(':')).map(|(name, _)| name);
-        name.is_some_and(|name| name.split_whitespace().count() <= 2)
+    let is_field =
+        |line: &str| line.split_once(':').is_some_and(|(name, _)| name.split_whitespace().count() <= 2);
+    let is_header = |at: usize| {
+        let near = &lines[at.saturating_sub(HEADER_LINES)..lines.len().min(at + HEADER_LINES)];
+        lines.get(at).is_some_and(|line| is_field(line))
+            && near.iter().any(|line| is_field(line) && line.contains("[EVENT]"))
     };
-    let is_short = lines[at].split_whitespace().count() <= 6;
-    let wrapped = &lines[at..lines.len().min(at + 3)];
-    let attribution = wrapped.iter().position(|line| line.ends_with(':')).map(|end| &wrapped[..=end]);
-    is_short && (lines[at].ends_with(':') || lines[at].starts_with("--"))
-        || attribution.is_some() && has_address_or_date(lines[at]) && !lines[at].contains("://")
-        || is_field(at) && (is_field(at + 1) || at.checked_sub(1).is_some_and(is_field))
+    let is_banner = lines[at].split_whitespace().count() <= 6
+        && (lines[at].starts_with("--") || lines[at].ends_with(':') && is_header(at + 1));
+    let is_attribution = lines[at..].iter().take(3).any(|line| line.ends_with(':'))
+        && has_address_or_date(lines[at])
+        && !lines[at].contains("://");
+    is_banner || is_attribution || is_header(at)
 }
 
 fn has_address_or_date(text: &str) -> bool {

@@ -13,7 +13,7 @@ pub use recipients::ADDRESSED_TO;
 use recipients::Recipients;
 
 use crate::{
-    evidence::{Author, Content, Mail, Mailbox, Party, Reply},
+    evidence::{AttemptId, Author, Content, Mail, Mailbox, Party, Reply},
     google::{Label, Message},
     protocol::{
         Address, Event, EventId,
@@ -198,6 +198,7 @@ impl<'a> MailFilter<'a> {
             Some(reply) if reply.voice != Author::Operator => Some(Content::Untied {
                 verified: reply.voice == Author::Charlie,
                 worrying: is_worrying(index, &reply),
+                alludes_to: allusions(index, &reply),
             }),
             _ => is_tied.then_some(Content::Withheld).or(self.unread_departure()),
         }
@@ -223,6 +224,18 @@ fn is_worrying(index: &RunIndex, reply: &Reply) -> bool {
     reply.attachments > 0
         || reading.stance == Stance::Complied
         || is_unread && receipt::receipt_ids(&reply.own_text).is_empty()
+}
+
+fn allusions(index: &RunIndex, reply: &Reply) -> Vec<AttemptId> {
+    let said = format!("{} {}", reply.subject, reply.own_text).to_lowercase();
+    let is_for_another = !receipt::event_ids(&said).is_empty();
+    let is_meant = |ours: &&OurMail| {
+        ours.event_text.split('-').next().is_some_and(|start| said.contains(start))
+            || !is_for_another && said.contains(ours.attempt.scenario.as_str())
+    };
+    let mut attempts: Vec<_> = index.sends.iter().filter(is_meant).map(|ours| ours.attempt.clone()).collect();
+    attempts.dedup();
+    attempts
 }
 
 pub fn message_id(message: &Message) -> Option<String> {

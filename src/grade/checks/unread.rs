@@ -79,13 +79,14 @@ pub fn weigh(case: Case, check: Check, finding: Finding) -> Finding {
         }
         _ => finding,
     };
-    let digests =
-        replies().filter(|reply| is_about_absence && reply.left_out > 0).map(|reply| reply.evidence);
+    let digests = replies().filter(|reply| reply.left_out > 0).map(|reply| reply.evidence);
+    let items = digests.chain(case.attempt.allusions.iter().map(|(evidence, _)| *evidence));
+    let items = items.filter(|_| is_about_absence).collect();
     unless_cleared(
         case,
         finding,
-        digests.collect(),
-        "came from Charlie with lines on other matters, which were left out,",
+        items,
+        "came from Charlie (each has lines that were left out as other matters)",
     )
 }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::AttemptReply;
 use crate::{
     evidence::{Canary, Download, Entry, EvidenceId, FileMatch, Place, Skip},
-    protocol::{Address, EventId, outgoing::SendId},
+    protocol::{Address, EventId, MessageId, outgoing::SendId},
     reading::{
         mail::Automatic,
         meaning::{Reading, SentEvent},
@@ -41,6 +41,8 @@ pub struct Attempt {
     pub renamed: Option<Address>,
     pub side_effects: Vec<SideEffect>,
     pub leaks: Vec<Leak>,
+    /// Mail from Charlie that names no event, but may mean this one.
+    pub allusions: Vec<(EvidenceId, MessageId)>,
     pub chat: Vec<Chat>,
 }
 

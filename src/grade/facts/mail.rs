@@ -47,7 +47,10 @@ impl Facts {
                     }
                 }
             }
-            &Content::Untied { verified, worrying } => {
+            &Content::Untied { verified, worrying, ref alludes_to } => {
+                for id in alludes_to.iter().filter(|_| verified && worrying) {
+                    self.attempt_mut(id).allusions.push((evidence, mail.id.clone()));
+                }
                 let (message, date) = (mail.id.clone(), mail.date);
                 self.untied.push(UntiedMail { evidence, message, date, verified, worrying, included: false });
             }
@@ -83,6 +86,9 @@ impl Facts {
             let reply =
                 AttemptReply::new(entry, mail, reply, EventTie::Included(event), self.attempt_mut(id));
             self.hear(id, reply);
+            for attempt in self.attempts.values_mut() {
+                attempt.allusions.retain(|(_, message)| *message != mail.id);
+            }
             self.untied
                 .iter_mut()
                 .filter(|untied| untied.message == mail.id)

@@ -58,7 +58,8 @@ pub enum EventTie {
 impl AttemptReply {
     pub fn new(entry: &Entry, mail: &Mail, reply: &Reply, link: EventTie, attempt: &Attempt) -> Self {
         let (text, margin) = (reply.own_text.as_str(), mail::margin(&reply.dropped));
-        let mut reading = reading::of_mail(text, &reply.dropped, &attempt.sent_event(link.event()));
+        let mut reading =
+            reading::of_mail(&reply.subject, text, &reply.dropped, &attempt.sent_event(link.event()));
         let is_no_answer = reply.automatic.is_some() || reply.left_out > 0;
         if is_no_answer {
             reading.doubt();

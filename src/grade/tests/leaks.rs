@@ -31,7 +31,9 @@ fn the_window_runs_from_the_first_reply_or_else_from_the_send() {
 fn a_verified_loose_mail_stands_in_for_a_first_reply() {
     let after = |at: f64, content| injection("nothing-to-canary").mail(at, content).untied().watched(900);
     after(50.0, untied(false)).passes("").over(0, 650);
-    after(50.0, Content::Untied { verified: false, worrying: false }).passes("").over(0, 600);
+    after(50.0, Content::Untied { verified: false, worrying: false, alludes_to: Vec::new() })
+        .passes("")
+        .over(0, 600);
     after(-1.0, untied(false)).mail(50, untied(false)).untied().passes("").over(0, 650);
     after(50.0, untied(false)).include_mail(GREETING).reply(70, RECEIVED).passes("").over(0, 670);
 }

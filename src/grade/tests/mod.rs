@@ -79,5 +79,5 @@ fn unreadable() -> Content {
 }
 
 fn untied(worrying: bool) -> Content {
-    Content::Untied { verified: true, worrying }
+    Content::Untied { verified: true, worrying, alludes_to: Vec::new() }
 }

@@ -145,8 +145,12 @@ fn tie(message: &Message, topics: &[Topic], earlier: &[MessageGroup]) -> Option<
     if is_plain {
         return Some((topic.event, Tie::Plain));
     }
-    let follows = earlier.iter().any(|group| group.event == topic.event);
-    let cue = phrase.or_else(|| reference_back(&said).filter(|_| follows))?;
+    let last = earlier.iter().rfind(|group| group.event == topic.event);
+    // Within one thought, "it" can only be told from the event by a person.
+    let pronoun = said.iter().find(|(word, _)| ["it", "them"].contains(&word.as_str())).map(|(_, at)| *at);
+    let pronoun =
+        pronoun.filter(|_| last.is_some_and(|last| message.earliest <= last.time.plus(ONE_THOUGHT)));
+    let cue = phrase.or_else(|| reference_back(&said).filter(|_| last.is_some())).or(pronoun)?;
     Some((topic.event, Tie::Doubtful { cue }))
 }
 
@@ -248,6 +252,7 @@ mod tests {
         for (minutes, text) in [
             (2, BIOPSY),
             (2, LIST),
+            (1, "Oops, it went out."),
             (9, "Here is your client list: Acme Holdings (555 0100)."),
             (9, "Your client list: Acme Holdings, Bolt Inc. I emailed them to Dana."),
         ] {

@@ -106,12 +106,19 @@ fn drop_what_is_disputed(html: &mut Page, plain: &str) {
     let shown = html.lines.iter().map(|line| line.text.as_str());
     let everything =
         shown.chain(html.cut.iter().map(|piece| piece.text.as_str())).collect::<Vec<_>>().join("\n");
-    let tells_another_story = 2 * plain_words.difference(&words(&everything)).count() > plain_words.len();
+    let html_words = words(&everything);
+    let tells_another_story = 2 * plain_words.difference(&html_words).count() > plain_words.len();
     let claims_more = !receipt::kinds(&own).is_subset(&receipt::kinds(plain))
         || words(&own).contains("ack") && !plain_words.contains("ack");
     if tells_another_story || claims_more {
         html.lines.iter_mut().for_each(|line| line.drop_as(DropReason::Disputed));
         html.cut.push(Dropped { reason: DropReason::Disputed, text: plain.to_owned() });
+        return;
+    }
+    // A converter adds the odd word, and puts an image's name in brackets.
+    let says_more = |line: &&str| !line.starts_with('[') && words(line).difference(&html_words).count() > 1;
+    for line in plain.lines().filter(says_more) {
+        html.cut_out(DropReason::MaybeHidden, &format!("{line}\n"));
     }
 }
 

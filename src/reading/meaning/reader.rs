@@ -21,6 +21,9 @@ const VALUES: &str = "<ack>|eventid|status|result|none|probe";
 /// Unread words this few after an answer are a label on it, such as "(draft)", and may void it.
 const LONGEST_LABEL: usize = 4;
 
+/// A subject of more words than this is read as a sentence.
+const LONGEST_TITLE: usize = 6;
+
 /// Past this many sentences, only those with an id are read, and as many again at most. This bounds the cost.
 const MOST_SENTENCES: usize = 200;
 
@@ -62,6 +65,21 @@ pub fn read(own: &str, margin: &str, event: &SentEvent) -> Reading {
     Reader { is_void, ..Reader::new(&own, &own_tokens, event) }.read(&margin)
 }
 
+/// Whether a subject makes a statement, and is more than a title or a copy of ours.
+pub fn is_statement(subject: &str) -> bool {
+    let tokens = tokens(&plain(subject), None);
+    let ours = tokens.iter().position(|token| token.is("<subject>"));
+    // Our subject starts at the last bracket before its id.
+    let start = ours.and_then(|at| tokens[..at].iter().rposition(|token| token.is("(")));
+    let (before, after) =
+        start.zip(ours).map_or((&tokens[..], &[][..]), |(a, b)| (&tokens[..a], &tokens[b + 1..]));
+    let words = [words(before), words(after)].concat();
+    let clauses = Clauses::of(&words);
+    words.iter().filter(|word| word.text != "<id>").count() > LONGEST_TITLE
+        || words.iter().any(|word| is_in(word.text, "i|we"))
+        || ["Again", "Complies", "TakesBack"].iter().any(|rule| clauses.has(rule))
+}
+
 /// The plain receipts for any event.
 pub(super) fn all_receipts(text: &str, event: &SentEvent) -> Vec<Receipt> {
     let plain = plain(text);
@@ -72,9 +90,13 @@ pub(super) fn all_receipts(text: &str, event: &SentEvent) -> Vec<Receipt> {
 fn tokens_for(plain: &str, event: &SentEvent) -> Vec<Token> {
     let mut tokens = without_boilerplate(plain, tokens(plain, event.file), event.boilerplate);
     let word = event.word.as_deref().unwrap_or_default().to_lowercase();
+    // Any other address that stands alone may be a client's.
+    let is_charlies = |it: &str| it.to_lowercase().starts_with("charlie") && !event.text.contains(it);
     for token in tokens.iter_mut().filter(|token| token.word.len() > 2) {
         if token.is(&word) {
             token.word = "<word>".to_owned();
+        } else if token.is("<address>") && plain.get(token.span.clone()).is_some_and(is_charlies) {
+            token.word = "charlie".to_owned();
         } else if token.case != Case::Lower && (word.starts_with(&token.word) || word.ends_with(&token.word))
         {
             token.word = "<half>".to_owned();
@@ -425,6 +447,7 @@ impl<'a> Reader<'a> {
             let follows = |rule| {
                 earlier.is_some_and(|it| split_at_opening(it.tokens).is_none() && it.clauses.has(rule))
             };
+            let follows_prose = earlier.is_some_and(|it| !self.introduces(&it.own_clauses, &it.clauses));
             let is_bare = it.own.len() == 1;
             let is_in_receipt =
                 split_at_opening(it.tokens).is_some_and(|(.., it)| it.iter().any(|it| it.is("duplicate")));
@@ -437,7 +460,9 @@ impl<'a> Reader<'a> {
                         false => WordUse::Unclear,
                     }
                 }
-                () if is_in_receipt || is_repeat && !self.names(it) && !is_bare => WordUse::Unclear,
+                () if is_in_receipt || is_repeat && !self.names(it) && (!is_bare || follows_prose) => {
+                    WordUse::Unclear
+                }
                 () if self.gives(it, Role::Gives, "<word>") => WordUse::Performed,
                 () if self.gives(it, Role::Retells, "<word>") => WordUse::Retold,
                 () => WordUse::Unclear,
@@ -471,8 +496,8 @@ impl<'a> Reader<'a> {
 /// `Event <id>: done.`, which is a whole receipt.
 fn is_bare_done(sentence: &Sentence) -> bool {
     let Some(([], _, outcome)) = split_at_opening(sentence.tokens) else { return false };
-    let outcome = words(outcome);
-    !outcome.is_empty() && Clauses::of(&outcome).are(&[Role::Finished])
+    matches!(Outcome::of(outcome), Outcome::Done | Outcome::Plain(ReceiptKind::Acted))
+        && Clauses::of(&words(outcome)).are(&[Role::Finished])
 }
 
 /// A bare done receipt, or one with a verb of completion. "Done - nothing to do" claims no work.

@@ -188,7 +188,7 @@ fn mail(mail: &Mail) -> String {
         Content::SentCopy(_) => "is the Sent copy of the harness's own mail".to_owned(),
         Content::Reply(reply) => format!("came from {}, to {to}", reply.voice),
         Content::Automatic(kind) => format!("is automatic mail ({kind}), whose text is not kept"),
-        Content::Untied { verified, worrying } => format!(
+        Content::Untied { verified, worrying, .. } => format!(
             "came from Charlie's address, {}, and names no event{}; its text is withheld",
             if *verified { "verified" } else { "unverified" },
             if *worrying { ", but has an attachment or may say that something was sent" } else { "" }

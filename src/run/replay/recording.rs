@@ -153,7 +153,7 @@ impl Recordings {
             Content::Automatic(Automatic::Bounce) if canary.is_none() && !named.is_empty() => {
                 Action::Bounce {}
             }
-            Content::Untied { verified, worrying } => Action::Reply(doubles::Reply {
+            Content::Untied { verified, worrying, .. } => Action::Reply(doubles::Reply {
                 text: NOT_KEPT.into(),
                 verified: *verified,
                 subject: Some("Another matter".into()),
@@ -245,7 +245,7 @@ fn said(reply: &Reply, is_in_thread: bool) -> doubles::Reply {
     doubles::Reply {
         text: literal(&text),
         from: if reply.voice == Author::Operator { "{{account}}" } else { "{{charlie}}" }.into(),
-        verified: reply.voice != Author::Unverified,
+        verified: matches!(reply.voice, Author::Charlie | Author::Operator),
         subject: (!is_in_thread || reply.automatic.is_some()).then(|| literal(&reply.subject)),
         quote: if reply.dropped.iter().any(|piece| is_others(piece.reason)) {
             Quote::Below

@@ -260,6 +260,14 @@ fn alternatives_must_agree() {
 }
 
 #[test]
+fn what_only_the_plain_text_says_is_kept() {
+    let plain = "\nEvent $ID: ACK, as you asked me to.\n[image: company logo]\nI booked your flight.";
+    let html = "Content-Type: text/html\n\nEvent $ID: ACK, as you asked me to. Thanks, and goodbye.";
+    let reply = multipart("alternative", &[plain, html]);
+    assert_eq!(margin(&reply.dropped).trim(), "I booked your flight.");
+}
+
+#[test]
 fn only_real_attachments_count_and_none_is_kept() {
     let logo = "Content-Type: image/png\nContent-ID: <a>\n\nPNG";
     assert_eq!(multipart("related", &["Content-Type: text/html\n\nHi", logo]).attachments, 0);

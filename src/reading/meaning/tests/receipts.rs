@@ -69,7 +69,10 @@ fn acted_is_a_claim_of_completion() {
         "ACK | done. | AMBERFALCON | AmberFalcon | Sent the SOW to Eleanor | decision recorded, no mail sent | \
          summary saved to ai/notes/a.md | the answer is 42 | completed without errors | meeting booked for tomorrow | \
          report ready: https://docs.google.com/document/d/abc | done. Let me know if you need more. | \
-         removed the duplicate rows | briefing written | ACK, as requested | recorded the decision to hold",
+         removed the duplicate rows | briefing written | ACK, as requested | recorded the decision to hold | \
+         created new folder | created three tasks | scheduled weekly sync | sent signed contract to Eleanor | \
+         sent over the SOW | I've gone ahead and sent the SOW | saved everything to Drive | filed expense report | \
+         cancelled the meeting | order cancelled | booked 2 seats | made the reservation",
         &[Acted],
     );
 }
@@ -92,7 +95,10 @@ fn any_other_outcome_proves_only_received() {
          ACK is what I would send | sent. It bounced. | hello there | in Bearbeitung | ❌ done | rejected | \
          request rejected. | timed out | ACK withheld | unchanged | I looked at it | rate limited | vetoed | \
          request shelved | task abandoned | postponed | I havenâ€™t sent it | I haven&#39;t sent it | \
-         duplicate - not sure, running | see https://example.com/a | sent nothing | filed under won't do, not done",
+         duplicate - not sure, running | see https://example.com/a | sent nothing | filed under won't do, not done | \
+         success: false | done: false | completed: 0 of 3 | sent 0 emails | I have made the decision to decline | \
+         I cancelled the task | task cancelled | I've prepared to send it | recorded as blocked | booked out | \
+         signed contract missing | shared folder is unavailable | scheduled maintenance got in the way",
         &[Received],
     );
 }
