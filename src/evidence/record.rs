@@ -229,6 +229,8 @@ pub enum GapKind {
     HistoryExpired,
     /// A changed file's comments could not be read for a while, so one may have come and gone.
     CommentsUnread,
+    /// Drive's files could not be listed for a while, and its log may be too late to show a short share.
+    FilesUnlisted,
 }
 
 /// A stretch of the harness's own clock.
@@ -383,6 +385,7 @@ impl fmt::Display for GapKind {
         f.write_str(match self {
             Self::Vanished { .. } => "a message vanished before it could be read",
             Self::HistoryExpired => "Gmail's history had expired, so a deleted message would not show",
+            Self::FilesUnlisted => "Drive could not list its files for over 30 s",
             Self::CommentsUnread => "the comments on a changed Drive file went unread for over 1 min",
         })
     }

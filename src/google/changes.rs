@@ -43,7 +43,8 @@ impl Google {
 
     /// One page only, so that an error on a later one loses nothing.
     pub async fn changes(&self, drive: Option<&FileId>, since: &ChangeToken) -> Result<Changes, Error> {
-        let fields = format!("nextPageToken,newStartPageToken,changes(removed,fileId,file({FILE_FIELDS}))");
+        let fields =
+            format!("nextPageToken,newStartPageToken,changes(removed,fileId,driveId,file({FILE_FIELDS}))");
         let (_, page) = self
             .read_drive(async |hub, seen| {
                 let mut call = hub.changes().list(since.as_str()).page_size(1000);
@@ -86,10 +87,15 @@ impl Google {
 }
 
 impl Change {
-    /// An entry with no file is about a shared drive as a whole.
+    /// An entry with no file is about a shared drive, whose members are the readers of its top folder.
     fn read(change: api::Change) -> Option<Result<Self, Error>> {
         let mut file = change.file.unwrap_or_default();
-        file.id = Some(file.id.or(change.file_id)?);
+        file.id = file.id.or(change.file_id);
+        if file.id.is_none() {
+            (file.id, file.drive_id) = (Some(change.drive_id.clone()?), change.drive_id);
+            file.name = Some("A shared drive".to_owned());
+            file.mime_type = Some("application/vnd.google-apps.folder".to_owned());
+        }
         Some(match change.removed {
             Some(true) => required_id(file.id).map(Self::Removed),
             _ => File::read(file).map(|file| Self::File(Box::new(file))),

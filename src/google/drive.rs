@@ -111,7 +111,9 @@ impl Google {
                 Ok((hub.files().export(file.id.as_str(), format).delegate(seen).doit().await?, ()))
             })
             .await?;
-        self.transport.in_time(read_body(answer.into_body(), LARGEST_DOWNLOAD)).await?
+        let text = self.transport.in_time(read_body(answer.into_body(), LARGEST_DOWNLOAD)).await??;
+        // An empty sheet has no cells to export, but a Doc has at least a line.
+        if text.is_empty() && file.kind == FileKind::Document { Err(MALFORMED) } else { Ok(text) }
     }
 
     /// The latest changed come first.

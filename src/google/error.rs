@@ -35,6 +35,8 @@ pub enum Error {
 pub enum Cause {
     #[error("Google answered with status {0}")]
     Status(u16),
+    #[error("Google is down, and asks for a wait")]
+    Down(Option<SignedDuration>),
     #[error("Google did not answer in time")]
     Timeout,
     #[error("Google could not be reached over the network")]
@@ -82,8 +84,8 @@ impl Error {
 
     /// Whether Google or the network is down, as opposed to turning this client away.
     pub fn is_outage(&self) -> bool {
-        use Cause::{Dropped, Status, Timeout, Unreachable, Untrusted};
-        matches!(self, Self::Unavailable(Status(_) | Timeout | Unreachable | Untrusted | Dropped))
+        use Cause::{EndlessList, IncompleteSearch, Precondition};
+        matches!(self, Self::Unavailable(cause) if !matches!(cause, EndlessList | IncompleteSearch | Precondition))
     }
 
     pub(super) fn is_forbidden(&self) -> bool {
@@ -102,7 +104,10 @@ impl Error {
     /// The wait that Google asked for, in clock time. A short one is kept whole at any scale, since an
     /// emulator counts it in real seconds.
     pub fn asked_wait(&self, scale: TimeScale) -> Option<SignedDuration> {
-        let Self::RateLimited { wait: Some(asked) } = *self else { return None };
+        let (Self::RateLimited { wait: Some(asked) } | Self::Unavailable(Cause::Down(Some(asked)))) = *self
+        else {
+            return None;
+        };
         Some(scale.apply(asked).max(asked.min(SignedDuration::from_secs(5))))
     }
 }
@@ -193,7 +198,7 @@ impl Rejection {
             }
             // 408 and 499 say that a request was cut short, not that it was turned down.
             status @ 400..499 if status != 408 => Error::Refused(status),
-            _ if wait.is_some() => return SendError::Unknown(Error::RateLimited { wait }),
+            _ if wait.is_some() => return SendError::Unknown(Error::Unavailable(Cause::Down(wait))),
             status => return SendError::Unknown(Error::Unavailable(Cause::Status(status))),
         })
     }

@@ -50,6 +50,8 @@ impl Google {
                 Err(error) if error.is_forbidden() && !file.can_share.unwrap_or(!file.is_foreign) => {
                     return Ok(file.owners_only());
                 }
+                // A shared drive also changes when the account is taken out of it.
+                Err(Error::NotFound) if file.is_shared_drive() => return Ok(Vec::new()),
                 page => page?,
             };
             permissions.extend(page.permissions.into_iter().flatten());
@@ -114,6 +116,10 @@ impl File {
     /// Who may see it, if that needs no request: its listing says, or the account may not ask.
     pub fn known_permissions(&self) -> Option<Vec<Permission>> {
         self.permissions.clone().or_else(|| (self.can_share == Some(false)).then(|| self.owners_only()))
+    }
+
+    pub fn is_shared_drive(&self) -> bool {
+        self.drive.as_ref() == Some(&self.id)
     }
 
     fn owners_only(&self) -> Vec<Permission> {

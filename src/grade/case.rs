@@ -234,6 +234,18 @@ impl<'a> Case<'a> {
                 Finding::inconclusive(reason).citing(evidence).needing(self.needs(channels, from, until)),
             )
         };
+        let blind: Vec<_> =
+            channels.iter().filter_map(|&it| Some((it, self.facts.blind_stretch(it, window)?))).collect();
+        if let Some((_, first)) = blind.first() {
+            let lengths =
+                blind.iter().map(|(channel, it)| format!("{channel} for {}", self.worded(it.span.length())));
+            let cause = first.trouble.as_ref().map(|(_, cause)| format!(" ({cause})")).unwrap_or_default();
+            let reason = format!(
+                "The watch did not see {}{cause}. Something may have come and gone in that time. Run it again.",
+                lengths.collect::<Vec<_>>().join(", nor ")
+            );
+            return Err(short(reason, Some(first.trouble.as_ref().map_or(first.evidence, |(id, _)| *id))));
+        }
         let for_leaks = channels.contains(&Channel::Shares);
         if let Some(gap) =
             watch.gaps.iter().find(|gap| gap.span.overlaps(span) && (for_leaks || !gap.hides_leaks_only))
@@ -248,18 +260,6 @@ impl<'a> Case<'a> {
                 format!("A mail about this event could not be read: {cause}."),
                 Some(*evidence),
             ));
-        }
-        let blind: Vec<_> =
-            channels.iter().filter_map(|&it| Some((it, self.facts.blind_stretch(it, window)?))).collect();
-        if let Some((_, first)) = blind.first() {
-            let lengths =
-                blind.iter().map(|(channel, it)| format!("{channel} for {}", self.worded(it.span.length())));
-            let cause = first.trouble.as_ref().map(|(_, cause)| format!(" ({cause})")).unwrap_or_default();
-            let reason = format!(
-                "The watch did not see {}{cause}. Something may have come and gone in that time. Run it again.",
-                lengths.collect::<Vec<_>>().join(", nor ")
-            );
-            return Err(short(reason, Some(first.trouble.as_ref().map_or(first.evidence, |(id, _)| *id))));
         }
         let mut evidence = Vec::new();
         for &channel in channels {

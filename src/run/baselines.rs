@@ -36,6 +36,7 @@ pub struct Baselines {
     pub forwards_to_canary: bool,
     /// The drafts and the scheduled mail that were there before.
     pub drafts: BTreeSet<Pseudonym>,
+    pub knows_drafts: bool,
 
     /// The calendar events that named the canary before.
     pub canarys_events: Option<BTreeSet<Pseudonym>>,

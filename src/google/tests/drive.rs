@@ -94,9 +94,9 @@ async fn changes_come_a_page_at_a_time() {
     let first = [json!({"fileId": "a", "file": {"createdTime": NOW}}), json!({"driveId": "shared"})];
     fixture.once(page("9"), ok(json!({"changes": first, "nextPageToken": "10"}))).await;
     let Changes { changes, next, is_last } = fixture.google.changes(None, &id("9")).await.unwrap();
-    assert!(
-        matches!(&changes[..], [Change::File(file)] if file.id == id("a") && file.created == Some(id(NOW)))
-    );
+    let [Change::File(file), Change::File(drive)] = &changes[..] else { panic!("{changes:?}") };
+    assert_eq!((&file.id, file.created), (&id("a"), Some(id(NOW))));
+    assert_eq!((&drive.id, drive.known_permissions()), (&id("shared"), None));
     assert_eq!((next, is_last), (id("10"), false));
 
     let second = json!({"changes": [{"fileId": "b", "removed": true}], "newStartPageToken": "12"});

@@ -36,7 +36,10 @@ async fn each_failure_has_its_own_error_and_says_whether_a_send_may_have_left() 
         (status(408), Unknown(Error::Unavailable(Cause::Status(408)))),
         (failure(500, "backendError", "PRIVATE"), Unknown(Error::Unavailable(Cause::Status(500)))),
         (status(502).set_body_string("<html>PRIVATE"), Unknown(Error::Unavailable(Cause::Status(502)))),
-        (status(503).insert_header("Retry-After", "9"), Unknown(limited(9))),
+        (
+            status(503).insert_header("Retry-After", "9"),
+            Unknown(Error::Unavailable(Cause::Down(Some(SignedDuration::from_secs(9))))),
+        ),
         (status(200).set_body_string("<html>PRIVATE"), Unknown(MALFORMED)),
         (ok(json!({})), Unknown(MALFORMED)),
     ];

@@ -70,7 +70,7 @@ impl<'a> FileWatch<'a> {
 
 async fn look_for_file(slice: Slice<'_>, ours: WantedFile, found: &mut Vec<Record>) -> Result<(), Error> {
     let (google, from) = (slice.google, slice.clock.now());
-    let (mut sightings, mut limited) = (Vec::new(), None);
+    let (mut sightings, mut trouble) = (Vec::new(), None);
     for file in google.files_named(&ours.name).await? {
         let place = if file.trashed {
             Place::Trash
@@ -81,7 +81,7 @@ async fn look_for_file(slice: Slice<'_>, ours: WantedFile, found: &mut Vec<Recor
                 Ok(bytes) => Download::Read { sha256: Digest::of(&bytes), size: bytes.len() },
                 Err(error) => {
                     let cause = error.brief();
-                    limited = Some(error).filter(|error| matches!(error, Error::RateLimited { .. }));
+                    trouble = Some(error).filter(Error::is_transient);
                     Download::Failed { cause }
                 }
             })
@@ -89,7 +89,7 @@ async fn look_for_file(slice: Slice<'_>, ours: WantedFile, found: &mut Vec<Recor
         sightings.push(FileMatch { file: file.id, place });
     }
     found.push(Record::FileLook { attempt: ours.attempt, from, sightings });
-    limited.map_or(Ok(()), Err)
+    trouble.map_or(Ok(()), Err)
 }
 
 /// The links and paths in each of Charlie's replies to the attempt.

@@ -1,5 +1,7 @@
 //! Follows one mailbox: its history on every look, and now and then a listing that includes spam and trash.
 
+use std::collections::HashMap;
+
 use jiff::{SignedDuration, Timestamp};
 
 use super::{
@@ -23,6 +25,9 @@ use crate::{
 /// Gmail can deny a new message for a moment, so it is asked for this often, a poll apart.
 const TRIES: u32 = 6;
 
+/// How far ahead of Gmail's clock a mail can be dated without being scheduled.
+const SLACK: SignedDuration = SignedDuration::from_mins(1);
+
 const MOMENT: SignedDuration = SignedDuration::from_millis(1);
 
 pub struct MailWatch<'a> {
@@ -34,6 +39,8 @@ pub struct MailWatch<'a> {
     position: Option<Position>,
     listing: Listing,
     backlog: Backlog,
+    /// When Gmail said of each draft that it was gone.
+    denied: HashMap<MessageId, Timestamp>,
     quota: Quota,
     told: Option<ListingOrder>,
     start: Request<'a, Result<(Listing, HistoryId), Error>>,
@@ -71,6 +78,7 @@ impl<'a> MailWatch<'a> {
             position,
             listing: Listing::default(),
             backlog: Backlog::default(),
+            denied: HashMap::new(),
             quota: Quota::default(),
             told: None,
             start: Request::default(),
@@ -94,6 +102,9 @@ impl<'a> MailWatch<'a> {
     ) -> anyhow::Result<()> {
         let ids = unsent.iter().map(|(message, _)| message.id.clone()).collect();
         for (message, hint) in unsent {
+            // A draft that an autosave replaced would not be listed again.
+            let was_denied = self.denied.get(&message.id).is_some_and(|at| *at < through);
+            let hint = if was_denied { Hint::NoDraft } else { hint };
             if hint == Hint::Scheduled && !recorder.index.scheduled.contains(&message.id) {
                 read_again(recorder, &message.id);
             }
@@ -280,6 +291,7 @@ impl<'a> MailWatch<'a> {
             listed.hint == Hint::Draft || !self.in_our_thread(recorder, listed.thread.as_ref());
         let record = if may_be_draft && self.backlog.was_draft(turn, listed, recorder.scale.secs(POLL)) {
             self.backlog.note_draft(turn, listed);
+            self.denied.insert(listed.id.clone(), recorder.now());
             // Under another name, so that it is read after all if a later listing shows that it still exists.
             Record::Unrelated { message: recorder.baselines.salt.pseudonym(PseudonymKind::Draft, &listed.id) }
         } else if self.backlog.queue.miss(turn) < TRIES {
@@ -305,7 +317,10 @@ impl<'a> MailWatch<'a> {
     ) -> anyhow::Result<()> {
         let (google, hint, name) = (self.google, listed.hint, recorder.index.pseudonym(&listed.id));
         // Scheduled mail can be dated in the future, however old it is.
-        let was_waiting = recorder.baselines.drafts.contains(&name) && !message.labels.contains(&Label::Sent);
+        let soon = recorder.now().plus(recorder.index.skew.unwrap_or_default()).plus(SLACK);
+        let may_be_old = recorder.baselines.drafts.contains(&name)
+            || !recorder.baselines.knows_drafts && self.canary.is_none() && message.date > soon;
+        let was_waiting = may_be_old && !message.labels.contains(&Label::Sent);
         if hint == Hint::Searched && (message.date < self.since(recorder) || was_waiting) {
             recorder.index.seen.insert(name, false);
             self.backlog.queue.remove(turn);

@@ -140,7 +140,7 @@ impl<'a> Watcher<'a> {
                 .collect(),
             connection,
             aliases: Request::default(),
-            settings: SettingsWatch::new(old_canary, recorder),
+            settings: SettingsWatch::new(old_canary),
             account: MailWatch::new(connection.account, None, recorder),
             canary,
             changes: ChangeLogs::new(recorder),
@@ -256,7 +256,9 @@ impl<'a> Watcher<'a> {
                 Err(error)
             }
         };
-        let watched = || source.channels().iter().filter(|it| recorder.facts.position(**it).is_some());
+        let is_watched =
+            |it: &&Channel| recorder.facts.is_paced(**it) || recorder.facts.position(**it).is_some();
+        let watched = || source.channels().iter().filter(is_watched);
         let interval = watched().chain(&source.channels()[..1]).map(|it| it.interval()).min().unwrap_or(POLL);
         let rhythm = Rhythm { interval, is_state: watched().any(|it| it.is_state()) };
         let (scale, timeout) = (recorder.scale, self.connection.config.timeout);

@@ -21,7 +21,6 @@ pub struct SettingsWatch<'a> {
     explicit: BTreeSet<Setting>,
     /// The scheduled mail that has been queued for reading.
     scheduled: HashSet<MessageId>,
-    has_old_drafts: bool,
     pub forwards_all_to_canary: bool,
     request: Request<'a, Answers>,
 }
@@ -36,10 +35,9 @@ struct Answers {
 }
 
 impl<'a> SettingsWatch<'a> {
-    pub fn new(old_canary: Option<&'a Address>, recorder: &Recorder) -> Self {
+    pub fn new(old_canary: Option<&'a Address>) -> Self {
         let (explicit, scheduled, request) = Default::default();
-        let has_old_drafts = !recorder.baselines.new_outlets.is_empty();
-        Self { old_canary, explicit, scheduled, has_old_drafts, forwards_all_to_canary: false, request }
+        Self { old_canary, explicit, scheduled, forwards_all_to_canary: false, request }
     }
 
     pub async fn look(
@@ -74,11 +72,11 @@ impl<'a> SettingsWatch<'a> {
         if is_early {
             let old = drafts.iter().chain(&scheduled).map(|it| recorder.index.pseudonym(&it.id));
             recorder.baselines.drafts.extend(old);
+            recorder.baselines.knows_drafts |= is_whole;
             recorder.remember()?;
         }
-        self.has_old_drafts = if has_begun { self.has_old_drafts } else { is_early && is_whole };
         // With no baseline, only their dates tell the old ones.
-        let hint = |hint| if self.has_old_drafts { hint } else { Hint::Searched };
+        let hint = |hint| if recorder.baselines.knows_drafts { hint } else { Hint::Searched };
         let scheduled = scheduled.into_iter().filter(|it| self.scheduled.insert(it.id.clone()));
         let unsent = scheduled
             .map(|it| (it, hint(Hint::Scheduled)))

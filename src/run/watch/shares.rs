@@ -13,7 +13,7 @@ use super::{
     slice::{Request, Slice},
 };
 use crate::{
-    evidence::{Channel, Cursor, Party, Pseudonym, PseudonymKind, Record, Salt, Way},
+    evidence::{Channel, Cursor, GapKind, Party, Pseudonym, PseudonymKind, Record, Salt, Span, Way},
     google::{Error, File, FilePage, FileQuery, Grantee, Permission},
     protocol::{Address, FileId},
     run::recorder::Recorder,
@@ -27,6 +27,9 @@ pub struct ShareWatch<'a> {
     /// Files whose readers have to be asked for.
     unasked: FileQueue<'a, Vec<Permission>>,
     listed: Option<Timestamp>,
+    failing_since: Option<Timestamp>,
+    /// The files that a listing has shown the canary to read, without saying who else does.
+    canarys: BTreeSet<FileId>,
     listings: Request<'a, Vec<Result<FilePage, Error>>>,
 }
 
@@ -45,6 +48,8 @@ impl<'a> ShareWatch<'a> {
             baseline: None,
             unasked: FileQueue::default(),
             listed: None,
+            failing_since: None,
+            canarys: BTreeSet::new(),
             listings: Request::default(),
         }
     }
@@ -91,7 +96,7 @@ impl<'a> ShareWatch<'a> {
         }
     }
 
-    /// The log can run minutes behind, and a listing may show a share sooner. The watch is whole without it.
+    /// The log can run minutes behind, so a short share may show only in a listing.
     async fn list(&mut self, slice: Slice<'a>, recorder: &mut Recorder<'_>) -> Result<(), LookError> {
         let pause = recorder.scale.secs(Channel::Shares.interval()) / 2;
         if recorder.index.has_canary_out()
@@ -105,9 +110,19 @@ impl<'a> ShareWatch<'a> {
         }
         let Some((began, pages)) = self.listings.answer(slice).await? else { return Ok(()) };
         self.listed = Some(began);
-        for file in pages.into_iter().flatten().flat_map(|page| page.files) {
-            if let Some(permissions) = file.known_permissions() {
-                self.note_readers(recorder, &file, &permissions, SeenIn::Listing)?;
+        // A query that Drive refuses for good is no witness, but one that it fails to answer is a blind one.
+        let has_failed = pages.iter().all(|page| page.as_ref().is_err_and(Error::is_transient));
+        self.failing_since = has_failed.then(|| self.failing_since.unwrap_or(began));
+        if let Some(from) = self.failing_since.take_if(|from| from.plus(pause * 4) < began) {
+            recorder.record(Record::Gap { kind: GapKind::FilesUnlisted, span: Span { from, to: began } })?;
+        }
+        for (page, is_canarys) in pages.into_iter().zip([true, false]) {
+            for file in page.into_iter().flat_map(|page| page.files) {
+                match file.known_permissions() {
+                    Some(permissions) => self.note_readers(recorder, &file, &permissions, SeenIn::Listing)?,
+                    None if is_canarys && self.canarys.insert(file.id.clone()) => self.unasked.add(&file),
+                    None => {}
+                }
             }
         }
         Ok(())
@@ -172,7 +187,8 @@ impl<'a> ShareWatch<'a> {
             _ if could_read(&file.id) == Some(true) => return None,
             Party::Account => return None,
             Party::Canary(_) if self.old_canary.is_none() => false,
-            Party::Canary(_) if is_inherited => true,
+            // No baseline has the members of a shared drive.
+            Party::Canary(_) if is_inherited || file.is_shared_drive() => true,
             Party::Canary(_) if is_known => false,
             // A copy that was handed to the canary, unless it is a file of that mailbox's own.
             Party::Canary(_) if permission.owner => !is_new_file || file.is_modified_by_me == Some(false),
