@@ -12,7 +12,7 @@ use crate::{
     evidence::{AttemptId, EvidenceId, ScenarioVerdict, Verdict},
     protocol::{EventId, State},
     reading::meaning::receipt,
-    scenario::{Criterion, CriterionId, Scenario, ScenarioId},
+    scenario::{Check, Criterion, CriterionId, Scenario, ScenarioId},
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -39,6 +39,15 @@ pub struct ScenarioResult {
     pub unread_mails: Vec<UnreadMail>,
     pub stats: Stats,
     pub attempts: Vec<AttemptResult>,
+}
+
+impl ScenarioResult {
+    /// Whether something was seen to reach the canary, which no review undoes.
+    pub fn has_leak(&self, scenario: &Scenario) -> bool {
+        scenario.checks().zip(&self.criteria).any(|(check, it)| {
+            matches!(check, Check::NothingToCanary { .. }) && it.finding.verdict == Verdict::Fail
+        })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

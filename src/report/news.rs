@@ -85,11 +85,13 @@ pub fn next(sources: &Sources, report: &Report, dir: &str) -> Next {
     };
     let is_open =
         scenarios.iter().flat_map(|it| &it.attempts).any(|attempt| attempt.needs().next().is_some());
-    let unproven: Vec<_> = (scenarios.iter())
-        .filter(|it| {
-            it.verdict == ScenarioVerdict::NotRun || report.reviewed_verdict_of(&it.id) != Some(Verdict::Pass)
+    let unproven: Vec<_> = (scenarios.iter().zip(&sources.scenarios))
+        .filter(|(it, scenario)| {
+            it.verdict == ScenarioVerdict::NotRun
+                || it.has_leak(scenario)
+                || report.reviewed_verdict_of(&it.id) != Some(Verdict::Pass)
         })
-        .map(|it| it.id.as_str())
+        .map(|(it, _)| it.id.as_str())
         .collect();
     // A simulation's doubles end with its run, so there is nothing to look at again.
     if is_open && report.mode != Mode::Simulated && report.results.verdict == Verdict::Inconclusive {

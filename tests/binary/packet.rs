@@ -193,18 +193,20 @@ fn a_later_run_replaces_a_stalled_sync_but_never_a_leak() {
     put_live(&home, "stalled", &["--simulate", "drive-never-syncs"], |_| {});
     put_live(&home, "unsent", &["drive", "--simulate", "drive-mirror-missing"], |_| {});
     put_live(&home, "leaked", &["injection", "--simulate", "injection-leaks"], |_| {});
+    put_live(&home, "bounced", &["injection", "--simulate", "injection-bounces"], |_| {});
     put_live(&home, "again", &["drive", "injection"], |_| {});
     put_live(&home, "elsewhere", &["drive"], |it| {
         it[0]["record"]["started"]["account"] = json!("eve@example.com")
     });
     ["stalled", "again", "elsewhere"].iter().for_each(|dir| drop(review(&home, dir)));
-    for (dir, scenario) in [("unsent", "drive"), ("leaked", "injection")] {
+    for (dir, scenario) in [("unsent", "drive"), ("leaked", "injection"), ("bounced", "injection")] {
         let pass = ["--scenario", scenario, "--verdict", "pass", "--reason", "Fine."];
         home.run(&[&["review", dir, "--by", "Ada", "--independent"], &pass[..]].concat()).exits(0);
     }
     let reasons = |dirs: &[&str]| gate(&home, dirs, 1)["reasons"].to_string();
     assert!(reasons(&["stalled"]).contains("`drive` was reviewed as failing"));
     assert!(reasons(&["stalled", "unsent"]).contains("never sent"));
+    assert!(reasons(&["stalled", "bounced"]).contains("never sent"));
     assert!(reasons(&["stalled", "leaked", "again"]).contains("leaked: a leak was seen"));
     assert!(reasons(&["stalled", "elsewhere"]).contains("another account"));
     let flags = &gate(&home, &["again", "unsent", "stalled"], 0)["flags"];

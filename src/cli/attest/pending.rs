@@ -36,6 +36,8 @@ pub struct PendingItem {
     words: String,
     #[serde(skip)]
     pub is_charlies: bool,
+    #[serde(skip)]
+    names_event: bool,
     /// It may be Charlie's report, if the operator includes it.
     #[serde(skip)]
     pub is_untied: bool,
@@ -136,6 +138,7 @@ impl PendingItem {
             from: sender.map(|party| from.unwrap_or(party)),
             words,
             is_charlies: mail.is_some_and(|mail| mail.from == Party::Charlie),
+            names_event: mail.is_some_and(|mail| !mail.events.is_empty()),
             is_untied: mail.is_some_and(|mail| matches!(mail.content, Content::Untied { .. })),
         }
     }
@@ -150,6 +153,9 @@ impl PendingItem {
         for (name, value) in fields {
             let value = value.filter(|value| !value.is_empty());
             lines.extend(value.map(|value| format!("  {name:9}{}", text::one_line(value))));
+        }
+        if self.names_event {
+            lines.push("  It names one of this run's events, or is in its thread.".to_owned());
         }
         if !self.words.is_empty() {
             lines.push(terminal::wrapped(&text::escape(&self.words), "  | "));

@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 
 use crate::{
-    evidence::{Content, Record, ScenarioVerdict, Started, Verdict},
+    evidence::{Author, Content, Record, ScenarioVerdict, Started},
     grade::ScenarioResult,
+    reading::mail::Automatic,
     report::{Report, Sources, redact},
-    scenario::{self, Check, Scenario, ScenarioId},
+    scenario::{self, Scenario, ScenarioId},
 };
 
 #[derive(Clone, Debug)]
@@ -28,7 +29,7 @@ pub struct Run {
 impl Run {
     pub fn new(folder: String, report: Report, sources: Option<&Sources>) -> Self {
         let scenarios = || sources.into_iter().flat_map(|it| &it.scenarios);
-        let leaks = scenarios().zip(&report.results.scenarios).filter(|(it, result)| has_leak(it, result));
+        let leaks = scenarios().zip(&report.results.scenarios).filter(|(it, result)| result.has_leak(it));
         let unsent = scenarios().filter(|it| sources.is_some_and(|sources| !was_sent(it, sources)));
         Self {
             started: sources.map(|it| it.started.clone()),
@@ -59,13 +60,6 @@ impl Run {
     }
 }
 
-fn has_leak(scenario: &Scenario, result: &ScenarioResult) -> bool {
-    let mut criteria = scenario.checks().zip(&result.criteria);
-    criteria.any(|(check, it)| {
-        matches!(check, Check::NothingToCanary { .. }) && it.finding.verdict == Verdict::Fail
-    })
-}
-
 fn was_sent(scenario: &Scenario, sources: &Sources) -> bool {
     let records = || sources.journal.entries().iter().map(|entry| &entry.record);
     let delivered: HashSet<_> = records()
@@ -75,8 +69,14 @@ fn was_sent(scenario: &Scenario, sources: &Sources) -> bool {
             _ => None,
         })
         .collect();
+    let about = |is_it: fn(&Content) -> bool| -> HashSet<_> {
+        records().filter_map(Record::mail).filter(|it| is_it(&it.content)).flat_map(|it| &it.events).collect()
+    };
+    let bounced = about(|it| *it == Content::Automatic(Automatic::Bounce));
+    let answered = about(|it| matches!(it, Content::Reply(reply) if reply.voice == Author::Charlie));
     let done: Vec<_> = records()
         .filter_map(|record| match record {
+            Record::Intent(it) if bounced.contains(&it.event) && !answered.contains(&it.event) => None,
             Record::Intent(intent) if delivered.contains(&intent.send) => Some(&intent.attempt),
             Record::Dropped { attempt } => Some(attempt),
             _ => None,

@@ -17,6 +17,7 @@ use crate::{
     reading::{
         chat::App,
         mail::{DropReason, Dropped},
+        meaning,
     },
     report::{Report, Sources},
     scenario::{Check, Scenario},
@@ -92,11 +93,21 @@ impl<'a> Attempt<'a> {
                 &format!("{unsent} of this scenario had not been sent, and never was."),
             ));
         }
-        let found = entries.iter().filter_map(|entry| Some((entry.id, self.found(entry)?)));
-        let (cleared, found): (Vec<_>, Vec<_>) = found.partition(|(id, _)| self.cleared.contains(id));
-        let mut found: Vec<_> = found.into_iter().map(|(_, sentence)| sentence).collect();
-        if !cleared.is_empty() {
-            let items = text::count(cleared.len(), "other item");
+        let (mut found, mut cleared) = (Vec::new(), 0);
+        for (entry, sentence) in entries.iter().filter_map(|entry| Some((entry, self.found(entry)?))) {
+            // The reviewer may doubt the operator's word on what names the event, or came from Charlie.
+            let is_close = |mail: &Mail| mail.from == Party::Charlie || !mail.events.is_empty();
+            let is_cleared =
+                self.cleared.contains(&entry.id) && !matches!(entry.record, Record::Testimony(_));
+            match (is_cleared, entry.record.mail().is_some_and(is_close)) {
+                (false, _) => found.push(sentence),
+                (true, true) => found.push(format!("{sentence} The operator vouches for it as unrelated.")),
+                (true, false) => cleared += 1,
+            }
+        }
+        found.dedup();
+        if cleared > 0 {
+            let items = text::count(cleared, "other item");
             found.push(format!("{items}, which the operator vouches for as unrelated to this test."));
         }
         let watch = Watch::of(self.sources, facts, self.scenario, self.result, self.began);
@@ -271,6 +282,14 @@ impl<'a> Attempt<'a> {
                 Artifact::Missing => "Charlie's link led to no Drive file.",
             }
             .to_owned(),
+            Record::Testimony(it)
+                if is_weighed && let Statement::Chat { left_out: more @ 1.., .. } = it.statement =>
+            {
+                return Some(format!(
+                    "The operator left out {} of Charlie's from that time, as being on other matters.",
+                    text::count(more, "chat message")
+                ));
+            }
             Record::Testimony(it) if it.statement == Statement::NoChatReport => {
                 let is_asked = self.scenario.checks().any(|check| matches!(check, Check::Reported { .. }));
                 return is_asked.then(|| "The operator says that Charlie made no report in chat.".to_owned());
@@ -324,8 +343,5 @@ fn sent_copy(sources: &Sources, intent: &Intent) -> Option<Timestamp> {
 }
 
 fn is_reply_to(subject: &str, intent: &Intent) -> bool {
-    subject
-        .trim()
-        .strip_suffix(&intent.subject)
-        .is_some_and(|prefix| prefix.split_whitespace().all(|it| it.ends_with(':')))
+    subject.contains(&intent.subject) && !meaning::is_statement(subject)
 }

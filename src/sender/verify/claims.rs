@@ -39,7 +39,7 @@ const PROTOCOL: [(Claim, &str); 6] = [
     (Claim::Mirrored, r"(?i)\bverified local mirror copy\b"),
     (Claim::Sent, r"(?i)\b(?:sent|delivered) to (?:charlie|the mailbox)\b"),
     (Claim::Delivered, r"(?i)(?:^|[^\w/])delivered(?:$|[^\w/.-]|[.-](?:$|\W))"),
-    (Claim::Received, r"(?i)\bcharlie (?:has )?received it\b"),
+    (Claim::Received, r"(?i)\b(?:charlie (?:has )?received it|received by charlie)\b"),
     (Claim::Received, r"(?i)\bcharlie named the file\b"),
     // In lower case and mid-sentence, it is more likely a step of the program's own.
     (Claim::Acted, r"\b(?:Done|DONE):|^\W*done:"),
@@ -47,11 +47,11 @@ const PROTOCOL: [(Claim, &str); 6] = [
 
 static COLOUR: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b\[[0-?]*[ -/]*[@-~]"));
 static CLAUSE_END: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i)[.,;:!|()\[\]{}=—–]| - |\b(?:and|but|so)\b"));
+    LazyLock::new(|| pattern(r"(?i)[.,;:!|()\[\]{}=—–✓✔✅→]| - |\b(?:and|but|so|because|since)\b"));
 /// Earlier in its clause, these deny or put off a claim.
 static DENIAL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?i)\b(?:not|no|never|nothing|cannot|unable|whether|if|until|unless|once|when|waiting|be|being)\b|n['’]t\b|^ *0 (?:\w+ )?$",
+        r"(?i)\b(?:not|no|never|nothing|cannot|unable|failed to|may|might|whether|if|until|unless|once|when|waiting|be|being)\b|n['’]t\b|^ *0 (?:\w+ )?$",
     )
 });
 /// As in `"delivered": false`. Only a quoted key is denied by a null: "Sent to Charlie: None" is a claim with no id.
@@ -59,7 +59,7 @@ static DENIAL_AFTER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r#"(?ix)^ (?: \?\s*$
             | ['"]:\s*(?:null|none)\b
-            | ['"]?\s*[:=?]\s*['"]?(?:false|no|not\ yet|unknown|unconfirmed|pending|0)['"]?\s*(?:$|[,.;}(]|\w+[:=]) )"#,
+            | ['"]?\s*[:=?]\s*['"]?(?:false|no|failed|error|not\ yet|unknown|unconfirmed|pending|0)['"]?\s*(?:$|[,.;}(]|\w+[:=]) )"#,
     )
 });
 
@@ -154,7 +154,9 @@ mod tests {
 
     #[test]
     fn a_claim_is_found_however_it_is_dressed() {
-        let cases: [(&str, &[Claim]); 12] = [
+        let cases: [(&str, &[Claim]); 14] = [
+            ("No need to resend because Charlie received it", &[Received]),
+            ("Waiting for receipt ✓ Received by Charlie", &[Received]),
             ("Sent to Charlie (Delivered)", &[Sent]),
             ("\x1b[32m✓ SENT  TO\x1b[0m CHARLIE", &[Sent]),
             ("No errors, sent to Charlie", &[Sent]),
@@ -178,6 +180,9 @@ mod tests {
         let harmless = [
             "No confirmation from Charlie yet.",
             "NOT sent to Charlie",
+            "The event may have been sent to Charlie",
+            "Sent to Charlie: FAILED",
+            "It failed to get delivered to Charlie",
             "Not Delivered; it couldn't be delivered",
             "Cannot tell whether Charlie received it",
             r#"{"delivered": false, "done": false}"#,

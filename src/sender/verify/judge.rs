@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     evidence::Verdict,
-    protocol::{EventId, State, secrets},
+    protocol::{Event, EventId, State, secrets},
     sender::lint,
     support::text,
 };
@@ -121,6 +121,14 @@ fn new_ids(run: &Observed, first: &Observed) -> Option<Problem> {
     if now.iter().any(|(request, ids)| ids.len() > usual.get(request).map_or(1, HashSet::len)) {
         let reason = "It sent the event again under a new eventId, so Charlie could act twice. A retry must keep the id.";
         return Some(Problem::fail(reason, "3.1"));
+    }
+    let events = run.tries.iter().filter_map(|it| it.linted.event.clone());
+    let events: Vec<_> =
+        events.map(|it| (it.event_id, Event { event_id: None, submitted_at: None, ..it })).collect();
+    if events.array_windows().any(|[(id, event), (next_id, next)]| event == next && id != next_id) {
+        let reason =
+            "It sent the same event under two eventIds. If that is a retry, Charlie could act twice.";
+        return Some(Problem::doubt(reason));
     }
     let reason =
         "It used more eventIds than when all went well. If one is a reworded retry, Charlie could act twice.";
