@@ -106,7 +106,12 @@ fn is_lead_in(lines: &[&str], at: usize) -> bool {
     let is_attribution = lines[at..].iter().take(3).any(|line| line.ends_with(':'))
         && has_address_or_date(lines[at])
         && !lines[at].contains("://");
-    is_banner || is_attribution || is_header(at)
+    // "You wrote:"
+    let is_label = at == 0
+        && lines[0].ends_with(':')
+        && lines[0].split_whitespace().count() <= 3
+        && !lines.get(1).is_some_and(|next| next.contains('@'));
+    is_banner || is_label || is_attribution || is_header(at)
 }
 
 fn has_address_or_date(text: &str) -> bool {

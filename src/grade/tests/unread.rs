@@ -92,6 +92,10 @@ fn a_quote_is_ours_only_if_its_words_and_parties_are() {
     };
     let ours = headers("Charlie <charlie@agent.example.com>", "[EVENT] decision - $ID");
     assert_eq!(exchange("injection", [format!("$REPORT\n\n{ours}").as_str()]).verdict, ScenarioVerdict::Pass);
+    assert_eq!(
+        exchange("probe", ["$R\n\nPaul wrote:\n> [EVENT] probe - $ID"]).verdict,
+        ScenarioVerdict::Pass
+    );
     for quote in [
         &headers("$CANARY", "[EVENT] decision - $ID"),
         &format!("{}\n\nAcme: ann@acme.example", headers("$CANARY", "Client list")),
