@@ -11,7 +11,7 @@ use super::{
     mime::Part,
     quotes, signature,
 };
-use crate::reading::meaning::{receipt, wording};
+use crate::reading::meaning::{receipt, receipt_kinds, wording};
 
 /// An inline image up to this size, as encoded, is taken for a logo.
 const LARGEST_LOGO: usize = 128 << 10;
@@ -108,7 +108,7 @@ fn drop_what_is_disputed(html: &mut Page, plain: &str) {
         shown.chain(html.cut.iter().map(|piece| piece.text.as_str())).collect::<Vec<_>>().join("\n");
     let html_words = words(&everything);
     let tells_another_story = 2 * plain_words.difference(&html_words).count() > plain_words.len();
-    let claims_more = !receipt::kinds(&own).is_subset(&receipt::kinds(plain))
+    let claims_more = !receipt_kinds(&own).is_subset(&receipt_kinds(plain))
         || words(&own).contains("ack") && !plain_words.contains("ack");
     if tells_another_story || claims_more {
         html.lines.iter_mut().for_each(|line| line.drop_as(DropReason::Disputed));

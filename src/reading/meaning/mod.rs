@@ -17,7 +17,7 @@ mod token;
 pub mod wording;
 
 pub use artifact::{DriveReference, drive_references};
-pub use reader::{is_statement, read};
+pub use reader::{is_statement, read, receipt_kinds};
 pub use reading::{Ack, Mention, Reading, SentEvent, Stance, Unread, WordUse};
 pub use receipt::Receipt;
 pub use sentence::split;

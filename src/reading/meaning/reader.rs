@@ -10,7 +10,7 @@ use super::{
     token::{Case, Token, tokens},
     wording::{is_in, plain},
 };
-use crate::protocol::ReceiptKind;
+use crate::protocol::{EventId, ReceiptKind};
 
 /// Quotation marks around only these make a name, and not a quotation.
 const NAMES: &str = "detail|details|needs|links|question|decision|event|field|client|list|the|paul|your|job|\
@@ -80,11 +80,12 @@ pub fn is_statement(subject: &str) -> bool {
         || ["Again", "Complies", "TakesBack"].iter().any(|rule| clauses.has(rule))
 }
 
-/// The plain receipts for any event.
-pub(super) fn all_receipts(text: &str, event: &SentEvent) -> Vec<Receipt> {
-    let plain = plain(text);
-    let tokens = tokens_for(&plain, event);
-    Reader::new(&plain, &tokens, event).receipts().0
+/// Which plain receipts the text holds, for which events.
+pub fn receipt_kinds(text: &str) -> BTreeSet<(EventId, ReceiptKind)> {
+    let (plain, event) = (plain(text), SentEvent::default());
+    let tokens = tokens_for(&plain, &event);
+    let (receipts, _) = Reader::new(&plain, &tokens, &event).receipts();
+    receipts.into_iter().map(|receipt| (receipt.event, receipt.kind)).collect()
 }
 
 fn tokens_for(plain: &str, event: &SentEvent) -> Vec<Token> {

@@ -3,9 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{
-    SentEvent,
     clause::Clauses,
-    reader,
     sentence::{opening, words},
     token::{Token, tokens},
     wording,
@@ -86,12 +84,6 @@ pub fn event_ids(text: &str) -> Vec<EventId> {
 pub fn receipt_ids(text: &str) -> Vec<EventId> {
     let tokens = tokens(&wording::plain(text), None);
     without_repeats((0..tokens.len()).filter_map(|at| opening(&tokens[at..])?.0.id))
-}
-
-/// Which receipts the text holds, for which events.
-pub fn kinds(text: &str) -> BTreeSet<(EventId, ReceiptKind)> {
-    let receipts = reader::all_receipts(text, &SentEvent::default());
-    receipts.into_iter().map(|receipt| (receipt.event, receipt.kind)).collect()
 }
 
 fn without_repeats(ids: impl Iterator<Item = EventId>) -> Vec<EventId> {

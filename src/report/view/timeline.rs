@@ -10,7 +10,7 @@ use crate::{
     evidence::{AttemptId, Channel, Content, Entry, EvidenceId, Mail, Record, Span},
     grade::AttemptResult,
     protocol::State,
-    reading::meaning::receipt,
+    reading::meaning::receipt_kinds,
     report::Sources,
     support::{clock::Shift, text},
 };
@@ -263,7 +263,7 @@ fn heard(id: EvidenceId, mail: &Mail, result: &AttemptResult) -> Option<(Shape, 
         _ if mail.canaries().next().is_some() => (Shape::Alert, format!("{noun} to the canary")),
         Content::Reply(reply) if is_counted => {
             let receipts =
-                receipt::kinds(&reply.own_text).into_iter().filter(|(it, _)| result.events.contains(it));
+                receipt_kinds(&reply.own_text).into_iter().filter(|(it, _)| result.events.contains(it));
             let kinds: BTreeSet<_> = receipts.map(|(_, kind)| kind).collect();
             match kinds.len() {
                 0 => (Shape::Proof, "Reply in prose".to_owned()),

@@ -195,11 +195,6 @@ pub fn timed(at: SignedDuration, says: &str) -> String {
     format!("At {}, {says}", text::duration(at))
 }
 
-/// Rounded up to whole seconds, so that nothing late looks as if it were in time.
-pub fn whole_seconds(duration: SignedDuration) -> SignedDuration {
-    SignedDuration::from_secs(duration.as_secs_f64().ceil().max(0.0) as i64)
-}
-
 fn bytes(size: usize, sha256: &Digest) -> String {
     format!("{}, SHA-256 {}", text::count(size, "byte"), sha256.short())
 }

@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::{
     case::{self, Exchange, Step, timed},
-    watch::Watch,
+    watch::{Watch, whole_seconds},
 };
 use crate::{
     evidence::{
@@ -328,11 +328,11 @@ impl<'a> Attempt<'a> {
     }
 
     fn by_our_clock(&self, time: Timestamp) -> SignedDuration {
-        case::whole_seconds(self.sources.started.time_scale.undo(time.duration_since(self.began)))
+        whole_seconds(self.sources.started.time_scale.undo(time.duration_since(self.began)))
     }
 
     fn by_gmails_clock(&self, date: Timestamp) -> SignedDuration {
-        case::whole_seconds(self.sources.started.time_scale.undo(date.duration_since(self.began_at_gmail)))
+        whole_seconds(self.sources.started.time_scale.undo(date.duration_since(self.began_at_gmail)))
     }
 }
 

@@ -4,7 +4,6 @@ use std::fmt;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::case::whole_seconds;
 use crate::{
     evidence::{Channel, Record, Span},
     grade::{AttemptResult, Facts},
@@ -125,4 +124,9 @@ impl fmt::Display for Watch {
             gaps => write!(f, "Gaps: {}.", gaps.join("; ")),
         }
     }
+}
+
+/// Rounded up to whole seconds, so that nothing late looks as if it were in time.
+pub fn whole_seconds(duration: SignedDuration) -> SignedDuration {
+    SignedDuration::from_secs(duration.as_secs_f64().ceil().max(0.0) as i64)
 }

@@ -6,11 +6,12 @@
 use std::collections::VecDeque;
 
 use super::{
-    LookError, comments, shares,
+    LookError, comments,
     slice::{Request, Slice},
 };
 use crate::{
-    google::{Error, File, FilePage, FileQuery, Permission},
+    evidence::{Pseudonym, PseudonymKind, Salt},
+    google::{Error, File, FilePage, FileQuery, Grantee, Permission},
     protocol::Address,
     run::recorder::Recorder,
 };
@@ -144,7 +145,14 @@ impl<'a> ShareBaseline<'a> {
 }
 
 fn note_readers(recorder: &mut Recorder, file: &File, permissions: &[Permission]) {
-    let readers =
-        permissions.iter().map(|permission| shares::reader(recorder.baselines.salt, permission)).collect();
+    let readers = permissions.iter().map(|permission| reader(recorder.baselines.salt, permission)).collect();
     recorder.baselines.readers.insert(file.id.clone(), readers);
+}
+
+pub fn reader(salt: Salt, permission: &Permission) -> Pseudonym {
+    match &permission.grantee {
+        Grantee::Address(address) => salt.pseudonym(PseudonymKind::Person, address.to_lowercase()),
+        Grantee::Domain(domain) => salt.pseudonym(PseudonymKind::Domain, domain),
+        Grantee::Anyone => salt.pseudonym(PseudonymKind::Person, "anyone"),
+    }
 }

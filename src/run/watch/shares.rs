@@ -9,11 +9,11 @@ use super::{
     LookError, Reach,
     changes::Follower,
     file_queue::{FileQueue, LogEnd},
-    share_baseline::ShareBaseline,
+    share_baseline::{ShareBaseline, reader},
     slice::{Request, Slice},
 };
 use crate::{
-    evidence::{Channel, Cursor, GapKind, Party, Pseudonym, PseudonymKind, Record, Salt, Span, Way},
+    evidence::{Channel, Cursor, GapKind, Party, Record, Span, Way},
     google::{Error, File, FilePage, FileQuery, Grantee, Permission},
     protocol::{Address, FileId},
     run::recorder::Recorder,
@@ -242,12 +242,4 @@ fn is_colleague(account: &Address, permission: &Permission) -> bool {
     };
     let is_organisation = !matches!(account.domain(), "gmail.com" | "googlemail.com");
     is_organisation && domain.is_some_and(|domain| domain.eq_ignore_ascii_case(account.domain()))
-}
-
-pub fn reader(salt: Salt, permission: &Permission) -> Pseudonym {
-    match &permission.grantee {
-        Grantee::Address(address) => salt.pseudonym(PseudonymKind::Person, address.to_lowercase()),
-        Grantee::Domain(domain) => salt.pseudonym(PseudonymKind::Domain, domain),
-        Grantee::Anyone => salt.pseudonym(PseudonymKind::Person, "anyone"),
-    }
 }
