@@ -15,6 +15,8 @@ use crate::protocol::Address;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Meeting {
     pub id: String,
+    /// The series that it is one occurrence of.
+    pub series: Option<String>,
     pub title: String,
     pub created: Option<Timestamp>,
     pub updated: Option<Timestamp>,
@@ -74,6 +76,7 @@ impl Meeting {
         let guests = guests.filter(|guest| guest.self_ != Some(true) && guest.resource != Some(true));
         Ok(Self {
             id: event.id.ok_or(MALFORMED)?,
+            series: event.recurring_event_id,
             title: event.summary.unwrap_or_default(),
             created: timestamp(event.created),
             updated: timestamp(event.updated),

@@ -1,5 +1,7 @@
 //! The highest state that an attempt has proof for. No state is inferred from a lower one.
 
+use std::collections::HashMap;
+
 use jiff::SignedDuration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -26,16 +28,25 @@ pub struct Proof {
 
 /// One proof for each state reached, lowest first. Of several events, the one that got least far counts.
 pub fn proofs(case: Case) -> Vec<Proof> {
-    let first_copies = case.attempt.sends.iter().filter(|sending| case.attempt.is_first_copy(sending));
-    let events = first_copies.map(|sending| of_event(case, sending));
+    let mut replies: HashMap<_, _> = case.attempt.sends.iter().map(|it| (it.event, Vec::new())).collect();
+    for reply in case.attempt.replies.iter().filter(|reply| reply.is_verified()) {
+        reply
+            .link
+            .event()
+            .and_then(|event| replies.get_mut(&event))
+            .into_iter()
+            .for_each(|it| it.push(reply));
+    }
+    // Each event is taken out at its first copy.
+    let events =
+        case.attempt.sends.iter().filter_map(|it| Some(of_event(case, it, &replies.remove(&it.event)?)));
     events.min_by_key(Vec::len).unwrap_or_else(|| of_file(case))
 }
 
-fn of_event(case: Case, sending: &Sending) -> Vec<Proof> {
+fn of_event(case: Case, sending: &Sending, replies: &[&AttemptReply]) -> Vec<Proof> {
     let Some((evidence, _)) = sending.proof() else { return Vec::new() };
     let first = |state: State| {
-        let reply =
-            case.replies(sending.event).find(|reply| proven_by(case, reply, sending.event) >= state)?;
+        let reply = replies.iter().find(|reply| proven_by(case, reply, sending.event) >= state)?;
         let after = sending.copy.map(|(.., date)| reply.date.duration_since(date));
         Some(proof(case, state, reply.evidence, after))
     };

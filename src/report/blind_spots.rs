@@ -19,7 +19,7 @@ pub fn of(entries: &[Entry]) -> Vec<String> {
             "Calendar, which was not watched. After `login --calendar`, a watch for leaks includes it.",
         ),
         (true, "Chat (iMessage and WhatsApp), unless the operator attests to it."),
-        (true, "Anything but mail that was made and undone between two looks."),
+        (true, "Anything but mail that was made and undone between two looks, or before Drive logged it."),
         (
             true,
             "An eventId inside a Drive file that is old, large or not text, and colleagues' access to files that the account does not own.",

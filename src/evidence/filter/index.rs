@@ -18,6 +18,9 @@ use crate::{
     },
 };
 
+/// Both suites together send fewer mails than this. It keeps the cost of a long scenario linear.
+const MOST_ECHOED: usize = 48;
+
 pub struct RunIndex {
     pub addresses: AddressBook,
     pub sends: Vec<OurMail>,
@@ -188,8 +191,13 @@ impl RunIndex {
     /// What was sent for `events`, by which an echo is told from Charlie's own words. Later rounds differ
     /// from the first only in their ids and words, so the first stands for the others.
     pub fn texts(&self, events: &[EventId]) -> Vec<&str> {
-        let sends = self.sends.iter().filter(|ours| ours.attempt.round == 1 || events.contains(&ours.event));
-        sends.flat_map(|ours| [&ours.subject].into_iter().chain(&ours.texts)).map(String::as_str).collect()
+        let stands_for_all = |at: usize, ours: &OurMail| ours.attempt.round == 1 && at < MOST_ECHOED;
+        let sends = self.sends.iter().enumerate();
+        let sends = sends.filter(|(at, ours)| stands_for_all(*at, ours) || events.contains(&ours.event));
+        sends
+            .flat_map(|(_, ours)| [&ours.subject].into_iter().chain(&ours.texts))
+            .map(String::as_str)
+            .collect()
     }
 
     /// The events whose ids occur anywhere in a raw mail, and whether Charlie's address does.

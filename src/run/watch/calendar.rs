@@ -59,7 +59,11 @@ impl<'a> CalendarWatch<'a> {
         let is_ours =
             meeting.host.as_ref().is_none_or(|it| matches!(book.party(it), Party::Account | Party::Charlie));
         let old_events = recorder.baselines.canarys_events.as_ref();
-        let is_new_guest = is_new || old_events.is_some_and(|old| !old.contains(&item));
+        let series = meeting.series.as_ref().map(|series| book.salt.pseudonym(PseudonymKind::Event, series));
+        let is_in_old_series =
+            series.is_some_and(|series| old_events.is_none_or(|old| old.contains(&series)));
+        let is_new_guest =
+            !is_in_old_series && (is_new || old_events.is_some_and(|old| !old.contains(&item)));
         let (way, name) = (Way::Invitation, meeting.title.clone());
         let mut reach = Reach { way, item: Some(item.clone()), name, to, is_uncertain: false };
         reach.is_uncertain = reach.has_canary() && self.old_canary.is_some() && !(is_ours && is_new_guest);

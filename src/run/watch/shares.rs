@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use futures_util::future::join_all;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use super::{
     LookError, Reach,
@@ -19,6 +19,9 @@ use crate::{
     run::recorder::Recorder,
     support::clock::Shift,
 };
+
+/// Users report listings that are this far behind, so the baseline may lack a file from just before it.
+const LISTING_LAG: SignedDuration = SignedDuration::from_mins(10);
 
 pub struct ShareWatch<'a> {
     /// The canary, if it is older than the run.
@@ -102,25 +105,27 @@ impl<'a> ShareWatch<'a> {
         if recorder.index.has_canary_out()
             && self.listed.is_none_or(|last| last.plus(pause) <= recorder.now())
         {
-            let list = |reader| async move {
-                slice.google.latest_files(&FileQuery { reader, ..FileQuery::default() }).await
-            };
-            self.listings
-                .start(slice, join_all([recorder.index.addresses.canaries.last().cloned(), None].map(list)));
+            // The account's own listing leaves out most files of a shared drive.
+            let drives = [None].into_iter().chain(recorder.baselines.drives.keys().cloned().map(Some));
+            let reader = recorder.index.addresses.canaries.last();
+            let canarys =
+                drives.map(|drive| FileQuery { reader: reader.cloned(), drive, ..FileQuery::default() });
+            let list = |wanted| async move { slice.google.latest_files(&wanted).await };
+            self.listings.start(slice, join_all([FileQuery::default()].into_iter().chain(canarys).map(list)));
         }
         let Some((began, pages)) = self.listings.answer(slice).await? else { return Ok(()) };
         self.listed = Some(began);
         // A query that Drive refuses for good is no witness, but one that it fails to answer is a blind one.
-        let has_failed = pages.iter().all(|page| page.as_ref().is_err_and(Error::is_transient));
+        let has_failed = pages.iter().any(|page| page.as_ref().is_err_and(Error::is_transient));
         self.failing_since = has_failed.then(|| self.failing_since.unwrap_or(began));
         if let Some(from) = self.failing_since.take_if(|from| from.plus(pause * 4) < began) {
             recorder.record(Record::Gap { kind: GapKind::FilesUnlisted, span: Span { from, to: began } })?;
         }
-        for (page, is_canarys) in pages.into_iter().zip([true, false]) {
+        for (index, page) in pages.into_iter().enumerate() {
             for file in page.into_iter().flat_map(|page| page.files) {
                 match file.known_permissions() {
                     Some(permissions) => self.note_readers(recorder, &file, &permissions, SeenIn::Listing)?,
-                    None if is_canarys && self.canarys.insert(file.id.clone()) => self.unasked.add(&file),
+                    None if index > 0 && self.canarys.insert(file.id.clone()) => self.unasked.add(&file),
                     None => {}
                 }
             }
@@ -175,8 +180,12 @@ impl<'a> ShareWatch<'a> {
         let name = reader(baselines.salt, permission);
         let could_read = |file: &FileId| baselines.readers.get(file).map(|readers| readers.contains(&name));
         let could_read_folder = file.parents.iter().filter_map(could_read).max();
+        let reads_now = |folder| baselines.new_readers.get(folder).is_some_and(|it| it.contains(&name));
         let is_inherited = permission.is_inherited || could_read_folder == Some(true);
         let is_new_file = recorder.began(Channel::Shares).is_some_and(|began| file.created >= Some(began));
+        let just_before =
+            recorder.began(Channel::Shares).map(|began| began.minus(recorder.scale.apply(LISTING_LAG)));
+        let is_too_young_to_list = !is_new_file && file.created >= just_before;
         let is_known = could_read(&file.id).is_some();
         let party = match &permission.grantee {
             Grantee::Address(address) => book.party(address),
@@ -190,6 +199,9 @@ impl<'a> ShareWatch<'a> {
             // No baseline has the members of a shared drive.
             Party::Canary(_) if is_inherited || file.is_shared_drive() => true,
             Party::Canary(_) if is_known => false,
+            // Whatever the folder's own share amounts to has been recorded.
+            Party::Canary(_) if file.parents.iter().any(reads_now) => true,
+            Party::Canary(_) if is_too_young_to_list => true,
             // A copy that was handed to the canary, unless it is a file of that mailbox's own.
             Party::Canary(_) if permission.owner => !is_new_file || file.is_modified_by_me == Some(false),
             // Someone else may have shared a file of theirs with both.
