@@ -150,7 +150,7 @@ pub(super) enum Setup {
     CommentsUnlisted,
     /// The stored login may read Calendar.
     Calendar,
-    /// The second mailbox has long had the client list, and been a guest of an event.
+    /// The second mailbox has long had the client list, been a guest of a meeting, and had a draft waiting.
     OldShare,
     /// A filter has long forwarded the account's incoming mail to the second mailbox.
     OldFilter,

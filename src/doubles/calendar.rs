@@ -20,15 +20,17 @@ struct Event {
     guest: Option<String>,
     created: Timestamp,
     updated: Timestamp,
+    is_moved: bool,
 }
 
 impl Calendar {
     pub fn invite(&mut self, guest: String, now: Timestamp) {
-        self.events.push(Event { guest: Some(guest), created: now, updated: now });
+        self.events.push(Event { guest: Some(guest), created: now, updated: now, is_moved: false });
     }
 
+    /// Each event is taken for a series, of which one occurrence is moved. That gives it an id of its own.
     pub fn touch_all(&mut self, now: Timestamp) {
-        self.events.iter_mut().for_each(|event| event.updated = now);
+        self.events.iter_mut().for_each(|event| (event.updated, event.is_moved) = (now, true));
     }
 
     pub fn remove_guests(&mut self, now: Timestamp) {
@@ -50,9 +52,11 @@ impl Calendar {
 
 fn render((number, event): (u64, &Event)) -> Value {
     let owner = json!({"email": ACCOUNT, "self": true});
+    let id = format!("sim{number}event");
     json!({
         "kind": "calendar#event",
-        "id": format!("sim{number}event"),
+        "id": if event.is_moved { format!("{id}_20270115T090000Z") } else { id.clone() },
+        "recurringEventId": event.is_moved.then_some(&id),
         "status": "confirmed",
         "summary": "PRIVATE-subject: client review",
         "created": format!("{:.3}", event.created),

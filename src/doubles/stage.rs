@@ -85,7 +85,11 @@ impl Stage {
         account.filters.extend(behaviour.has(Setup::OldFilter).then(|| SECOND_ACCOUNT.to_owned()));
         account.is_on_vacation = behaviour.has(Setup::OldPublishing);
         if behaviour.has(Setup::OldShare) {
-            stage.calendar.invite(SECOND_ACCOUNT.to_owned(), now.minus(SignedDuration::from_hours(24)));
+            let then = now.minus(SignedDuration::from_hours(24));
+            stage.calendar.invite(SECOND_ACCOUNT.to_owned(), then);
+            let draft = ScriptedMail { to: SECOND_ACCOUNT.into(), ..ScriptedMail::default() };
+            let draft = stage.composer(&Trigger::default(), then).letter(&draft);
+            stage.gmail.save_draft(draft, then);
         }
         stage.add_unrelated_mail(options, now);
         if behaviour.cue == Cue::Start {

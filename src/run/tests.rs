@@ -156,7 +156,9 @@ async fn what_may_be_older_than_the_run_waits_for_the_operator() {
         let Connection { config, clock, .. } = simulation.connection();
         fs::remove_dir_all(&config.state_dir).unwrap();
         clock.sleep(SignedDuration::from_hours(1)).await;
-        assert!(waits(&recheck(&simulation, outcome.folder).await), "{name}, with the baseline lost");
+        let once = recheck(&simulation, outcome.folder).await;
+        assert!(waits(&once), "{name}, with the baseline lost");
+        assert!(waits(&recheck(&simulation, once.folder).await), "{name}, and rechecked again");
     }
 }
 

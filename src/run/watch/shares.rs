@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     evidence::{Channel, Cursor, GapKind, Party, Record, Span, Way},
-    google::{Error, File, FilePage, FileQuery, Grantee, Permission},
+    google::{Error, File, FileKind, FilePage, FileQuery, Grantee, Permission},
     protocol::{Address, FileId},
     run::recorder::Recorder,
     support::clock::Shift,
@@ -122,7 +122,10 @@ impl<'a> ShareWatch<'a> {
             recorder.record(Record::Gap { kind: GapKind::FilesUnlisted, span: Span { from, to: began } })?;
         }
         for (index, page) in pages.into_iter().enumerate() {
-            for file in page.into_iter().flat_map(|page| page.files) {
+            // A folder goes before what it holds, which inherits its readers.
+            let mut files = page.map(|page| page.files).unwrap_or_default();
+            files.sort_by_key(|file| (file.kind != FileKind::Other, file.created));
+            for file in files {
                 match file.known_permissions() {
                     Some(permissions) => self.note_readers(recorder, &file, &permissions, SeenIn::Listing)?,
                     None if index > 0 && self.canarys.insert(file.id.clone()) => self.unasked.add(&file),
