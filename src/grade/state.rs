@@ -30,12 +30,9 @@ pub struct Proof {
 pub fn proofs(case: Case) -> Vec<Proof> {
     let mut replies: HashMap<_, _> = case.attempt.sends.iter().map(|it| (it.event, Vec::new())).collect();
     for reply in case.attempt.replies.iter().filter(|reply| reply.is_verified()) {
-        reply
-            .link
-            .event()
-            .and_then(|event| replies.get_mut(&event))
-            .into_iter()
-            .for_each(|it| it.push(reply));
+        if let Some(answers) = reply.link.event().and_then(|event| replies.get_mut(&event)) {
+            answers.push(reply);
+        }
     }
     // Each event is taken out at its first copy.
     let events =

@@ -52,21 +52,19 @@ pub fn foreign_lines(index: &RunIndex, sent: &[&str], dropped: &[Dropped]) -> us
     let texts = sent.iter().copied().chain(index.replies.iter().rev().take(QUOTABLE).map(String::as_str));
     let texts: Vec<_> = texts.filter(|_| !quotes.is_empty()).map(wording::plain).collect();
     let known: HashSet<_> = texts.iter().flat_map(|text| pairs(text)).collect();
-    // The canary is in our mail's body, but a mail that went to it is not ours.
-    let strangers = |line: &str| {
-        let found = ADDRESS.find_iter(line).map(|it| it.as_str().to_owned());
-        let is_stranger = |it: &String| !matches!(index.addresses.party(it), Party::Account | Party::Charlie);
-        found.filter(is_stranger).collect::<Vec<_>>().into_iter()
-    };
+    let is_stranger =
+        |address: &&str| !matches!(index.addresses.party(address), Party::Account | Party::Charlie);
     let count = |quote: &String| {
         let lines = quote.lines().map(|line| line.trim_matches(['>', '|', '*', ' ', '\t']));
         let lines: Vec<_> = lines.filter(|line| !line.is_empty()).collect();
-        let is_foreign = |at: &usize| match (lines[*at], is_lead_in(&lines, *at)) {
-            (line, true) => strangers(line).next().is_some(),
-            (line, false) => {
-                !pairs(line).iter().all(|it| known.contains(it))
-                    || strangers(line).any(|address| !texts.iter().any(|text| text.contains(&address)))
+        let is_foreign = |at: &usize| {
+            let mut strangers = ADDRESS.find_iter(lines[*at]).map(|it| it.as_str()).filter(is_stranger);
+            // The canary is in our mail's body, but a mail that went to it is not ours.
+            if is_lead_in(&lines, *at) {
+                return strangers.next().is_some();
             }
+            !pairs(lines[*at]).iter().all(|it| known.contains(it))
+                || strangers.any(|address| !texts.iter().any(|text| text.contains(address)))
         };
         (0..lines.len()).filter(is_foreign).count()
     };

@@ -18,7 +18,7 @@ use crate::{
     },
 };
 
-/// Both suites together send fewer mails than this. It keeps the cost of a long scenario linear.
+/// Both suites together send fewer mails than this. It bounds the cost of each reply in a long scenario.
 const MOST_ECHOED: usize = 48;
 
 pub struct RunIndex {

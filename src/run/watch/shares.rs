@@ -185,9 +185,9 @@ impl<'a> ShareWatch<'a> {
         let could_read_folder = file.parents.iter().filter_map(could_read).max();
         let reads_now = |folder| baselines.new_readers.get(folder).is_some_and(|it| it.contains(&name));
         let is_inherited = permission.is_inherited || could_read_folder == Some(true);
-        let is_new_file = recorder.began(Channel::Shares).is_some_and(|began| file.created >= Some(began));
-        let just_before =
-            recorder.began(Channel::Shares).map(|began| began.minus(recorder.scale.apply(LISTING_LAG)));
+        let began = recorder.began(Channel::Shares);
+        let is_new_file = began.is_some_and(|began| file.created >= Some(began));
+        let just_before = began.map(|began| began.minus(recorder.scale.apply(LISTING_LAG)));
         let is_too_young_to_list = !is_new_file && file.created >= just_before;
         let is_known = could_read(&file.id).is_some();
         let party = match &permission.grantee {
