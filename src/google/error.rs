@@ -88,6 +88,19 @@ impl Error {
         matches!(self, Self::Unavailable(cause) if !matches!(cause, EndlessList | IncompleteSearch | Precondition))
     }
 
+    /// Whether Google wants no more requests for now.
+    pub fn asks_for_rest(&self) -> bool {
+        matches!(self, Self::RateLimited { .. } | Self::Unavailable(Cause::Down(_)))
+    }
+
+    /// The wait that Google named, in its own time.
+    pub fn named_wait(&self) -> Option<SignedDuration> {
+        match *self {
+            Self::RateLimited { wait } | Self::Unavailable(Cause::Down(wait)) => wait,
+            _ => None,
+        }
+    }
+
     pub(super) fn is_forbidden(&self) -> bool {
         matches!(self, Self::Refused(403) | Self::MissingScope)
     }
@@ -104,10 +117,7 @@ impl Error {
     /// The wait that Google asked for, in clock time. A short one is kept whole at any scale, since an
     /// emulator counts it in real seconds.
     pub fn asked_wait(&self, scale: TimeScale) -> Option<SignedDuration> {
-        let (Self::RateLimited { wait: Some(asked) } | Self::Unavailable(Cause::Down(Some(asked)))) = *self
-        else {
-            return None;
-        };
+        let asked = self.named_wait()?;
         Some(scale.apply(asked).max(asked.min(SignedDuration::from_secs(5))))
     }
 }

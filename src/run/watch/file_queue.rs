@@ -102,7 +102,7 @@ impl<'a, T: 'a> FileQueue<'a, T> {
                 }
                 Err(error) => error,
             };
-            self.in_a_row += if matches!(error, Error::RateLimited { .. }) { MOST_FAILURES } else { 1 };
+            self.in_a_row += if error.asks_for_rest() { MOST_FAILURES } else { 1 };
             let id = queued.file.id.clone();
             let failing_since = queued.failing_since.or(Some(began));
             self.files.entry(id.clone()).or_insert(queued).failing_since = failing_since;

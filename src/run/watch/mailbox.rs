@@ -224,7 +224,9 @@ impl<'a> MailWatch<'a> {
         recorder: &mut Recorder<'_>,
         asked: Result<(), LookError>,
     ) -> Result<(), LookError> {
-        if matches!(asked, Err(LookError::Journal(_) | LookError::Google(Error::RateLimited { .. }))) {
+        if matches!(asked, Err(LookError::Journal(_)))
+            || matches!(&asked, Err(LookError::Google(it)) if it.asks_for_rest())
+        {
             return asked;
         }
         let read = self.read_queue(slice, recorder).await;

@@ -105,8 +105,7 @@ impl Pace {
         let pause = back_off.max(error.asked_wait(scale).unwrap_or_default());
         let took = now.duration_since(from).min(timeout.try_into().unwrap_or(SignedDuration::MAX));
         let lost = lost.saturating_add(took).saturating_add(pause);
-        let asks_too_much =
-            matches!(error, Error::RateLimited { wait: Some(wait) } if wait.as_secs() > PATIENCE);
+        let asks_too_much = error.named_wait().is_some_and(|wait| wait.as_secs() > PATIENCE);
         let is_spent = !error.is_transient() || lost > scale.secs(PATIENCE);
         let is_hopeless =
             asks_too_much || (is_spent && (tries >= FEWEST_TRIES || pause > back_off && tries > 1));
@@ -166,6 +165,7 @@ mod tests {
         let limited = |minutes| Error::RateLimited { wait: Some(SignedDuration::from_mins(minutes)) };
         assert_eq!(tries(&limited(15)), [0, 900]);
         assert_eq!(tries(&limited(180)), [0]);
+        assert_eq!(tries(&Error::Unavailable(Cause::Down(Some(SignedDuration::from_mins(180))))), [0]);
     }
 
     #[test]

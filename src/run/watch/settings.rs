@@ -157,7 +157,11 @@ impl Answers {
     }
 
     async fn part<T>(&mut self, request: impl Future<Output = Result<T, Error>>) -> Option<T> {
-        if matches!(self.error, Some(Error::RateLimited { .. } | Error::Unavailable(Cause::Timeout))) {
+        if self
+            .error
+            .as_ref()
+            .is_some_and(|it| it.asks_for_rest() || *it == Error::Unavailable(Cause::Timeout))
+        {
             return None;
         }
         request.await.map_err(|error| self.error = Some(error)).ok()
