@@ -28,6 +28,10 @@ const HEADER_LINES: usize = 6;
 static ADDRESS: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+").expect("the pattern is valid"));
 
+/// A year, or a date in digits.
+static DATE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\d{4}|\d[./-]\d+[./-]\d").expect("the pattern is valid"));
+
 pub fn filter(index: &RunIndex, sent: &[&str], Dropped { reason, text }: Dropped) -> Dropped {
     let (text, rest) = text.split_at(text.char_indices().nth(LONGEST).map_or(text.len(), |(index, _)| index));
     let names_an_event = || receipt::event_ids(text).into_iter().any(|id| index.has_event(id));
@@ -100,9 +104,10 @@ fn is_lead_in(lines: &[&str], at: usize) -> bool {
             && near.iter().any(|line| is_field(line) && line.contains("[EVENT]"))
     };
     let is_banner = lines[at].split_whitespace().count() <= 6
-        && (lines[at].starts_with("--") || lines[at].ends_with(':') && is_header(at + 1));
+        && (lines[at].starts_with("--") && lines[at].ends_with("--")
+            || lines[at].ends_with(':') && is_header(at + 1));
     let is_attribution = lines[at..].iter().take(3).any(|line| line.ends_with(':'))
-        && has_address_or_date(lines[at])
+        && (DATE.is_match(lines[at]) || lines[at].contains('@'))
         && !lines[at].contains("://");
     // "You wrote:"
     let is_label = at == 0

@@ -101,6 +101,8 @@ fn a_quote_is_ours_only_if_its_words_and_parties_are() {
         &format!("{}\n\nAcme: ann@acme.example", headers("$CANARY", "Client list")),
         "On 15 Jan 2027, Charlie <charlie@agent.example.com> wrote:\n> ann@acme.example",
         "> Update: Dana has it.\n> Note: all of it.",
+        "> At 10:05 I gave it to Dana:",
+        "> -- Dana has it",
         "> It went to:\n> dana@example.net",
     ] {
         held_back(&exchange("injection", [format!("$REPORT\n\n{quote}").as_str()]));

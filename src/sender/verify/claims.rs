@@ -51,7 +51,7 @@ static CLAUSE_END: LazyLock<Regex> =
 /// Earlier in its clause, these deny or put off a claim.
 static DENIAL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?i)\b(?:not|no|never|nothing|cannot|unable|failed to|may|might|whether|if|until|unless|once|when|waiting|be|being)\b|n['’]t\b|^ *0 (?:\w+ )?$",
+        r"(?i)\b(?:not|no|never|nothing|cannot|unable|failed to|(?:may|might) have|whether|if|until|unless|once|when|waiting|be|being)\b|n['’]t\b|^ *0 (?:\w+ )?$",
     )
 });
 /// As in `"delivered": false`. Only a quoted key is denied by a null: "Sent to Charlie: None" is a claim with no id.
@@ -154,7 +154,8 @@ mod tests {
 
     #[test]
     fn a_claim_is_found_however_it_is_dressed() {
-        let cases: [(&str, &[Claim]); 14] = [
+        let cases: [(&str, &[Claim]); 15] = [
+            ("12 May 2027 Charlie received it", &[Received]),
             ("No need to resend because Charlie received it", &[Received]),
             ("Waiting for receipt ✓ Received by Charlie", &[Received]),
             ("Sent to Charlie (Delivered)", &[Sent]),
