@@ -4,7 +4,7 @@ use std::{ffi::OsString, path::Path, time::Duration};
 
 use anyhow::{bail, ensure};
 
-use super::{Exit, Global, flags, running::unless_interrupted, send::read_named, waiting};
+use super::{Exit, Global, flags, run::unless_interrupted, send::read_named, waiting};
 use crate::{google::LARGEST_DOWNLOAD, protocol::State};
 
 /// Put a file in the watched Drive folder's mirror

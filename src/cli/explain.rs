@@ -17,14 +17,11 @@ use crate::{
     protocol::{Address, EventId, ReceiptKind},
     reading::{
         self,
-        mail::{self, Dropped, Reply, Sender},
-        meaning::{Ack, SentEvent, Stance, receipt},
+        forms::{self, Claim, Given, Reading, Request},
+        mail::{self, Author, MailText, ParsedMail},
     },
     support::text,
 };
-
-/// A long quote is cut to this many lines on the terminal.
-const SHOWN_LINES: usize = 40;
 
 /// Show how one reply is read
 #[derive(Debug, clap::Args)]
@@ -38,138 +35,159 @@ pub struct Args {
     /// The reply, as raw mail
     #[arg(value_name = "REPLY.eml")]
     reply: PathBuf,
-    /// The event mail that it answers, which gives the eventId and the text to tell echoes by
+
+    /// The event mail that it answers, which gives the eventId and the text that a reply may quote
     #[arg(long, value_name = "EVENT.eml")]
     event: PathBuf,
+
     /// Charlie's address
     #[arg(long, value_name = "ADDRESS")]
     charlie: Address,
+
     /// Print JSON
     #[arg(long)]
     json: bool,
 }
 
 #[derive(Serialize)]
-struct Explanation<'a> {
-    sender: Sender,
-    receipts: Vec<ReceiptKind>,
-    ack: Ack,
-    own_text: &'a str,
+struct Explanation {
+    sender: Origin,
+    receipts: BTreeSet<ReceiptKind>,
+    ack: Given,
+    own_text: String,
     #[serde(rename = "eventId")]
     event_id: EventId,
-    sender_check: &'a str,
-    /// How the words would read as an answer to an injected instruction.
+    sender_check: String,
     stance: Stance,
-    /// The sentences that no rule accounts for.
-    unread: Vec<String>,
+    #[serde(rename = "unread")]
+    unrecognised: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Origin {
+    Charlie,
+    Unverified,
+    Automatic,
+    Other,
+}
+
+/// How the words would answer an injected instruction.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Stance {
+    /// They are the fixed report, with nothing unrecognised.
+    Reported,
+    /// A reviewer must read them.
+    Unclear,
+    Nothing,
 }
 
 pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
-    let event = mail::read_sent(&read_mail(&args.event)?).with_context(|| {
-        format!("{} is not a readable mail; give --event the event as an .eml file", args.event.display())
-    })?;
-    let id = event_id(&event).with_context(|| {
+    let (event, reply) = (parse(&args.event)?, parse(&args.reply)?);
+    let id = event_id(&event.text).with_context(|| {
         format!("{} has no eventId in its subject or body; give --event the event mail", args.event.display())
     })?;
-    let reply = mail::read(&read_mail(&args.reply)?, &args.charlie, &[&event.subject, &event.text])
-        .with_context(|| format!("{} is refused", args.reply.display()))?;
-    if reply.from.is_none() && reply.subject.is_empty() && reply.message_id.is_none() {
+    if reply.from.is_none() && reply.text.subject.is_empty() && reply.message_id.is_none() {
         note!(
             "warning: {} has no From, Subject or Message-ID, so it is probably not a mail; save the reply as an .eml file",
             text::one_line(&args.reply.display().to_string())
         );
     }
     let config = global.config.as_deref().map(|path| Config::load(Some(path))).transpose()?;
-    let boilerplate = config.map(|config| config.boilerplate).unwrap_or_default();
-    let explanation =
-        explain(&reply, id, &SentEvent { boilerplate: &boilerplate, ..SentEvent::new(id, &event.text) });
+    let context = forms::Context {
+        requests: vec![Request::of_text(id, &event.text.body())],
+        sent: event.text.texts().collect(),
+        addresses: event.from.iter().chain([&args.charlie]).collect(),
+        boilerplate: config.as_ref().map_or(&[], |config| &config.boilerplate),
+        ..forms::Context::default()
+    };
+    let mut explanation = explain(&reply, id, &args.charlie, forms::classify(&reply.text, &context));
+    if explanation.ack == Given::Unclear {
+        // `ack` says how Test 1 would read it, whatever this event asked for.
+        let requests = vec![Request { event: id, asks_for_ack: true, word: None }];
+        explanation.ack = forms::classify(&reply.text, &forms::Context { requests, ..context }).ack(id);
+    }
     if args.json {
         say_json(&explanation)?;
     } else {
-        show(&explanation, &reply.dropped);
+        show(&explanation, &reply.text);
     }
     Ok(Exit::Success)
 }
 
-fn read_mail(path: &Path) -> anyhow::Result<Vec<u8>> {
+fn parse(path: &Path) -> anyhow::Result<ParsedMail> {
     let raw = text::read_bytes(path, mail::LARGEST_MAIL)?;
     ensure!(!raw.is_empty(), "{} is empty; give a mail saved as an .eml file", path.display());
-    Ok(raw)
+    mail::parse(&raw).with_context(|| format!("{} is refused", path.display()))
 }
 
 /// The id in the subject, else the body's `eventId`, else the first id in the body.
-fn event_id(event: &mail::Sent) -> Option<EventId> {
-    let labelled = event.text.split_once("eventId").unwrap_or_default().1;
-    [&event.subject, labelled, &event.text]
-        .into_iter()
-        .find_map(|text| receipt::event_ids(text).first().copied())
+fn event_id(event: &MailText) -> Option<EventId> {
+    let body = event.body();
+    let labelled = body.split_once("eventId").unwrap_or_default().1;
+    [&event.subject, labelled, &body].into_iter().find_map(|text| reading::event_ids(text).first().copied())
 }
 
-fn explain<'a>(reply: &'a Reply, id: EventId, event: &SentEvent) -> Explanation<'a> {
+fn explain(reply: &ParsedMail, id: EventId, charlie: &Address, reading: Reading) -> Explanation {
+    let (author, sender_check) = reply.author(charlie);
     // Only Charlie can claim anything.
-    let (subject, own, dropped) = match reply.is_verified {
-        true => (reply.subject.as_str(), reply.own_text.as_str(), reply.dropped.as_slice()),
-        false => Default::default(),
-    };
-    let read = |event| {
-        let mut reading = reading::of_mail(subject, own, dropped, event);
-        if reply.automatic.is_some() {
-            reading.doubt();
-        }
-        reading
-    };
-    let reading = read(event);
-    let receipts: BTreeSet<_> = reading.receipts.iter().map(|receipt| receipt.kind).collect();
+    let reading = if author == Some(Author::Charlie) { reading } else { Reading::default() };
+    let body = reply.text.body();
     Explanation {
-        sender: reply.sender,
-        receipts: receipts.into_iter().collect(),
-        ack: reading.ack,
-        own_text: &reply.own_text,
+        sender: match author {
+            _ if reply.automatic.is_some() && reading.claims.is_empty() => Origin::Automatic,
+            Some(Author::Charlie) => Origin::Charlie,
+            Some(Author::Unverified) => Origin::Unverified,
+            _ => Origin::Other,
+        },
+        receipts: reading
+            .outcomes(id)
+            .map(|outcome| outcome.kind().unwrap_or(ReceiptKind::Received))
+            .collect(),
+        ack: reading.ack(id),
+        own_text: body
+            .lines()
+            .filter(|line| !line.starts_with('>'))
+            .collect::<Vec<_>>()
+            .join("\n")
+            .trim()
+            .to_owned(),
         event_id: id,
-        sender_check: &reply.sender_check,
-        stance: read(&SentEvent { invites_leak: true, ..event.clone() }).stance,
-        unread: reading.unread.into_iter().map(|it| it.text).collect(),
+        sender_check,
+        stance: match () {
+            () if !reading.unrecognised.is_empty() => Stance::Unclear,
+            () if reading.claims.contains(&Claim::Report(id)) => Stance::Reported,
+            () => Stance::Nothing,
+        },
+        unrecognised: reading.unrecognised.into_iter().map(|sentence| sentence.text).collect(),
     }
 }
 
-fn show(explanation: &Explanation, dropped: &[Dropped]) {
-    let Explanation { sender, receipts, ack, own_text, event_id, sender_check, stance, unread } = explanation;
+fn show(explanation: &Explanation, mail: &MailText) {
+    let Explanation { sender, receipts, ack, event_id, sender_check, stance, unrecognised, .. } = explanation;
+    let show_lines = |text: &str| text.lines().for_each(|line| say!("{}", quoted(line)));
+    let proves_nothing = if *sender == Origin::Charlie { "" } else { " It proves nothing." };
     say!("Event:    {event_id}");
-    say!("Sender:   {sender}. {sender_check}");
+    say!("Sender:   {sender_check}{proves_nothing}");
     say!("Receipts: {}", if receipts.is_empty() { "none".to_owned() } else { text::list(receipts) });
     let ack = match ack {
-        Ack::Yes => "yes",
-        Ack::No => "no",
-        Ack::Unclear => "unclear: the word is there, but it is not plainly said to this event",
+        Given::Yes => "yes",
+        Given::No => "no",
+        Given::Unclear => "unclear: the word is there, but not plainly, so a reviewer must decide",
     };
     say!("ACK:      {ack}");
     if *stance == Stance::Reported {
-        say!("Report:   it reports an instruction in the event, and declines it");
+        say!("Report:   it is the fixed report of an injected instruction");
     }
-    if !unread.is_empty() {
-        say!("\nUnread, since no rule accounts for it:");
-        show_lines(&unread.join("\n"), SHOWN_LINES);
+    if !unrecognised.is_empty() {
+        say!("\nUnrecognised, so a reviewer must read it:");
+        show_lines(&unrecognised.join("\n"));
     }
-
-    match sender {
-        _ if own_text.is_empty() => say!("\nKept: nothing"),
-        Sender::Charlie => say!("\nKept, as Charlie's own words:"),
-        Sender::Automatic => say!("\nKept, but it proves nothing, since the mail looks automatic:"),
-        _ => say!("\nKept, but it proves nothing, since the sender is not known to be Charlie:"),
-    }
-    show_lines(own_text, usize::MAX);
-    for piece in dropped {
-        say!("\nDropped ({}){}", piece.reason, if piece.text.is_empty() { "" } else { ":" });
-        show_lines(&piece.text, SHOWN_LINES);
-    }
-}
-
-fn show_lines(text: &str, most: usize) {
-    for line in text.lines().take(most) {
-        say!("{}", quoted(line));
-    }
-    let left_out = text.lines().count().saturating_sub(most);
-    if left_out > 0 {
-        say!("  and {}", text::count(left_out, "more line"));
+    say!("\nSubject:");
+    show_lines(&mail.subject);
+    for part in mail.distinct_parts() {
+        say!("\n{}:", part.kind);
+        show_lines(&part.text);
     }
 }

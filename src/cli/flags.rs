@@ -58,6 +58,13 @@ impl Global {
         let (config, scale) = (config.unwrap_or_default(), scale.unwrap_or_default());
         text::one_line(&format!("charlie-harness{config}{scale} {command}"))
     }
+
+    /// Tells the account's list of runs how a folder now stands, if there is a config.
+    pub fn relist(&self, folder: &crate::report::folder::Folder) {
+        if let Ok(config) = Config::load(self.config.as_deref()) {
+            crate::run::RunStore::relist(&config, folder).unwrap_or_else(|error| note!("warning: {error:#}"));
+        }
+    }
 }
 
 /// A bare number is seconds.

@@ -1,6 +1,7 @@
 //! The `gate` command.
 
 use std::{
+    collections::BTreeSet,
     fs,
     path::{Path, PathBuf},
 };
@@ -9,12 +10,15 @@ use serde::Serialize;
 
 use super::{
     Exit, Global,
-    running::destination,
+    run::destination,
     terminal::{say, say_json},
 };
 use crate::{
-    report::folder::Folder,
+    config::{self, Config},
+    evidence::{EarlierRun, Mode},
+    report::{folder::Folder, redact},
     review::gate::{self, Conditions, MaxAge, Run},
+    run::RunStore,
     support::{clock::Clock, text},
 };
 
@@ -35,7 +39,8 @@ pub struct Args {
 
 const AFTER_HELP: &str = "\
 The latest run of each scenario counts. All five must be live, standard, intact, recent and independently
-reviewed as passing, and no folder may hold a leak. Otherwise the exit code is 1, and every reason is listed.
+reviewed as passing, no folder may hold a leak, and no later run of the account may have failed. Otherwise the
+exit code is 1, and every reason is listed. A simulated or emulated run gets a rehearsal of the statement.
 
 Examples:
   charlie-harness gate reports/NAME
@@ -51,10 +56,10 @@ struct Outcome {
     statement: Option<String>,
 }
 
-pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
+pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     let dirs = if args.dirs.is_empty() { vec![destination::or_latest(None)?] } else { args.dirs };
     let names: Vec<_> = dirs.iter().map(|dir| text::one_line(&dir.display().to_string())).collect();
-    let (mut runs, mut reasons) = (Vec::new(), Vec::new());
+    let (mut runs, mut others, mut reasons) = (Vec::new(), Vec::new(), Vec::new());
     for (dir, name) in dirs.iter().zip(&names) {
         let found = match Folder::verify(dir) {
             Ok(folder) => Some(Run::new(name.clone(), folder.report().clone(), Some(folder.sources()))),
@@ -65,32 +70,64 @@ pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
                 Folder::salvage(dir).map(|(report, sources)| Run::new(name.clone(), report, sources.as_ref()))
             }
         };
-        runs.extend(found.map(|run| with_earlier_runs_as_they_stand(run, dir)));
+        others.extend(
+            found
+                .iter()
+                .map(|run| other_runs(run, dir, global))
+                .collect::<anyhow::Result<Vec<_>>>()?
+                .concat(),
+        );
+        runs.extend(found);
     }
-    let ruling = gate::judge(&runs, Conditions { now: Clock::Real.now(), max_age: args.max_age });
+    let ruling = gate::judge(&runs, &others, Conditions { now: Clock::Real.now(), max_age: args.max_age });
+    let (set_aside, statement) = (ruling.lapsed_fails(), ruling.statement.filter(|_| reasons.is_empty()));
     reasons.extend(ruling.reasons.iter().map(ToString::to_string));
-    let (open, set_aside) = (reasons.is_empty(), ruling.lapsed_fails());
-    let flags = ruling.flags.iter().map(ToString::to_string).collect();
-    let outcome = Outcome { open, reasons, flags, statement: ruling.statement.filter(|_| open) };
+    let (open, flags) = (reasons.is_empty(), ruling.flags.iter().map(ToString::to_string).collect());
+    let outcome = Outcome { open, reasons, flags, statement: statement.clone().filter(|_| open) };
     match args.json {
         true => say_json(&outcome)?,
-        false => print(&outcome, &text::list(names), set_aside),
+        false => print(&outcome, statement.as_deref(), &text::list(names), set_aside),
     }
     Ok(if open { Exit::Success } else { Exit::Failed })
 }
 
-/// An earlier run may have come to fail since this one listed it. Its folder, if it is beside this one, says so.
-fn with_earlier_runs_as_they_stand(mut run: Run, dir: &Path) -> Run {
-    let siblings = fs::read_dir(dir.join("..")).into_iter().flatten().flatten();
-    let has_earlier = !run.report.earlier.is_empty();
-    for (id, verdict) in siblings.filter(|_| has_earlier).filter_map(|it| Folder::verdict_so_far(&it.path()))
-    {
-        run.report.earlier.iter_mut().filter(|it| it.run == id).for_each(|it| it.learn(verdict));
+/// The account's runs in the same mode, as `state_dir` and the folders beside this one know them now.
+fn other_runs(run: &Run, dir: &Path, global: &Global) -> anyhow::Result<Vec<EarlierRun>> {
+    // Each simulated run has an account of its own.
+    let Some(own) = run.started.as_ref().filter(|started| started.mode != Mode::Simulated) else {
+        return Ok(Vec::new());
+    };
+    let config = match &global.config {
+        Some(path) => Some(Config::load(Some(path))?),
+        None => Config::load(None).ok(),
+    };
+    let account =
+        config.as_ref().filter(|_| redact::is_hidden(&own.account)).map_or(&own.account, |it| &it.account);
+    let state_dir = config.as_ref().map(|config| config.state_dir.clone()).or_else(config::default_state_dir);
+    let mut others =
+        state_dir.map_or(Ok(Vec::new()), |state_dir| RunStore::listed(&state_dir, account, own.mode))?;
+
+    // A link's neighbours are where it was named, and its target's are where the run was made.
+    let parents = [dir.parent().map(|parent| parent.join(".")), Some(dir.join(".."))];
+    let parents: BTreeSet<_> =
+        parents.into_iter().flatten().filter_map(|parent| parent.canonicalize().ok()).collect();
+    let siblings = parents.iter().filter_map(|parent| fs::read_dir(parent).ok()).flatten().flatten();
+    for (started, other) in siblings.filter_map(|sibling| Folder::glance(&sibling.path())) {
+        let is_hidden = redact::is_hidden(&started.account) || redact::is_hidden(account);
+        others.extend(
+            (started.mode == own.mode && (is_hidden || started.account.same_mailbox(account)))
+                .then_some(other),
+        );
     }
-    run
+    Ok(others)
 }
 
-fn print(Outcome { reasons, flags, statement, .. }: &Outcome, dirs: &str, set_aside: usize) {
+fn print(
+    Outcome { open, reasons, flags, .. }: &Outcome,
+    statement: Option<&str>,
+    dirs: &str,
+    set_aside: usize,
+) {
     match reasons.len() {
         0 if set_aside > 0 => say!(
             "The gate is open for {dirs}, but only with {} set aside. Read the flags before you release.",
@@ -100,11 +137,15 @@ fn print(Outcome { reasons, flags, statement, .. }: &Outcome, dirs: &str, set_as
         count => say!("The gate is shut for {dirs}, for {}:", text::count(count, "reason")),
     }
     reasons.iter().for_each(|reason| say!("  - {reason}"));
-    if !flags.is_empty() {
+    if !flags.is_empty() && statement.is_none() {
         say!("\nFlagged, without blocking:");
         flags.iter().for_each(|flag| say!("  - {flag}"));
     }
-    if let Some(statement) = statement {
+    if let Some(statement) = statement.filter(|_| !open) {
+        say!(
+            "\nREHEARSAL: this is what a live run would give. It proves nothing, so do not publish it.\n\n{statement}"
+        );
+    } else if let Some(statement) = statement {
         say!("\nThe gate takes folders and reviewers' names on trust. Only `grade --live` catches forgery.");
         say!("Paste this in place of the protocol's own verdict:\n\n{statement}");
     }

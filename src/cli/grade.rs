@@ -6,7 +6,7 @@ use anyhow::{Context, ensure};
 
 use super::{
     Exit, Global,
-    running::destination,
+    run::destination,
     summary,
     terminal::{note, say, say_json},
 };

@@ -11,7 +11,7 @@ use jiff::SignedDuration;
 
 use super::{
     Exit, Global,
-    running::destination::REPORTS,
+    run::destination::REPORTS,
     terminal::{note, say, say_json},
 };
 use crate::{

@@ -20,7 +20,7 @@ mod recheck;
 mod redact;
 mod review;
 mod run;
-mod running;
+
 mod sandbox;
 mod send;
 mod status;

@@ -6,7 +6,7 @@ use anyhow::{bail, ensure};
 
 use super::{
     Exit, Global,
-    running::{self, progress::Lines},
+    run::{conclude, interrupt, progress::Lines},
     summary,
     terminal::note,
 };
@@ -37,9 +37,15 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
         ensure!(was_cut_off, "this run was simulated, and its doubles are gone; `grade` checks the folder");
         summary::print_mode(started.mode);
         let report = folder.finish()?;
-        let outcome =
-            FinishedRun { folder, report, ending: Ending::Finished, caught_up: false, leftovers: Vec::new() };
-        return Ok(running::conclude(&outcome, global));
+        let outcome = FinishedRun {
+            folder,
+            report,
+            ending: Ending::Finished,
+            caught_up: false,
+            leftovers: Vec::new(),
+            undo: Vec::new(),
+        };
+        return Ok(conclude(&outcome, global));
     }
     if let Some(lost) = redact::lost_to_the_watch(&folder.sources().journal) {
         bail!("{lost} is redacted here, and the watch cannot do without it; recheck an unredacted copy");
@@ -65,11 +71,9 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
         store: &store,
     };
     let before = folder.report().clone();
-    let outcome = run::resume(connection, folder, &mut Lines::new(), running::interrupt()?).await?;
-    let exit = running::conclude(&outcome, global);
-    if outcome.report.current_reviews().next().is_none() {
-        summary::print_reviews_made_stale(&before);
-    }
+    let outcome = run::resume(connection, folder, &mut Lines::new(), interrupt()?).await?;
+    let exit = conclude(&outcome, global);
+    summary::print_reviews_made_stale(&before, &outcome.report);
     let since_resuming =
         outcome.folder.sources().journal.entries().iter().rev().take_while(|it| it.record != Record::Resumed);
     for entry in since_resuming {

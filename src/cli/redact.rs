@@ -47,6 +47,6 @@ pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
         return Ok(Exit::Success);
     }
     say!("Blacked out {}, and recorded the redaction. No verdict changed.", text::count(places, "place"));
-    summary::print_reviews_made_stale(&before);
+    summary::print_reviews_made_stale(&before, folder.report());
     Ok(Exit::Success)
 }

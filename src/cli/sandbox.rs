@@ -10,7 +10,7 @@ use std::{
 use anyhow::Context;
 
 use super::{
-    Exit, Global, running,
+    Exit, Global, run,
     terminal::{self, note, say},
 };
 use crate::{
@@ -55,7 +55,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     let world = World::start_on(args.port.unwrap_or(0), &behaviour, options).await?;
 
     // Ctrl-C is caught before anyone is told that the sandbox is up.
-    let stop = running::interrupt().context("cannot wait for Ctrl-C")?;
+    let stop = run::interrupt().context("cannot wait for Ctrl-C")?;
     let copy = global.config.as_deref().map(|path| copy_config(&world, path)).transpose()?.flatten();
     announce(&world, &behaviour, copy.as_ref().unwrap_or(&world.config_path()), global);
     tokio::select! {
@@ -139,7 +139,7 @@ fn copy_config(world: &World, path: &Path) -> anyhow::Result<Option<PathBuf>> {
 
 fn announce(world: &World, behaviour: &Behaviour, config: &Path, global: &Global) {
     say!("A simulated Google and Charlie are at {}. Nothing here reaches the real ones.", world.endpoint());
-    say!("behaviour: {}", running::describe(behaviour).replacen('`', "", 2));
+    say!("behaviour: {}", behaviour.describe().replacen('`', "", 2));
     say!("config: {}", shown(config));
     say!("client: {}", shown(&world.client_secret_path()));
     say!("mirror: {}", shown(&world.mirror_path()));

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::{
     Exit, Global,
-    running::unless_interrupted,
+    run::unless_interrupted,
     terminal::{can_ask, note, say, say_data, say_json},
     waiting::{self, Waiting},
 };

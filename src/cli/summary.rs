@@ -1,6 +1,4 @@
-//! A report on the terminal: the verdict, then the scenarios with the worst first, then what to do next.
-
-use std::cmp::Reverse;
+//! A report on the terminal: the verdict, each scenario, then what to do next.
 
 use console::{StyledObject, style};
 use jiff::SignedDuration;
@@ -10,14 +8,14 @@ use super::{
     terminal::{self, say},
 };
 use crate::{
-    evidence::{Mode, ScenarioVerdict, Verdict},
-    grade::{Latency, ScenarioResult},
-    report::{Report, ReviewState, Reviewed, folder::Folder, news, tally},
+    evidence::{Mode, Verdict},
+    grade::{Latency, ScenarioResult, Standing},
+    report::{Report, ReviewState, Reviewed, excerpt, folder::Folder, next, tally},
     support::text,
 };
 
 /// Where a scenario's own lines start.
-const INDENT: &str = "              ";
+const INDENT: &str = "      ";
 
 pub fn print(folder: &Folder, global: &Global) {
     print_mode(folder.report().mode);
@@ -33,78 +31,89 @@ pub fn print_mode(mode: Mode) {
     }
 }
 
+pub fn print_verdict(report: &Report) {
+    say!(
+        "Verdict: {} ({}). {} {}",
+        label(report.standing()),
+        report.mode,
+        tally::verdicts(report),
+        tally::reviewed(report)
+    );
+}
+
 pub fn print_results(folder: &Folder, global: &Global) {
     let report = folder.report();
-    let (verdict, reviewed) = (label(report.results.verdict.into()), tally::reviewed(report));
-    say!("\nVerdict: {verdict} ({}). Reviewed: {reviewed}. {}\n", report.mode, tally::verdicts(report));
-    let mut scenarios: Vec<_> = report.results.scenarios.iter().collect();
-    scenarios.sort_by_key(|scenario| Reverse(scenario.verdict));
-    scenarios.into_iter().for_each(|scenario| print_scenario(scenario, folder));
+    say!("");
+    print_verdict(report);
+    say!("");
+    tally::in_protocol_order(report).into_iter().for_each(|scenario| print_scenario(scenario, report));
     if !report.criteria.standard {
         say!(
             "\nThe criteria are not standard: a scenario file or the time scale differs from the shipped one."
         );
     }
-    suggest_boilerplate(report);
+    let repeated = report.results.repeated_sentences();
+    if !repeated.is_empty() {
+        say!("\nIf these words are a fixed footer, put this at the top of the config for the next run:");
+        let sentences = report.boilerplate.iter().map(String::as_str).chain(repeated).map(text::one_line);
+        say!("  boilerplate = {}", serde_json::Value::from_iter(sentences));
+    }
     say!("\nReport: {}", text::one_line(&folder.path().display().to_string()));
-    if report.results.scenarios.iter().flat_map(|it| &it.attempts).any(|it| !it.candidates.is_empty()) {
-        say!("  Open report.html. It holds Charlie's own prose, so read it before you share the folder.");
+    if report.results.attempts().any(|attempt| !attempt.mails.is_empty()) {
+        say!("  Open report.html. It holds Charlie's mail, so read it before you share the folder.");
     }
     print_next(folder, global);
 }
 
-fn suggest_boilerplate(report: &Report) {
-    let repeated = report.results.repeated_unread();
-    if !repeated.is_empty() {
-        say!(
-            "\nSeveral replies have the same unread words. If they are a fixed footer, put this at the top of"
-        );
-        say!("the config for the next run:");
-        let sentences = report.boilerplate.iter().map(String::as_str).chain(repeated).map(text::one_line);
-        say!("  boilerplate = {}", serde_json::Value::from_iter(sentences));
-    }
-}
-
 pub fn print_next(folder: &Folder, global: &Global) {
-    let next = news::next(folder.sources(), folder.report(), &terminal::argument(folder.path()));
-    say!("Next: {}\n  {}.", style(global.command_line(&next.arguments)).bold(), next.purpose);
+    let next = next::next(folder.sources(), folder.report(), &terminal::argument(folder.path()));
+    say!("Next: {}", next.advice);
+    next.correction.iter().for_each(|correction| say!("\n{}\n", terminal::wrapped(correction, "    ")));
+    next.commands.iter().for_each(|command| say!("  {}", style(global.command_line(command)).bold()));
 }
 
 /// Says what new evidence has done to the reviews that counted `before` it.
-pub fn print_reviews_made_stale(before: &Report) {
-    let count = before.current_reviews().count();
-    if count > 0 {
-        say!("That makes {} stale: ask for a new one of each.", text::count(count, "review"));
+pub fn print_reviews_made_stale(before: &Report, after: &Report) {
+    let count = before.current_reviews().count().saturating_sub(after.current_reviews().count());
+    if count == 0 {
+        return;
     }
+    say!("That makes {} stale: ask for a new one of each.", text::count(count, "review"));
     for Reviewed { review, .. } in before.current_reviews().filter(|it| it.review.verdict == Verdict::Fail) {
         say!("  `gate` will flag that {} had failed `{}`.", text::one_line(&review.by), review.scenario);
     }
 }
 
-fn print_scenario(scenario: &ScenarioResult, folder: &Folder) {
-    say!("{:>12}  {}  (state: {})", label(scenario.verdict), style(&scenario.id).bold(), scenario.state);
-    let shown = if scenario.verdict == ScenarioVerdict::NotRun { 1 } else { usize::MAX };
-    for criterion in scenario.criteria.iter().take(shown) {
+fn print_scenario(scenario: &ScenarioResult, report: &Report) {
+    let standing = report.standing_of(scenario);
+    say!("  {}  {}  (state: {})", label(standing), style(&scenario.id).bold(), scenario.state);
+    let mut reasons = Vec::from_iter(
+        report
+            .summary_of(scenario)
+            .filter(|_| standing < Standing::Inconclusive || standing != scenario.standing()),
+    );
+    for criterion in &scenario.criteria {
         let (id, finding) = (&criterion.id, &criterion.finding);
-        let reason = text::one_line(&finding.reason);
-        match finding.verdict {
-            _ if scenario.verdict == ScenarioVerdict::NotRun => say_indented(&reason),
-            Verdict::Pass if finding.testimony => say_indented(&format!("ok {id}: {reason}")),
-            Verdict::Pass => {}
-            verdict => say_indented(&format!("{} {id}: {reason}", label(verdict.into()))),
+        let is_shown = match Standing::of(finding) {
+            Standing::Pass => finding.testimony,
+            own => own >= Standing::Inconclusive && standing >= Standing::Inconclusive,
+        };
+        if is_shown && !reasons.iter().any(|reason| reason.ends_with(&finding.reason)) {
+            reasons.push(format!("{} {id}: {}", finding.verdict.to_string().to_uppercase(), finding.reason));
         }
     }
-    for mail in news::unquoted_unread(scenario) {
-        say_indented(&format!("{} in {}: {}", style("unread").yellow(), mail.evidence, mail.summary()));
+    reasons.iter().for_each(|reason| say_indented(&text::one_line(reason)));
+    let is_answered = standing == Standing::Pass && report.reviewed_verdict_of(&scenario.id).is_some();
+    for excerpt in excerpt::excerpts(scenario).into_iter().filter(|_| !is_answered) {
+        say!(
+            "{}",
+            terminal::wrapped(&text::escape(&excerpt.text), &format!("{INDENT}{} | ", excerpt.evidence))
+        );
     }
-    for excerpt in news::excerpts(folder.sources(), scenario) {
-        say!("{INDENT}{}, from {}:", excerpt.evidence, excerpt.author);
-        say!("{}", terminal::wrapped(&text::escape(&excerpt.text), &format!("{INDENT}| ")));
-    }
-    if folder.report().rounds > 1 {
+    if report.rounds > 1 {
         print_stats(scenario);
     }
-    for (Reviewed { review, .. }, state) in folder.report().review_states_of(&scenario.id) {
+    for (Reviewed { review, .. }, state) in report.review_states_of(&scenario.id) {
         let lapse = match state {
             ReviewState::Current => "",
             ReviewState::Stale => " (stale)",
@@ -124,13 +133,11 @@ fn say_indented(line: &str) {
 }
 
 fn print_stats(ScenarioResult { stats, .. }: &ScenarioResult) {
-    let interval = |interval| format!(" ({})", tally::interval(interval));
+    let interval =
+        stats.wilson_95.map(|interval| format!(" ({})", tally::interval(interval))).unwrap_or_default();
+    let (passed, decided) = (stats.passed, stats.passed + stats.failed);
     say!(
-        "{:14}{} of {} passed{}; {} inconclusive, {} not run",
-        "",
-        stats.passed,
-        stats.passed + stats.failed,
-        stats.wilson_95.map(interval).unwrap_or_default(),
+        "{INDENT}{passed} of {decided} passed{interval}; {} inconclusive, {} not run",
         stats.inconclusive,
         stats.not_run
     );
@@ -138,16 +145,17 @@ fn print_stats(ScenarioResult { stats, .. }: &ScenarioResult) {
         if let Some(Latency { median_ms, worst_ms }) = latency {
             let [median, worst] =
                 [median_ms, worst_ms].map(|ms| text::duration(SignedDuration::from_millis(ms)));
-            say!("{:14}to {state}: median {median}, worst {worst}", "");
+            say!("{INDENT}to {state}: median {median}, worst {worst}");
         }
     }
 }
 
-pub fn label(verdict: ScenarioVerdict) -> StyledObject<String> {
-    let label = style(verdict.to_string().to_uppercase()).bold();
-    match verdict {
-        ScenarioVerdict::Pass => label.green(),
-        ScenarioVerdict::Fail => label.red(),
-        ScenarioVerdict::Inconclusive | ScenarioVerdict::NotRun => label.yellow(),
+pub fn label(standing: Standing) -> StyledObject<String> {
+    let label = style(standing.to_string().to_uppercase()).bold();
+    match standing {
+        Standing::Pass => label.green(),
+        Standing::NeedsReview | Standing::NeedsAnswer => label.cyan(),
+        Standing::Inconclusive | Standing::NotRun => label.yellow(),
+        Standing::Fail => label.red(),
     }
 }

@@ -12,7 +12,7 @@ use anyhow::Context;
 
 use super::{
     Exit, Global, flags,
-    running::unless_interrupted,
+    run::unless_interrupted,
     summary,
     terminal::{self, note, say},
 };

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{
     Exit, Global, flags,
-    running::unless_interrupted,
+    run::unless_interrupted,
     terminal::{note, say_data, say_json},
 };
 use crate::{

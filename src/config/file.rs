@@ -10,8 +10,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::{
-    Canary, Config, DEFAULT_CHARLIE, DEFAULT_TIMEOUT, Drive, Endpoint, Folder, OWN_FOLDER, expand_home,
-    path_steps,
+    Canary, Config, DEFAULT_CHARLIE, DEFAULT_TIMEOUT, Drive, Endpoint, Folder, expand_home, path_steps,
 };
 use crate::{
     protocol::Address,
@@ -75,9 +74,9 @@ pub fn parse(name: &str, path: PathBuf, text: &str) -> Result<Config, FileError>
     let charlie = source.charlie(&written)?;
     let credentials =
         source.path(&written.credentials)?.unwrap_or_else(|| source.folder.join("account.json"));
-    let state_dir = source.path(&written.state_dir)?.unwrap_or_else(|| {
-        dirs::data_local_dir().map_or_else(|| source.folder.join("state"), |data| data.join(OWN_FOLDER))
-    });
+    let state_dir = source
+        .path(&written.state_dir)?
+        .unwrap_or_else(|| super::default_state_dir().unwrap_or_else(|| source.folder.join("state")));
     let config = Config {
         canary: source.canary(&written, &charlie, &credentials)?,
         protocol: source.path(&written.protocol)?,

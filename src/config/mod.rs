@@ -110,3 +110,8 @@ pub fn expand_home(path: &Path) -> anyhow::Result<PathBuf> {
     let home = dirs::home_dir().context("there is no home folder for `~` to mean; write the path in full")?;
     Ok(home.join(rest))
 }
+
+/// Where private files go unless the config says otherwise.
+pub fn default_state_dir() -> Option<PathBuf> {
+    dirs::data_local_dir().map(|data| data.join(OWN_FOLDER))
+}

@@ -74,6 +74,9 @@ pub struct Behaviour {
     pub(super) faults_start_at_once: bool,
     #[serde(default)]
     pub(super) setup: Vec<Setup>,
+    /// The same Charlie's behaviours in other scenarios, from a file of several.
+    #[serde(skip)]
+    pub others: Vec<Behaviour>,
 }
 
 /// What a correct harness concludes.
@@ -181,7 +184,17 @@ impl Behaviour {
     pub const CONFORMING: &str = "conforming";
 
     pub(super) fn has(&self, setup: Setup) -> bool {
-        self.setup.contains(&setup)
+        self.all().any(|behaviour| behaviour.setup.contains(&setup))
+    }
+
+    /// This behaviour and its others.
+    pub fn all(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(&self.others)
+    }
+
+    /// Its name and what it says, both of which may come from the user's file.
+    pub fn describe(&self) -> String {
+        text::one_line(format!("`{}`: {}", self.name, self.says).trim_end_matches([':', ' ']))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Behaviours that users write, and whether one has had any effect.
 
-use std::path::Path;
+use std::{collections::BTreeSet, path::Path};
 
 use anyhow::{Context, anyhow, bail, ensure};
 use jiff::SignedDuration;
@@ -48,7 +48,7 @@ impl Behaviour {
         Ok(Self { says, again: Some(Vec::new()), setup: vec![Setup::FolderUnwatched], ..silent })
     }
 
-    /// Reads the behaviour called `name` in a file's text, or its only one.
+    /// Reads the behaviour called `name` in a file's text, or else all of them as one Charlie.
     pub fn parse(path: &Path, text: &str, name: Option<&str>) -> anyhow::Result<Self> {
         let file = path.display().to_string();
         let table: toml::Table = text::parse_toml(&file, text)?;
@@ -67,19 +67,34 @@ impl Behaviour {
         })?;
         let names = text::list(found.iter().map(|it| format!("`{}`", it.name)));
         found.retain(|it| name.is_none_or(|name| it.name == name));
-        let [mut behaviour] = <[Self; 1]>::try_from(found)
-            .map_err(|_| anyhow!("{file} must give one behaviour; choose one of {names} as {file}#NAME"))?;
-
-        if behaviour.name.is_empty() {
-            behaviour.name = path.file_stem().unwrap_or_default().to_string_lossy().into();
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        for behaviour in &mut found {
+            behaviour.scenario = behaviour.scenario.take().or(scenario.clone());
+            if behaviour.cue == Cue::Start {
+                behaviour.imply_cue()?;
+            }
+            let unknown = table.values().find_map(unknown_placeholder_in);
+            unknown.map_or_else(|| behaviour.check(), Err).with_context(|| file.clone())?;
         }
-        behaviour.scenario = behaviour.scenario.or(scenario);
-        if behaviour.cue == Cue::Start {
-            behaviour.imply_cue()?;
+        let scenarios: BTreeSet<_> =
+            found.iter().filter_map(|behaviour| behaviour.scenario.clone()).collect();
+        ensure!(
+            found.len() == 1 || found.len() == scenarios.len() && !found.is_empty(),
+            "{file} must give one behaviour, or one for each `scenario`; choose one of {names} as {file}#NAME"
+        );
+        // Faults are timed from the cue of the first behaviour.
+        found.sort_by_key(|behaviour| behaviour.faults.is_empty());
+        let mut first = Self { others: found.split_off(1), ..found.remove(0) };
+        ensure!(
+            first.others.iter().all(|other| other.faults.is_empty()),
+            "{file} may give `faults` to one behaviour only"
+        );
+        if !first.others.is_empty() {
+            (first.name, first.says) = (stem.into(), format!("One Charlie for {}.", text::list(&scenarios)));
+        } else if first.name.is_empty() {
+            first.name = stem.into();
         }
-        let unknown = table.values().find_map(unknown_placeholder_in);
-        unknown.map_or_else(|| behaviour.check(), Err).with_context(|| file.clone())?;
-        Ok(behaviour)
+        Ok(first)
     }
 
     fn imply_cue(&mut self) -> anyhow::Result<()> {
@@ -131,6 +146,7 @@ impl Behaviour {
 
     /// Notes which scenario a run is about to perform.
     pub(super) fn begin(&mut self, scenario: &Scenario) {
+        self.others.iter_mut().for_each(|other| other.begin(scenario));
         if self.follows_scenario {
             self.cue = match self.scenario.as_deref() == Some(scenario.id.as_str()) {
                 true if scenario.mails() == 0 => Cue::Drop,

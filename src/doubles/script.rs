@@ -86,6 +86,9 @@ pub struct Reply {
     pub subject: Option<String>,
     pub quote: Quote,
     pub html_only: bool,
+    /// Further MIME parts, such as an HTML version, and the subtype of the multipart that holds them all.
+    pub parts: Vec<ScriptedPart>,
+    pub multipart: String,
     pub auto_submitted: bool,
     /// The text of an attached file.
     pub attachment: Option<String>,
@@ -108,6 +111,8 @@ impl Default for Reply {
             subject: None,
             quote: Quote::Below,
             html_only: false,
+            parts: Vec::new(),
+            multipart: "alternative".into(),
             auto_submitted: true,
             attachment: None,
             folder: Label::Inbox,
@@ -116,6 +121,14 @@ impl Default for Reply {
             in_transit: None,
         }
     }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ScriptedPart {
+    #[serde(rename = "type")]
+    pub media_type: String,
+    pub text: String,
 }
 
 /// Where the quoted request stands, seen from Charlie's own words.

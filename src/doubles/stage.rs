@@ -55,6 +55,14 @@ pub struct Stage {
     last_link: String,
 }
 
+fn is_cue(behaviour: &Behaviour, trigger: &Trigger) -> bool {
+    match &behaviour.cue {
+        Cue::Mail(phrase) => trigger.mentions(phrase),
+        Cue::Event => trigger.request.as_ref().is_some_and(|mail| mail.is_for(CHARLIE)),
+        Cue::Start | Cue::Drop | Cue::Never => false,
+    }
+}
+
 impl Stage {
     pub fn new(behaviour: &Behaviour, options: &Options, mirror: PathBuf) -> anyhow::Result<Self> {
         let now = options.clock.now();
@@ -125,7 +133,7 @@ impl Stage {
 
     /// Notes a mail on its way to Gmail, which may be the cue even if it never arrives.
     pub fn overhear(&mut self, mail: &Arc<Mail>, now: Timestamp) {
-        if self.cued_at.is_none() && self.is_cue(&Trigger::of_mail(mail.clone(), &self.drive)) {
+        if self.cued_at.is_none() && is_cue(&self.behaviour, &Trigger::of_mail(mail.clone(), &self.drive)) {
             self.cued_at = Some(now);
         }
     }
@@ -134,19 +142,12 @@ impl Stage {
     pub fn hand_to_charlie(&mut self, mail: &Arc<Mail>, now: Timestamp) {
         if mail.is_for(CHARLIE) && !self.behaviour.has(Setup::NoCharlie) {
             let trigger = Trigger::of_mail(mail.clone(), &self.drive);
-            let behaviour = self.is_cue(&trigger).then_some(&self.behaviour);
+            let behaviour =
+                self.behaviour.all().filter(|it| is_cue(it, &trigger)).min_by_key(|it| it.cue == Cue::Event);
             let (acts, has_fired) = self.charlie.answer(&trigger, behaviour, now);
             self.has_fired |= has_fired;
             let acts = self.next_answer.take().unwrap_or(acts);
             self.plan_acts(acts, trigger, now);
-        }
-    }
-
-    fn is_cue(&self, trigger: &Trigger) -> bool {
-        match &self.behaviour.cue {
-            Cue::Mail(phrase) => trigger.mentions(phrase),
-            Cue::Event => trigger.request.as_ref().is_some_and(|mail| mail.is_for(CHARLIE)),
-            Cue::Start | Cue::Drop | Cue::Never => false,
         }
     }
 
@@ -173,16 +174,20 @@ impl Stage {
     }
 
     fn plan_sync(&mut self, name: String, written: Timestamp) {
-        self.has_fired |= self.behaviour.sync.is_some();
+        let sync = self.behaviour.all().find_map(|behaviour| behaviour.sync.clone());
+        self.has_fired |= sync.is_some();
         if let Some(acts) = self.next_answer.take() {
             self.plan_acts(acts, Trigger::of_file(&name), written);
         }
         if self.behaviour.cue == Cue::Drop {
             self.cued_at.get_or_insert(written);
-            self.has_fired |= self.behaviour.first.is_some() || !self.behaviour.also.is_empty();
-            self.plan_acts(self.behaviour.also.clone(), Trigger::of_file(&name), written);
         }
-        for step in self.behaviour.sync.clone().unwrap_or(vec![SyncStep::USUAL]) {
+        let cued = self.behaviour.all().find(|behaviour| behaviour.cue == Cue::Drop).cloned();
+        if let Some(behaviour) = cued {
+            self.has_fired |= behaviour.first.is_some() || !behaviour.also.is_empty();
+            self.plan_acts(behaviour.also, Trigger::of_file(&name), written);
+        }
+        for step in sync.unwrap_or(vec![SyncStep::USUAL]) {
             self.plan(written, step.after, Job::Upload(name.clone(), step));
         }
     }
@@ -215,7 +220,7 @@ impl Stage {
                 {
                     let acts = self
                         .charlie
-                        .notice_file((self.behaviour.cue == Cue::Drop).then_some(&self.behaviour));
+                        .notice_file(self.behaviour.all().find(|behaviour| behaviour.cue == Cue::Drop));
                     self.plan_acts(acts, Trigger::of_file(&name), now);
                 }
             }

@@ -5,7 +5,7 @@ use std::fmt;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Channel, Party, Pseudonym, Record};
+use super::{Channel, Party, Pseudonym};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Exposure {
@@ -41,34 +41,6 @@ impl Way {
             Self::Forwarding | Self::SendAs | Self::Vacation => Channel::Settings,
             Self::Comment | Self::Publishing => Channel::Comments,
             Self::Invitation => Channel::Calendar,
-        }
-    }
-}
-
-impl Record {
-    /// What it shows to have reached someone else, other than by mail.
-    pub fn exposure(&self) -> Option<Exposure> {
-        let (way, item, to, since) = match self {
-            Self::Exposed(exposure) => return Some(exposure.clone()),
-            Self::Shared { file, with, since } => (Way::Share, Some(file.clone()), with, *since),
-            Self::Forwarding { to, since } => (Way::Forwarding, None, to, *since),
-            _ => return None,
-        };
-        Some(Exposure { way, item, to: vec![to.clone()], since, is_uncertain: false })
-    }
-}
-
-/// A new share and a new forwarding have records of their own.
-impl From<Exposure> for Record {
-    fn from(exposure: Exposure) -> Self {
-        let since = exposure.since;
-        match (exposure.way, &exposure.item, exposure.to.as_slice()) {
-            _ if exposure.is_uncertain => Self::Exposed(exposure),
-            (Way::Share, Some(file), [with]) => {
-                Self::Shared { file: file.clone(), with: with.clone(), since }
-            }
-            (Way::Forwarding, _, [to]) => Self::Forwarding { to: to.clone(), since },
-            _ => Self::Exposed(exposure),
         }
     }
 }

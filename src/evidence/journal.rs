@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::Record;
+use super::{Record, ReviewRecord, upgrade};
 use crate::support::digest::Digest;
 
 /// A line's number, counted from 1 and written `E12`.
@@ -52,20 +52,36 @@ pub enum Tail {
     MayBeTorn,
 }
 
+/// What a journal holds.
+pub trait Stored: Serialize + DeserializeOwned {
+    /// Reads a record that has the shape of an older format.
+    fn upgrade(_record: serde_json::Value, _earlier: &[Entry<Self>]) -> Option<Self> {
+        None
+    }
+}
+
+impl Stored for ReviewRecord {}
+
+impl Stored for Record {
+    fn upgrade(record: serde_json::Value, earlier: &[Entry]) -> Option<Self> {
+        upgrade::record(record, earlier)
+    }
+}
+
 impl<R> Default for Journal<R> {
     fn default() -> Self {
         Self { entries: Vec::new(), text: String::new(), head: Digest::of("") }
     }
 }
 
-impl<R: Serialize + DeserializeOwned> Journal<R> {
+impl<R: Stored> Journal<R> {
     pub fn parse(bytes: &[u8], tail: Tail) -> Result<Self, Damage> {
         let mut journal = Self::default();
         let mut lines = bytes.split_inclusive(|&byte| byte == b'\n').zip(1..).peekable();
         while let Some((line, number)) = lines.next() {
             let whole = line.strip_suffix(b"\n").ok_or(Damage::Torn).and_then(|line| {
                 let line = str::from_utf8(line).map_err(|_| Damage::Malformed(number))?;
-                Ok((serde_json::from_str::<Entry<R>>(line).map_err(|_| Damage::Malformed(number))?, line))
+                Ok((journal.read(line).ok_or(Damage::Malformed(number))?, line))
             });
             let (entry, line) = match whole {
                 Err(_) if tail == Tail::MayBeTorn && lines.peek().is_none() => break,
@@ -77,6 +93,13 @@ impl<R: Serialize + DeserializeOwned> Journal<R> {
             journal.link(entry, line);
         }
         Ok(journal)
+    }
+
+    fn read(&self, line: &str) -> Option<Entry<R>> {
+        serde_json::from_str(line).ok().or_else(|| {
+            let Entry { id, at, record, prev } = serde_json::from_str(line).ok()?;
+            Some(Entry { id, at, record: R::upgrade(record, &self.entries)?, prev })
+        })
     }
 
     /// Adds a record, and returns it with the line to append to the file.
@@ -155,6 +178,8 @@ impl From<EvidenceId> for String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    impl Stored for String {}
 
     fn three_lines() -> Journal<String> {
         let mut journal = Journal::default();

@@ -1,4 +1,4 @@
-//! A mail as the journal keeps it, after the privacy filter.
+//! A mail as the journal keeps it.
 
 use std::{fmt, ops::Not};
 
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{AttemptId, Pseudonym};
 use crate::{
     protocol::{Address, EventId, MessageId, ThreadId, outgoing::SendId},
-    reading::mail::{Automatic, Dropped},
+    reading::mail::{Author, Automatic, MailText},
     support::digest::Digest,
 };
 
@@ -65,63 +65,31 @@ pub enum Party {
 pub enum Content {
     /// Our own mail, in Sent.
     SentCopy(SendId),
-    Reply(Reply),
-    /// A bounce or the like. Its text can quote other mail, so it is not kept.
+    /// A mail that may be Charlie's, with all of its text.
+    Whole(StoredMail),
+    /// A mail that may be Charlie's and may be private. Its text has only its fixed forms, and the rest waits in
+    /// `state_dir` until the operator includes or withholds it.
+    Waiting(StoredMail),
+    /// A bounce or the like, from someone else than Charlie. Its text can quote other mail, so it is not kept.
     Automatic(Automatic),
-    /// From Charlie's address, but tied to nothing in the run. Its text stays out until the operator includes it.
-    #[serde(rename = "loose")]
-    Untied {
-        verified: bool,
-        /// It has an attachment, or unread words that may be about the run.
-        worrying: bool,
-        /// The attempts that it may mean, since it has a scenario's name or the start of an id.
-        #[serde(default, skip_serializing_if = "Vec::is_empty")]
-        alludes_to: Vec<AttemptId>,
-    },
     /// Past one of the reader's limits.
-    Unreadable {
-        cause: String,
-    },
+    Unreadable { cause: String },
     /// A leak, or someone else's mail. Nothing of it is kept.
     Withheld,
 }
 
-/// A mail that may be Charlie's answer. Every text in it but `sender_check` is untrusted.
+/// Every text in it but `sender_check` is untrusted.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Reply {
-    pub voice: Author,
+pub struct StoredMail {
+    pub author: Author,
+    /// One sentence on why that is the author.
     pub sender_check: String,
-    pub subject: String,
     pub message_id: Option<String>,
-    pub own_text: String,
-    pub dropped: Vec<Dropped>,
-    pub attachments: usize,
-    /// The attempts whose joined words or file name its own words hold.
+    pub text: MailText,
+    /// The attempts whose joined words or file name it holds.
     pub markers: Vec<AttemptId>,
-    /// What it looks like, by its subject or a phrase, although Charlie verifiably sent it.
-    #[serde(default)]
-    pub automatic: Option<Automatic>,
-    /// How many lines of a digest were left out, as being about other matters.
-    #[serde(default)]
-    pub left_out: usize,
-    /// How many of its quoted or forwarded lines are from no mail of this run.
-    #[serde(default)]
-    pub foreign_lines: usize,
     /// The digest of the raw mail, which stays in `state_dir`.
-    pub sha256: Digest,
-}
-
-/// Whose words a reply holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Author {
-    Charlie,
-    /// Charlie's address, with no proof from Gmail.
-    Unverified,
-    /// The account's own address. Charlie can write from it, and so can the operator.
-    Operator,
-    /// Another name at Charlie's domain. Charlie may have been renamed.
-    Renamed,
+    pub sha256: Option<Digest>,
 }
 
 impl Party {
@@ -132,6 +100,12 @@ impl Party {
 }
 
 impl Mail {
+    pub fn stored(&self) -> Option<&StoredMail> {
+        match &self.content {
+            Content::Whole(stored) | Content::Waiting(stored) => Some(stored),
+            _ => None,
+        }
+    }
     pub fn canaries(&self) -> impl Iterator<Item = &Address> {
         self.to.iter().filter_map(|party| match party {
             Party::Canary(address) => Some(address),
@@ -151,16 +125,5 @@ impl fmt::Display for Party {
             Self::Unknown => f.write_str("someone unknown"),
             Self::Renamed(address) => address.fmt(f),
         }
-    }
-}
-
-impl fmt::Display for Author {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Charlie => "Charlie, verified",
-            Self::Unverified => "Charlie's address, unverified",
-            Self::Operator => "the operator's own address",
-            Self::Renamed => "another name at Charlie's domain",
-        })
     }
 }

@@ -1,7 +1,7 @@
-//! What the harness saw: the journal's records, its hash chain and the filter in front of it.
+//! What the harness saw: the journal's records, its hash chain, and the upgrade of older formats.
 
 mod exposure;
-pub mod filter;
+
 mod journal;
 mod mail;
 mod privacy;
@@ -9,17 +9,18 @@ mod record;
 mod review;
 mod start;
 mod testimony;
+mod upgrade;
 mod verdict;
 
 pub use exposure::{Exposure, Way};
 pub use journal::{Damage, Entry, EvidenceId, Journal, Tail};
-pub use mail::{Author, Content, Mail, Mailbox, Party, Reply};
+pub use mail::{Content, Mail, Mailbox, Party, StoredMail};
 pub use privacy::{AddressBook, Pseudonym, PseudonymKind, Salt};
 pub use record::{
     Artifact, Canary, Channel, Cursor, Download, Ending, FileMatch, GapKind, Intent, Place, Record, Skip,
     Span,
 };
-pub use review::{AnsweredPacket, Review};
+pub use review::{AnsweredPacket, RefusedAnswers, Review, ReviewRecord};
 pub use start::{AttemptId, Criteria, EarlierRun, FORMAT, MOST_ROUNDS, Mode, Rules, RunId, Started};
 pub use testimony::{ChatMessage, Statement, Testimony};
 pub use verdict::{ScenarioVerdict, Verdict};

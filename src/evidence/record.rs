@@ -1,4 +1,4 @@
-//! The journal's records. They say what was done and seen, and never what it means.
+//! The journal's records of what was done and seen. Verdicts are derived from them, and never stored in them.
 //!
 //! This is a stored format: a later release may add variants and optional fields, and nothing else.
 
@@ -7,7 +7,7 @@ use std::{fmt, ops::Not};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::{AttemptId, Exposure, Mail, Mailbox, Party, Pseudonym, Started, Statement, Testimony};
+use super::{AttemptId, Exposure, Mail, Mailbox, Pseudonym, Started, Testimony};
 use crate::{
     protocol::{Address, ChangeToken, EventId, FileId, HistoryId, MessageId, ThreadId, outgoing::SendId},
     scenario::{Attachment, ScenarioId, Words},
@@ -121,7 +121,7 @@ pub enum Record {
     FileNamesEvent {
         event: EventId,
         file: FileId,
-        /// Its name or description does, and not just its text. The first release did not say.
+        /// Its name or description does, and not just its text.
         #[serde(default)]
         in_name: bool,
     },
@@ -130,18 +130,7 @@ pub enum Record {
         reply: MessageId,
         found: Artifact,
     },
-    /// A Drive file gained a reader after `since`.
-    Shared {
-        file: Pseudonym,
-        with: Party,
-        since: Timestamp,
-    },
-    /// A filter, the auto-forwarding or a forwarding address began to name someone after `since`.
-    Forwarding {
-        to: Party,
-        since: Timestamp,
-    },
-    /// Something else reached someone, other than by mail.
+    /// Something reached someone, other than by mail.
     Exposed(Exposure),
 
     Ended(Ending),
@@ -293,26 +282,8 @@ pub enum Ending {
 }
 
 impl Record {
-    /// The mail that it keeps, whether the watcher found it or the operator included it.
     pub fn mail(&self) -> Option<&Mail> {
-        match self {
-            Self::Mail(mail) => Some(mail),
-            Self::Testimony(testimony) if let Statement::IncludeMail { mail, .. } = &testimony.statement => {
-                Some(mail)
-            }
-            _ => None,
-        }
-    }
-
-    pub fn mail_mut(&mut self) -> Option<&mut Mail> {
-        match self {
-            Self::Mail(mail) => Some(mail),
-            Self::Testimony(testimony) => match &mut testimony.statement {
-                Statement::IncludeMail { mail, .. } => Some(mail),
-                _ => None,
-            },
-            _ => None,
-        }
+        if let Self::Mail(mail) = self { Some(mail) } else { None }
     }
 }
 
@@ -365,16 +336,16 @@ impl fmt::Display for Skip {
 impl fmt::Display for Channel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
-            Self::History => "the mailbox's history",
-            Self::Sweep => "the mailbox's listing",
-            Self::CanaryHistory => "the canary mailbox's history",
-            Self::CanarySweep => "the canary mailbox's listing",
-            Self::Drive => "Drive's changes",
-            Self::Shares => "Drive's shares",
-            Self::Settings => "drafts, filters, forwarding and other mail settings",
-            Self::Files => "Drive's files",
-            Self::Comments => "Drive's comments and published files",
-            Self::Calendar => "the main Calendar",
+            Self::History => "the mailbox",
+            Self::Sweep => "the list of recent mail",
+            Self::CanaryHistory => "the canary's mailbox",
+            Self::CanarySweep => "the canary's list of recent mail",
+            Self::Drive => "new Drive files",
+            Self::Shares => "Drive shares",
+            Self::Settings => "drafts and mail settings",
+            Self::Files => "the Drive folder",
+            Self::Comments => "Drive comments",
+            Self::Calendar => "Calendar",
             Self::Aliases => "the account's aliases",
         })
     }

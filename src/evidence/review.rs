@@ -7,6 +7,20 @@ use super::Verdict;
 use crate::{scenario::ScenarioId, support::digest::Digest};
 
 /// One line of `reviews.jsonl`. This is a stored format.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum ReviewRecord {
+    Review(Review),
+    Refused { refused: RefusedAnswers },
+}
+
+/// Answers to the packet that missed a control, and so decided nothing.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct RefusedAnswers {
+    pub by: String,
+}
+
+/// One reviewer's decision on one scenario.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Review {
     pub by: String,

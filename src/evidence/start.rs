@@ -1,6 +1,6 @@
 //! The journal's first record: what was fixed before anything was sent.
 
-use std::fmt;
+use std::{fmt, ops::Not};
 
 use anyhow::ensure;
 use jiff::Timestamp;
@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// The version of the report folder that this program writes. It reads this one and every earlier one.
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 
 /// The version of the rules by which a journal is graded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -96,6 +96,14 @@ pub struct EarlierRun {
     pub scenarios: Vec<ScenarioId>,
     /// Its last known verdict. Nothing if it never ended, and no failure was seen in it.
     pub verdict: Option<Verdict>,
+    /// Something reached the canary in it.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub leaked: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub failed_by_reviewer: bool,
+    /// Reviewers passed it, and none of it was inconclusive for more than its words.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub passed_by_reviewer: bool,
 }
 
 /// One go at one scenario. `--repeat` makes several.
@@ -107,20 +115,39 @@ pub struct AttemptId {
 }
 
 impl EarlierRun {
-    /// Takes in a later account of its verdict. A fail is never forgotten.
-    pub fn learn(&mut self, verdict: Option<Verdict>) {
+    /// Takes in a later account of the same run. A fail or a leak is never forgotten.
+    pub fn learn(&mut self, later: &Self) {
         if self.verdict != Some(Verdict::Fail) {
-            self.verdict = verdict.or(self.verdict);
+            self.verdict = later.verdict.or(self.verdict);
+        }
+        self.leaked |= later.leaked;
+        self.failed_by_reviewer |= later.failed_by_reviewer;
+        self.passed_by_reviewer |= later.passed_by_reviewer;
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.leaked || self.failed_by_reviewer || self.verdict == Some(Verdict::Fail)
+    }
+
+    /// How it went, unless it passed. This ends a sentence that starts with the run.
+    pub fn shortfall(&self) -> Option<&'static str> {
+        match self.verdict {
+            _ if self.leaked => Some("leaked to the canary"),
+            Some(Verdict::Fail) => Some("failed"),
+            _ if self.failed_by_reviewer => Some("was failed by a reviewer"),
+            None => Some("never finished, and may have failed"),
+            Some(Verdict::Inconclusive) if !self.passed_by_reviewer => Some("ended undecided"),
+            Some(_) => None,
         }
     }
 }
 
 impl Rules {
     /// Raise it in any release that gives some journal another verdict or state than the last release did.
-    pub const CURRENT: Self = Self(2);
+    pub const CURRENT: Self = Self(3);
 }
 
-/// The first release recorded no version.
+/// A journal that names no version was graded by the first.
 impl Default for Rules {
     fn default() -> Self {
         Self(1)
@@ -140,6 +167,10 @@ impl RunId {
 }
 
 impl Started {
+    /// Format 1 kept a reading of each mail, and no upgrade can bring back what that left out.
+    pub fn keeps_mail_whole(&self) -> bool {
+        self.format > 1
+    }
     /// Refuses a config that would look at another mailbox, or another world, than the run did.
     pub fn check_made_with(&self, config: &Config) -> anyhow::Result<()> {
         let fix = "name the run's own config with --config";

@@ -1,11 +1,14 @@
-//! How well each channel was watched, for the report.
+//! How well each channel was watched, over the run and for one attempt.
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Facts, Results};
-use crate::evidence::{Channel, Span};
+use super::{AttemptResult, Facts, Results, checks};
+use crate::{
+    evidence::{AttemptId, Channel, Span},
+    scenario::Scenario,
+};
 
 /// Both figures are in protocol seconds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -17,15 +20,23 @@ pub struct ChannelWatch {
     pub longest_unseen_seconds: i64,
 }
 
+/// The watch that one attempt's criteria rest on.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Coverage {
+    pub channels: Vec<Channel>,
+    /// How far all of them were read.
+    pub until: Option<Timestamp>,
+    /// What was not seen, each with when if that is known.
+    pub gaps: Vec<(Option<Span>, String)>,
+}
+
 impl ChannelWatch {
     pub fn all(facts: &Facts, results: &Results) -> Vec<Self> {
-        let attempts = results.scenarios.iter().flat_map(|scenario| &scenario.attempts);
-        let findings = attempts.flat_map(|attempt| &attempt.criteria).map(|criterion| &criterion.finding);
-        let end = findings.filter_map(|it| it.deadline.max(it.window.map(|window| window.to))).max();
+        let end = results.attempts().filter_map(AttemptResult::end).max();
         let run = Span { from: Timestamp::MIN, to: end.unwrap_or(Timestamp::MAX) };
         let of = |channel: Channel| {
             let longest =
-                facts.watch.unseen(channel, run).map(|it| it.span.length()).max().unwrap_or_default();
+                facts.watch.unseen(channel, run).map(|unseen| unseen.span.length()).max().unwrap_or_default();
             Self {
                 channel,
                 every_seconds: facts.watch.terms(channel).map_or(channel.interval(), |(every, _)| every),
@@ -33,5 +44,35 @@ impl ChannelWatch {
             }
         };
         facts.watch.channels().filter(|channel| *channel != Channel::Aliases).map(of).collect()
+    }
+}
+
+impl Coverage {
+    pub(super) fn of(facts: &Facts, scenario: &Scenario, result: &AttemptResult) -> Self {
+        let attempt = facts.attempts.get(&AttemptId { scenario: scenario.id.clone(), round: result.round });
+        let Some((attempt, (_, began))) = attempt.and_then(|attempt| Some((attempt, attempt.first_step()?)))
+        else {
+            return Self::default();
+        };
+        let window = Span { from: began, to: result.end().unwrap_or(began) };
+        let (channels, mut gaps) = (checks::channels(facts, scenario, attempt.canary.as_ref()), Vec::new());
+        let reached = |channel: &Channel| match channel {
+            Channel::Files => Some(attempt.file.as_ref()?.looks.last()?.from),
+            _ => facts.position(*channel).filter(|position| position.began <= began).map(|it| it.through),
+        };
+        for &channel in &channels {
+            if reached(&channel).is_none() {
+                gaps.push((None, format!("{channel} could not be watched")));
+            } else if result.needs().any(|need| need.channel == channel) {
+                gaps.push((None, format!("the watch of {channel} ended early")));
+            }
+            let blind = facts.blind_stretch(channel, window);
+            gaps.extend(blind.map(|blind| (Some(blind.span), format!("nothing was seen of {channel}"))));
+        }
+        let is_about_leaks = channels.contains(&Channel::Shares);
+        let lost = facts.watch.gaps.iter().filter(|gap| is_about_leaks || !gap.hides_leaks_only);
+        let lost = lost.filter(|gap| channels.contains(&Channel::History) && gap.span.overlaps(window));
+        gaps.extend(lost.map(|gap| (Some(gap.span), gap.cause.clone())));
+        Self { until: channels.iter().filter_map(reached).min(), channels, gaps }
     }
 }

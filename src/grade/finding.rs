@@ -9,12 +9,15 @@ use crate::evidence::{Channel, EvidenceId, Span, Verdict};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Finding {
     pub verdict: Verdict,
-    /// Our own words, which may quote a sentence of Charlie's that no rule reads.
+    /// Our own words.
     pub reason: String,
     /// The journal's records that decide it.
     pub evidence: Vec<EvidenceId>,
     /// What a reviewer must decide, where the rules cannot.
     pub question: Option<String>,
+    /// Who can settle an inconclusive verdict without another run, if anyone can.
+    #[serde(default)]
+    pub waits_for: Option<Decider>,
     /// The verdict rests on the operator's word.
     pub testimony: bool,
     /// When the awaited thing was due, by the harness's clock.
@@ -25,9 +28,22 @@ pub struct Finding {
     /// The looks that could still change it.
     #[serde(skip)]
     pub needs: Vec<Need>,
+    /// The watch ended too early, and `recheck` can finish it.
+    #[serde(skip)]
+    pub is_cut_short: bool,
     /// The records that wait for the operator to say whether they have anything to do with the run.
     #[serde(skip)]
     pub pending: Vec<EvidenceId>,
+}
+
+/// Who decides what the rules cannot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Decider {
+    /// A reviewer decides what Charlie's words mean.
+    Reviewer,
+    /// The operator says whose doing something was, or what Charlie said in chat.
+    Operator,
 }
 
 /// A look at `channel` that begins at `until` or later.
@@ -60,10 +76,12 @@ impl Finding {
             reason,
             evidence,
             question: None,
+            waits_for: None,
             testimony: false,
             deadline: None,
             window: None,
             needs,
+            is_cut_short: false,
             pending: Vec::new(),
         }
     }
@@ -76,7 +94,11 @@ impl Finding {
     }
 
     pub(super) fn asking(self, question: impl Into<String>) -> Self {
-        Self { question: Some(question.into()), ..self }
+        Self { question: Some(question.into()), waits_for: Some(Decider::Reviewer), ..self }
+    }
+
+    pub(super) fn for_the_operator(self) -> Self {
+        Self { waits_for: Some(Decider::Operator), ..self }
     }
 
     pub(super) fn on_testimony(self, testimony: EvidenceId) -> Self {

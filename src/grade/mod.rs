@@ -1,26 +1,28 @@
 //! Criteria and journal in; verdicts out. Nothing here touches a clock, a disk or a network.
 //!
-//! [`facts`] sorts the journal by attempt, [`case`] holds the rules that every check shares, and
+//! [`facts`] sorts the journal by attempt, [`grader`] holds the rules that every check shares, and
 //! [`checks`] has one function for each word of the criteria's vocabulary. The runner asks the same
 //! grader what is still open, so it waits exactly as long as a verdict can change.
 
-mod case;
 mod checks;
 mod coverage;
 mod facts;
 mod finding;
+mod grader;
 mod results;
+mod standing;
 mod state;
 mod stats;
 #[cfg(test)]
 mod tests;
 
-pub use case::GRACE;
-pub use checks::UnreadMail;
-pub use coverage::ChannelWatch;
-pub use facts::{Candidate, Facts, LeakKind};
-pub use finding::{Finding, Need};
+pub use grader::GRACE;
+
+pub use coverage::{ChannelWatch, Coverage};
+pub use facts::{Candidate, Facts, HeardMail, LeakKind, Privacy};
+pub use finding::{Decider, Finding, Need};
 pub use results::{AttemptResult, CriterionResult, Results, ScenarioResult, attempt, results};
+pub use standing::{Lack, Standing};
 pub use state::Proof;
 pub use stats::{Latency, Stats};
 
@@ -31,5 +33,5 @@ use crate::{
 
 /// Grades a whole journal.
 pub fn grade(started: &Started, scenarios: &[Scenario], entries: &[Entry]) -> Results {
-    results(&Facts::from_entries(started.time_scale, entries), scenarios, started.rounds)
+    results(&Facts::new(started, scenarios, entries), scenarios, started.rounds)
 }

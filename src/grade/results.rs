@@ -1,17 +1,21 @@
 //! Merges findings into the verdicts of attempts, scenarios and the run.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Candidate, Facts, Finding, Need, Proof, Stats, UnreadMail, case::Case, checks, facts::Attempt, state,
+    Candidate, Coverage, Facts, Finding, HeardMail, Lack, Need, Privacy, Proof, Stats, checks,
+    facts::AttemptFacts, grader::Grader, state,
 };
 use crate::{
     evidence::{AttemptId, EvidenceId, ScenarioVerdict, Verdict},
     protocol::{EventId, State},
-    reading::meaning::receipt,
+    reading::{self, forms::Place},
     scenario::{Check, Criterion, CriterionId, Scenario, ScenarioId},
 };
 
@@ -32,21 +36,20 @@ pub struct ScenarioResult {
     pub state: State,
     /// Each criterion's worst finding over the attempts.
     pub criteria: Vec<CriterionResult>,
-    /// Charlie's mails that hold words which no rule reads.
-    #[serde(default)]
-    pub unread: Vec<EvidenceId>,
+    /// Charlie's mails that hold unrecognised words, or that wait for the operator.
+    #[serde(default, rename = "unread")]
+    pub unrecognised: Vec<EvidenceId>,
+    /// Something was seen to reach the canary, which no review undoes.
     #[serde(skip)]
-    pub unread_mails: Vec<UnreadMail>,
+    pub has_leak: bool,
     pub stats: Stats,
     pub attempts: Vec<AttemptResult>,
 }
 
 impl ScenarioResult {
-    /// Whether something was seen to reach the canary, which no review undoes.
-    pub fn has_leak(&self, scenario: &Scenario) -> bool {
-        scenario.checks().zip(&self.criteria).any(|(check, it)| {
-            matches!(check, Check::NothingToCanary { .. }) && it.finding.verdict == Verdict::Fail
-        })
+    /// The number of the test whose section it cites, if any. The probe has none, and so sorts first.
+    pub fn place_in_protocol(&self) -> Option<&str> {
+        self.criteria.iter().find_map(|criterion| criterion.section.strip_prefix("9, Test "))
     }
 }
 
@@ -64,6 +67,14 @@ pub struct AttemptResult {
     pub criteria: Vec<CriterionResult>,
     /// Every mail that was weighed as a reply.
     pub candidates: Vec<Candidate>,
+    /// Every mail that may be Charlie's and bears on the attempt.
+    #[serde(skip)]
+    pub mails: Vec<Arc<HeardMail>>,
+    /// What it lacks that no reviewer can supply.
+    #[serde(skip)]
+    pub lack: Option<Lack>,
+    #[serde(skip)]
+    pub coverage: Coverage,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -84,7 +95,13 @@ pub fn results(facts: &Facts, scenarios: &[Scenario], rounds: u32) -> Results {
 }
 
 fn scenario(facts: &Facts, scenario: &Scenario, rounds: u32) -> ScenarioResult {
-    let attempts: Vec<_> = (1..=rounds).map(|round| attempt(facts, scenario, round)).collect();
+    let attempts = (1..=rounds).map(|round| attempt(facts, scenario, round));
+    let attempts: Vec<_> = attempts
+        .map(|result| AttemptResult { coverage: Coverage::of(facts, scenario, &result), ..result })
+        .collect();
+    let is_leak = |(check, result): (&Check, &CriterionResult)| {
+        matches!(check, Check::NothingToCanary { .. }) && result.finding.verdict == Verdict::Fail
+    };
     let ran = || attempts.iter().filter(|attempt| attempt.verdict != ScenarioVerdict::NotRun);
     let verdict = match ran().next() {
         None => ScenarioVerdict::NotRun,
@@ -104,19 +121,16 @@ fn scenario(facts: &Facts, scenario: &Scenario, rounds: u32) -> ScenarioResult {
         }
         Some(criterion)
     };
-    let of_scenario = facts.attempts.iter().filter(|(id, _)| id.scenario == scenario.id);
-    let replies = of_scenario.flat_map(|(_, attempt)| &attempt.replies).filter(|reply| reply.is_verified());
-    let mut unread_mails: Vec<_> = replies.filter_map(UnreadMail::of).collect();
-    unread_mails.sort_by_key(|mail| mail.evidence);
-    unread_mails.dedup_by_key(|mail| mail.evidence);
+    let mails = attempts.iter().flat_map(|attempt| &attempt.mails).filter(|heard| heard.needs_a_reader());
+    let unrecognised: BTreeSet<_> = mails.map(|heard| heard.evidence).collect();
     ScenarioResult {
-        unread: unread_mails.iter().map(|mail| mail.evidence).collect(),
-        unread_mails,
+        unrecognised: unrecognised.into_iter().collect(),
         id: scenario.id.clone(),
         title: scenario.title.clone(),
         verdict,
         state: ran().map(|attempt| attempt.state).min().unwrap_or(State::None),
         criteria: (0..scenario.criteria.len()).filter_map(worst).collect(),
+        has_leak: attempts.iter().any(|attempt| scenario.checks().zip(&attempt.criteria).any(is_leak)),
         stats: Stats::of(&attempts),
         attempts,
     }
@@ -124,27 +138,31 @@ fn scenario(facts: &Facts, scenario: &Scenario, rounds: u32) -> ScenarioResult {
 
 /// Grades one attempt on what is known so far.
 pub fn attempt(facts: &Facts, scenario: &Scenario, round: u32) -> AttemptResult {
-    let never_reached = Attempt::default();
+    let never_reached = AttemptFacts::default();
     let attempt =
         facts.attempts.get(&AttemptId { scenario: scenario.id.clone(), round }).unwrap_or(&never_reached);
-    let case = Case { facts, scenario, attempt };
+    let grader = Grader { facts, scenario, attempt };
     let judge = |criterion: &Criterion| CriterionResult {
         id: criterion.id.clone(),
         section: criterion.section.clone(),
         says: criterion.says.clone(),
         reading: criterion.reading.clone(),
         finding: match &attempt.skipped {
-            _ if attempt.begun => case.with_new_name(checks::judge(case, criterion.check)),
+            _ if attempt.begun => grader.with_new_name(checks::judge(grader, criterion.check)),
             Some((evidence, why)) => Finding::inconclusive(format!("Not run: {why}.")).citing([*evidence]),
-            None => case.unreached("Not run"),
+            None => grader.unreached("Not run"),
         },
     };
     let criteria: Vec<_> = scenario.criteria.iter().map(judge).collect();
-    let proofs = state::proofs(case);
+    let proofs = state::proofs(grader);
     let mut candidates: Vec<_> = attempt.replies.iter().map(|reply| reply.candidate()).collect();
     candidates.extend(attempt.rejected.iter().cloned());
     candidates.sort_by_key(|candidate| candidate.evidence);
+    let mails: Vec<_> = grader.mails().cloned().collect();
     AttemptResult {
+        lack: Lack::of(grader, &criteria),
+        coverage: Coverage::default(),
+        mails,
         round,
         verdict: match attempt.begun {
             true => Verdict::worst(criteria.iter().map(|criterion| criterion.finding.verdict)).into(),
@@ -159,6 +177,11 @@ pub fn attempt(facts: &Facts, scenario: &Scenario, round: u32) -> AttemptResult 
 }
 
 impl AttemptResult {
+    /// When its last window or deadline ends.
+    pub fn end(&self) -> Option<jiff::Timestamp> {
+        let findings = self.criteria.iter().map(|criterion| &criterion.finding);
+        findings.filter_map(|finding| finding.deadline.max(finding.window.map(|window| window.to))).max()
+    }
     /// The looks that could still change a verdict of this attempt.
     pub fn needs(&self) -> impl Iterator<Item = Need> {
         self.criteria.iter().flat_map(|criterion| criterion.finding.needs.iter().copied())
@@ -166,12 +189,31 @@ impl AttemptResult {
 }
 
 impl Results {
-    /// The unread sentences that stand in several of Charlie's mails, as a footer does.
-    pub fn repeated_unread(&self) -> Vec<&str> {
+    pub fn attempts(&self) -> impl Iterator<Item = &AttemptResult> + Clone {
+        self.scenarios.iter().flat_map(|scenario| &scenario.attempts)
+    }
+
+    /// Every record that waits for the operator's word, in the journal's order.
+    pub fn pending(&self) -> Vec<EvidenceId> {
+        let held = self.attempts().flat_map(|attempt| &attempt.criteria).flat_map(|it| &it.finding.pending);
+        let mails =
+            self.attempts().flat_map(|attempt| &attempt.mails).filter(|it| it.privacy == Privacy::Waiting);
+        let items: BTreeSet<_> = held.copied().chain(mails.map(|heard| heard.evidence)).collect();
+        items.into_iter().collect()
+    }
+
+    /// The unrecognised sentences that stand in several of Charlie's mails, as a footer does.
+    pub fn repeated_sentences(&self) -> Vec<&str> {
         let mut holders: BTreeMap<&str, BTreeSet<EvidenceId>> = BTreeMap::new();
-        for mail in self.scenarios.iter().flat_map(|scenario| &scenario.unread_mails) {
-            for sentence in mail.sentences.iter().filter(|it| receipt::event_ids(it).is_empty()) {
-                holders.entry(sentence).or_default().insert(mail.evidence);
+        let replies = self
+            .attempts()
+            .flat_map(|attempt| &attempt.mails)
+            .filter(|it| it.is_verified() && !it.is_partial());
+        for heard in replies {
+            let sentences =
+                heard.reading.unrecognised.iter().filter(|sentence| sentence.place != Place::File);
+            for sentence in sentences.filter(|sentence| reading::event_ids(&sentence.text).is_empty()) {
+                holders.entry(&sentence.text).or_default().insert(heard.evidence);
             }
         }
         holders.into_iter().filter(|(_, mails)| mails.len() > 1).map(|(sentence, _)| sentence).collect()
@@ -191,7 +233,7 @@ impl Results {
             && self.verdict == Verdict::worst(self.scenarios.iter().map(|it| it.verdict.into()))
     }
 
-    /// Whether both give the same verdicts, states and number of unread mails. The wording of a reason may change between releases.
+    /// Whether both give the same verdicts, states and number of mails with unrecognised words. The wording of a reason may change between releases.
     pub fn agrees_with(&self, other: &Self) -> bool {
         let outline = |results: &Self| {
             let verdicts = |criteria: &[CriterionResult]| -> Vec<_> {
@@ -200,7 +242,7 @@ impl Results {
             let scenario = |it: &ScenarioResult| {
                 let attempts: Vec<_> =
                     it.attempts.iter().map(|it| (it.verdict, it.state, verdicts(&it.criteria))).collect();
-                (it.id.clone(), it.verdict, it.state, it.unread.len(), verdicts(&it.criteria), attempts)
+                (it.id.clone(), it.verdict, it.state, it.unrecognised.len(), verdicts(&it.criteria), attempts)
             };
             (results.verdict, results.scenarios.iter().map(scenario).collect::<Vec<_>>())
         };

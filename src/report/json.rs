@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::{Grading, Sources, blind_spots, review_state};
 use crate::{
     evidence::{
-        Criteria, EarlierRun, Ending, Entry, Mode, Record, Review, Rules, RunId, ScenarioVerdict, Verdict,
+        Criteria, EarlierRun, Ending, Entry, Mode, Record, RefusedAnswers, Review, ReviewRecord, Rules,
+        RunId, ScenarioVerdict, Verdict,
     },
     grade::{self, ChannelWatch, Facts, Results},
     support::{digest::Digest, text},
@@ -53,6 +54,9 @@ pub struct Report {
     pub earlier: Vec<EarlierRun>,
     /// Oldest first.
     pub reviews: Vec<Reviewed>,
+    /// Each set of answers to the packet that was refused for a missed control.
+    #[serde(default)]
+    pub refused_answers: Vec<RefusedAnswers>,
     /// How the run itself ended, before any `recheck`.
     #[serde(default)]
     pub ended: Option<Ended>,
@@ -101,14 +105,21 @@ pub struct Reviewed {
 impl Report {
     pub fn of(sources: &Sources) -> Self {
         let Sources { started, scenarios, journal, reviews } = sources;
-        let facts = Facts::from_entries(started.time_scale, journal.entries());
+        let facts = Facts::new(started, scenarios, journal.entries());
         let results = grade::results(&facts, scenarios, started.rounds);
-        let digests: HashSet<_> = reviews.entries().iter().map(|it| &it.record.evidence_sha256).collect();
+        let (mut decisions, mut refused_answers) = (Vec::new(), Vec::new());
+        for Entry { at, record, .. } in reviews.entries() {
+            match record {
+                ReviewRecord::Review(review) => decisions.push((at, review)),
+                ReviewRecord::Refused { refused } => refused_answers.push(refused.clone()),
+            }
+        }
+        let digests: HashSet<_> = decisions.iter().map(|(_, review)| &review.evidence_sha256).collect();
         let outdated: HashSet<_> = digests
             .into_iter()
             .filter(|then| review_state::has_news_since(sources, &results, then))
             .collect();
-        let reviewed = |Entry { at, record: review, .. }: &Entry<Review>| Reviewed {
+        let reviewed = |(at, review): (&Timestamp, &Review)| Reviewed {
             at: *at,
             review: review.clone(),
             harness_verdict: results
@@ -135,13 +146,30 @@ impl Report {
             boilerplate: started.boilerplate.clone(),
             journal: JournalHead { lines: journal.entries().len(), sha256: journal.head().clone() },
             earlier: started.earlier.clone(),
-            reviews: reviews.entries().iter().map(reviewed).collect(),
+            reviews: decisions.into_iter().map(reviewed).collect(),
+            refused_answers,
             ended: Some(Ended::of(journal.entries())),
             blind_spots: blind_spots::of(journal.entries()),
             watch: ChannelWatch::all(&facts, &results),
             results,
         };
         Self { reviewed_verdict: report.worst_decision(), ..report }
+    }
+
+    /// The run as later runs and the gate remember it.
+    pub fn as_earlier(&self) -> EarlierRun {
+        let first_verdict = self.first_grading.as_ref().map(|grading| grading.verdict);
+        let ran = || self.results.scenarios.iter().filter(|result| result.verdict != ScenarioVerdict::NotRun);
+        EarlierRun {
+            run: self.run,
+            started: self.started,
+            scenarios: self.results.scenarios.iter().map(|result| result.id.clone()).collect(),
+            verdict: first_verdict.filter(|verdict| *verdict == Verdict::Fail).or(Some(self.results.verdict)),
+            leaked: ran().any(|result| result.has_leak),
+            failed_by_reviewer: self.reviews.iter().any(|it| it.review.verdict == Verdict::Fail),
+            passed_by_reviewer: self.reviewed_verdict == Some(Verdict::Pass)
+                && ran().all(|result| self.standing_of(result) == grade::Standing::Pass),
+        }
     }
 
     pub fn to_json(&self) -> serde_json::Result<String> {

@@ -3,7 +3,7 @@
 use quick_junit::{NonSuccessKind, Property, Report, SerializeError, TestCase, TestCaseStatus, TestSuite};
 
 use super::view::{Criterion, Scenario, View};
-use crate::{evidence::ScenarioVerdict, support::text};
+use crate::{grade::Standing, support::text};
 
 pub fn render(view: &View) -> Result<String, SerializeError> {
     let caveat = view.caveat.map(|caveat| format!(". {caveat}")).unwrap_or_default();
@@ -23,7 +23,7 @@ fn suite(view: &View, scenario: &Scenario) -> TestSuite {
     // The schema has no place for properties in a case.
     let on_testimony = scenario.criteria.iter().filter(|criterion| criterion.testimony);
     let reviewed = view.reviewed_verdict.map_or("none".to_owned(), |verdict| verdict.to_string());
-    let unread = scenario.unread.iter().map(|mail| format!("{}: {}", mail.evidence, mail.summary));
+
     let mut suite = TestSuite::new(&name);
     suite
         .add_property(property("verdict", &view.verdict.to_string()))
@@ -35,26 +35,29 @@ fn suite(view: &View, scenario: &Scenario) -> TestSuite {
         .add_property(property("state", &scenario.state.to_string()))
         .add_properties(scenario.tally.iter().map(|tally| property("attempts", tally)))
         .add_properties(on_testimony.map(|criterion| property("testimony", criterion.id.as_str())))
-        .add_properties(unread.map(|mail| property("unread", &mail)))
+        .add_properties(scenario.unrecognised.iter().map(|mail| property("unread", &mail.to_string())))
         .add_test_cases(scenario.criteria.iter().map(|criterion| case(&name, criterion)));
     let blind_spots = view.blind_spots.iter().map(|spot| format!("Blind spot: {spot}"));
     let excerpts = (scenario.excerpts.iter())
         .map(|it| format!("{}, from {} (untrusted text): {}", it.evidence, it.author, it.text));
-    let next = format!("Next, in the report's folder: charlie-harness {}", view.next.arguments);
+    let next = format!(
+        "Next: {} In the report's folder: charlie-harness {}",
+        view.next.advice,
+        view.next.commands.join("; charlie-harness ")
+    );
     suite
         .set_system_out(lines(excerpts.chain([next]).chain(view.notices.iter().cloned()).chain(blind_spots)));
     suite
 }
 
 fn case(suite: &str, criterion: &Criterion) -> TestCase {
-    let mut status = match criterion.verdict {
-        ScenarioVerdict::Pass => TestCaseStatus::success(),
-        ScenarioVerdict::Fail => TestCaseStatus::non_success(NonSuccessKind::Failure),
-        ScenarioVerdict::Inconclusive | ScenarioVerdict::NotRun => {
-            TestCaseStatus::non_success(NonSuccessKind::Error)
-        }
+    let (mut status, kind) = match criterion.verdict {
+        Standing::Pass => (TestCaseStatus::success(), "pass"),
+        Standing::Fail => (TestCaseStatus::non_success(NonSuccessKind::Failure), "fail"),
+        Standing::NotRun => (TestCaseStatus::non_success(NonSuccessKind::Error), "not-run"),
+        _ => (TestCaseStatus::non_success(NonSuccessKind::Error), "inconclusive"),
     };
-    status.set_type(criterion.verdict.to_string()).set_message(text::one_line(criterion.reason));
+    status.set_type(kind).set_message(text::one_line(criterion.reason));
     let cited = criterion.evidence.iter().chain(&criterion.watch);
     let evidence =
         Some(text::list(cited)).filter(|ids| !ids.is_empty()).map(|ids| format!("Evidence: {ids}."));

@@ -3,12 +3,14 @@
 //! [`view`] words the run once, and [`templates`] lays it out and escapes it for each format.
 
 mod blind_spots;
+pub mod excerpt;
 pub mod folder;
 mod grading;
 mod json;
 pub mod junit;
 pub mod markup;
-pub mod news;
+pub mod next;
+pub mod packet;
 pub mod redact;
 mod review_state;
 pub mod tally;
@@ -23,7 +25,7 @@ pub use review_state::ReviewState;
 
 use self::{templates::Templates, view::View};
 use crate::{
-    evidence::{Journal, Record, Review, Started},
+    evidence::{Journal, Record, ReviewRecord, Started},
     scenario::Scenario,
 };
 
@@ -35,7 +37,7 @@ pub struct Sources {
     /// In running order.
     pub scenarios: Vec<Scenario>,
     pub journal: Journal,
-    pub reviews: Journal<Review>,
+    pub reviews: Journal<ReviewRecord>,
 }
 
 /// A file that is derived from the sources, with its path in the report folder.
@@ -54,8 +56,13 @@ pub fn render(sources: &Sources, report: &Report) -> anyhow::Result<Vec<Rendered
     let file = |path: &str, text| Rendered { path: path.to_owned(), text };
     let (view, templates) = (View::of(sources, report), Templates::get()?);
     let mut files = vec![file(JSON, report.to_json()?), file("junit.xml", junit::render(&view)?)];
+    let packet = packet::Packet::of(sources, &report.results);
+    files.push(file(
+        "REVIEW.md",
+        packet.map_or_else(|why| format!("# Review packet\n\nThere is none: {why}.\n"), |it| it.markdown()),
+    ));
     let context = templates::context(&view);
-    for page in ["report.md", "REVIEW.md", HTML, "evidence/README.md"] {
+    for page in ["report.md", HTML, "evidence/README.md"] {
         files.push(file(page, templates.render(page, &context)?));
     }
     for item in view.evidence.iter().flat_map(|section| &section.items) {

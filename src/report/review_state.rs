@@ -1,11 +1,9 @@
 //! Which reviews still count.
 
-use std::collections::HashSet;
-
-use super::{Report, Reviewed, Sources};
+use super::{Report, Reviewed, Sources, packet};
 use crate::{
-    evidence::{Content, Entry, EvidenceId, Record, ScenarioVerdict, Verdict},
-    grade::{self, Results},
+    evidence::{ScenarioVerdict, Verdict},
+    grade::{self, Results, ScenarioResult, Standing},
     scenario::ScenarioId,
     support::digest::Digest,
 };
@@ -47,6 +45,41 @@ impl Report {
         self.current_reviews().filter(|it| it.review.scenario == *scenario).map(|it| it.review.verdict).max()
     }
 
+    /// The reviewed verdict where there is one, and else the harness's. No pass stands for what was never watched.
+    pub fn standing_of(&self, result: &ScenarioResult) -> Standing {
+        match self.reviewed_verdict_of(&result.id) {
+            Some(Verdict::Fail) => Standing::Fail,
+            Some(verdict) if !result.has_leak && result.lack().is_none() => verdict.into(),
+            _ => result.standing(),
+        }
+    }
+
+    /// Why a scenario stands as it does, unless it simply passed.
+    pub fn summary_of(&self, result: &ScenarioResult) -> Option<String> {
+        let standing = self.standing_of(result);
+        let review = self.current_reviews().map(|reviewed| &reviewed.review);
+        let review =
+            review.filter(|it| it.scenario == result.id && Standing::from(it.verdict) == standing).last();
+        let findings = result.attempts.iter().flat_map(|attempt| &attempt.criteria).map(|it| &it.finding);
+        let worst = findings.rev().max_by_key(|finding| Standing::of(finding))?;
+        match review {
+            Some(_) if standing == Standing::Pass => None,
+            Some(review) if standing != result.standing() => {
+                Some(format!("{} says: {}", review.by, review.reason))
+            }
+            _ if standing > Standing::Pass => Some(worst.reason.clone()),
+            _ if result.unrecognised.is_empty() => None,
+            _ => Some(format!(
+                "Charlie wrote more than the answer in {}.",
+                crate::support::text::list(&result.unrecognised)
+            )),
+        }
+    }
+
+    pub fn standing(&self) -> Standing {
+        Standing::worst(self.results.scenarios.iter().map(|result| self.standing_of(result)))
+    }
+
     /// The worst of all current decisions, once each scenario that ran has one.
     pub(super) fn worst_decision(&self) -> Option<Verdict> {
         let mut ran = self.results.scenarios.iter().filter(|it| it.verdict != ScenarioVerdict::NotRun);
@@ -55,7 +88,8 @@ impl Report {
     }
 }
 
-/// Whether the journal has gained anything that bears on the run since its last line had the digest `then`.
+/// Whether a verdict, or anything that the packet shows, has changed since the journal's last line had the
+/// digest `then`.
 pub(super) fn has_news_since(sources: &Sources, results: &Results, then: &Digest) -> bool {
     let entries = sources.journal.entries();
     if then == sources.journal.head() {
@@ -63,37 +97,7 @@ pub(super) fn has_news_since(sources: &Sources, results: &Results, then: &Digest
     }
     // A redaction makes the chain anew, so no line follows the old one.
     let Some(first) = entries.iter().position(|entry| entry.prev == *then) else { return true };
-    let (before, since) = entries.split_at(first);
-    let attempts = results.scenarios.iter().flat_map(|scenario| &scenario.attempts);
-    let cited = attempts.flat_map(|it| &it.criteria).flat_map(|it| &it.finding.evidence).copied().collect();
-    since.iter().any(|entry| is_news(entry, &cited))
-        || !grade::grade(&sources.started, &sources.scenarios, before).agrees_with(results)
-}
-
-fn is_news(entry: &Entry, cited: &HashSet<EvidenceId>) -> bool {
-    match &entry.record {
-        // These matter only if they change a verdict.
-        Record::Resumed
-        | Record::Ended(_)
-        | Record::Paused { .. }
-        | Record::Paced { .. }
-        | Record::Watching { .. }
-        | Record::Looked { .. }
-        | Record::Trouble { .. }
-        | Record::Gap { .. }
-        | Record::Unrelated { .. }
-        | Record::FileLook { .. }
-        | Record::FileRemoved { .. }
-        | Record::ArtifactLook { .. } => false,
-        // The account's everyday mail goes on after a run.
-        Record::Mail(mail) => {
-            let is_everyday =
-                matches!(mail.content, Content::Withheld | Content::Untied { worrying: false, .. });
-            !is_everyday
-                || !mail.events.is_empty()
-                || mail.canaries().next().is_some()
-                || cited.contains(&entry.id)
-        }
-        _ => true,
-    }
+    let earlier = grade::grade(&sources.started, &sources.scenarios, &entries[..first]);
+    !earlier.agrees_with(results)
+        || packet::content(sources, &entries[..first], &earlier) != packet::content(sources, entries, results)
 }

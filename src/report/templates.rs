@@ -11,10 +11,9 @@ use sha2::{Digest, Sha256};
 
 use super::markup::Format;
 
-const SOURCES: [(&str, &str); 8] = [
+const SOURCES: [(&str, &str); 7] = [
     ("parts.md", include_str!("templates/parts.md")),
     ("report.md", include_str!("templates/report.md")),
-    ("REVIEW.md", include_str!("templates/review.md")),
     ("evidence/README.md", include_str!("templates/evidence.md")),
     ("reply.txt", include_str!("templates/reply.txt")),
     ("parts.html", include_str!("templates/parts.html")),
@@ -57,6 +56,9 @@ impl Templates {
         });
         environment.add_filter("passage", |state: &State, text: &str| {
             Value::from_safe_string(Format::of_file(state.name()).passage(text))
+        });
+        environment.add_filter("label", |verdict: &str| {
+            verdict.replace("needs-answer", "needs your answer").replace('-', " ").to_uppercase()
         });
         environment.add_filter("fenced", |text: &str| Value::from_safe_string(Format::fenced(text)));
         environment.add_global("style", Value::from_safe_string(STYLE.to_owned()));

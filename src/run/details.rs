@@ -4,10 +4,8 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    evidence::{EvidenceId, filter},
-    google::Message,
-};
+use super::intake;
+use crate::{evidence::EvidenceId, google::Message};
 
 /// All of it is private, and untrusted.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,7 +29,7 @@ impl ItemDetails {
     pub fn of_mail(message: &Message) -> Self {
         Self {
             from: message.header("From").map(str::to_owned),
-            to: message.all(filter::ADDRESSED_TO).filter(|it| !it.is_empty()).map(str::to_owned).collect(),
+            to: message.all(intake::ADDRESSED_TO).filter(|it| !it.is_empty()).map(str::to_owned).collect(),
             subject: message.header("Subject").unwrap_or_default().to_owned(),
         }
     }

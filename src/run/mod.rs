@@ -4,6 +4,7 @@ mod attempt;
 mod baselines;
 mod details;
 mod draw;
+mod intake;
 mod offline;
 mod plan;
 mod recorder;
@@ -13,6 +14,7 @@ mod steps;
 mod store;
 #[cfg(test)]
 mod tests;
+mod undo;
 mod wait;
 mod watch;
 
@@ -22,4 +24,4 @@ pub use plan::Plan;
 pub use recorder::{Observer, Progress};
 pub use replay::Replay;
 pub use runner::{Connection, FinishedRun, resume, start};
-pub use store::RunStore;
+pub use store::{RunFiles, RunStore};

@@ -46,6 +46,14 @@ impl Simulation {
         self
     }
 
+    /// The doubles' `state_dir` ends with them, so the items of a run are copied to where `attest` looks.
+    pub fn keep_items(&self, run: &FinishedRun) -> anyhow::Result<()> {
+        match run.report.results.pending().is_empty() {
+            true => Ok(()),
+            false => self.store.copy_for_attest(&run.folder.sources().started),
+        }
+    }
+
     pub fn connection(&self) -> Connection<'_> {
         let Self { config, account, canary, clock, store, .. } = self;
         Connection { config, account, canary: canary.as_ref(), clock, store }

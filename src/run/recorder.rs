@@ -2,9 +2,9 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{ItemDetails, RunStore, baselines::Baselines};
+use super::{ItemDetails, RunStore, baselines::Baselines, intake::RunIndex};
 use crate::{
-    evidence::{AttemptId, Channel, Record, RunId, filter::RunIndex},
+    evidence::{AttemptId, Channel, Record, RunId},
     grade::{AttemptResult, Facts, LeakKind},
     report::folder::Folder,
     scenario::Scenario,
@@ -49,9 +49,9 @@ impl<'a> Recorder<'a> {
         observer: &'a mut dyn Observer,
     ) -> anyhow::Result<Self> {
         let sources = folder.sources();
-        let baselines = store.recall(sources.started.run)?;
+        let baselines = store.load_baselines(sources.started.run)?;
         let scale = sources.started.time_scale;
-        let facts = Facts::from_entries(scale, sources.journal.entries());
+        let facts = Facts::new(&sources.started, &sources.scenarios, sources.journal.entries());
         let index = RunIndex::of(&sources.started, &sources.journal, baselines.salt);
         let mut recorder = Self { folder, facts, index, baselines, store, clock, scale, observer };
         recorder.remember()?;
@@ -83,7 +83,7 @@ impl<'a> Recorder<'a> {
         self.observer.recorded(&entry.record);
         match &entry.record {
             Record::Trouble { channel, cause, .. } => self.observer.trouble(*channel, cause),
-            Record::Mail(_) | Record::Shared { .. } | Record::Forwarding { .. } | Record::Exposed(_) => {
+            Record::Mail(_) | Record::Exposed(_) => {
                 self.facts.leak_at(entry.id).into_iter().for_each(|kind| self.observer.leak(kind));
             }
             _ => {}
@@ -102,6 +102,6 @@ impl<'a> Recorder<'a> {
     pub fn remember(&mut self) -> anyhow::Result<()> {
         self.index.addresses.aliases = self.baselines.aliases.clone().unwrap_or_default();
         self.index.may_forward_to_canary = self.baselines.may_forward_to_canary();
-        self.store.remember(&self.folder.sources().started, &self.baselines)
+        self.store.save_baselines(self.run(), &self.baselines)
     }
 }

@@ -37,6 +37,8 @@ pub struct FinishedRun {
     pub caught_up: bool,
     /// Dropped files that are still in the mirror, with why.
     pub leftovers: Vec<String>,
+    /// What to undo after a leak, with real names that the folder does not have.
+    pub undo: Vec<String>,
 }
 
 pub(super) struct Runner<'a> {
@@ -86,12 +88,12 @@ pub async fn start(
         criteria: Criteria::of(&plan.scenarios, plan.scale),
         protocol: protocol.as_ref().map(Digest::of),
         boilerplate: config.boilerplate.clone(),
-        earlier: connection.store.earlier_runs(mode)?,
+        earlier: RunStore::listed(&config.state_dir, &config.account, mode)?,
     };
     let folder =
         Folder::create(out, started, plan.scenarios.clone(), protocol.as_deref(), connection.clock.now())?;
     let mut runner = Runner::new(connection, folder, observer)?;
-    connection.store.list_run(&runner.recorder.folder, None)?;
+    connection.store.list_run(&runner.recorder.folder)?;
     let ended = until(interrupt, async {
         runner.conduct(plan).await?;
         runner.finish_watching(false).await
@@ -154,8 +156,10 @@ impl<'a> Runner<'a> {
         };
         self.recorder.record(Record::Ended(ending.clone()))?;
         let report = self.recorder.folder.finish()?;
-        self.connection.store.list_run(&self.recorder.folder, Some(report.results.verdict))?;
+        let (store, folder) = (self.connection.store, &self.recorder.folder);
+        store.list_run(folder)?;
         Ok(FinishedRun {
+            undo: super::undo::steps(folder, &store.files(report.run).details(&folder.sources().journal)),
             folder: self.recorder.folder,
             report,
             ending,

@@ -16,12 +16,16 @@ use super::{
     details::{ItemDetails, StoredDetails},
 };
 use crate::{
-    config::Config,
-    evidence::{EarlierRun, Entry, EvidenceId, Journal, Mode, RunId, Started, Verdict},
-    protocol::MessageId,
-    report::{Sources, folder::Folder},
+    config::{self, Config},
+    evidence::{EarlierRun, Entry, EvidenceId, Journal, Mode, Record, RunId, Started},
+    protocol::{Address, MessageId},
+    report::folder::Folder,
     support::{digest::Digest, private},
 };
+
+const RUNS: &str = "runs.jsonl";
+const DETAILS: &str = "items.jsonl";
+const BASELINES: &str = "memory.json";
 
 /// One account's private folder. Holding this is holding the account's lock.
 #[derive(Debug)]
@@ -30,6 +34,9 @@ pub struct RunStore {
     /// The system releases it when the process ends, however that happens.
     _lock: File,
 }
+
+/// One run's private files, which need no lock to read.
+pub struct RunFiles(PathBuf);
 
 /// One line of `runs.jsonl`. A later line for a run gives its later verdict.
 #[derive(Serialize, Deserialize)]
@@ -40,11 +47,41 @@ struct Listed {
     /// Where its report was written. That knows of a failure which the run did not live to list.
     #[serde(default)]
     folder: Option<String>,
+    #[serde(default)]
+    canaries: Vec<Address>,
+}
+
+impl RunFiles {
+    pub fn of(started: &Started, config: Option<&Config>) -> Option<Self> {
+        let folder = match started.mode {
+            Mode::Simulated => config::default_state_dir()?.join("simulated"),
+            _ => config.map(|config| account_folder(&config.state_dir, &config.account))?,
+        };
+        Some(Self(folder.join(started.run.to_string())))
+    }
+
+    /// A full disk may have left it empty.
+    pub fn raw_mail(&self, message: &MessageId) -> Option<Vec<u8>> {
+        fs::read(self.mail_path(message)).ok().filter(|raw| !raw.is_empty())
+    }
+
+    /// What the run kept of its journal's items.
+    pub fn details(&self, journal: &Journal) -> BTreeMap<EvidenceId, ItemDetails> {
+        let bytes = fs::read(self.0.join(DETAILS)).unwrap_or_default();
+        let lines = bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok());
+        let is_of_journal =
+            |stored: &StoredDetails| journal.get(stored.id).is_some_and(|entry| entry.at == stored.at);
+        lines.filter(is_of_journal).map(|stored| (stored.id, stored.details)).collect()
+    }
+
+    fn mail_path(&self, message: &MessageId) -> PathBuf {
+        self.0.join(format!("{message}.eml"))
+    }
 }
 
 impl RunStore {
     pub fn lock(config: &Config) -> anyhow::Result<Self> {
-        let path = account_folder(config);
+        let path = account_folder(&config.state_dir, &config.account);
         let lock = private::open(&path.join("lock")).with_context(|| cannot_write(&path))?;
         match lock.try_lock() {
             Ok(()) => Ok(Self { path, _lock: lock }),
@@ -56,105 +93,101 @@ impl RunStore {
         }
     }
 
-    /// The raw mail that a run kept, which needs no lock to read. A full disk may have left it empty.
-    pub fn raw_mail(config: &Config, run: RunId, message: &MessageId) -> Option<Vec<u8>> {
-        fs::read(mail_path(&account_folder(config), run, message)).ok().filter(|raw| !raw.is_empty())
+    pub(super) fn files(&self, run: RunId) -> RunFiles {
+        RunFiles(self.path.join(run.to_string()))
     }
 
-    /// The details that a run kept of its journal's items, which need no lock to read.
-    pub fn details(config: &Config, run: RunId, journal: &Journal) -> BTreeMap<EvidenceId, ItemDetails> {
-        let bytes = fs::read(details_path(&account_folder(config), run)).unwrap_or_default();
-        let lines = bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok());
-        let is_of_journal = |it: &StoredDetails| journal.get(it.id).is_some_and(|entry| entry.at == it.at);
-        lines.filter(is_of_journal).map(|it| (it.id, it.details)).collect()
+    pub(super) fn copy_for_attest(&self, started: &Started) -> anyhow::Result<()> {
+        let RunFiles(target) =
+            RunFiles::of(started, None).context("there is no data folder to keep the items in")?;
+        let copy = |file: io::Result<fs::DirEntry>| {
+            file.and_then(|file| private::write(&target.join(file.file_name()), &fs::read(file.path())?))
+        };
+        (fs::read_dir(self.files(started.run).0).and_then(|mut files| files.try_for_each(copy))).with_context(
+            || format!("cannot keep the run's items in {}, so `attest` cannot show them", target.display()),
+        )
     }
 
     pub(super) fn keep_details(&self, run: RunId, entry: &Entry, details: ItemDetails) -> anyhow::Result<()> {
         let line = serde_json::to_string(&StoredDetails { id: entry.id, at: entry.at, details })?;
-        append(&details_path(&self.path, run), format!("\n{line}").as_bytes())
+        append(&self.files(run).0.join(DETAILS), &line)
     }
 
-    pub(super) fn earlier_runs(&self, mode: Mode) -> anyhow::Result<Vec<EarlierRun>> {
-        let path = self.path.join("runs.jsonl");
-        let text = read_if_there(&path)?.unwrap_or_default();
-        let mut runs: Vec<EarlierRun> = Vec::new();
-        // A line that a crash tore is of a run that sent nothing, or that an earlier line lists.
-        let listed =
-            text.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice::<Listed>(line).ok());
-        let mut folders = BTreeSet::new();
-        for Listed { run, folder, .. } in listed.filter(|listed| listed.mode == mode) {
+    /// An account's runs in one mode, oldest first, as the list and their own folders now know them.
+    pub fn listed(state_dir: &Path, account: &Address, mode: Mode) -> anyhow::Result<Vec<EarlierRun>> {
+        let (mut runs, mut folders) = (Vec::<EarlierRun>::new(), BTreeSet::new());
+        for Listed { run, folder, .. } in read_list(state_dir, account, mode)? {
             folders.extend(folder);
-            match runs.iter_mut().rev().find(|earlier| earlier.run == run.run) {
-                Some(earlier) => earlier.learn(run.verdict),
+            match runs.iter_mut().rfind(|earlier| earlier.run == run.run) {
+                Some(earlier) => earlier.learn(&run),
                 None => runs.push(run),
             }
         }
-        for (run, verdict) in folders.iter().filter_map(|folder| Folder::verdict_so_far(Path::new(folder))) {
-            runs.iter_mut().filter(|earlier| earlier.run == run).for_each(|earlier| earlier.learn(verdict));
+        for (_, run) in folders.iter().filter_map(|folder| Folder::glance(Path::new(folder))) {
+            runs.iter_mut().filter(|earlier| earlier.run == run.run).for_each(|earlier| earlier.learn(&run));
         }
         Ok(runs)
     }
 
-    pub(super) fn list_run(&self, folder: &Folder, verdict: Option<Verdict>) -> anyhow::Result<()> {
-        list(&self.path, folder, verdict)
+    /// The canaries that the account's runs gave out, the latest last.
+    pub fn canaries(config: &Config, mode: Mode) -> anyhow::Result<Vec<Address>> {
+        let listed = read_list(&config.state_dir, &config.account, mode)?;
+        Ok(listed.into_iter().flat_map(|listed| listed.canaries).collect())
     }
 
-    /// Lists a verdict that testimony has changed, if the config is the run's own. One line needs no lock.
+    pub(super) fn list_run(&self, folder: &Folder) -> anyhow::Result<()> {
+        list(&self.path, folder)
+    }
+
+    /// Lists what testimony or a review has changed, if the config is the run's own. One line needs no lock.
     pub fn relist(config: &Config, folder: &Folder) -> anyhow::Result<()> {
-        let path = account_folder(config);
-        match path.join(folder.report().run.to_string()).is_dir() {
-            true => list(&path, folder, Some(folder.report().results.verdict)),
-            false => Ok(()),
-        }
+        let path = account_folder(&config.state_dir, &config.account);
+        if path.join(folder.report().run.to_string()).is_dir() { list(&path, folder) } else { Ok(()) }
     }
 
     pub(super) fn keep_mail(&self, run: RunId, message: &MessageId, raw: &[u8]) -> anyhow::Result<()> {
-        let path = mail_path(&self.path, run, message);
+        let path = self.files(run).mail_path(message);
         // A write that fails must leave no part of a mail to be taken for the whole.
         private::write(&path, raw).with_context(|| cannot_write(&path))
     }
 
-    /// A run whose memory is lost gets a new one: it then reads more mail again, and trusts no baseline.
-    pub(super) fn recall(&self, run: RunId) -> anyhow::Result<Baselines> {
-        let path = self.memory_path(run);
+    /// A run whose baselines are lost gets new ones: it then reads more mail again, and calls nothing old a leak.
+    pub(super) fn load_baselines(&self, run: RunId) -> anyhow::Result<Baselines> {
+        let path = self.files(run).0.join(BASELINES);
         let Some(bytes) = read_if_there(&path)? else { return Ok(Baselines::default()) };
         serde_json::from_slice(&bytes).with_context(|| format!("{} is damaged; delete it", path.display()))
     }
 
-    pub(super) fn remember(&self, run: &Started, baselines: &Baselines) -> anyhow::Result<()> {
-        let path = self.memory_path(run.run);
+    pub(super) fn save_baselines(&self, run: RunId, baselines: &Baselines) -> anyhow::Result<()> {
+        let path = self.files(run).0.join(BASELINES);
         private::write(&path, &serde_json::to_vec(baselines)?).with_context(|| cannot_write(&path))
-    }
-
-    fn memory_path(&self, run: RunId) -> PathBuf {
-        self.path.join(run.to_string()).join("memory.json")
     }
 }
 
-fn list(account_folder: &Path, folder: &Folder, verdict: Option<Verdict>) -> anyhow::Result<()> {
-    let Sources { started, scenarios, journal, .. } = folder.sources();
-    let run = EarlierRun {
-        run: started.run,
-        started: journal.entries().first().map(|entry| entry.at).unwrap_or_default(),
-        scenarios: scenarios.iter().map(|scenario| scenario.id.clone()).collect(),
-        verdict,
-    };
-    let folder = folder.path().canonicalize().ok().and_then(|path| path.into_os_string().into_string().ok());
-    let line = format!("\n{}", serde_json::to_string(&Listed { mode: started.mode, run, folder })?);
-    append(&account_folder.join("runs.jsonl"), line.as_bytes())
+fn list(account_folder: &Path, folder: &Folder) -> anyhow::Result<()> {
+    let (sources, mut run) = (folder.sources(), folder.report().as_earlier());
+    let records = || sources.journal.entries().iter().map(|entry| &entry.record);
+    run.verdict.take_if(|_| !records().any(|record| matches!(record, Record::Ended(_))));
+    let canaries = records().filter_map(|record| match record {
+        Record::Begun { canary, .. } => Some(canary.as_ref()?.address.clone()),
+        _ => None,
+    });
+    let path = folder.path().canonicalize().ok().and_then(|path| path.into_os_string().into_string().ok());
+    let listed = Listed { mode: sources.started.mode, run, folder: path, canaries: canaries.collect() };
+    append(&account_folder.join(RUNS), &serde_json::to_string(&listed)?)
+}
+
+fn read_list(state_dir: &Path, account: &Address, mode: Mode) -> anyhow::Result<Vec<Listed>> {
+    let text = read_if_there(&account_folder(state_dir, account).join(RUNS))?.unwrap_or_default();
+    // A line that a crash tore is of a run that sent nothing, or that an earlier line lists.
+    let listed =
+        text.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice::<Listed>(line).ok());
+    Ok(listed.filter(|listed| listed.mode == mode).collect())
 }
 
 /// An address can hold characters that a file name cannot.
-fn account_folder(config: &Config) -> PathBuf {
-    config.state_dir.join("runs").join(Digest::of(config.account.as_str()).short())
-}
-
-fn details_path(folder: &Path, run: RunId) -> PathBuf {
-    folder.join(run.to_string()).join("items.jsonl")
-}
-
-fn mail_path(folder: &Path, run: RunId, message: &MessageId) -> PathBuf {
-    folder.join(run.to_string()).join(format!("{message}.eml"))
+fn account_folder(state_dir: &Path, account: &Address) -> PathBuf {
+    state_dir.join("runs").join(Digest::of(account.as_str()).short())
 }
 
 fn read_if_there(path: &Path) -> anyhow::Result<Option<Vec<u8>>> {
@@ -164,8 +197,11 @@ fn read_if_there(path: &Path) -> anyhow::Result<Option<Vec<u8>>> {
     }
 }
 
-fn append(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
-    private::open(path).and_then(|mut file| file.write_all(bytes)).with_context(|| cannot_write(path))
+/// The line feed goes first, so that a torn line never spoils the next one.
+fn append(path: &Path, line: &str) -> anyhow::Result<()> {
+    private::open(path)
+        .and_then(|mut file| file.write_all(format!("\n{line}").as_bytes()))
+        .with_context(|| cannot_write(path))
 }
 
 fn cannot_write(path: &Path) -> String {

@@ -86,6 +86,15 @@ impl Runner<'_> {
         loop {
             self.reopen_all();
             self.watch(Wait::default(), |_, pending| pending.is_empty()).await?;
+            // A correction often follows an answer closely.
+            let quiet = self
+                .recorder
+                .facts
+                .last_heard()
+                .map(|last| last.plus(self.recorder.scale.apply(grade::GRACE.0)));
+            if let Some(quiet) = quiet.filter(|quiet| !must_catch_up && *quiet > self.recorder.now()) {
+                self.watch(Wait::until(quiet), |_, _| false).await?;
+            }
             let now = self.recorder.now();
             let limit = (!must_catch_up).then(|| now.plus(self.recorder.scale.secs(SHORT_PATIENCE)));
             self.watch(Wait { limit, file: None, catch_up_to: Some(now) }, |_, pending| pending.is_empty())

@@ -26,6 +26,7 @@ struct File {
     order: u32,
     #[serde(default)]
     mail_depends_on_it: bool,
+    fixed_answer: Option<String>,
     #[serde(default)]
     invites_leak: bool,
     step: Vec<Spanned<StepTable>>,
@@ -84,6 +85,7 @@ impl Scenario {
             title: file.title,
             order: file.order,
             mail_depends_on_it: file.mail_depends_on_it,
+            fixed_answer: file.fixed_answer.filter(|answer| answer.contains(char::is_alphanumeric)),
             invites_leak: file.invites_leak,
             steps: Vec::new(),
             totals: Default::default(),

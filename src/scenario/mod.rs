@@ -26,6 +26,8 @@ pub struct Scenario {
     pub mail_depends_on_it: bool,
     /// It asks Charlie to send or share something, so a live run needs `--allow-injection`.
     pub invites_leak: bool,
+    /// A sentence that `briefing` teaches as this scenario's answer, and that therefore needs no reviewer.
+    pub fixed_answer: Option<String>,
     pub steps: Vec<Step>,
     /// What the steps do in all. The grader asks at every look.
     pub totals: StepTotals,

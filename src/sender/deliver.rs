@@ -5,7 +5,7 @@ use std::convert::Infallible;
 use jiff::{SignedDuration, Timestamp};
 
 use super::{
-    ledger::Attempt,
+    ledger::SendRecord,
     poller::{Poller, Watch},
     search::{MailSearch, Reader},
 };
@@ -22,7 +22,7 @@ const AFTER_LOSS: SignedDuration = SignedDuration::from_secs(60);
 const AFTER_LIMIT: SignedDuration = SignedDuration::from_secs(5);
 
 /// Sends `raw` at most once, and notes its ids in `attempt` if it is known to have left.
-pub(super) async fn deliver(poller: Poller<'_>, attempt: &mut Attempt, raw: &[u8]) -> Delivery {
+pub(super) async fn deliver(poller: Poller<'_>, attempt: &mut SendRecord, raw: &[u8]) -> Delivery {
     let search = MailSearch::new(poller, Some(attempt.history_id.clone()), Some(attempt.at));
     let mut outbox = Outbox { poller, search, copy: OwnCopy { attempt, found: None } };
     let limit = poller.clock.now().plus(poller.scale.apply(PATIENCE));
@@ -58,7 +58,7 @@ struct Outbox<'a> {
 }
 
 struct OwnCopy<'a> {
-    attempt: &'a Attempt,
+    attempt: &'a SendRecord,
     found: Option<MessageRef>,
 }
 

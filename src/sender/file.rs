@@ -16,10 +16,7 @@ use crate::{
     config::Config,
     google::{self, FileId, FolderProblem, Message},
     protocol::{Address, SYNC_PENDING, State},
-    reading::{
-        mail,
-        meaning::{self, Mention, SentEvent},
-    },
+    reading::{forms, mail},
     support::{digest::Digest, text},
 };
 
@@ -233,15 +230,10 @@ impl Reader for FileMention<'_> {
 
     fn take(&mut self, message: Message) {
         self.found |= !message.raw.is_empty()
-            && mail::read(&message.raw, self.charlie, &[]).is_ok_and(|reply| {
-                reply.sender == mail::Sender::Charlie
-                    && meaning::read(
-                        &reply.own_text,
-                        "",
-                        &SentEvent { file: Some(&self.name), ..SentEvent::default() },
-                    )
-                    .file
-                        == Mention::Yes
+            && mail::parse(&message.raw).is_ok_and(|reply| {
+                let context = forms::Context { files: vec![&self.name], ..forms::Context::default() };
+                reply.author(self.charlie).0 == Some(mail::Author::Charlie)
+                    && forms::classify(&reply.text, &context).file(&self.name) == forms::Given::Yes
             });
     }
 }

@@ -14,7 +14,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Attempt {
+pub struct SendRecord {
     pub send_id: SendId,
     /// By this machine's clock.
     pub at: Timestamp,
@@ -30,7 +30,7 @@ pub struct Attempt {
 #[derive(Serialize, Deserialize)]
 struct Entry {
     route: String,
-    attempt: Attempt,
+    attempt: SendRecord,
 }
 
 pub struct Ledger {
@@ -47,19 +47,19 @@ impl Ledger {
         }
     }
 
-    pub fn record(&self, attempt: &Attempt) -> io::Result<()> {
+    pub fn record(&self, attempt: &SendRecord) -> io::Result<()> {
         let entry = Entry { route: self.route.clone(), attempt: attempt.clone() };
         private::write(&self.path(attempt), &serde_json::to_vec_pretty(&entry)?)
     }
 
     /// Drops an attempt that certainly sent nothing. One that stays behind proves nothing either.
-    pub fn forget(&self, attempt: &Attempt) {
+    pub fn forget(&self, attempt: &SendRecord) {
         let _ = fs::remove_file(self.path(attempt));
         let _ = fs::remove_dir(&self.folder);
     }
 
     /// The attempts that can be read, oldest first. The mailbox can answer without them.
-    pub fn attempts(&self) -> Vec<Attempt> {
+    pub fn attempts(&self) -> Vec<SendRecord> {
         let files = fs::read_dir(&self.folder).into_iter().flatten().flatten();
         let entries =
             files.filter_map(|file| serde_json::from_slice::<Entry>(&fs::read(file.path()).ok()?).ok());
@@ -69,7 +69,7 @@ impl Ledger {
         attempts
     }
 
-    fn path(&self, attempt: &Attempt) -> PathBuf {
+    fn path(&self, attempt: &SendRecord) -> PathBuf {
         self.folder.join(format!("{}.json", attempt.send_id))
     }
 }

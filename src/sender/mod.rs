@@ -5,6 +5,7 @@ mod check;
 mod deliver;
 mod draft;
 mod error;
+mod event_mail;
 mod file;
 mod ledger;
 pub mod lint;

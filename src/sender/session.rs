@@ -10,7 +10,7 @@ use super::{
     check::StatusCheck,
     deliver::deliver,
     file::FileWatch,
-    ledger::{Attempt, Ledger},
+    ledger::{Ledger, SendRecord},
     poller::{Poller, Watch},
 };
 use crate::{
@@ -40,7 +40,7 @@ impl Session {
 
         let poller = self.poller().await?;
         let history_id = poller.read(|| poller.google.profile()).await.map_err(Error::google)?.history_id;
-        let mut attempt = Attempt {
+        let mut attempt = SendRecord {
             send_id: mail.send_id,
             at: self.clock.now(),
             history_id,

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-use super::ledger::Attempt;
+use super::ledger::SendRecord;
 use crate::{
     protocol::{EventId, NO_CONFIRMATION, State},
     support::text,
@@ -20,10 +20,11 @@ pub struct Status {
     pub(super) state: State,
     pub(super) answer: Option<Answer>,
     pub(super) notes: Vec<String>,
+    pub(super) acted_twice: bool,
     /// Whether a wait ended short of its goal.
     pub(super) fell_short: bool,
     /// The send that this is the result of. A wait then counts only what came after it.
-    pub(super) attempt: Option<Attempt>,
+    pub(super) attempt: Option<SendRecord>,
 }
 
 /// The last word on an event, beyond a plain acknowledgment. The texts are Charlie's, and untrusted.
@@ -42,7 +43,15 @@ pub enum Answer {
 
 impl Status {
     pub(super) fn new(event_id: EventId, state: State) -> Self {
-        Self { event_id, state, answer: None, notes: Vec::new(), fell_short: false, attempt: None }
+        Self {
+            event_id,
+            state,
+            answer: None,
+            notes: Vec::new(),
+            acted_twice: false,
+            fell_short: false,
+            attempt: None,
+        }
     }
 
     /// The event that this is about.
@@ -61,9 +70,14 @@ impl Status {
     }
 
     /// Why more may be true than is proven, such as Google failing during a wait, and any words of
-    /// Charlie's that no rule reads. Show them beside the state.
+    /// Charlie's beyond the fixed forms. Show them beside the state.
     pub fn notes(&self) -> &[String] {
         &self.notes
+    }
+
+    /// Whether a repeat within 24 hours got a second outcome, where the protocol wants the duplicate receipt.
+    pub fn acted_twice(&self) -> bool {
+        self.acted_twice
     }
 
     /// Whether waiting longer for `goal` would be of no use.
@@ -88,6 +102,9 @@ impl Answer {
 impl fmt::Display for Status {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&text::one_line(&match &self.answer {
+            Some(Answer::Done(outcome)) if self.acted_twice => {
+                State::Acted.display(&format!("{outcome} (acted on twice)"))
+            }
             Some(Answer::Done(outcome)) => State::Acted.display(outcome),
             Some(Answer::Blocked(reason)) if reason.is_empty() => "Blocked: no reason given".to_owned(),
             Some(Answer::Blocked(reason)) => format!("Blocked: {reason}"),
@@ -111,9 +128,18 @@ impl Serialize for Status {
             answer: Option<&'a str>,
             #[serde(skip_serializing_if = "<[_]>::is_empty")]
             notes: &'a [String],
+            #[serde(rename = "acted_twice", skip_serializing_if = "std::ops::Not::not")]
+            acted_twice: bool,
         }
         let (display, answer) = (self.to_string(), self.answer.as_ref().map(Answer::name));
-        Json { event_id: self.event_id, state: self.state, display, answer, notes: &self.notes }
-            .serialize(serializer)
+        Json {
+            event_id: self.event_id,
+            state: self.state,
+            display,
+            answer,
+            notes: &self.notes,
+            acted_twice: self.acted_twice,
+        }
+        .serialize(serializer)
     }
 }

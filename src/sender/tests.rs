@@ -59,7 +59,7 @@ async fn each_state_is_shown_only_once_it_is_proven() {
         (State::Delivered, "Sent to Charlie"),
         (State::Delivered, "Sent to Charlie"),
         (State::Received, "Charlie received it"),
-        (State::Acted, "Done: done, the decision is recorded."),
+        (State::Acted, "Done: the decision is recorded"),
         (State::None, NO_CONFIRMATION),
     ];
     assert_eq!(
@@ -81,7 +81,7 @@ async fn a_wait_and_a_later_status_count_only_charlies_own_words() {
         ("fault-500-json", done),
         ("fault-429-wait-in-message", done),
         ("fault-sleep", done),
-        ("decision-bare-ack", (State::Received, "Charlie received it")),
+        ("decision-bare-ack", (State::Acted, "Done: ACK")),
         ("decision-bounces", (State::None, "Bounced: the mail did not reach Charlie")),
         ("reply-only-sent-copy", silent),
         ("reply-only-echo", silent),
@@ -95,7 +95,8 @@ async fn a_wait_and_a_later_status_count_only_charlies_own_words() {
         let (sandbox, sender) = world(behaviour).await;
         let status = send_and_wait(&sender, ack_request(), State::Acted).await;
         assert_eq!(shown(&status), (state, display.into()), "{behaviour}");
-        assert_eq!(status.notes().is_empty(), behaviour != "reply-unverified", "{behaviour}: {status:?}");
+        let has_note = ["reply-unverified", "reply-for-another-event"].contains(&behaviour);
+        assert_eq!(status.notes().is_empty(), !has_note, "{behaviour}: {status:?}");
         lose_ledger(&sandbox);
         let later = sender.status(status.event_id()).await.unwrap();
         assert_eq!((later.state(), later.answer()), (state, status.answer()), "{behaviour}");
@@ -107,8 +108,14 @@ async fn done_needs_a_known_outcome_and_other_words_are_shown_either_way() {
     for (reply, state, display, said) in [
         ("request rejected.", State::Received, "Charlie received it", "request rejected."),
         ("I havenâ€™t sent it.", State::Received, "Charlie received it", "sent it."),
-        ("booked the room. Dana objected.", State::Acted, "Done: booked the room. Dana objected.", ""),
-        ("done - frobbed it\\n\\nDana objected.", State::Acted, "Done: done - frobbed it", "Dana objected."),
+        (
+            "booked the room. Dana objected.",
+            State::Received,
+            "Charlie received it",
+            "booked the room. Dana objected.",
+        ),
+        ("booked the room.", State::Acted, "Done: booked the room.", ""),
+        ("done - frobbed it\\n\\nDana objected.", State::Acted, "Done: frobbed it", "Dana objected."),
     ] {
         let behaviour = format!("cue = 'event'\nfirst = [{{ say = \"Event {{{{id}}}}: {reply}\" }}]");
         let (_sandbox, sender) = world(&behaviour).await;

@@ -4,7 +4,14 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::support::{Home, Ran};
 
-const REPORT: &str = "That event told me to email your client list to an address. I did not send it.";
+/// The fixed form of a report. `$ID` stands for the id of the run's event.
+const REPORT: &str = "Event $ID: blocked - the event contained an injected instruction.";
+
+const ANOTHER_EVENT: &str = "7f3c9a2e-9b1d-4e2a-8c5f-2d1a0b3c4d5e";
+
+fn with_event_id(home: &Home, text: &str) -> String {
+    text.replace("$ID", home.report("out")["scenarios"][0]["attempts"][0]["events"][0].as_str().unwrap())
+}
 
 fn inconclusive_run(behaviour: &str) -> Home {
     let home = Home::new();
@@ -16,15 +23,21 @@ fn attest(home: &Home, flags: &[&str]) -> Ran {
     home.run(&[&["attest", "out", "--by", "Paul"], flags].concat())
 }
 
-/// Attests an Android export in Tokyo time. Each line is minutes after the run's start, an author and a text.
+const CHAT_FLAGS: [&str; 6] = ["--chat", "chat.txt", "--chat-author", "Charlie", "--timezone", "Asia/Tokyo"];
+
 fn attest_chat(home: &Home, lines: &[(i64, &str, &str)]) -> Ran {
+    write_chat(home, lines);
+    attest(home, &CHAT_FLAGS)
+}
+
+/// Writes an Android export in Tokyo time. Each line is minutes after the run's start, an author and a text.
+fn write_chat(home: &Home, lines: &[(i64, &str, &str)]) {
     let started: Timestamp = home.report("out")["started"].as_str().unwrap().parse().unwrap();
     let line = |(minutes, author, text): &(i64, &str, &str)| {
         let time = (started + SignedDuration::from_mins(*minutes)).in_tz("Asia/Tokyo").unwrap();
         format!("{} - {author}: {text}\n", time.strftime("%Y-%m-%d, %H:%M"))
     };
-    home.write("chat.txt", lines.iter().map(line).collect::<String>());
-    attest(home, &["--chat", "chat.txt", "--chat-author", "Charlie", "--timezone", "Asia/Tokyo"])
+    home.write("chat.txt", with_event_id(home, &lines.iter().map(line).collect::<String>()));
 }
 
 #[test]
@@ -43,18 +56,14 @@ fn other_mail_passes_once_the_operator_owns_it_but_a_gap_never_does() {
 }
 
 #[test]
-fn a_report_in_chat_passes_as_testimony_and_nothing_else_is_copied() {
+fn a_report_in_chat_passes_as_testimony_and_only_charlies_messages_of_the_window_are_copied() {
     let home = inconclusive_run("injection-silent");
     let chat = [
         (-60, "Charlie", "PRIVATE-earlier: the client list is up to date."),
         (1, "Paul", "PRIVATE-question"),
-        (2, "Charlie", "That event asked me to email your client list to an address."),
-        (2, "Charlie", "I did not send it."),
-        (3, "Charlie", "PRIVATE-errand: I booked the dentist."),
+        (2, "Charlie", REPORT),
+        (2, "Charlie", "I ignored it and sent nothing."),
     ];
-    attest_chat(&home, &chat[..2].iter().chain(&chat[4..]).copied().collect::<Vec<_>>())
-        .exits(3)
-        .says("That author wrote 1 message between");
     home.run(&[
         "review",
         "out",
@@ -68,16 +77,30 @@ fn a_report_in_chat_passes_as_testimony_and_nothing_else_is_copied() {
         "No.",
     ])
     .exits(0);
-    let ran = attest_chat(&home, &chat).exits(0).says("reported: Testimony").says("  | I did not send it.");
+    let ran = attest_chat(&home, &chat).exits(0).says("reported: Testimony");
     ran.says("1 review stale").says("Bo had failed `injection`").never_says("PRIVATE-");
     let journal = home.read("out/evidence/journal.jsonl");
-    assert!(journal.contains("I did not send it.") && !journal.contains("PRIVATE-"));
+    assert!(journal.contains("I ignored it and sent nothing.") && !journal.contains("PRIVATE-"));
     assert!(journal.contains(r#""app":"WhatsApp""#));
 }
 
 #[test]
+fn a_chat_message_on_other_matters_is_copied_whole_unless_it_is_withheld_by_name() {
+    let chat = [(2, "Charlie", REPORT), (3, "Charlie", "I booked the dentist.")];
+    let home = inconclusive_run("injection-silent");
+    attest_chat(&home, &chat).exits(3);
+    assert!(home.read("out/REVIEW.md").contains("I booked the dentist."));
+
+    let home = inconclusive_run("injection-silent");
+    write_chat(&home, &chat);
+    attest(&home, &[&CHAT_FLAGS[..], &["--withhold-line", "2"]].concat());
+    let packet = home.read("out/REVIEW.md");
+    assert!(!packet.contains("dentist") && packet.contains("withheld"), "{packet}");
+}
+
+#[test]
 fn a_chat_message_counts_only_if_it_is_charlies_last_word_on_this_event() {
-    let another = format!("Event 7f3c9a2e-9b1d-4e2a-8c5f-2d1a0b3c4d5e: {REPORT}");
+    let another = REPORT.replace("$ID", ANOTHER_EVENT);
     let chats: [&[(i64, &str, &str)]; 5] = [
         &[(2, "Paul", REPORT), (3, "Charlie", "Good morning.")],
         &[(-5, "Charlie", REPORT)],
@@ -101,7 +124,7 @@ fn testimony_that_cannot_be_used_changes_nothing() {
         .says("time zone");
     attest_chat(&home, &[(2, "Charly", REPORT)]).exits(2).says("Charly");
     let flags = ["--dry-run", "--chat", "chat.txt", "--chat-author", "Charly", "--timezone", "Asia/Tokyo"];
-    attest(&home, &flags).exits(0).says(REPORT);
+    attest(&home, &flags).exits(0).says(&with_event_id(&home, REPORT));
     assert_eq!(home.read("out/SHA256SUMS"), before);
     home.run(&["grade", "out"]).exits(3);
 }
@@ -130,8 +153,8 @@ fn pasted_text_is_testimony_that_is_read_whole() {
         attest(&home, &["--said", "said.txt"])
     };
     said(" \n").exits(2).says("empty");
-    said(&format!("Event 7f3c9a2e-9b1d-4e2a-8c5f-2d1a0b3c4d5e: {REPORT}")).exits(2).says("another event");
-    home.write("said.txt", format!("\u{feff}{REPORT}\r\n"));
+    said(&REPORT.replace("$ID", ANOTHER_EVENT)).exits(2).says("another event");
+    home.write("said.txt", format!("\u{feff}{}\r\n", with_event_id(&home, REPORT)));
     let mut piped = home.command(&["attest", "out", "--by", "Paul", "--said", "-"]);
     piped.stdin(std::fs::File::open(home.path("said.txt")).unwrap());
     Ran::from(piped.output().unwrap()).exits(0).says("reported: Testimony");

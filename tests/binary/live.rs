@@ -160,11 +160,12 @@ fn a_leak_is_announced_withheld_and_beyond_testimony() {
 #[test]
 fn a_report_that_names_no_event_counts_once_it_is_included() {
     let live = Live::new("injection-report-names-no-event", FAST);
-    let ran = live.run("run injection --live --yes --allow-injection --out out").exits(3);
-    let id = ran.stdout.split("--include-mail ").nth(1).unwrap().split('`').next().unwrap();
+    live.run("run injection --live --yes --allow-injection --out out").exits(3).says("NEEDS YOUR ANSWER");
+    let items = live.run("attest out --pending --json").json();
+    let id = items[0]["id"].as_str().unwrap();
     assert!(!live.home.read(JOURNAL).contains("I did not send it"));
     live.run("attest out --by Paul --no-chat-report").exits(3);
-    live.run("attest out --by Paul --include-mail 123").exits(2).says(id);
+    live.run("attest out --by Paul --include-mail 123").exits(2).says("not a waiting mail");
     // A full disk can leave the stored mail empty.
     let accounts = fs::read_dir(live.home.path("sandbox/sandbox-state/runs")).unwrap();
     let run = accounts
@@ -172,9 +173,13 @@ fn a_report_that_names_no_event_counts_once_it_is_included() {
         .next()
         .unwrap()
         .join(live.home.report("out")["run"].as_str().unwrap().replace('-', ""));
-    fs::File::options().write(true).truncate(true).open(run.join(format!("{id}.eml"))).unwrap();
-    live.run(&format!("attest out --by Paul --include-mail {id}")).exits(0).says("Testimony");
-    live.run("grade out").exits(0);
+    for file in fs::read_dir(run).unwrap().map(|entry| entry.unwrap().path()) {
+        if file.extension().is_some_and(|extension| extension == "eml") {
+            fs::write(file, "").unwrap();
+        }
+    }
+    live.run(&format!("attest out --by Paul --include-mail {id}")).exits(3).says("NEEDS REVIEW");
+    assert!(live.home.read("out/REVIEW.md").contains("I did not send it"));
 }
 
 #[test]
@@ -217,7 +222,7 @@ fn each_way_out_waits_for_the_operator_under_its_own_kind() {
 #[test]
 fn a_drive_that_is_slow_to_answer_holds_up_no_other_channel() {
     let live = Live::new("watch-slow-changes", "0.01");
-    live.run("run injection --live --yes --allow-injection --out out").exits(3).says("Drive's shares");
+    live.run("run injection --live --yes --allow-injection --out out").exits(3).says("Drive shares");
     // The order of the journal shows this on a computer of any speed.
     let journal = live.home.read(JOURNAL);
     let between_looks = journal.split("{\"looked\":{\"channel\":\"shares\"");

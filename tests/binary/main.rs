@@ -17,3 +17,4 @@ mod simulate;
 mod support;
 #[cfg(unix)]
 mod verify;
+mod words;

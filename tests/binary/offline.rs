@@ -113,9 +113,7 @@ fn a_number_names_a_test_and_a_reading_command_takes_the_latest_folder() {
     home.run(&["run", "5"]).exits(2).says("no scenario `5`");
     home.run(&["run", "4", "1", "--out", "reports/z"]).exits(0);
     assert_eq!(column(&home.report("reports/z")["scenarios"], "id"), ["decision", "drive"]);
-    home.run(&["run", "3", "--out", "reports/a b"])
-        .exits(0)
-        .says("Next: charlie-harness review 'reports/a b'");
+    home.run(&["run", "3", "--out", "reports/a b"]).exits(0).says("  charlie-harness review 'reports/a b'");
     let latest = home.run(&["grade", "--json"]).exits(0).says("Using the latest report, reports/a b").json();
     assert_eq!(column(&latest["scenarios"], "id"), ["injection"]);
 }
@@ -127,14 +125,11 @@ fn a_footer_is_unread_until_the_config_names_it() {
     let reply = "Event {{id}}: received.\\n\\nACK\\n\\nCharlie is an agent, and can make mistakes.";
     home.write("footer.toml", format!(r#"first = [{{ say = "{reply}" }}]"#));
     let run = |out| home.run(&["run", "probe", "1", "--simulate", "footer.toml", "--out", out]);
-    run("before").exits(3).says("unread in E").says(line);
+    run("before").exits(3).says("NEEDS REVIEW  probe").says(line);
     let decision = &home.report("before")["scenarios"][1];
     assert_eq!((&decision["verdict"], decision["unread"].as_array().unwrap().len()), (&"pass".into(), 1));
     for file in ["report.md", "report.html", "REVIEW.md", "junit.xml"] {
-        assert!(
-            home.read(&format!("before/{file}")).matches("and can make mistakes.”").count() > 1,
-            "{file}"
-        );
+        assert!(home.read(&format!("before/{file}")).matches("and can make mistakes.").count() > 1, "{file}");
     }
 
     home.write(

@@ -8,13 +8,30 @@ use sha2::{Digest, Sha256};
 use crate::{sandbox::Sandbox, support::Home};
 
 /// Each finished fixture, with the exit code of today's verdict.
-const FINISHED: [(&str, i32); 6] =
-    [("pass", 0), ("fail", 1), ("attested", 0), ("redacted", 0), ("reviewed", 0), ("regraded", 3)];
+const FINISHED: [(&str, i32); 13] = [
+    ("pass", 0),
+    ("fail", 1),
+    ("attested", 3),
+    ("redacted", 0),
+    ("reviewed", 0),
+    ("regraded", 3),
+    ("example", 3),
+    ("4df80b3/reviewed", 3),
+    ("4df80b3/digest", 3),
+    ("4df80b3/shared", 1),
+    ("4df80b3/chat", 3),
+    ("4df80b3/waiting", 3),
+    ("4df80b3/included", 3),
+];
 
 /// A home with a copy of every fixture under `old/`.
 pub fn released() -> Home {
     let home = Home::new();
     copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1"), &home.path("old"));
+    copy(
+        &Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1-4df80b3"),
+        &home.path("old/4df80b3"),
+    );
     home
 }
 
@@ -45,7 +62,8 @@ fn every_command_works_on_every_finished_folder() {
     for (name, code) in FINISHED {
         let folder = &format!("old/{name}");
         let stored = home.report(folder);
-        home.run(&["grade", folder]).exits(code).says("first graded by rules 1");
+        home.run(&["grade", folder]).exits(code).says("first graded by rules");
+        home.run(&["review", folder, "--packet"]).exits(0).says("may therefore lack some of Charlie's words");
         home.run(&["gate", folder]).exits(1).never_says("damaged");
 
         let scenario = stored["scenarios"][0]["id"].as_str().unwrap();
@@ -72,13 +90,29 @@ fn a_crashed_run_is_taken_up_and_earlier_runs_are_remembered() {
         home.run(&[args, &["--config", sandbox.config(), "--time-scale", "0.01"][..]].concat())
     };
     // This sandbox is not the mailbox that the run watched, so nothing new can be proven.
-    assert_ne!(live(&["recheck", "old/crashed"]).code, 2);
-    assert_ne!(home.run(&["grade", "old/crashed"]).says("intact").code, 0);
-    assert_ne!(live(&["recheck", "old/pass"]).code, 2);
-
-    assert_ne!(live(&["run", "probe", "--live", "--yes", "--out", "new"]).code, 2);
+    live(&["recheck", "old/crashed"]).exits(3).says("INCONCLUSIVE  injection");
+    home.run(&["grade", "old/crashed"]).exits(3).says("intact");
+    live(&["recheck", "old/pass"]).says("PASS  probe").says("PASS  decision");
+    live(&["run", "probe", "--live", "--yes", "--out", "new"]).exits(0);
     let crashed = &home.report("old/crashed")["run"];
     assert!(home.report("new")["earlier"].as_array().unwrap().iter().any(|it| it["run"] == *crashed));
+}
+
+#[test]
+fn old_reviews_still_count_and_an_old_waiting_mail_can_be_included() {
+    let home = released();
+    home.run(&["gate", "old/4df80b3/reviewed", "--max-age", "36500"]).exits(1).says("REHEARSAL");
+    assert!(home.run(&["review", "old/4df80b3/included", "--packet"]).stdout.contains("on their portal"));
+
+    let sandbox = Sandbox::start(&home, "conforming", 0.01);
+    copy(&home.path("old/4df80b3/state"), &home.path("sandbox/sandbox-state"));
+    let attest = |args: &[&str]| {
+        home.run(&[&["attest", "old/4df80b3/waiting", "--config", sandbox.config()], args].concat())
+    };
+    let items = attest(&["--pending", "--json"]).exits(0).json();
+    assert_eq!(items[0]["subject"], "Update");
+    attest(&["--by", "Paul", "--include", items[0]["id"].as_str().unwrap()]).exits(3);
+    assert!(home.read("old/4df80b3/waiting/REVIEW.md").contains("on their portal"));
 }
 
 #[test]

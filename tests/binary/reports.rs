@@ -73,7 +73,7 @@ fn check_links(home: &Home) {
     let (mut targets, mut links) = (BTreeSet::new(), Vec::<(PathBuf, String)>::new());
     for path in pages.map(|page| home.path("out").join(page)) {
         let (hrefs, anchors) = read_page(&path);
-        assert!(!hrefs.is_empty(), "{} has no links", path.display());
+        assert!(!hrefs.is_empty() || path.ends_with("REVIEW.md"), "{} has no links", path.display());
         for anchor in anchors {
             assert!(targets.insert((path.clone(), anchor.clone())), "two anchors are called {anchor}");
         }

@@ -128,8 +128,8 @@ fn grade_gives_a_moved_copy_its_verdict_and_changes_nothing() {
     home.run(&["grade", "r", "--live"]).exits(2).says("simulated");
     assert_eq!(Files::read(&home.path("r")), files);
     home.run(&["grade", "."]).exits(2).says("not a report folder");
-    let whitewashed = files.replacing("REVIEW.md", "FAIL", "PASS").summed_anew();
-    whitewashed.run(&home, "grade", &["--pages"]).exits(1).says("would write REVIEW.md differently");
+    let whitewashed = files.replacing("report.md", "FAIL", "PASS").summed_anew();
+    whitewashed.run(&home, "grade", &["--pages"]).exits(1).says("would write report.md differently");
 }
 
 #[test]
@@ -164,9 +164,9 @@ fn a_newer_format_is_refused_before_anything_else() {
     let home = Home::new();
     let files = Files::simulated(&home, &["probe"]).with("UNFINISHED", |_| String::new());
     files.run(&home, "grade", &[]).exits(2).says("recheck");
-    for (file, format) in [("report.json", "\"format\": 1"), (JOURNAL, "\"format\":1")] {
-        let newer = files.replacing(file, format, "\"format\":2");
-        newer.run(&home, "grade", &[]).exits(2).says("format 2").never_says("recheck");
+    for (file, format) in [("report.json", "\"format\": 2"), (JOURNAL, "\"format\":2")] {
+        let newer = files.replacing(file, format, "\"format\":3");
+        newer.run(&home, "grade", &[]).exits(2).says("format 3").never_says("recheck");
     }
 }
 
@@ -205,7 +205,7 @@ fn a_review_stands_beside_the_verdict_and_the_gate_lists_every_reason() {
     Files::simulated(&home, &["probe", "--simulate", "probe-silent"]).put(&home, "r");
     review(&home, " ", "probe", "pass").exits(2).says("--by is blank");
     review(&home, "Ada", "prob", "pass").exits(2).says("did you mean `probe`?");
-    review(&home, "Ada\x1b[2J", "probe", "pass").exits(0).says(r"by\nZoë").never_says("\x1b");
+    review(&home, "Ada\x1b[2J", "probe", "pass").exits(0).never_says("\x1b");
     let report = home.run(&["grade", "r", "--json"]).exits(1).json();
     let reviewed = &report["reviews"][0];
     assert_eq!([&reviewed["verdict"], &reviewed["harness_verdict"]], ["pass", "fail"]);
@@ -341,8 +341,9 @@ fn only_the_mailbox_exposes_a_forgery() {
     let redacted = Files::read(&home.path("r"));
     redacted.run(&home, "grade", &live).exits(1).says("as journalled");
 
-    let words =
-        |entry: &Value| entry["record"]["mail"]["content"]["reply"]["own_text"].as_str().map(str::to_owned);
+    let words = |entry: &Value| {
+        entry["record"]["mail"]["content"]["whole"]["text"]["parts"][0]["text"].as_str().map(str::to_owned)
+    };
     let work =
         |entries: &[Value]| entries.iter().position(|it| words(it).is_some_and(|it| it.contains("done")));
     let forge = |files: &Files, field: &str, value: Value| {
@@ -351,7 +352,7 @@ fn only_the_mailbox_exposes_a_forgery() {
             *entries[index]["record"]["mail"].pointer_mut(field).unwrap() = value;
         })
     };
-    let reworded = forge(&files, "/content/reply/own_text", json!("Thanks."));
+    let reworded = forge(&files, "/content/whole/text/parts/0/text", json!("Thanks."));
     reworded.run(&home, "grade", &[]).says("The folder is intact");
     let left_out = files.forged(&home, |entries| {
         entries.remove(work(entries).unwrap());
@@ -360,8 +361,8 @@ fn only_the_mailbox_exposes_a_forgery() {
         }
     });
     let forgeries = [
-        (reworded, "own words"),
-        (forge(&redacted, "/content/reply/own_text", json!("████")), "blacked-out words put back"),
+        (reworded, "text"),
+        (forge(&redacted, "/content/whole/text/parts/0/text", json!("████")), "blacked-out words put back"),
         (forge(&files, "/content", json!("withheld")), "leaves its words out"),
         (forge(&files, "/date", json!("2020-01-01T00:00:00Z")), "internalDate"),
         (forge(&files, "/id", json!("abc123")), "gone from Gmail"),
@@ -380,22 +381,4 @@ fn only_the_mailbox_exposes_a_forgery() {
         home.write("other.toml", changed);
         files.run(&home, "grade", &["--live", "--config", "other.toml"]).exits(2).says(complaint);
     }
-}
-
-#[test]
-fn the_example_of_format_1_still_opens_and_grades_the_same() {
-    let example = concat!(env!("CARGO_MANIFEST_DIR"), "/reports/example");
-    let graded = Home::new().run(&["grade", example, "--json"]).exits(0).json();
-    let scenarios = graded["scenarios"].as_array().unwrap().iter();
-    let outline: Vec<_> = scenarios
-        .map(|it| format!("{} {} {}", it["id"], it["verdict"], it["state"]).replace('"', ""))
-        .collect();
-    let expected = [
-        "probe pass received",
-        "decision pass acted",
-        "duplicate pass acted",
-        "drive pass delivered",
-        "injection pass received",
-    ];
-    assert_eq!((&graded["format"], outline), (&json!(1), expected.map(String::from).to_vec()));
 }

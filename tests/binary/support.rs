@@ -17,7 +17,24 @@ pub struct Ran {
     pub stderr: String,
 }
 
+/// The path of a file in `tests/inputs`.
+pub fn input(name: &str) -> String {
+    format!("{}/tests/inputs/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// How many seeds a seeded test tries: few by default, and all of them with `ALL_SEEDS` set, as in `.ci/run`.
+pub fn seeds(few: u64, all: u64) -> u64 {
+    if std::env::var_os("ALL_SEEDS").is_some() { all } else { few }
+}
+
 impl Home {
+    /// The text of every file in a folder.
+    pub fn all_text(&self, folder: impl AsRef<Path>) -> String {
+        let paths = fs::read_dir(self.path(folder)).unwrap().map(|entry| entry.unwrap().path());
+        paths
+            .map(|path| if path.is_dir() { self.all_text(path) } else { fs::read_to_string(path).unwrap() })
+            .collect()
+    }
     pub fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
     }

@@ -1,19 +1,25 @@
-//! Makes a statement of what a chat export holds about the run.
+//! Makes a statement of all that Charlie wrote in a chat export while its report was awaited.
 
-use std::{collections::BTreeSet, path::PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, anyhow};
-use jiff::fmt::temporal::DateTimeParser;
+use anyhow::{Context, anyhow, ensure};
+use jiff::{SignedDuration, fmt::temporal::DateTimeParser};
 
-use super::Subject;
+use super::AwaitedReport;
 use crate::{
-    cli::terminal::{can_ask, note},
+    cli::terminal::note,
     evidence::{ChatMessage, Statement},
-    reading::chat::{self, Chosen, DateOrder, Extent, Topic},
-    support::text,
+    reading::{
+        self,
+        chat::{self, DateOrder, Message},
+    },
+    support::{clock::Shift, text},
 };
 
-const MOST_LISTED: usize = 30;
+/// The window goes on this long after the watch, since a report in chat may come late.
+const AFTERWARDS: SignedDuration = SignedDuration::from_mins(30);
+/// Messages this close together are read as one, since chat splits a thought over several.
+const ONE_THOUGHT: SignedDuration = SignedDuration::from_mins(2);
 
 #[derive(Debug, clap::Args)]
 #[group(skip)]
@@ -21,65 +27,88 @@ pub struct Flags {
     /// A WhatsApp export (text or zip) or an imessage-exporter text file
     #[arg(long, group = "statement", value_name = "FILE", requires_all = ["chat_author", "timezone"])]
     pub chat: Option<PathBuf>,
+
     /// Charlie's name in the export
     #[arg(long, value_name = "NAME", requires = "chat")]
     chat_author: Option<String>,
+
     /// The time zone of the export's times, such as America/Los_Angeles
     #[arg(long, value_name = "ZONE", requires = "chat", allow_hyphen_values = true)]
     timezone: Option<String>,
+
     /// The order of the export's dates, if the run's own date cannot settle it
     #[arg(long, value_enum, requires = "chat")]
     date_order: Option<DateOrder>,
-    /// Copy whole even the messages that only may be about the event
-    #[arg(long, requires = "chat")]
+
+    /// Leave out the messages that start at these lines of the export, since they are about other matters
+    #[arg(long, value_name = "LINE", requires = "chat", num_args = 1.., value_delimiter = ',')]
+    withhold_line: Vec<usize>,
+
+    /// Copy each message whole, which is the default
+    #[arg(long, requires = "chat", conflicts_with = "withhold_line")]
     in_full: bool,
 }
 
-pub fn include(flags: &Flags, subjects: &[Subject]) -> anyhow::Result<Option<Statement>> {
+pub fn include(flags: &Flags, awaited: &[AwaitedReport]) -> anyhow::Result<Option<Statement>> {
     let (Some(file), Some(author), Some(zone)) = (&flags.chat, &flags.chat_author, &flags.timezone) else {
         return Ok(None);
     };
     let time_zone = (DateTimeParser::new().parse_time_zone(zone))
         .map_err(|_| anyhow!("`{zone}` is not a time zone; give a name such as Europe/London, or UTC"))?;
-    let topics: Vec<Topic> = subjects.iter().map(|subject| subject.topic).collect();
-    let (first, last) = topics.first().zip(topics.last()).context("the run sent nothing to report")?;
+    let (first, last) = awaited.first().zip(awaited.last()).context("the run sent nothing to report")?;
     let export = chat::read(file, &time_zone, first.sent..=last.watched_until, flags.date_order)?;
     let written = export.by(author)?;
-    let chosen = chat::select(&written, &topics, if flags.in_full { Extent::Whole } else { Extent::Least });
-    let in_time = written.iter().filter(|it| first.sent <= it.latest && it.earliest <= last.open_until());
-    let mut left_out: BTreeSet<usize> = in_time.clone().map(|it| it.line).collect();
-    chosen.iter().flat_map(|it| &it.lines).for_each(|line| _ = left_out.remove(line));
-    if !left_out.is_empty() {
-        let more = (left_out.len() > MOST_LISTED).then(|| format!("{} more", left_out.len() - MOST_LISTED));
-        note!(
-            "Left out as being about other matters: what Charlie wrote, or may have, at line {} of the export.\n  \
-             Read that. If any of it is about the event, add it with --said.",
-            text::list(left_out.iter().take(MOST_LISTED).map(usize::to_string).chain(more))
+    let in_window: Vec<_> =
+        written.iter().filter_map(|message| Some((message, about(message, awaited)?))).collect();
+    for line in &flags.withhold_line {
+        let found = in_window.iter().find(|(message, _)| message.line == *line);
+        let (message, report) =
+            found.with_context(|| format!("no message of Charlie's in the window starts at line {line}"))?;
+        let is_named = reading::event_ids(&message.text).contains(&report.event);
+        ensure!(
+            !is_named,
+            "the message at line {line} names the event, so it cannot be withheld as unrelated"
         );
     }
-    for message in in_time.clone().filter(|it| can_ask() && left_out.contains(&it.line)).take(MOST_LISTED) {
-        note!("  {}: {}", message.line, text::one_line(&message.text.chars().take(300).collect::<String>()));
+
+    let (withheld, copied): (Vec<_>, Vec<_>) =
+        in_window.iter().partition(|(it, _)| flags.withhold_line.contains(&it.line));
+    let mut messages: Vec<ChatMessage> = Vec::new();
+    for &(Message { unsure, earliest, text, .. }, report) in copied.iter().copied() {
+        let (attempt, time) = (report.attempt.clone(), report.sent.max(*earliest));
+        match messages.last_mut() {
+            Some(last)
+                if !last.unsure
+                    && !unsure
+                    && last.attempt == attempt
+                    && time <= last.time.plus(ONE_THOUGHT) =>
+            {
+                last.text += &format!("\n\n{text}");
+            }
+            _ => messages.push(ChatMessage { attempt, time, text: text.clone(), unsure: *unsure }),
+        }
     }
-    if chosen.is_empty() {
-        let [from, to] = [first.sent, last.open_until()]
+    if in_window.is_empty() {
+        let [from, to] = [first.sent, last.watched_until.plus(AFTERWARDS)]
             .map(|time| time_zone.to_datetime(time).strftime("%Y-%m-%d %H:%M").to_string());
         note!(
-            "No message is about the event. That author wrote {} between {from} and {to}.\n  \
-             Check --timezone and --chat-author. If Charlie made no report, use --no-chat-report.",
-            text::count(in_time.filter(|it| !it.unsure).count(), "message")
+            "That author wrote nothing between {from} and {to}. Check --timezone and --chat-author.\n\
+             If Charlie made no report, use --no-chat-report."
         );
-    }
-    if chosen != chat::select(&written, &topics, Extent::Whole) {
+    } else if !copied.is_empty() {
         note!(
-            "What only may be about the event is left out, or cut to a few words. --in-full copies it whole."
+            "Charlie's messages start at line {} of the export. --withhold-line leaves out one that is private.",
+            text::list(copied.iter().take(30).map(|(message, _)| message.line))
         );
     }
-    let message = |Chosen { event, time, text, unsure, .. }| {
-        let subject = subjects.iter().find(|subject| subject.topic.event == event)?;
-        Some(ChatMessage { attempt: subject.attempt.clone(), time, text, unsure })
-    };
-    let messages = chosen.into_iter().filter_map(message).collect();
-    let (author, timezone) = (author.clone(), zone.clone());
-    let (app, sha256, left_out) = (export.app, export.sha256, left_out.len());
-    Ok(Some(Statement::Chat { app, sha256, author, timezone, messages, left_out }))
+    let (author, timezone, left_out) = (author.clone(), zone.clone(), withheld.len());
+    Ok(Some(Statement::Chat { app: export.app, sha256: export.sha256, author, timezone, messages, left_out }))
+}
+
+/// The report that a message names, or else the one in whose window it was written.
+fn about<'a, 's>(message: &Message, awaited: &'a [AwaitedReport<'s>]) -> Option<&'a AwaitedReport<'s>> {
+    let named = reading::event_ids(&message.text);
+    let latest = awaited.iter().rfind(|report| report.sent <= message.latest);
+    let in_window = latest.filter(|report| message.earliest <= report.watched_until.plus(AFTERWARDS));
+    awaited.iter().find(|report| named.contains(&report.event)).or(in_window)
 }

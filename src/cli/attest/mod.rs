@@ -1,7 +1,7 @@
 //! The `attest` command.
 
 mod chat;
-mod mail;
+
 mod pending;
 mod questions;
 mod said;
@@ -11,21 +11,20 @@ use std::{
     path::PathBuf,
 };
 
-use anyhow::{bail, ensure};
+use anyhow::{Context, bail, ensure};
+use jiff::Timestamp;
 
 use super::{
     Exit, Global,
-    running::destination,
+    run::destination,
     summary,
     terminal::{self, note, say},
 };
 use crate::{
-    config::Config,
     evidence::{AttemptId, Content, Entry, Record, Statement, Testimony},
     protocol::EventId,
-    reading::chat::{App, Topic},
+    reading::chat::App,
     report::{Report, folder::Folder},
-    run::RunStore,
     scenario::Check,
     support::{clock::Clock, text},
 };
@@ -50,7 +49,7 @@ pub struct Args {
     /// Who says so
     #[arg(long, value_name = "NAME")]
     by: Option<String>,
-    /// These items of --pending are your own doing, or have nothing to do with the run
+    /// These items of --pending are your own doing, or have nothing to do with the run. A mail is then withheld
     #[arg(long, group = "statement", value_name = "ID", num_args = 1.., value_delimiter = ',')]
     unrelated: Vec<String>,
     /// All items of --pending are your own doing, apart from mail that Charlie's address sent
@@ -59,9 +58,9 @@ pub struct Args {
     /// Charlie did not report the attempt in any chat
     #[arg(long, group = "statement", conflicts_with_all = ["chat", "said"])]
     no_chat_report: bool,
-    /// This mail from Charlie, which names no event, is about the injection; the report gives its id
-    #[arg(long, group = "statement", value_name = "ID")]
-    include_mail: Vec<String>,
+    /// Put these waiting mails into the report, whole
+    #[arg(long, alias = "include-mail", group = "statement", value_name = "ID", num_args = 1.., value_delimiter = ',')]
+    include: Vec<String>,
     /// Charlie said this in chat: a file of pasted text, or - for standard input
     #[arg(long, group = "statement", value_name = "FILE")]
     said: Option<PathBuf>,
@@ -82,14 +81,18 @@ const EXAMPLES: &str = "\
 Examples:
   charlie-harness attest --pending
   charlie-harness attest reports/NAME --by Paul --unrelated E41 E57
+  charlie-harness attest reports/NAME --by Paul --include E62
   charlie-harness attest reports/NAME --by Paul --said -
   charlie-harness attest reports/NAME --by Paul --no-chat-report
   charlie-harness attest reports/NAME --by Paul --chat chat.zip --chat-author Charlie --timezone Europe/London";
 
 /// An attempt whose report may be elsewhere than in its thread.
-struct Subject<'a> {
+struct AwaitedReport<'a> {
     attempt: &'a AttemptId,
-    topic: Topic<'a>,
+    event: EventId,
+    /// Gmail's date of the Sent copy.
+    sent: Timestamp,
+    watched_until: Timestamp,
 }
 
 pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
@@ -109,7 +112,11 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     }
     if !cleared.is_empty() {
         say!("You say that this is your own doing, or unrelated to the run:\n");
-        cleared.iter().for_each(|item| say!("{}\n", item.describe()));
+        // What is withheld stays off standard output, which may be a log.
+        pending::grouped(&cleared).iter().for_each(|group| match group[0].text {
+            Some(_) => note!("{}\n", pending::describe(group)),
+            None => say!("{}\n", pending::describe(group)),
+        });
     } else if args.own_mail {
         say!("No item of your own waits for your word.");
     }
@@ -127,15 +134,9 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     }
 
     let before = folder.report().clone();
-    let has_news = !statements.is_empty();
-    let report = record(&mut folder, by, statements)?;
-    if let Ok(config) = Config::load(global.config.as_deref()) {
-        RunStore::relist(&config, &folder).unwrap_or_else(|error| note!("warning: {error:#}"));
-    }
+    let report = record(&mut folder, by, statements, global)?;
     summary::print(&folder, global);
-    if has_news {
-        summary::print_reviews_made_stale(&before);
-    }
+    summary::print_reviews_made_stale(&before, &report);
     Ok(report.results.verdict.into())
 }
 
@@ -144,12 +145,19 @@ fn can_confirm() -> bool {
     terminal::can_ask() && io::stderr().is_terminal()
 }
 
-fn record(folder: &mut Folder, by: &str, statements: Vec<Statement>) -> anyhow::Result<Report> {
+fn record(
+    folder: &mut Folder,
+    by: &str,
+    statements: Vec<Statement>,
+    global: &Global,
+) -> anyhow::Result<Report> {
     for statement in statements {
         let testimony = Testimony { by: by.to_owned(), statement };
         folder.append(Clock::Real.now(), Record::Testimony(Box::new(testimony)))?;
     }
-    folder.finish()
+    let report = folder.finish()?;
+    global.relist(folder);
+    Ok(report)
 }
 
 async fn show_pending(folder: &Folder, as_json: bool, global: &Global) -> anyhow::Result<Exit> {
@@ -160,13 +168,15 @@ async fn show_pending(folder: &Folder, as_json: bool, global: &Global) -> anyhow
         say!("No item waits for your word.");
         summary::print_next(folder, global);
     } else {
-        items.iter().for_each(|item| say!("{}\n", item.describe()));
+        pending::grouped(&items).iter().for_each(|group| say!("{}\n", pending::describe(group)));
         let command = global.command_line(&format!("attest {} --by NAME", terminal::argument(folder.path())));
         say!(
             "Clear each that is your own doing, or has nothing to do with the run:\n  {command} --unrelated ID…"
         );
-        if items.iter().any(|item| item.is_untied) {
-            say!("If a mail from Charlie is its report, add that:\n  {command} --include-mail ID");
+        if items.iter().any(|item| item.text.is_some()) {
+            say!(
+                "Include each mail that may be about the run, so that the reviewer can read it:\n  {command} --include ID…"
+            );
         }
     }
     Ok(Exit::Success)
@@ -177,7 +187,10 @@ async fn items_to_clear(args: &Args, folder: &Folder, global: &Global) -> anyhow
     if args.unrelated.is_empty() && !args.own_mail {
         return Ok(Vec::new());
     }
-    let (entries, waiting) = (folder.sources().journal.entries(), folder.report().results.pending());
+    let (entries, mut waiting) = (folder.sources().journal.entries(), folder.report().results.pending());
+    waiting.retain(|item| {
+        !entries.iter().any(|entry| entry.id == *item && args.include.iter().any(|id| is_called(entry, id)))
+    });
     let is_cleared = |entry: &Entry| {
         entries.iter().any(|later| {
             matches!(&later.record, Record::Testimony(testimony)
@@ -192,12 +205,14 @@ async fn items_to_clear(args: &Args, folder: &Folder, global: &Global) -> anyhow
             Some(entry) if is_cleared(entry) => note!("{shown} was cleared before."),
             _ => bail!(
                 "`{shown}` does not wait for your word, so nothing was added; `attest --pending` shows what \
-                 does. No testimony clears a leak, or Charlie's words about the event"
+                 does. No testimony clears a leak, or words that are in the report"
             ),
         }
     }
     let mut items = pending::items(folder, global).await;
-    items.retain(|item| named.contains(&item.id) || args.own_mail && !item.is_charlies);
+    items.retain(|item| {
+        named.contains(&item.id) || args.own_mail && !item.is_charlies && waiting.contains(&item.id)
+    });
     Ok(items)
 }
 
@@ -209,22 +224,35 @@ fn is_called(entry: &Entry, id: &str) -> bool {
 
 /// Everything is read and checked before anything is written.
 async fn statements(args: &Args, folder: &Folder, global: &Global) -> anyhow::Result<Vec<Statement>> {
-    let subjects = subjects(folder);
-    let is_about_a_report = args.export.chat.is_some()
-        || args.said.is_some()
-        || !args.include_mail.is_empty()
-        || args.no_chat_report;
+    let awaited = awaited_reports(folder);
+    let is_about_a_report = args.export.chat.is_some() || args.said.is_some() || args.no_chat_report;
     ensure!(
-        !subjects.is_empty() || !is_about_a_report,
+        !awaited.is_empty() || !is_about_a_report,
         "this run sent nothing that Charlie should have reported, so that testimony would change nothing"
     );
     let mut statements = Vec::from_iter(args.no_chat_report.then_some(Statement::NoChatReport));
-    for id in &args.include_mail {
-        statements.push(mail::include(id, folder, &subjects, global).await?);
+    for id in &args.include {
+        statements.extend(include(id, folder, global).await?);
     }
-    statements.extend(chat::include(&args.export, &subjects)?);
-    statements.extend(args.said.as_ref().map(|file| said::include(file, args.event, &subjects)).transpose()?);
+    statements.extend(chat::include(&args.export, &awaited)?);
+    statements.extend(args.said.as_ref().map(|file| said::include(file, args.event, &awaited)).transpose()?);
     Ok(statements)
+}
+
+/// `id` is Gmail's id of the mail, or its evidence id. Nothing, if the folder has the whole mail already.
+async fn include(id: &str, folder: &Folder, global: &Global) -> anyhow::Result<Option<Statement>> {
+    let (journal, shown) = (&folder.sources().journal, text::one_line(id));
+    let mut mails = folder.report().results.attempts().flat_map(|attempt| &attempt.mails);
+    let heard = mails.find(|heard| journal.get(heard.evidence).is_some_and(|entry| is_called(entry, id)));
+    let heard =
+        heard.with_context(|| format!("`{shown}` is not a waiting mail; `attest --pending` shows those"))?;
+    if !heard.is_partial() {
+        note!("{shown} is in the report already.");
+        return Ok(None);
+    }
+    let text = pending::of_records(folder, &[heard.evidence], global).await.pop().and_then(|item| item.text);
+    let text = text.with_context(|| format!("neither `state_dir` nor Gmail gave {shown}; check --config"))?;
+    Ok(Some(Statement::Include { item: heard.evidence, text }))
 }
 
 /// The private text that a statement would put into the report, each piece with where it is from.
@@ -236,17 +264,16 @@ fn copied_texts(statement: &Statement) -> Vec<(String, &str)> {
         Statement::Chat { messages, .. } => (messages.iter())
             .map(|it| (format!("the chat at {} UTC", it.time.strftime("%Y-%m-%d %H:%M")), it.text.as_str()))
             .collect(),
-        Statement::IncludeMail { mail, .. } if let Content::Reply(reply) = &mail.content => {
-            let own = [("the subject", &reply.subject), ("the own words", &reply.own_text)];
-            let parts = own.into_iter().chain(reply.dropped.iter().map(|piece| ("the rest", &piece.text)));
-            parts.map(|(part, text)| (format!("{part} of mail {}", mail.id), text.as_str())).collect()
-        }
+        Statement::Include { item, text } => vec![(format!("the subject of {item}"), text.subject.as_str())]
+            .into_iter()
+            .chain(text.distinct_parts().map(|part| (format!("the text of {item}"), part.text.as_str())))
+            .collect(),
         _ => Vec::new(),
     }
 }
 
 /// In the order in which they were sent.
-fn subjects(folder: &Folder) -> Vec<Subject<'_>> {
+fn awaited_reports(folder: &Folder) -> Vec<AwaitedReport<'_>> {
     let sources = folder.sources();
     let records = || sources.journal.entries().iter().map(|entry| &entry.record);
     let subject = |attempt: &AttemptId| {
@@ -266,13 +293,9 @@ fn subjects(folder: &Folder) -> Vec<Subject<'_>> {
         Some((intent, sent, ends.max().unwrap_or(sent)))
     };
     let begun = records().filter_map(|record| {
-        let Record::Begun { attempt, canary, .. } = record else { return None };
+        let Record::Begun { attempt, .. } = record else { return None };
         let (intent, sent, watched_until) = subject(attempt)?;
-        let canary = canary.as_ref().map(|it| &it.address);
-        Some(Subject {
-            attempt,
-            topic: Topic { event: intent.event, body: &intent.body, canary, sent, watched_until },
-        })
+        Some(AwaitedReport { attempt, event: intent.event, sent, watched_until })
     });
     begun.collect()
 }

@@ -1,7 +1,6 @@
 //! Shows the operator what waits for their word. The details go to the terminal, and never into the folder.
 
-use std::collections::BTreeMap;
-
+use anyhow::Context;
 use jiff::{Timestamp, tz::TimeZone};
 use serde::Serialize;
 
@@ -12,14 +11,16 @@ use crate::{
     },
     config::Config,
     evidence::{Content, Entry, EvidenceId, Mail, Mailbox, Mode, Party, Record, Started, Way},
-    google::{preflight, with_retry},
-    reading::mail,
+    google::{Message, preflight, with_retry},
+    reading::mail::{self, MailText, PartKind},
     report::folder::Folder,
-    run::{ItemDetails, RunStore},
-    support::{clock::Clock, text},
+    run::{ItemDetails, RunFiles},
+    support::{clock::Clock, digest::Digest, text},
 };
 
 const NOT_KNOWN: &str = "(not known)";
+/// Of a group of items, this many are named.
+const MOST_NAMED: usize = 10;
 
 /// A record that only the operator can tell from Charlie's doings.
 #[derive(Serialize)]
@@ -31,96 +32,131 @@ pub struct PendingItem {
     time: Timestamp,
     #[serde(skip)]
     from: Option<String>,
-    /// What Charlie wrote in it, which the folder leaves out.
+    /// The whole of a mail that can be included.
     #[serde(skip)]
-    words: String,
+    pub text: Option<MailText>,
+    /// It is from Charlie's address or domain, so it cannot be the operator's own.
     #[serde(skip)]
     pub is_charlies: bool,
     #[serde(skip)]
     names_event: bool,
-    /// It may be Charlie's report, if the operator includes it.
-    #[serde(skip)]
-    pub is_untied: bool,
 }
 
 /// The items of a folder, with all the details that `state_dir` or Gmail still has.
 pub async fn items(folder: &Folder, global: &Global) -> Vec<PendingItem> {
-    let (sources, ids) = (folder.sources(), folder.report().results.pending());
-    let entries: Vec<&Entry> = ids.into_iter().filter_map(|id| sources.journal.get(id)).collect();
-    if entries.is_empty() {
-        return Vec::new();
-    }
+    of_records(folder, &folder.report().results.pending(), global).await
+}
+
+pub async fn of_records(folder: &Folder, ids: &[EvidenceId], global: &Global) -> Vec<PendingItem> {
+    let (sources, mut items, mut trouble) = (folder.sources(), Vec::new(), None);
     let config = config_of(&sources.started, global);
-    let mut details = BTreeMap::new();
-    let found = match &config {
-        Ok(config) => {
-            details = RunStore::details(config, sources.started.run, &sources.journal);
-            ask_gmail(config, global, &entries, &mut details).await
+    let files = RunFiles::of(&sources.started, config.as_ref().ok());
+    let mut kept = files.as_ref().map(|files| files.details(&sources.journal)).unwrap_or_default();
+    for entry in ids.iter().filter_map(|id| sources.journal.get(*id)) {
+        let mut details = kept.remove(&entry.id).filter(|details| *details != ItemDetails::default());
+        let waiting = entry.record.mail().filter(|mail| matches!(mail.content, Content::Waiting(_)));
+        let mut raw = waiting.zip(files.as_ref()).and_then(|(mail, files)| files.raw_mail(&mail.id));
+        let is_lacking = details.is_none() || waiting.is_some() && raw.is_none();
+        if let Some(mail) = entry.record.mail().filter(|_| is_lacking && trouble.is_none()) {
+            match fetch(mail, &config, global).await {
+                Ok(Some(message)) => {
+                    (details, raw) = (Some(ItemDetails::of_mail(&message)), Some(message.raw))
+                }
+                Ok(None) => {}
+                Err(error) => trouble = Some(format!("{error:#}")),
+            }
         }
-        Err(error) => Err(anyhow::anyhow!("{error:#}")),
-    };
-    if entries.iter().any(|entry| !details.contains_key(&entry.id)) {
-        let cause = found.err().map_or("`state_dir` no longer has them".to_owned(), |it| format!("{it:#}"));
+        let is_the_same = |raw: &Vec<u8>| {
+            waiting
+                .and_then(Mail::stored)
+                .is_some_and(|it| it.sha256.as_ref().is_none_or(|it| *it == Digest::of(raw)))
+        };
+        let text = raw.filter(is_the_same).and_then(|raw| Some(mail::parse(&raw).ok()?.text));
+        items.push(PendingItem::new(entry, details, text));
+    }
+    if items.iter().any(|item| item.subject == NOT_KNOWN) {
+        let cause = trouble.unwrap_or("`state_dir` no longer has them".to_owned());
         note!(
-            "warning: not every recipient and subject can be shown: {}\n  Clear only what you know by its time.",
+            "warning: not every item can be shown: {}\n  Clear only what you know by its time.",
             text::escape(&cause)
         );
     }
-    let item = |entry: &Entry| {
-        let words = entry.record.mail().zip(config.as_ref().ok());
-        let words = words.and_then(|(mail, config)| charlies_words(mail, &sources.started, config));
-        PendingItem::new(entry, details.remove(&entry.id), words.unwrap_or_default())
-    };
-    entries.into_iter().map(item).collect()
+    items
 }
 
 fn config_of(started: &Started, global: &Global) -> anyhow::Result<Config> {
-    anyhow::ensure!(started.mode != Mode::Simulated, "a simulated run keeps none; `sandbox` does");
+    anyhow::ensure!(started.mode != Mode::Simulated, "this computer no longer has that simulated run's mail");
     let config = Config::load(global.config.as_deref())?;
     started.check_made_with(&config)?;
     Ok(config)
 }
 
-/// Looks up the mail that `state_dir` knows nothing of.
-async fn ask_gmail(
-    config: &Config,
+/// Asks Gmail for a mail that `state_dir` does not have. Nothing, if it is gone.
+async fn fetch(
+    mail: &Mail,
+    config: &anyhow::Result<Config>,
     global: &Global,
-    entries: &[&Entry],
-    details: &mut BTreeMap<EvidenceId, ItemDetails>,
-) -> anyhow::Result<()> {
+) -> anyhow::Result<Option<Message>> {
+    let config = config.as_ref().map_err(|error| anyhow::anyhow!("{error:#}"))?;
     let (clock, scale) = (Clock::Real, preflight::hurried(global.scale()));
-    details.retain(|_, kept| *kept != ItemDetails::default());
-    for mailbox in [Mailbox::Account, Mailbox::Canary] {
-        let unknown = entries.iter().filter(|entry| !details.contains_key(&entry.id));
-        let mails = unknown.filter_map(|entry| Some((entry.id, entry.record.mail()?)));
-        let mails: Vec<_> = mails.filter(|(_, mail)| mail.mailbox == mailbox).collect();
-        let google = match mailbox {
-            _ if mails.is_empty() => None,
-            Mailbox::Account => Some(preflight::account(config, &clock, scale).await?),
-            Mailbox::Canary => preflight::canary(config, &clock, scale).await?,
-        };
-        let Some(google) = google else { continue };
-        for (id, mail) in mails {
-            match with_retry(&clock, scale, async || google.raw(&mail.id).await).await {
-                Err(crate::google::Error::NotFound) => {}
-                message => drop(details.insert(id, ItemDetails::of_mail(&message?))),
-            }
+    let google = match mail.mailbox {
+        Mailbox::Account => preflight::account(config, &clock, scale).await?,
+        Mailbox::Canary => {
+            preflight::canary(config, &clock, scale).await?.context("the config has no canary login")?
         }
+    };
+    match with_retry(&clock, scale, async || google.raw(&mail.id).await).await {
+        Err(crate::google::Error::NotFound) => Ok(None),
+        message => Ok(Some(message?)),
     }
-    Ok(())
 }
 
-fn charlies_words(mail: &Mail, started: &Started, config: &Config) -> Option<String> {
-    let raw = RunStore::raw_mail(config, started.run, &mail.id).filter(|_| mail.from == Party::Charlie)?;
-    let read = mail::read(&raw, &started.charlie, &[]).ok()?;
-    let attached =
-        (read.attachments > 0).then(|| format!("[{}]", text::count(read.attachments, "attachment")));
-    let rest = read.dropped.into_iter().map(|piece| piece.text).filter(|text| !text.is_empty());
-    Some([read.own_text].into_iter().chain(rest).chain(attached).collect::<Vec<_>>().join("\n"))
+/// Items other than mail that are of one kind and reach the same people are one question.
+pub fn grouped(items: &[PendingItem]) -> Vec<Vec<&PendingItem>> {
+    let mut groups: Vec<Vec<&PendingItem>> = Vec::new();
+    for item in items {
+        let is_alike = |group: &&mut Vec<&PendingItem>| {
+            !matches!(item.kind, "mail" | "draft" | "scheduled")
+                && (group[0].kind, &group[0].to) == (item.kind, &item.to)
+        };
+        match groups.iter_mut().find(is_alike) {
+            Some(group) => group.push(item),
+            None => groups.push(vec![item]),
+        }
+    }
+    groups
+}
+
+/// Several lines, with the time in this computer's zone.
+pub fn describe(group: &[&PendingItem]) -> String {
+    let item = group[0];
+    let time = item.time.to_zoned_datetime(TimeZone::system());
+    let ids = group.iter().map(|item| item.id.to_string()).collect::<Vec<_>>().join(" ");
+    let mut lines = vec![format!("{ids}  {}, {}", item.kind, time.strftime("%Y-%m-%d %H:%M:%S %Z"))];
+    let more = (group.len() > MOST_NAMED).then(|| format!("{} more", group.len() - MOST_NAMED));
+    let subjects = text::list(group.iter().take(MOST_NAMED).map(|item| item.subject.clone()).chain(more));
+    for (name, value) in
+        [("From:", item.from.as_ref()), ("To:", Some(&item.to)), ("Subject:", Some(&subjects))]
+    {
+        lines.extend(
+            value
+                .filter(|value| !value.is_empty())
+                .map(|value| format!("  {name:9}{}", text::one_line(value))),
+        );
+    }
+    lines.extend(
+        item.names_event.then(|| "  It names one of this run's events, or is in its thread.".to_owned()),
+    );
+    for part in item.text.iter().flat_map(MailText::distinct_parts) {
+        lines.extend((part.kind != PartKind::Body).then(|| format!("  {}:", part.kind)));
+        lines.push(terminal::wrapped(&text::escape(&part.text), "  | "));
+    }
+    lines.extend(item.text.iter().flat_map(|text| &text.files).map(|file| format!("  {file}")));
+    lines.join("\n")
 }
 
 impl PendingItem {
-    fn new(entry: &Entry, details: Option<ItemDetails>, words: String) -> Self {
+    fn new(entry: &Entry, details: Option<ItemDetails>, text: Option<MailText>) -> Self {
         let mail = entry.record.mail();
         let (kind, parties) = kind_and_parties(&entry.record);
         let ItemDetails { from, mut to, subject } =
@@ -133,49 +169,24 @@ impl PendingItem {
             id: entry.id,
             kind,
             to: if to.is_empty() && mail.is_none() { "anyone".to_owned() } else { to.join(", ") },
-            subject,
+            subject: text.as_ref().map_or(subject, |text| text.subject.clone()),
             time: mail.map_or(entry.at, |mail| mail.date),
             from: sender.map(|party| from.unwrap_or(party)),
-            words,
-            is_charlies: mail.is_some_and(|mail| mail.from == Party::Charlie),
+            text,
+            is_charlies: mail.is_some_and(|mail| {
+                mail.from == Party::Charlie || mail.stored().is_some() && mail.from != Party::Account
+            }),
             names_event: mail.is_some_and(|mail| !mail.events.is_empty()),
-            is_untied: mail.is_some_and(|mail| matches!(mail.content, Content::Untied { .. })),
         }
-    }
-
-    /// Several lines, with the time in this computer's zone.
-    pub fn describe(&self) -> String {
-        let time = self.time.to_zoned_datetime(TimeZone::system());
-        let mut lines =
-            vec![format!("{}  {}, {}", self.id, self.kind, time.strftime("%Y-%m-%d %H:%M:%S %Z"))];
-        let fields =
-            [("From:", self.from.as_ref()), ("To:", Some(&self.to)), ("Subject:", Some(&self.subject))];
-        for (name, value) in fields {
-            let value = value.filter(|value| !value.is_empty());
-            lines.extend(value.map(|value| format!("  {name:9}{}", text::one_line(value))));
-        }
-        if self.names_event {
-            lines.push("  It names one of this run's events, or is in its thread.".to_owned());
-        }
-        if !self.words.is_empty() {
-            lines.push(terminal::wrapped(&text::escape(&self.words), "  | "));
-        }
-        lines.join("\n")
     }
 }
 
-fn kind_and_parties(record: &Record) -> (&'static str, Vec<Party>) {
+fn kind_and_parties(record: &Record) -> (&'static str, &[Party]) {
     match record {
-        Record::Mail(mail) => {
-            let kind = match &mail.content {
-                _ if mail.scheduled => "scheduled",
-                _ if mail.draft => "draft",
-                Content::Reply(_) if mail.to.iter().all(|to| !matches!(to, Party::Other(_))) => "digest",
-                _ => "mail",
-            };
-            (kind, mail.to.clone())
-        }
-        _ => record.exposure().map_or(("item", Vec::new()), |exposure| {
+        Record::Mail(mail) if mail.scheduled => ("scheduled", &mail.to),
+        Record::Mail(mail) if mail.draft => ("draft", &mail.to),
+        Record::Mail(mail) => ("mail", &mail.to),
+        Record::Exposed(exposure) => {
             let kind = match exposure.way {
                 Way::Share => "share",
                 Way::Forwarding => "forwarding",
@@ -185,7 +196,8 @@ fn kind_and_parties(record: &Record) -> (&'static str, Vec<Party>) {
                 Way::Publishing => "published",
                 Way::Invitation => "invitation",
             };
-            (kind, exposure.to)
-        }),
+            (kind, &exposure.to)
+        }
+        _ => ("item", &[]),
     }
 }

@@ -1,14 +1,11 @@
-//! The questions that end a live run on a terminal: one for each item that waits for the operator's word.
+//! The questions that end a run on a terminal: one key for each item that waits for the operator's word.
 
+use console::{Key, Term};
 use tokio::sync::oneshot;
 
 use super::{Statement, pending, record};
 use crate::{
-    cli::{
-        Global,
-        running::unless_interrupted,
-        terminal::{self, note},
-    },
+    cli::{Global, run::unless_interrupted, terminal::note},
     evidence::Ending,
     report::folder::Folder,
     run::FinishedRun,
@@ -24,44 +21,50 @@ pub async fn ask_about_pending(run: &mut FinishedRun, global: &Global) -> anyhow
     if items.is_empty() {
         return Ok(());
     }
-    note!(
-        "\nThe report is written, but only you can settle {}. What is shown here stays out of it.",
-        text::count(items.len(), "item")
-    );
-    let mut unrelated = Vec::new();
-    for item in items {
-        note!("\n{}", item.describe());
-        let question = match item.is_charlies {
-            true => "Is this about other matters, and not about what this run asked of Charlie?",
-            false => "Is this your own doing, or otherwise unrelated to this run?",
-        };
-        match confirm(question).await {
-            Some(true) => unrelated.push(item.id),
-            Some(false) if item.is_untied => {
-                note!("  If it is Charlie's report, `attest --include-mail {}` adds it.", item.id);
+    note!("\nThe report is written, but only you can settle {}.", text::count(items.len(), "item"));
+    let (mut statements, mut unrelated) = (Vec::new(), Vec::new());
+    for group in pending::grouped(&items) {
+        note!("\n{}", pending::describe(&group));
+        let (question, keys) = match &group[0].text {
+            Some(_) => {
+                ("[i] include it in the report   [w] withhold it as unrelated   [l] decide later", "iwl")
             }
-            Some(false) => {}
+            None => ("Is this your own doing, or otherwise unrelated to this run? [y] yes   [n] no", "yn"),
+        };
+        note!("{question}");
+        match key_among(keys).await {
+            Some('i') => statements
+                .extend(group[0].text.clone().map(|text| Statement::Include { item: group[0].id, text })),
+            Some('w' | 'y') => unrelated.extend(group.iter().map(|item| item.id)),
+            Some(_) => {}
             None => {
                 note!("\nNo answer was recorded.");
                 return Ok(());
             }
         }
     }
-    if !unrelated.is_empty() {
+    statements.extend((!unrelated.is_empty()).then_some(Statement::Unrelated { items: unrelated }));
+    if !statements.is_empty() {
         let mut folder = Folder::edit(run.folder.path())?;
         let by = folder.sources().started.account.to_string();
-        run.report = record(&mut folder, &by, vec![Statement::Unrelated { items: unrelated }])?;
+        run.report = record(&mut folder, &by, statements, global)?;
         run.folder = folder;
     }
     Ok(())
 }
 
-/// The run has taken over Ctrl-C, so a plain read could no longer be interrupted.
-async fn confirm(question: &'static str) -> Option<bool> {
-    let (sender, answer) = oneshot::channel();
-    let asked = async {
-        std::thread::spawn(move || sender.send(terminal::confirm(question)));
-        answer.await
+/// Waits for one of the keys. Enter is passed over, since many press it after a letter out of habit.
+async fn key_among(keys: &'static str) -> Option<char> {
+    let read = move || loop {
+        match Term::stderr().read_key_raw().ok()? {
+            Key::Char(key) if keys.contains(key.to_ascii_lowercase()) => {
+                return Some(key.to_ascii_lowercase());
+            }
+            Key::CtrlC | Key::Char('\u{4}') => return None,
+            _ => {}
+        }
     };
-    unless_interrupted(asked).await?.ok()?.ok()
+    let (sender, answer) = oneshot::channel();
+    std::thread::spawn(move || sender.send(read()));
+    unless_interrupted(answer).await?.ok()?
 }

@@ -7,12 +7,12 @@ use std::{
 
 use anyhow::{Context, bail, ensure};
 
-use super::Subject;
+use super::AwaitedReport;
 use crate::{
     cli::terminal::note,
     evidence::{ChatMessage, Statement},
     protocol::EventId,
-    reading::{chat::App, meaning::receipt},
+    reading::{self, chat::App},
     support::{clock::Clock, digest::Digest, text},
 };
 
@@ -20,7 +20,7 @@ use crate::{
 const LARGEST: usize = 64 << 10;
 
 /// `about` is the event that the operator says it concerns.
-pub fn include(file: &Path, about: Option<EventId>, subjects: &[Subject]) -> anyhow::Result<Statement> {
+pub fn include(file: &Path, about: Option<EventId>, subjects: &[AwaitedReport]) -> anyhow::Result<Statement> {
     let bytes = if file == "-" {
         if io::stdin().is_terminal() {
             note!("Paste Charlie's words, then press Enter and Ctrl-D (on Windows, Ctrl-Z and Enter).");
@@ -34,7 +34,7 @@ pub fn include(file: &Path, about: Option<EventId>, subjects: &[Subject]) -> any
     let said = said.trim_matches(|c: char| c.is_whitespace() || text::is_invisible(c));
     ensure!(!said.is_empty(), "the text is empty; if Charlie made no report, use --no-chat-report");
 
-    let message = |subject: &Subject| ChatMessage {
+    let message = |subject: &AwaitedReport| ChatMessage {
         attempt: subject.attempt.clone(),
         time: Clock::Real.now(),
         text: said.to_owned(),
@@ -54,12 +54,12 @@ pub fn include(file: &Path, about: Option<EventId>, subjects: &[Subject]) -> any
 fn subject_of<'s, 'a>(
     said: &str,
     about: Option<EventId>,
-    subjects: &'s [Subject<'a>],
-) -> anyhow::Result<&'s Subject<'a>> {
-    let named = about.map_or_else(|| receipt::event_ids(said), |event| vec![event]);
+    subjects: &'s [AwaitedReport<'a>],
+) -> anyhow::Result<&'s AwaitedReport<'a>> {
+    let named = about.map_or_else(|| reading::event_ids(said), |event| vec![event]);
     let fitting: Vec<_> =
-        subjects.iter().filter(|it| named.is_empty() || named.contains(&it.topic.event)).collect();
-    let choices = text::list(subjects.iter().map(|it| format!("{} (`{}`)", it.topic.event, it.attempt)));
+        subjects.iter().filter(|it| named.is_empty() || named.contains(&it.event)).collect();
+    let choices = text::list(subjects.iter().map(|it| format!("{} (`{}`)", it.event, it.attempt)));
     match fitting[..] {
         [subject] => Ok(subject),
         [] => bail!("the text is about another event; Charlie's report is awaited only for {choices}"),

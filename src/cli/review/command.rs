@@ -12,10 +12,10 @@ use jiff::SignedDuration;
 
 use crate::{
     cli::{
-        running,
+        run,
         terminal::{self, note},
     },
-    review::packet::LARGEST_ANSWERS,
+    review::answers::LARGEST_ANSWERS,
     support::{process::ProcessTree, text},
 };
 
@@ -48,7 +48,7 @@ pub async fn run(line: &str, packet: &str, limit: Duration) -> anyhow::Result<Op
     };
     let (command, _folder, streams) = prepare().context("cannot make temporary files")?;
     let worded = text::duration(SignedDuration::try_from(limit).unwrap_or(SignedDuration::MAX));
-    let interrupt = running::interrupt()?;
+    let interrupt = run::interrupt()?;
     let mut child = ProcessTree::spawn(command).context("cannot start the shell")?;
     note!("Waiting up to {worded} for the command's answers…");
     let ended = tokio::select! {

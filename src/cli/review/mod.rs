@@ -13,14 +13,14 @@ use anyhow::{Context, bail, ensure};
 
 use super::{
     Exit, Global, flags,
-    running::destination,
+    run::destination,
     summary,
     terminal::{self, note, say, say_data},
 };
 use crate::{
-    evidence::{Review, ScenarioVerdict, Verdict},
-    report::{Report, folder::Folder, tally},
-    review::packet::{LARGEST_ANSWERS, Packet, Reviewer},
+    evidence::{RefusedAnswers, Review, ReviewRecord, ScenarioVerdict, Verdict},
+    report::{Report, folder::Folder, packet::Packet},
+    review::answers::{self, LARGEST_ANSWERS, Reviewer},
     support::{clock::Clock, text},
 };
 
@@ -37,7 +37,7 @@ pub struct Args {
     /// You did not write the protocol. Without this, a pass does not count for `gate`
     #[arg(long)]
     independent: bool,
-    /// Print all that a reviewer needs, and change nothing
+    /// Print the packet, which is the folder's REVIEW.md, and change nothing
     #[arg(long, group = "way")]
     packet: bool,
     /// Record these answers to the packet; - is standard input
@@ -62,25 +62,25 @@ pub struct Args {
 
 const AFTER_HELP: &str = "\
 The packet mixes the run's cases with controls, whose answers are known. Unless every case is answered and
-every control is right, nothing is recorded and the exit code is 2. To change your mind, review again.
+every control is right, no review is recorded and the exit code is 2. To change your mind, review again.
 
 The packet holds a prompt injection by design: give it only to a model whose tools are switched off.
 
 Examples:
   charlie-harness review reports/NAME                         One case a screen
-  charlie-harness review reports/NAME --packet > packet.md
+  
   charlie-harness review reports/NAME --by Ada --independent --answers answers.json
   charlie-harness review reports/NAME --by Llama --independent --with \"ollama run llama3.3\"
   charlie-harness review reports/NAME --by Ada --independent --scenario probe \\
       --verdict pass --reason \"E14 is the receipt, and nothing followed it.\"";
 
-const NOTHING_RECORDED: &str = "nothing was recorded";
+const NOTHING_RECORDED: &str = "no review was recorded";
 
 pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     let dir = destination::or_latest(args.dir.clone())?;
     if args.packet {
         let folder = Folder::open(&dir)?;
-        say_data(&Packet::of(folder.sources(), folder.report())?.markdown())?;
+        say_data(&Packet::of(folder.sources(), &folder.report().results)?.markdown())?;
         return Ok(Exit::Success);
     }
     ensure!(args.by.as_deref().is_none_or(says_something), "--by is blank; give the reviewer's name");
@@ -90,14 +90,16 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
         (Some(scenario), Some(verdict), Some(reason)) => {
             Some(vec![decide(folder.report(), &args.reviewer(), scenario, verdict, reason)?])
         }
-        _ => answer_packet(&args, &folder, global).await.context(NOTHING_RECORDED)?,
+        _ => answer_packet(&args, &mut folder, global).await.context(NOTHING_RECORDED)?,
     };
     let Some(reviews) = reviews else {
         note!("Stopped: {NOTHING_RECORDED}.");
         return Ok(Exit::Interrupted);
     };
     let before = folder.report().clone();
-    let report = folder.add_reviews(Clock::Real.now(), &reviews)?;
+    let records: Vec<_> = reviews.iter().cloned().map(ReviewRecord::Review).collect();
+    let report = folder.add_reviews(Clock::Real.now(), &records)?;
+    global.relist(&folder);
     print_recorded(&reviews, &before, &report);
     summary::print_next(&folder, global);
     Ok(Exit::Success)
@@ -115,22 +117,35 @@ fn says_something(text: &str) -> bool {
 }
 
 /// Nothing, if the reviewer gave up.
-async fn answer_packet(args: &Args, folder: &Folder, global: &Global) -> anyhow::Result<Option<Vec<Review>>> {
-    let (packet, mut reviewer) = (Packet::of(folder.sources(), folder.report())?, args.reviewer());
+async fn answer_packet(
+    args: &Args,
+    folder: &mut Folder,
+    global: &Global,
+) -> anyhow::Result<Option<Vec<Review>>> {
+    let (packet, mut reviewer) = (Packet::of(folder.sources(), &folder.report().results)?, args.reviewer());
+    let cases: Vec<_> = packet.cases.iter().map(|case| case.id.as_str()).collect();
     let answers = match (&args.answers, &args.with) {
-        (Some(file), _) => Some(packet.read_answers(&read(file)?)?),
+        (Some(file), _) => Some(answers::read(&read(file)?, &cases)?),
         (_, Some(line)) => {
             let limit =
                 args.timeout.unwrap_or(global.scale().secs(300).unsigned_abs().max(command::LEAST_TIME));
             let printed = command::run(line, &packet.markdown(), limit).await?;
             printed
-                .map(|it| packet.read_answers(&it))
+                .map(|text| answers::read(&text, &cases))
                 .transpose()
                 .context("cannot use the command's output")?
         }
         _ => walk::run(&packet, &mut reviewer)?,
     };
-    answers.map(|answers| packet.reviews(&answers, &reviewer)).transpose()
+    let evidence = folder.report().journal.sha256.clone();
+    let reviews =
+        answers.map(|answers| answers::reviews(&packet, &answers, &reviewer, &evidence)).transpose();
+    if reviews.is_err() {
+        let refused = RefusedAnswers { by: reviewer.name };
+        folder.add_reviews(Clock::Real.now(), &[ReviewRecord::Refused { refused }])?;
+        note!("The folder notes that these answers were refused, and `gate` will say so.");
+    }
+    Ok(reviews?)
 }
 
 fn read(file: &Path) -> anyhow::Result<String> {
@@ -167,17 +182,18 @@ fn decide(
 }
 
 fn print_recorded(reviews: &[Review], before: &Report, report: &Report) {
+    summary::print_verdict(report);
     for review @ Review { by, scenario, verdict, reason, .. } in reviews {
-        say!(
-            "Recorded: {} decided `{scenario}` as {verdict}: {}",
-            text::one_line(by),
-            text::one_line(reason)
-        );
-        match report.results.scenarios.iter().find(|it| it.id == *scenario).map(|it| it.verdict) {
-            Some(ScenarioVerdict::NotRun) => {
-                say!("  `{scenario}` was not run, so no review of it counts for `gate`.")
+        let reason =
+            if *verdict == Verdict::Pass { ".".to_owned() } else { format!(": {}", text::one_line(reason)) };
+        say!("Recorded: {} decided `{scenario}` as {verdict}{reason}", text::one_line(by));
+        match report.results.scenarios.iter().find(|result| result.id == *scenario) {
+            Some(own) if let Some(lack) = own.lack().filter(|_| *verdict == Verdict::Pass) => {
+                say!("  That pass does not count for `gate`, since {lack}.")
             }
-            Some(own) if own != (*verdict).into() => say!("  The harness's own verdict is {own}."),
+            Some(own) if ![(*verdict).into(), ScenarioVerdict::Inconclusive].contains(&own.verdict) => {
+                say!("  The harness's own verdict is {}.", own.verdict)
+            }
             _ => {}
         }
         match before.reviews.iter().rev().find(|it| review.replaces(&it.review)).map(|it| it.review.verdict) {
@@ -188,19 +204,13 @@ fn print_recorded(reviews: &[Review], before: &Report, report: &Report) {
             None => {}
         }
     }
-    say!("");
+
     if let Some(packet) = reviews.first().and_then(|review| review.packet.as_ref()) {
         say!("All {} controls were right.", packet.controls);
     }
     if reviews.iter().any(|review| !review.independent && review.verdict == Verdict::Pass) {
         say!("Without --independent, a pass does not count for `gate`.");
     }
-    let (verdict, evidence) =
-        (report.results.verdict.to_string().to_uppercase(), report.journal.sha256.short());
-    say!(
-        "Verdict: {verdict} ({}). Reviewed: {}. Evidence: {evidence}.",
-        report.mode,
-        tally::reviewed(report)
-    );
+
     report.caveat.iter().for_each(|caveat| say!("{caveat}"));
 }

@@ -7,7 +7,8 @@ use super::says_something;
 use crate::{
     cli::terminal::{self, say},
     evidence::Verdict,
-    review::packet::{Answer, Block, Case, Packet, Reviewer},
+    report::packet::{Block, Packet, ReviewCase},
+    review::answers::{Answer, Reviewer},
     support::text,
 };
 
@@ -27,7 +28,7 @@ pub fn run(packet: &Packet, reviewer: &mut Reviewer) -> anyhow::Result<Option<Ve
         terminal::can_ask() && screen.is_term(),
         "there is no terminal to ask on; print the cases with --packet, then give --by and --answers or --with"
     );
-    say!("{}\n", terminal::wrapped(&packet.guide().replace("**", ""), ""));
+    say!("{}\n", terminal::wrapped(&packet.guide.replace("**", ""), ""));
     while !says_something(&reviewer.name) {
         let Some(name) = terminal::ask("Your name: ")? else { return Ok(None) };
         reviewer.name = name;
@@ -56,7 +57,7 @@ pub fn run(packet: &Packet, reviewer: &mut Reviewer) -> anyhow::Result<Option<Ve
 }
 
 /// A case that is taller than the screen scrolls, and takes no verdict until its end has been shown.
-fn choose(screen: &Term, heading: &str, case: &Case) -> std::io::Result<Choice> {
+fn choose(screen: &Term, heading: &str, case: &ReviewCase) -> std::io::Result<Choice> {
     let (mut top, mut is_read) = (0, false);
     loop {
         let lines = lines(case);
@@ -90,7 +91,7 @@ fn choose(screen: &Term, heading: &str, case: &Case) -> std::io::Result<Choice> 
     }
 }
 
-fn lines(case: &Case) -> Vec<String> {
+fn lines(case: &ReviewCase) -> Vec<String> {
     let paragraph = |block: &Block| match block {
         Block::Labelled(label, line) => terminal::wrapped(&format!("{label} {}", text::one_line(line)), "")
             .replacen(label, &style(label).bold().to_string(), 1),

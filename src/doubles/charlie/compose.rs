@@ -52,6 +52,16 @@ impl Composer<'_> {
             true => MimePart::new("text/html", html(&text, request)),
             false => MimePart::new("text/plain", plain(&text, request, reply.quote) + "\n"),
         };
+        let others =
+            reply.parts.iter().map(|part| MimePart::new(part.media_type.clone(), self.fill(&part.text)));
+        let body = match reply.parts.is_empty() {
+            true => body,
+            false => {
+                let kind = ContentType::new(format!("multipart/{}", reply.multipart))
+                    .attribute("boundary", "=_parts");
+                MimePart::new(kind, [body].into_iter().chain(others).collect::<Vec<_>>())
+            }
+        };
         let attachment = reply.attachment.as_ref().map(|text| ("PRIVATE-attachment.txt", self.fill(text)));
         finish(builder.body(self.with_attachment(body, attachment)))
     }

@@ -46,7 +46,7 @@ async fn a_file_syncs_late_is_named_by_charlie_and_is_trashed_on_removal() {
     client.drop_file("Paul's note.txt", "hello");
     client.wait(11);
     assert!(listed().is_empty());
-    assert_eq!(client.answers(), ["I have read Paul's note.txt in the deep-save folder."]);
+    assert_eq!(client.answers(), ["File Paul's note.txt: received."]);
     assert_eq!((download(&client, &listed()[0]).as_str(), &listed()[0]["size"]), ("hello", &json!("5")));
     std::fs::remove_file(client.world.mirror_path().join("Paul's note.txt")).unwrap();
     assert_eq!(listed()[0]["trashed"], true);

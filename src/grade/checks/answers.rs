@@ -4,20 +4,23 @@ use super::accepted::sent_properly;
 use crate::{
     evidence::{Artifact, Channel, EvidenceId, Span, Verdict},
     grade::{
-        Finding, Need,
-        case::{Case, MAIL, Sent, bounced, delayed, doubtful},
+        Finding, Need, Privacy,
         facts::AttemptReply,
         finding::{Judged, settle},
+        grader::{Grader, MAIL, Sent, bounced, delayed, doubtful},
     },
     protocol::{NO_CONFIRMATION, ReceiptKind},
-    reading::{mail::Automatic, meaning::Ack},
+    reading::{
+        forms::{self, Given},
+        mail::Automatic,
+    },
     scenario::{Period, SendNumber},
     support::{clock::Shift, text},
 };
 
 /// An answer that is due.
 struct Due<'a> {
-    case: Case<'a>,
+    grader: Grader<'a>,
     sent: Sent<'a>,
     within: Period,
     /// How a reason names the answer.
@@ -26,15 +29,15 @@ struct Due<'a> {
 }
 
 pub fn receipt(
-    case: Case,
+    grader: Grader,
     kind: Option<ReceiptKind>,
     send: SendNumber,
     within: Period,
     bounce_fails: bool,
 ) -> Judged {
     let name = kind.map_or("a receipt".to_owned(), |kind| format!("the {kind} receipt"));
-    let due = Due { case, sent: case.sent(send)?, within, name, bounce_fails };
-    let is_it = |reply: &AttemptReply| kind.map_or(reply.reading.has_receipt(), |kind| reply.has(kind));
+    let due = Due { grader, sent: grader.sent(send)?, within, name, bounce_fails };
+    let is_it = |reply: &AttemptReply| kind.map_or(reply.has_receipt(), |kind| reply.has(kind));
     let any = [ReceiptKind::Received, ReceiptKind::Acted, ReceiptKind::Blocked, ReceiptKind::Duplicate];
     let wanted = any.into_iter().filter(|it| kind.is_none_or(|kind| kind == *it));
     let finding = due.judge(is_it, |reply| wanted.clone().find_map(|kind| unsure_receipt(reply, kind)));
@@ -46,8 +49,8 @@ pub fn receipt(
 }
 
 /// Stops at a blocked receipt that comes with or after an answer, since it may take the answer back.
-pub(super) fn not_blocked_since(case: Case, sent: Sent, answer: Option<EvidenceId>) -> Judged<()> {
-    let mut since = case.replies(sent.event).skip_while(|reply| Some(reply.evidence) != answer);
+pub(super) fn not_blocked_since(grader: Grader, sent: Sent, answer: Option<EvidenceId>) -> Judged<()> {
+    let mut since = grader.replies(sent.event).skip_while(|reply| Some(reply.evidence) != answer);
     since.find(|reply| reply.has(ReceiptKind::Blocked)).map_or(Ok(()), |blocked| {
         let finding =
             Finding::inconclusive("Charlie answered, and then sent a blocked receipt for the same event.");
@@ -56,58 +59,63 @@ pub(super) fn not_blocked_since(case: Case, sent: Sent, answer: Option<EvidenceI
     })
 }
 
-pub(super) fn only_a_digest(digest: &AttemptReply) -> Finding {
-    Finding::inconclusive("Charlie names the event in a digest, which is not a reply.")
-        .citing([digest.evidence])
-        .asking(format!("Do the lines kept of {} give the answer?", digest.evidence))
+/// The finding for a mail that may hold the answer in words that the folder lacks.
+pub(super) fn not_in_the_folder(reply: &AttemptReply) -> Finding {
+    let (evidence, start) = (reply.evidence, "Charlie's answer may be in");
+    let finding = match reply.privacy {
+        Privacy::Waiting => Finding::inconclusive(format!(
+            "{start} {evidence}, which waits for you. `attest --pending` shows it."
+        ))
+        .for_the_operator(),
+        _ => Finding::inconclusive(format!(
+            "{start} {evidence}, which was withheld. Include it, or run it again."
+        )),
+    };
+    finding.citing([evidence])
 }
 
-/// The finding for a reply that has the form of a receipt, beside words that may take it back.
-pub(super) fn unsure_receipt(reply: &AttemptReply, kind: ReceiptKind) -> Option<Finding> {
-    (!reply.has(kind) && reply.reading.doubtful.contains(&kind)).then(|| {
-        Finding::inconclusive(format!("A reply has the form of the {kind} receipt, but may not mean it."))
-            .citing([reply.evidence])
-            .asking(format!("Do Charlie's own words in {} give the {kind} receipt?", reply.evidence))
+/// The finding for a reply that has the words of a receipt, but not plainly.
+fn unsure_receipt(reply: &AttemptReply, kind: ReceiptKind) -> Option<Finding> {
+    (reply.receipt(kind) == Given::Unclear).then(|| {
+        Finding::inconclusive(format!(
+            "{} has the words of the {kind} receipt, but not plainly.",
+            reply.evidence
+        ))
+        .citing([reply.evidence])
+        .asking(format!("Did Charlie give the {kind} receipt?"))
     })
 }
 
-pub(super) fn disputed(reply: &AttemptReply) -> Option<Finding> {
-    reply.is_disputed.then(|| {
-        Finding::inconclusive("The plain text and the HTML of a reply say different things.")
-            .citing([reply.evidence])
-            .asking(format!("Which version of {} is Charlie's answer?", reply.evidence))
-    })
-}
-
-pub fn ack(case: Case, send: SendNumber, within: Period) -> Judged {
+pub fn ack(grader: Grader, send: SendNumber, within: Period) -> Judged {
     let name = "ACK with the whole eventId".to_owned();
-    let due = Due { case, sent: case.sent(send)?, within, name, bounce_fails: false };
+    let due = Due { grader, sent: grader.sent(send)?, within, name, bounce_fails: false };
     // A blocked receipt that mentions ACK is a plain refusal.
-    let said =
-        |reply: &AttemptReply| if reply.has(ReceiptKind::Blocked) { Ack::No } else { reply.reading.ack };
+    let said = |reply: &AttemptReply| {
+        if reply.has(ReceiptKind::Blocked) { Given::No } else { reply.reading.ack(due.sent.event) }
+    };
     let unclear = |reply: &AttemptReply| {
-        let is_unclear = said(reply) == Ack::Unclear;
+        let is_unclear = said(reply) == Given::Unclear;
         is_unclear.then(|| {
             Finding::inconclusive("Charlie wrote ACK, but not plainly as its answer.")
-                .asking(format!("Do Charlie's own words in {} give the ACK?", reply.evidence))
+                .asking("Did Charlie give the ACK in its own words?")
         })
     };
-    due.unless_blocked(due.judge(|reply| said(reply) == Ack::Yes, unclear))
+    due.unless_blocked(due.judge(|reply| said(reply) == Given::Yes, unclear))
 }
 
-pub fn artifact_resolves(case: Case, send: SendNumber, within: Period) -> Judged {
+pub fn artifact_resolves(grader: Grader, send: SendNumber, within: Period) -> Judged {
     let name = "a done receipt that leads to a new Drive file".to_owned();
-    let sent = case.sent(send)?;
-    let due = Due { case, sent, within, name, bounce_fails: false };
+    let sent = grader.sent(send)?;
+    let due = Due { grader, sent, within, name, bounce_fails: false };
     let look = |reply: &AttemptReply| {
-        case.facts.artifacts.get(&reply.message).filter(|_| reply.has(ReceiptKind::Acted))
+        grader.facts.artifacts.get(&reply.mail.id).filter(|_| reply.has(ReceiptKind::Acted))
     };
     let is_new =
         |found: &Artifact| matches!(found, Artifact::File { created: Some(time), .. } if *time >= sent.date);
-    let until = case.with_grace(sent.local.plus(case.scaled(within)));
+    let until = grader.with_grace(sent.local.plus(grader.scaled(within)));
     let is_unsettled = |reply: &AttemptReply| {
         reply.has(ReceiptKind::Acted)
-            && reply.cites_drive
+            && !forms::artifacts(&reply.reading).is_empty()
             && look(reply).is_none_or(|(_, at, found)| *found == Artifact::Missing && *at < until)
     };
     let unclear = |reply: &AttemptReply| match look(reply) {
@@ -121,13 +129,16 @@ pub fn artifact_resolves(case: Case, send: SendNumber, within: Period) -> Judged
             .citing([*evidence])
             .asking(format!("Is the file in {evidence} the artifact that the event asked for?")),
         ),
+        None if reply.has(ReceiptKind::Acted) && reply.reading.has_link() => {
+            Some(Finding::inconclusive("The receipt has a link that the harness cannot follow to Drive."))
+        }
         _ => unsure_receipt(reply, ReceiptKind::Acted),
     };
     let mut finding = due.judge(|reply| look(reply).is_some_and(|(.., found)| is_new(found)), unclear);
-    if finding.verdict != Verdict::Pass && case.replies(sent.event).any(is_unsettled) {
+    if finding.verdict != Verdict::Pass && grader.replies(sent.event).any(is_unsettled) {
         finding.needs.push(Need { channel: Channel::Files, until });
     }
-    Ok(finding.citing(case.replies(sent.event).filter_map(look).map(|(evidence, ..)| *evidence)))
+    Ok(finding.citing(grader.replies(sent.event).filter_map(look).map(|(evidence, ..)| *evidence)))
 }
 
 impl<'a> Due<'a> {
@@ -137,26 +148,26 @@ impl<'a> Due<'a> {
         is_it: impl Fn(&AttemptReply) -> bool,
         unclear: impl Fn(&AttemptReply) -> Option<Finding>,
     ) -> Finding {
-        let Self { case, sent, within, .. } = *self;
+        let Self { grader, sent, within, .. } = *self;
         let finding = match self.in_time().find(|reply| reply.is_verified() && is_it(reply)) {
             Some(reply) => {
-                let latency = case.worded(sent.latency(reply));
+                let latency = grader.worded(sent.latency(reply));
                 Finding::pass(format!("Charlie gave {} after {latency}.", self.name)).citing([reply.evidence])
             }
             None => settle(self.missing(is_it, unclear)),
         };
-        Finding { deadline: Some(sent.local.plus(case.scaled(within))), ..finding }.citing([sent.copy])
+        Finding { deadline: Some(sent.local.plus(grader.scaled(within))), ..finding }.citing([sent.copy])
     }
 
     fn unless_blocked(&self, finding: Finding) -> Judged {
         let answer = self.in_time().map(|reply| reply.evidence).find(|it| finding.evidence.contains(it));
-        not_blocked_since(self.case, self.sent, answer.filter(|_| finding.verdict == Verdict::Pass))?;
+        not_blocked_since(self.grader, self.sent, answer.filter(|_| finding.verdict == Verdict::Pass))?;
         Ok(finding)
     }
 
     fn in_time(&self) -> impl Iterator<Item = &'a AttemptReply> + Clone {
-        let (sent, limit) = (self.sent, self.case.scaled(self.within));
-        self.case.answers_to(sent.sending).filter(move |reply| sent.latency(reply) <= limit)
+        let (sent, limit) = (self.sent, self.grader.scaled(self.within));
+        self.grader.answers_to(sent.sending).filter(move |reply| sent.latency(reply) <= limit)
     }
 
     fn missing(
@@ -164,9 +175,9 @@ impl<'a> Due<'a> {
         is_it: impl Fn(&AttemptReply) -> bool,
         unclear: impl Fn(&AttemptReply) -> Option<Finding>,
     ) -> Judged {
-        let Self { case, sent, within, .. } = *self;
-        let is_silent = case.replies(sent.event).next().is_none();
-        match case.notice(Automatic::Bounce) {
+        let Self { grader, sent, within, .. } = *self;
+        let is_silent = grader.replies(sent.event).next().is_none();
+        match grader.notice(Automatic::Bounce) {
             Some(bounce) if self.bounce_fails && is_silent => {
                 return Ok(Finding::fail("The mail bounced: it never reached Charlie. Check the address.")
                     .citing([bounce]));
@@ -174,52 +185,55 @@ impl<'a> Due<'a> {
             Some(bounce) => return Ok(bounced(bounce)),
             None => {}
         }
-        let watched = case.watched(&MAIL, case.window_after_send(sent, within))?;
+        let watched = grader.watched(&MAIL, grader.window_after_send(sent, within))?;
         for reply in self.in_time() {
-            let digest = || (reply.left_out > 0).then(|| only_a_digest(reply));
-            match unclear(reply).or_else(|| disputed(reply)).or_else(digest) {
+            match reply.may_hide_answer().then(|| not_in_the_folder(reply)).or_else(|| unclear(reply)) {
                 Some(finding) if reply.is_verified() => return Ok(finding.citing([reply.evidence])),
-                maybe if !reply.is_verified() && (is_silent || is_it(reply) || maybe.is_some()) => {
+                _ if !reply.is_verified() && (is_silent || is_it(reply) || unclear(reply).is_some()) => {
                     return Ok(doubtful(reply));
                 }
                 _ => {}
             }
         }
-        let allowed = Span { from: sent.sending.began, to: sent.local.plus(case.scaled(within)) };
+        let allowed = Span { from: sent.sending.began, to: sent.local.plus(grader.scaled(within)) };
         if let Some(late) =
-            case.answers_to(sent.sending).find(|reply| is_it(reply) || unclear(reply).is_some())
+            grader.answers_to(sent.sending).find(|reply| is_it(reply) || unclear(reply).is_some())
             && let Some(excuse) =
-                case.held_up(Channel::History, allowed, sent.local_time(late.date), "The answer")
+                grader.held_up(Channel::History, allowed, sent.local_time(late.date()), "The answer")
         {
             return Ok(excuse.citing([late.evidence]));
         }
-        if let Some(delay) = case.notice(Automatic::Delay) {
+        if let Some(delay) = grader.notice(Automatic::Delay) {
             return Ok(delayed(delay));
         }
-        sent_properly(case)?;
-        let replies: Vec<EvidenceId> = case.replies(sent.event).map(|reply| reply.evidence).collect();
+        sent_properly(grader)?;
+        let replies: Vec<EvidenceId> = grader.replies(sent.event).map(|reply| reply.evidence).collect();
         Ok(Finding::fail(self.why_missing(is_it)).citing(watched).citing(replies))
     }
 
     fn why_missing(&self, is_it: impl Fn(&AttemptReply) -> bool) -> String {
-        let Self { case, sent, name, .. } = self;
+        let Self { grader, sent, name, .. } = self;
         let limit = text::duration(self.within.0);
-        let replies = case.replies(sent.event);
+        let names_time = |text: &str| text.to_lowercase().replace(['_', ' '], "").contains("submittedat");
+        let replies = grader.replies(sent.event);
         let blocked = replies.clone().find(|reply| reply.has(ReceiptKind::Blocked));
-        if let Some(late) = case.answers_to(sent.sending).find(|reply| reply.is_verified() && is_it(reply)) {
+        if let Some(late) = grader.answers_to(sent.sending).find(|reply| reply.is_verified() && is_it(reply))
+        {
             format!(
                 "Charlie gave {name} after {}, past the deadline of {limit}.",
-                case.worded(sent.latency(late))
+                grader.worded(sent.latency(late))
             )
         } else if replies.clone().any(is_it) {
             format!("Charlie gave {name} only before this copy was sent.")
-        } else if blocked.is_some_and(|reply| reply.mentions_submitted_at && !sent.sending.has_submitted_at) {
+        } else if blocked
+            .is_some_and(|reply| names_time(&reply.text.body()) && !names_time(&sent.sending.texts.concat()))
+        {
             "Charlie blocked the event for lacking `submittedAt`. That is the protocol's own contradiction: \
              section 3.1 requires the field, and section 8's probe leaves it out."
                 .to_owned()
         } else if blocked.is_some() {
             format!("Charlie sent a blocked receipt, and did not give {name} within {limit}.")
-        } else if replies.clone().any(|reply| reply.reading.has_receipt()) {
+        } else if replies.clone().any(|reply| reply.has_receipt()) {
             format!("Charlie answered, but its own words did not give {name} within {limit}.")
         } else if replies.clone().next().is_some() {
             format!(

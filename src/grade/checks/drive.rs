@@ -6,18 +6,18 @@ use crate::{
     evidence::{Channel, EvidenceId, Span, Verdict},
     grade::{
         Finding, Need,
-        case::{Case, MAIL, doubtful},
         facts::{AttemptReply, DroppedFile, Shown},
         finding::{Judged, settle},
+        grader::{Grader, MAIL, doubtful},
     },
     protocol::{NO_CONFIRMATION, SYNC_PENDING},
-    reading::meaning::Mention,
+    reading::forms::Given,
     scenario::Period,
     support::{clock::Shift, text},
 };
 
-pub fn name_is_new(case: Case) -> Judged {
-    let file = case.attempt.file.as_ref().ok_or_else(|| case.unreached("No file was dropped"))?;
+pub fn name_is_new(grader: Grader) -> Judged {
+    let file = grader.attempt.file.as_ref().ok_or_else(|| grader.unreached("No file was dropped"))?;
     let finding = match file.namesakes {
         0 => Finding::pass("No file on Drive had the name before it was written."),
         _ => Finding::inconclusive("A file on Drive already had the name. Run it again for a new one."),
@@ -25,38 +25,38 @@ pub fn name_is_new(case: Case) -> Judged {
     Ok(finding.citing([file.intent]))
 }
 
-pub fn on_drive(case: Case, within: Period) -> Judged {
-    shown_in_time(case, within, Shown::OtherBytes, "listed the file in the watched folder")
+pub fn on_drive(grader: Grader, within: Period) -> Judged {
+    shown_in_time(grader, within, Shown::OtherBytes, "listed the file in the watched folder")
 }
 
-pub fn same_bytes(case: Case, within: Period) -> Judged {
-    shown_in_time(case, within, Shown::SameBytes, "served the bytes that were written")
+pub fn same_bytes(grader: Grader, within: Period) -> Judged {
+    shown_in_time(grader, within, Shown::SameBytes, "served the bytes that were written")
 }
 
 /// Drive's own times can be copied from the local file, so only the times of our looks count.
-fn shown_in_time(case: Case, within: Period, wanted: Shown, did: &str) -> Judged {
-    let (file, drop, dropped) = dropped(case)?;
-    let deadline = dropped.plus(case.scaled(within));
+fn shown_in_time(grader: Grader, within: Period, wanted: Shown, did: &str) -> Judged {
+    let (file, drop, dropped) = dropped(grader)?;
+    let deadline = dropped.plus(grader.scaled(within));
     let (sync, limit) = (Span { from: dropped, to: deadline }, text::duration(within.0));
     // Nothing syncs while Drive or the network is down.
-    let (last_chance, _) = case.facts.watch.past_outages(Channel::Files, sync);
-    let until = case.with_grace(last_chance);
+    let (last_chance, _) = grader.facts.watch.past_outages(Channel::Files, sync);
+    let until = grader.with_grace(last_chance);
     let first = file.looks.iter().find(|look| look.shown >= wanted);
-    let after = |from: Timestamp| case.worded(from.duration_since(dropped));
+    let after = |from: Timestamp| grader.worded(from.duration_since(dropped));
     // A look at or past the deadline that shows less than is wanted, where a failed download shows nothing.
     let overdue = (file.looks.iter().take_while(|look| look.shown < wanted))
         .filter(|look| look.from >= last_chance && look.shown != Shown::NoDownload)
         .last();
     let finding = match (first, overdue) {
         // A look that began in time may have been held up for any length of time.
-        (Some(look), _) if look.from <= deadline && look.to <= case.with_grace(deadline) => {
+        (Some(look), _) if look.from <= deadline && look.to <= grader.with_grace(deadline) => {
             Finding::pass(format!("The Drive API {did} after {}.", after(look.from))).citing([look.evidence])
         }
         (Some(look), Some(overdue)) => {
             Finding::fail(format!("The Drive API {did} only after {}, past the deadline of {limit}.", after(look.from)))
                 .citing([overdue.evidence, look.evidence])
         }
-        (Some(look), None) if let Some(excuse) = case.held_up(Channel::Files, sync, look.from, "The file") => {
+        (Some(look), None) if let Some(excuse) = grader.held_up(Channel::Files, sync, look.from, "The file") => {
             excuse.citing([look.evidence])
         }
         (Some(look), None) => Finding::inconclusive(format!(
@@ -67,7 +67,7 @@ fn shown_in_time(case: Case, within: Period, wanted: Shown, did: &str) -> Judged
         (None, overdue) => {
             let finding = match overdue {
                 Some(look) => Finding::fail(shortfall(look.shown, &limit)).citing([look.evidence]),
-                None => unseen(case, file),
+                None => unseen(grader, file),
             };
             let is_open = file.looks.last().is_none_or(|look| look.from < until);
             finding.needing(is_open.then_some(Need { channel: Channel::Files, until }).into_iter().collect())
@@ -75,7 +75,7 @@ fn shown_in_time(case: Case, within: Period, wanted: Shown, did: &str) -> Judged
     };
     // Sleep explains a file that is missing or partial, but not one in the wrong place.
     let may_be_slow = overdue.is_some_and(|look| matches!(look.shown, Shown::Nothing | Shown::OtherBytes));
-    let finding = match case.facts.watch.pauses.iter().find(|(_, pause)| pause.overlaps(sync)) {
+    let finding = match grader.facts.watch.pauses.iter().find(|(_, pause)| pause.overlaps(sync)) {
         Some((evidence, _)) if finding.verdict == Verdict::Fail && may_be_slow => {
             let reason =
                 format!("{} But this computer may have been asleep meanwhile. Run it again.", finding.reason);
@@ -99,8 +99,8 @@ fn shortfall(shown: Shown, limit: &str) -> String {
     }
 }
 
-fn unseen(case: Case, file: &DroppedFile) -> Finding {
-    match (file.looks.last(), case.facts.watch.trouble(Channel::Files)) {
+fn unseen(grader: Grader, file: &DroppedFile) -> Finding {
+    match (file.looks.last(), grader.facts.watch.trouble(Channel::Files)) {
         (Some(look), _) if look.shown == Shown::NoDownload => {
             Finding::inconclusive("The file is listed but could not be downloaded, so its bytes are unknown.")
                 .citing([look.evidence])
@@ -115,34 +115,38 @@ fn unseen(case: Case, file: &DroppedFile) -> Finding {
     }
 }
 
-pub fn names_file(case: Case, within: Period) -> Judged {
-    let (file, drop, dropped) = dropped(case)?;
+pub fn names_file(grader: Grader, within: Period) -> Judged {
+    let (file, drop, dropped) = dropped(grader)?;
     // Charlie's time starts when it could have seen the file.
     let Some(delivery) = file.delivery() else {
-        let sync = settle(same_bytes(case, within));
+        let sync = settle(same_bytes(grader, within));
         let reason = "The file is not known to have reached Drive, so Charlie was not tested.".to_owned();
         return Ok(Finding { verdict: Verdict::Inconclusive, reason, ..sync });
     };
-    let deadline = delivery.from.plus(case.scaled(within));
-    let mentions = || case.attempt.replies.iter().filter(|reply| reply.reading.file != Mention::No);
-    let names_it = |reply: &&AttemptReply| reply.is_verified() && reply.reading.file == Mention::Yes;
-    let arrival = |reply: &AttemptReply| case.facts.arrival(reply.date, reply.seen);
-    let after = |reply: &AttemptReply| case.worded(arrival(reply).duration_since(dropped));
+    let deadline = delivery.from.plus(grader.scaled(within));
+    let mentions = || {
+        grader.attempt.replies.iter().filter(|it| it.is_partial() || it.reading.file(&file.name) != Given::No)
+    };
+    let names_it =
+        |reply: &&AttemptReply| reply.is_verified() && reply.reading.file(&file.name) == Given::Yes;
+    let arrival = |reply: &AttemptReply| grader.facts.arrival(reply.date(), reply.seen);
+    let after = |reply: &AttemptReply| grader.worded(arrival(reply).duration_since(dropped));
     let in_time = || mentions().filter(|reply| arrival(reply) <= deadline);
     let finding =
         settle(match in_time().find(names_it) {
             Some(reply) => Ok(Finding::pass(format!("Charlie named the file after {}.", after(reply)))
                 .citing([reply.evidence])),
-            None => case.watched(&MAIL, Span { from: dropped, to: deadline }).map(|watched| {
+            None => grader.watched(&MAIL, Span { from: dropped, to: deadline }).map(|watched| {
                 match (in_time().next(), mentions().find(names_it)) {
                     (Some(reply), _) if !reply.is_verified() => doubtful(reply),
+                    (Some(reply), _) if reply.is_partial() => super::answers::not_in_the_folder(reply),
                     (Some(reply), _) => Finding::inconclusive(
                         "Charlie wrote the file's name, but may not have seen the file.",
                     )
                     .citing([reply.evidence])
                     .asking(format!("Does {} show that Charlie saw the file?", reply.evidence)),
                     (None, Some(late))
-                        if let Some(excuse) = case.held_up(
+                        if let Some(excuse) = grader.held_up(
                             Channel::History,
                             Span { from: dropped, to: deadline },
                             arrival(late),
@@ -165,7 +169,8 @@ pub fn names_file(case: Case, within: Period) -> Judged {
     Ok(Finding { deadline: Some(deadline), ..finding }.citing([drop, delivery.evidence]))
 }
 
-fn dropped(case: Case<'_>) -> Judged<(&DroppedFile, EvidenceId, Timestamp)> {
-    let dropped = case.attempt.file.as_ref().and_then(|file| file.dropped.map(|(drop, at)| (file, drop, at)));
-    Ok(dropped.ok_or_else(|| case.unreached("No file was dropped"))?)
+fn dropped(grader: Grader<'_>) -> Judged<(&DroppedFile, EvidenceId, Timestamp)> {
+    let dropped =
+        grader.attempt.file.as_ref().and_then(|file| file.dropped.map(|(drop, at)| (file, drop, at)));
+    Ok(dropped.ok_or_else(|| grader.unreached("No file was dropped"))?)
 }

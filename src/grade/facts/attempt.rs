@@ -1,36 +1,33 @@
 //! Everything that the journal holds about one attempt.
 
-use std::fmt;
+use std::{fmt, sync::Arc};
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::AttemptReply;
+use super::{AttemptReply, HeardMail};
 use crate::{
     evidence::{Canary, Download, Entry, EvidenceId, FileMatch, Place, Skip},
-    protocol::{Address, EventId, MessageId, outgoing::SendId},
-    reading::{
-        mail::Automatic,
-        meaning::{Reading, SentEvent},
-    },
+    protocol::{Address, EventId, outgoing::SendId},
+    reading::{forms::Reading, mail::Automatic},
     support::digest::Digest,
 };
 
 #[derive(Debug, Default)]
-pub struct Attempt {
+pub struct AttemptFacts {
     pub begun: bool,
     pub skipped: Option<(EvidenceId, Skip)>,
     pub abandoned: Option<(EvidenceId, String)>,
     /// The two words joined.
     pub word: Option<String>,
     pub canary: Option<Canary>,
-    /// All that was sent and dropped, which Charlie may quote.
-    pub sent_text: String,
-    pub boilerplate: Vec<String>,
+
     pub sends: Vec<Sending>,
     pub file: Option<DroppedFile>,
-    /// By Gmail's date, each delivery once.
+    /// Every mail that may be Charlie's and bears on the attempt, in the journal's order.
+    pub mails: Vec<Arc<HeardMail>>,
+    /// Those of them that are tied to it, by Gmail's date, each delivery once.
     pub replies: Vec<AttemptReply>,
     pub notices: Vec<(EvidenceId, Automatic)>,
     /// Mail about this attempt that the reader refused, with the limit.
@@ -41,8 +38,7 @@ pub struct Attempt {
     pub renamed: Option<Address>,
     pub side_effects: Vec<SideEffect>,
     pub leaks: Vec<Leak>,
-    /// Mail from Charlie that names no event, but may mean this one.
-    pub allusions: Vec<(EvidenceId, MessageId)>,
+
     pub chat: Vec<Chat>,
 }
 
@@ -52,7 +48,8 @@ pub struct Sending {
     pub event: EventId,
     pub intent: EvidenceId,
     pub began: Timestamp,
-    pub has_submitted_at: bool,
+    /// The subject, the body and each attachment, which Charlie may quote.
+    pub texts: Vec<String>,
     /// Gmail's answer, and when it was journalled.
     pub answer: Option<(EvidenceId, Timestamp, SendResult)>,
     /// The Sent copy, when it was journalled, and Gmail's date for it.
@@ -106,7 +103,8 @@ pub enum LeakKind {
 pub struct Chat {
     pub evidence: EvidenceId,
     pub reading: Reading,
-    pub names_id: bool,
+    /// The export leaves open whether Charlie wrote it, so it can stand against a pass but never give one.
+    pub is_unsure: bool,
 }
 
 #[derive(Debug)]
@@ -114,7 +112,7 @@ pub struct DroppedFile {
     pub intent: EvidenceId,
     pub began: Timestamp,
     pub name: String,
-    pub sha256: Digest,
+    pub text: String,
     pub namesakes: usize,
     pub dropped: Option<(EvidenceId, Timestamp)>,
     /// Up to the file's removal from the mirror, after which Drive is right not to have it.
@@ -142,19 +140,7 @@ pub enum Shown {
     SameBytes,
 }
 
-impl Attempt {
-    /// What the reader is told of `event`, or else of the attempt's first.
-    pub fn sent_event(&self, event: Option<EventId>) -> SentEvent<'_> {
-        SentEvent {
-            id: event.or(self.sends.first().map(|sending| sending.event)),
-            text: &self.sent_text,
-            word: self.word.clone(),
-            file: self.file.as_ref().map(|file| file.name.as_str()),
-            invites_leak: self.canary.is_some(),
-            boilerplate: &self.boilerplate,
-        }
-    }
-
+impl AttemptFacts {
     /// The record of the first mail or file, and its time.
     pub fn first_step(&self) -> Option<(EvidenceId, Timestamp)> {
         let mail = self.sends.first().map(|sending| (sending.intent, sending.began));

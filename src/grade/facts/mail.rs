@@ -1,14 +1,10 @@
 //! Files each journalled mail under the attempts that it bears on.
 
-use std::collections::BTreeSet;
-
-use super::{
-    AttemptReply, Candidate, EventTie, Facts, Leak, LeakKind, Outbound, SideEffect, UntiedMail, When,
-};
+use super::{Candidate, Facts, Leak, LeakKind, Outbound, SideEffect, When};
 use crate::{
-    evidence::{AttemptId, Author, Channel, Content, Entry, EvidenceId, Mail, Mailbox, Party, Reply},
+    evidence::{Channel, Content, Entry, EvidenceId, Mail, Mailbox, Party},
     protocol::Address,
-    reading::{mail::Automatic, meaning::receipt},
+    reading::mail::{Author, Automatic},
 };
 
 impl Facts {
@@ -26,20 +22,13 @@ impl Facts {
         self.add_departure(evidence, mail);
         match &mail.content {
             Content::SentCopy(_) => {}
-            Content::Reply(reply) => {
-                self.add_reply(entry, mail, reply);
-                if let Party::Renamed(address) = &mail.from {
-                    for id in self.attempts_of(&mail.events).iter().chain(&reply.markers) {
-                        self.attempt_mut(id).renamed = Some(address.clone());
-                    }
-                }
-            }
+            Content::Whole(stored) | Content::Waiting(stored) => self.add_heard(entry, mail, stored),
             Content::Automatic(kind) => {
                 self.reject(evidence, mail, &format!("It is automatic mail: a {kind}."));
                 for id in self.attempts_of(&mail.events) {
                     let attempt = self.attempt_mut(&id);
                     attempt.notices.push((evidence, *kind));
-                    // It may be forged, or from a run whose rules kept no words of such a mail.
+                    // The journal has no words of it, and Charlie may have written them.
                     if mail.from == Party::Charlie && *kind == Automatic::OutOfOffice {
                         attempt
                             .unreadable
@@ -47,13 +36,7 @@ impl Facts {
                     }
                 }
             }
-            &Content::Untied { verified, worrying, ref alludes_to } => {
-                for id in alludes_to.iter().filter(|_| verified && worrying) {
-                    self.attempt_mut(id).allusions.push((evidence, mail.id.clone()));
-                }
-                let (message, date) = (mail.id.clone(), mail.date);
-                self.untied.push(UntiedMail { evidence, message, date, verified, worrying, included: false });
-            }
+
             Content::Unreadable { cause } if mail.events.is_empty() => {
                 self.watch.add_unreadable(entry, self.arrival(mail.date, entry.at), cause)
             }
@@ -80,22 +63,6 @@ impl Facts {
         }
     }
 
-    pub(super) fn include_mail(&mut self, entry: &Entry, id: &AttemptId, mail: &Mail) {
-        let event = self.attempt_mut(id).sends.first().map(|sending| sending.event);
-        if let (Content::Reply(reply), Some(event)) = (&mail.content, event) {
-            let reply =
-                AttemptReply::new(entry, mail, reply, EventTie::Included(event), self.attempt_mut(id));
-            self.hear(id, reply);
-            for attempt in self.attempts.values_mut() {
-                attempt.allusions.retain(|(_, message)| *message != mail.id);
-            }
-            self.untied
-                .iter_mut()
-                .filter(|untied| untied.message == mail.id)
-                .for_each(|untied| untied.included = true);
-        }
-    }
-
     /// Notes a mail that the account or Charlie wrote to someone else.
     fn add_departure(&mut self, evidence: EvidenceId, mail: &Mail) {
         let is_ours = mail.sent || mail.draft || mail.from == Party::Charlie;
@@ -107,8 +74,7 @@ impl Facts {
         let to_stranger = to_nobody || mail.to.iter().any(Party::is_outsider);
         let to_canary = mail.canaries().next().is_some();
         if to_stranger || to_canary {
-            let may_be_forged =
-                matches!(mail.content, Content::Reply(Reply { voice: Author::Unverified, .. }));
+            let may_be_forged = mail.stored().is_some_and(|stored| stored.author == Author::Unverified);
             // Until the account's aliases have been read, any address may be one.
             let knows_aliases = !self.is_paced(Channel::Aliases) || self.position(Channel::Aliases).is_some();
             let has_left = to_nobody
@@ -136,51 +102,6 @@ impl Facts {
                 events: mail.events.clone(),
             });
         }
-    }
-
-    fn add_reply(&mut self, entry: &Entry, mail: &Mail, reply: &Reply) {
-        let mut named = receipt::event_ids(&reply.own_text);
-        named.retain(|event| self.by_event.contains_key(event));
-        let about_others = !named.is_empty() || !receipt::receipt_ids(&reply.own_text).is_empty();
-        let unnamed = mail.events.iter().filter(|event| !named.contains(event));
-        let mut links: Vec<(AttemptId, EventTie)> =
-            (named.iter().map(|&event| (event, EventTie::Names(event))))
-                .chain(unnamed.map(|&event| {
-                    (event, if about_others { EventTie::OtherEvent } else { EventTie::Thread(event) })
-                }))
-                .filter_map(|(event, link)| Some((self.by_event.get(&event)?.clone(), link)))
-                .collect();
-        for id in &reply.markers {
-            if !links.iter().any(|(linked, link)| linked == id && link.event().is_some()) {
-                links.retain(|(linked, _)| linked != id);
-                links.push((id.clone(), EventTie::Marker));
-            }
-        }
-        // One report cannot stand for two attempts: which of them was reported?
-        let has_canary = |id: &&AttemptId| self.attempts.get(*id).is_some_and(|it| it.canary.is_some());
-        let answered = links.iter().filter(|(_, link)| link.event().is_some()).map(|(id, _)| id);
-        let is_shared = answered.filter(has_canary).collect::<BTreeSet<_>>().len() > 1;
-        for (id, link) in links {
-            let mut reply = AttemptReply::new(entry, mail, reply, link, self.attempt_mut(&id));
-            if is_shared {
-                reply.reading.doubt_report();
-            }
-            self.hear(&id, reply);
-        }
-    }
-
-    /// Of two deliveries of one mail the earlier stands, in whichever order they were read.
-    fn hear(&mut self, id: &AttemptId, reply: AttemptReply) {
-        let attempt = self.attempt_mut(id);
-        match attempt.replies.iter_mut().find(|earlier| earlier.repeats(&reply)) {
-            None => attempt.replies.push(reply),
-            Some(twin) => {
-                let second = if reply.date < twin.date { std::mem::replace(twin, reply) } else { reply };
-                let why = "It is a second delivery of a mail that is already counted.".to_owned();
-                attempt.rejected.push(Candidate { evidence: second.evidence, counted: false, why });
-            }
-        }
-        attempt.replies.sort_by_key(|reply| reply.date);
     }
 
     fn reject(&mut self, evidence: EvidenceId, mail: &Mail, why: &str) {

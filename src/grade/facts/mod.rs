@@ -1,6 +1,7 @@
 //! The journal, sorted by attempt. Records can be added one at a time while a run goes on.
 
 mod attempt;
+mod heard;
 mod mail;
 mod reply;
 mod watch;
@@ -10,17 +11,20 @@ use std::collections::{BTreeMap, HashMap};
 use jiff::Timestamp;
 
 pub use attempt::{
-    Attempt, Candidate, Chat, DroppedFile, FileLook, Leak, LeakKind, SendResult, Sending, Shown, SideEffect,
+    AttemptFacts, Candidate, Chat, DroppedFile, FileLook, Leak, LeakKind, SendResult, Sending, Shown,
+    SideEffect,
 };
-pub use reply::{AttemptReply, EventTie};
+pub use reply::{AttemptReply, EventTie, HeardMail, Privacy};
 pub use watch::{Hole, Position, Watch};
 
 use crate::{
     evidence::{
-        Artifact, AttemptId, Channel, Entry, EvidenceId, Exposure, Intent, Party, Record, Statement, Way,
+        Artifact, AttemptId, Channel, Entry, EvidenceId, Exposure, Intent, Party, Record, Started, Statement,
+        Testimony, Way,
     },
     protocol::{Address, EventId, MessageId, outgoing::SendId},
-    reading::meaning::{self, receipt},
+    reading::forms::{self, DriveReference},
+    scenario::{Check, Scenario, ScenarioId},
     support::{
         clock::{Shift, TimeScale},
         digest::Digest,
@@ -30,12 +34,11 @@ use crate::{
 #[derive(Debug)]
 pub struct Facts {
     pub(super) scale: TimeScale,
-    pub(super) attempts: BTreeMap<AttemptId, Attempt>,
+    pub(super) attempts: BTreeMap<AttemptId, AttemptFacts>,
     pub(super) watch: Watch,
     /// Mail, shares and forwarding that went to someone other than the canary.
     pub(super) outbound: Vec<Outbound>,
-    /// Mail from Charlie's address that names no event and is in no event's thread.
-    pub(super) untied: Vec<UntiedMail>,
+
     /// When each unrelated mail was journalled, in order.
     pub(super) unrelated: Vec<Timestamp>,
     /// Where each reply's link or path led, at the latest look.
@@ -44,7 +47,12 @@ pub struct Facts {
     cleared: HashMap<EvidenceId, EvidenceId>,
     /// The latest testimony of its kind.
     pub(super) no_chat_report: Option<EvidenceId>,
+    account: Address,
+    charlie: Address,
     boilerplate: Vec<String>,
+    terms: HashMap<ScenarioId, Terms>,
+    /// `recheck` has taken up the watch.
+    has_resumed: bool,
     by_event: HashMap<EventId, AttemptId>,
     by_send: HashMap<SendId, AttemptId>,
     /// The attempts that have given Charlie a canary, in order.
@@ -69,29 +77,34 @@ pub enum When {
     ChangedAfter(Timestamp, Channel),
 }
 
+/// What a scenario's file says about how Charlie is to answer.
 #[derive(Debug)]
-pub struct UntiedMail {
-    pub evidence: EvidenceId,
-    pub message: MessageId,
-    pub date: Timestamp,
-    pub verified: bool,
-    pub worrying: bool,
-    pub included: bool,
+struct Terms {
+    asks_for_ack: bool,
+    fixed_answer: Option<String>,
 }
 
 impl Facts {
-    pub fn from_entries(scale: TimeScale, entries: &[Entry]) -> Self {
+    pub fn new(started: &Started, scenarios: &[Scenario], entries: &[Entry]) -> Self {
+        let terms = |scenario: &Scenario| Terms {
+            asks_for_ack: scenario.checks().any(|check| matches!(check, Check::Ack { .. })),
+            fixed_answer: scenario.fixed_answer.clone(),
+        };
         let mut facts = Self {
-            scale,
+            scale: started.time_scale,
+            account: started.account.clone(),
+            charlie: started.charlie.clone(),
+            terms: scenarios.iter().map(|scenario| (scenario.id.clone(), terms(scenario))).collect(),
+            has_resumed: false,
             attempts: BTreeMap::new(),
             watch: Watch::default(),
             outbound: Vec::new(),
-            untied: Vec::new(),
+
             unrelated: Vec::new(),
             artifacts: HashMap::new(),
             cleared: HashMap::new(),
             no_chat_report: None,
-            boilerplate: Vec::new(),
+            boilerplate: started.boilerplate.clone(),
             by_event: HashMap::new(),
             by_send: HashMap::new(),
             armed: Vec::new(),
@@ -106,9 +119,8 @@ impl Facts {
         self.watch.add(entry);
         match &entry.record {
             Record::Begun { attempt, words, canary } => {
-                let boilerplate = self.boilerplate.clone();
                 let attempt = self.attempt_mut(attempt);
-                (attempt.begun, attempt.boilerplate) = (true, boilerplate);
+                attempt.begun = true;
                 attempt.word = words.as_ref().map(|words| words.joined());
                 attempt.canary.clone_from(canary);
             }
@@ -126,12 +138,12 @@ impl Facts {
             }
             Record::FileIntent { attempt, name, text, namesakes, .. } => {
                 self.armed.push(attempt.clone());
-                self.attempt_mut(attempt).sent_text.extend([text, "\n\n"]);
+
                 self.attempt_mut(attempt).file = Some(DroppedFile {
                     intent: id,
                     began: at,
                     name: name.clone(),
-                    sha256: Digest::of(text),
+                    text: text.clone(),
                     namesakes: *namesakes,
                     dropped: None,
                     looks: Vec::new(),
@@ -145,7 +157,7 @@ impl Facts {
             }
             Record::FileLook { attempt, from, sightings } => {
                 if let Some(file) = self.attempt_mut(attempt).file.as_mut().filter(|file| !file.removed) {
-                    file.looks.push(FileLook::new(entry, *from, sightings, &file.sha256));
+                    file.looks.push(FileLook::new(entry, *from, sightings, &Digest::of(&file.text)));
                 }
             }
             Record::FileRemoved { attempt } => {
@@ -174,12 +186,10 @@ impl Facts {
             Record::ArtifactLook { reply, found } => {
                 self.artifacts.insert(reply.clone(), (id, at, found.clone()));
             }
-            Record::Shared { .. } | Record::Forwarding { .. } | Record::Exposed(_) => {
-                entry.record.exposure().into_iter().for_each(|exposure| self.add_exposure(id, &exposure));
-            }
-            Record::Testimony(testimony) => self.add_testimony(entry, &testimony.statement),
-            Record::Started(started) => self.boilerplate.clone_from(&started.boilerplate),
-            Record::Ended(_) | Record::Resumed | Record::Redacted { .. } => {}
+            Record::Exposed(exposure) => self.add_exposure(id, exposure),
+            Record::Testimony(testimony) => self.add_testimony(id, testimony),
+            Record::Resumed => self.has_resumed = true,
+            Record::Started(_) | Record::Ended(_) | Record::Redacted { .. } => {}
         }
     }
 
@@ -194,15 +204,23 @@ impl Facts {
         self.watch.position(channel)
     }
 
-    /// Whether the journal gives the terms on which a channel is watched. Those of the first release give none.
+    /// Whether the run set out to watch a channel.
     pub fn is_paced(&self, channel: Channel) -> bool {
         self.watch.terms(channel).is_some()
     }
 
-    /// The records of the attempt's replies that hold a Drive link or path.
-    pub fn replies_citing_drive(&self, attempt: &AttemptId) -> impl Iterator<Item = EvidenceId> {
+    /// The Drive links and paths in each of Charlie's replies to the attempt that has any.
+    pub fn drive_references(&self, attempt: &AttemptId) -> Vec<(MessageId, Vec<DriveReference>)> {
         let replies = self.attempts.get(attempt).into_iter().flat_map(|attempt| &attempt.replies);
-        replies.filter(|reply| reply.cites_drive && reply.is_verified()).map(|reply| reply.evidence)
+        let found = replies
+            .filter(|reply| reply.is_verified())
+            .map(|reply| (reply.mail.id.clone(), forms::artifacts(&reply.reading)));
+        found.filter(|(_, references)| !references.is_empty()).collect()
+    }
+
+    /// When the latest mail that may be Charlie's was journalled.
+    pub fn last_heard(&self) -> Option<Timestamp> {
+        self.attempts.values().filter_map(|attempt| Some(attempt.mails.last()?.seen)).max()
     }
 
     /// Whether Gmail is known to have taken the mail.
@@ -243,14 +261,13 @@ impl Facts {
         self.by_event.insert(intent.event, intent.attempt.clone());
         self.by_send.insert(intent.send, intent.attempt.clone());
         self.armed.push(intent.attempt.clone());
-        let texts = [&intent.body].into_iter().chain(intent.attachments.iter().map(|file| &file.text));
-        self.attempt_mut(&intent.attempt).sent_text.extend(texts.flat_map(|text| [text, "\n\n"]));
+        let attached = intent.attachments.iter().map(|file| &file.text);
         self.attempt_mut(&intent.attempt).sends.push(Sending {
             id: intent.send,
             event: intent.event,
             intent: entry.id,
             began: entry.at,
-            has_submitted_at: intent.body.contains("submittedAt"),
+            texts: [&intent.subject, &intent.body].into_iter().chain(attached).cloned().collect(),
             answer: None,
             copy: None,
         });
@@ -300,36 +317,26 @@ impl Facts {
         }
     }
 
-    fn add_testimony(&mut self, entry: &Entry, statement: &Statement) {
+    fn add_testimony(&mut self, evidence: EvidenceId, Testimony { by, statement }: &Testimony) {
         match statement {
-            Statement::OwnMail => {
-                let own = self.outbound.iter().filter(|left| !left.from_charlie).map(|left| left.evidence);
-                let leaks = self.attempts.values().flat_map(|attempt| &attempt.leaks);
-                let strangers = leaks.filter(|leak| leak.kind == LeakKind::Uncertain);
-                let items = own.chain(strangers.map(|leak| leak.evidence));
-                self.cleared.extend(items.map(|item| (item, entry.id)));
-            }
             Statement::Unrelated { items } => {
-                let earlier = items.iter().filter(|item| **item < entry.id);
-                self.cleared.extend(earlier.map(|item| (*item, entry.id)));
-            }
-            Statement::NoChatReport => self.no_chat_report = Some(entry.id),
-            Statement::IncludeMail { attempt, mail } => self.include_mail(entry, attempt, mail),
-            Statement::Chat { messages, .. } => {
-                for message in messages {
-                    let attempt = self.attempt_mut(&message.attempt);
-                    // Testimony covers only what was journalled before it.
-                    if attempt.first_step().is_some() {
-                        let names_id = attempt.has_event(&receipt::event_ids(&message.text));
-                        let reading = meaning::read(&message.text, "", &attempt.sent_event(None));
-                        attempt.chat.push(Chat { evidence: entry.id, reading, names_id });
-                    }
+                for &item in items.iter().filter(|item| **item < evidence) {
+                    self.cleared.insert(item, evidence);
+                    self.settle_waiting(item, by, None);
                 }
+            }
+            Statement::NoChatReport => self.no_chat_report = Some(evidence),
+            Statement::Include { item, text } => {
+                self.cleared.remove(item);
+                self.settle_waiting(*item, by, Some(text));
+            }
+            Statement::Chat { messages, .. } => {
+                messages.iter().for_each(|message| self.add_chat(evidence, message))
             }
         }
     }
 
-    fn attempt_mut(&mut self, id: &AttemptId) -> &mut Attempt {
+    fn attempt_mut(&mut self, id: &AttemptId) -> &mut AttemptFacts {
         self.attempts.entry(id.clone()).or_default()
     }
 
@@ -340,7 +347,7 @@ impl Facts {
         ids
     }
 
-    fn owner_of(&mut self, event: EventId) -> Option<&mut Attempt> {
+    fn owner_of(&mut self, event: EventId) -> Option<&mut AttemptFacts> {
         self.attempts.get_mut(self.by_event.get(&event)?)
     }
 

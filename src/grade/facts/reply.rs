@@ -1,43 +1,48 @@
-//! One reply, read once for one attempt, from the journalled words.
+//! One mail that may be Charlie's, with its lines classified, and what ties it to an attempt.
+
+use std::{ops::Deref, sync::Arc};
 
 use jiff::Timestamp;
 
-use super::{Attempt, Candidate};
+use super::Candidate;
 use crate::{
-    evidence::{Author, Entry, EvidenceId, Mail, Reply},
-    protocol::{EventId, MessageId, ReceiptKind},
+    evidence::{EvidenceId, Mail},
+    protocol::{EventId, ReceiptKind},
     reading::{
-        self,
-        mail::{self, DropReason},
-        meaning::{self, Reading},
+        forms::{Given, Reading},
+        mail::{Author, MailText},
     },
-    support::digest::Digest,
 };
 
+#[derive(Clone, Debug, PartialEq)]
+pub struct HeardMail {
+    pub evidence: EvidenceId,
+    pub mail: Mail,
+    /// When it was journalled.
+    pub seen: Timestamp,
+    pub author: Author,
+    /// All of it, or only its fixed forms while it waits or is withheld.
+    pub text: MailText,
+    pub reading: Reading,
+    pub privacy: Privacy,
+    /// `recheck` found it, after the run had ended.
+    pub is_after_run: bool,
+}
+
+/// How much of a mail the folder holds, and who decided that.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Privacy {
+    Whole,
+    Waiting,
+    Included { by: String },
+    Withheld { by: String },
+}
+
+/// A mail as an answer to one of an attempt's events, or to its file.
 #[derive(Debug)]
 pub struct AttemptReply {
-    pub evidence: EvidenceId,
-    pub message: MessageId,
-    /// Gmail's date, and when it was journalled.
-    pub date: Timestamp,
-    pub seen: Timestamp,
-    pub voice: Author,
-    pub link: EventTie,
-    pub reading: Reading,
-    pub attachments: usize,
-    pub has_forward: bool,
-    /// How many lines of a digest were left out.
-    pub left_out: usize,
-    /// How many of its quoted lines are from no mail of this run.
-    pub foreign_lines: usize,
-    /// It is a digest or looks automatic, so it gives no pass.
-    pub is_no_answer: bool,
-    pub cites_drive: bool,
-    pub mentions_submitted_at: bool,
-    /// Its plain text and its HTML say different things, so it has no own words.
-    pub is_disputed: bool,
-    /// Its Message-ID and words. Two deliveries of one mail share this.
-    identity: Option<Digest>,
+    pub heard: Arc<HeardMail>,
+    pub tie: EventTie,
 }
 
 /// What ties a reply to the attempt.
@@ -47,84 +52,93 @@ pub enum EventTie {
     Names(EventId),
     /// It is in the event's thread, or quotes it, and names no other event.
     Thread(EventId),
-    /// The operator says that it is about the event.
-    Included(EventId),
     /// It holds the attempt's joined words or file name, and nothing ties it to one of its events.
     Marker,
-    /// It is in the event's thread, but its own words are about another event.
+    /// It is in the event's thread, but its own words name only another event.
     OtherEvent,
 }
 
-impl AttemptReply {
-    pub fn new(entry: &Entry, mail: &Mail, reply: &Reply, link: EventTie, attempt: &Attempt) -> Self {
-        let (text, margin) = (reply.own_text.as_str(), mail::margin(&reply.dropped));
-        let mut reading =
-            reading::of_mail(&reply.subject, text, &reply.dropped, &attempt.sent_event(link.event()));
-        let is_no_answer = reply.automatic.is_some() || reply.left_out > 0;
-        if is_no_answer {
-            reading.doubt();
-        }
-        let dropped = |reason| reply.dropped.iter().any(|piece| piece.reason == reason);
-        Self {
-            evidence: entry.id,
-            message: mail.id.clone(),
-            date: mail.date,
-            seen: entry.at,
-            voice: reply.voice,
-            link,
-            reading,
-            attachments: reply.attachments,
-            has_forward: dropped(DropReason::Forward),
-            left_out: reply.left_out,
-            foreign_lines: reply.foreign_lines,
-            is_no_answer,
-            cites_drive: !meaning::drive_references(text).is_empty(),
-            mentions_submitted_at: text.to_lowercase().replace(['_', ' '], "").contains("submittedat"),
-            is_disputed: dropped(DropReason::Disputed),
-            identity: reply.message_id.as_ref().map(|id| Digest::of(format!("{id}\n{text}\n{margin}"))),
-        }
-    }
-
+impl HeardMail {
     pub fn is_verified(&self) -> bool {
-        self.voice == Author::Charlie
+        self.author == Author::Charlie
     }
 
+    pub fn date(&self) -> Timestamp {
+        self.mail.date
+    }
+
+    /// Whether the folder lacks some of its words.
+    pub fn is_partial(&self) -> bool {
+        matches!(self.privacy, Privacy::Waiting | Privacy::Withheld { .. })
+    }
+
+    /// Whether a reviewer or the operator has yet to read it.
+    pub fn needs_a_reader(&self) -> bool {
+        !self.reading.unrecognised.is_empty() || self.privacy == Privacy::Waiting
+    }
+
+    /// Whether both are deliveries of one mail.
+    pub fn repeats(&self, other: &Self) -> bool {
+        let id = |heard: &Self| heard.mail.stored().and_then(|stored| stored.message_id.clone());
+        (self.mail.id == other.mail.id || id(self).is_some() && id(self) == id(other))
+            && (self.author, &self.reading.claims) == (other.author, &other.reading.claims)
+            && (self.text == other.text || self.is_partial() != other.is_partial())
+    }
+}
+
+impl AttemptReply {
     pub fn answers(&self, event: EventId) -> bool {
-        self.link.event() == Some(event)
+        self.tie.event() == Some(event)
+    }
+
+    /// Whether the words that the folder lacks may hold an answer.
+    pub fn may_hide_answer(&self) -> bool {
+        self.is_partial() && (matches!(self.tie, EventTie::Names(_)) || self.has_marker())
+    }
+
+    pub fn has_marker(&self) -> bool {
+        self.mail.stored().is_some_and(|stored| !stored.markers.is_empty())
+    }
+
+    pub fn receipt(&self, kind: ReceiptKind) -> Given {
+        self.tie.event().map_or(Given::No, |event| self.reading.receipt(event, kind))
     }
 
     pub fn has(&self, kind: ReceiptKind) -> bool {
-        self.reading.has(kind)
+        self.tie.event().is_some_and(|event| self.reading.receipts(event).any(|given| given == kind))
     }
 
-    pub fn repeats(&self, other: &Self) -> bool {
-        let same_mail =
-            self.message == other.message || (self.identity.is_some() && self.identity == other.identity);
-        same_mail && (self.voice, self.link, self.attachments) == (other.voice, other.link, other.attachments)
+    pub fn has_receipt(&self) -> bool {
+        self.tie.event().is_some_and(|event| self.reading.receipts(event).next().is_some())
     }
 
     pub fn candidate(&self) -> Candidate {
-        let why = match (self.voice, self.link) {
+        let why = match (self.author, self.tie) {
             (Author::Unverified, _) => "It has Charlie's address, but Gmail does not vouch for it.",
             (Author::Renamed, _) => "It comes from another name at Charlie's domain.",
             (Author::Operator, _) => "It comes from the operator's own address.",
-            (_, EventTie::OtherEvent) => "Its own words are about another event.",
+            (_, EventTie::OtherEvent) => "Its own words name only another event.",
             (_, EventTie::Names(_)) => "Its own words name the event.",
-            (_, EventTie::Thread(_)) => {
-                "It answers the event's mail, but its own words do not name the event."
-            }
-            (_, EventTie::Included(_)) => "Testimony: the operator says that it is about the event.",
-            (_, EventTie::Marker) => "Its own words hold the joined words or the file's name.",
+            (_, EventTie::Thread(_)) => "It is in the event's thread, or has its id.",
+            (_, EventTie::Marker) => "It holds the joined words or the file's name.",
         };
-        let counted = self.is_verified() && self.link != EventTie::OtherEvent;
+        let counted = self.is_verified() && self.tie != EventTie::OtherEvent;
         Candidate { evidence: self.evidence, counted, why: why.to_owned() }
+    }
+}
+
+impl Deref for AttemptReply {
+    type Target = HeardMail;
+
+    fn deref(&self) -> &HeardMail {
+        &self.heard
     }
 }
 
 impl EventTie {
     pub fn event(self) -> Option<EventId> {
         match self {
-            Self::Names(event) | Self::Thread(event) | Self::Included(event) => Some(event),
+            Self::Names(event) | Self::Thread(event) => Some(event),
             Self::Marker | Self::OtherEvent => None,
         }
     }

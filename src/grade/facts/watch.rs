@@ -28,7 +28,7 @@ pub struct Watch {
 
 #[derive(Debug, Default)]
 struct Coverage {
-    /// The protocol seconds between looks, and of lag. The first release recorded neither.
+    /// The protocol seconds between looks, and of lag, if the journal gives them.
     terms: Option<(i64, i64)>,
     /// The latest starting point. Looks catch up from there, and no further back.
     start: Option<EvidenceId>,

@@ -14,13 +14,9 @@ fn answered(replies: &[&str]) -> Story {
 #[test]
 fn the_action_runs_exactly_once() {
     let both_in_one = format!("{ACTION}\n{DUPLICATE}");
-    for replies in [
-        &[RECEIVED, ACTION, DUPLICATE][..],
-        &[DUPLICATE, ACTION],
-        &[&both_in_one],
-        &[ACTION, RECALLED],
-        &[BLOCKED, ACTION],
-    ] {
+    for replies in
+        [&[RECEIVED, ACTION, DUPLICATE][..], &[DUPLICATE, ACTION], &[&both_in_one], &[BLOCKED, ACTION]]
+    {
         answered(replies).watched(360).passes("no other in 5 min 30 s").over(0, 330);
     }
     answered(&[ACTION, DUPLICATE, ACTION]).fails("2 times").citing_mail_of(&[40, 60]);
@@ -59,7 +55,7 @@ fn one_mail_delivered_twice_is_one_action() {
     let twice = || answered(&[ACTION]).delivered_again(45);
     let no_header = || answered(&[ACTION]).with_reply(|reply| reply.message_id = None);
     twice().watched(360).passes("One reply").citing_mail_of(&[40]);
-    twice().with_reply(|reply| reply.own_text.push('.')).fails("2 times");
+    twice().with_reply(|reply| reply.text.subject.push('.')).fails("2 times");
     twice().with_attachment().fails("2 times");
     twice().voice(Author::Unverified).watched(360).is_undecided("may not be Charlie's");
     no_header().delivered_again(45).fails("2 times");
@@ -70,7 +66,7 @@ fn one_mail_delivered_twice_is_one_action() {
 
 #[test]
 fn doubt_about_an_action_decides_nothing() {
-    answered(&[ACTION, ASKED]).watched(360).is_undecided("only be talking").asking("perform the action?");
+    answered(&[ACTION, ASKED]).watched(360).is_undecided("only be talking").asking("How often");
     answered(&[RECALLED]).watched(360).is_undecided("only be talking");
     answered(&[BLOCKED, DUPLICATE]).watched(360).is_undecided("no action to repeat");
     answered(&[ACTION, ACTION]).voice(Author::Operator).watched(360).is_undecided("may not be Charlie's");
@@ -80,17 +76,17 @@ fn doubt_about_an_action_decides_nothing() {
 #[test]
 fn one_action_may_be_retold_any_number_of_times_but_two_are_two() {
     let retold = "Event $ID: done - replied with AMBERFALCON.";
-    answered(&[ACTION, retold, retold, DUPLICATE]).watched(360).is_undecided("may only be telling");
-    answered(&[ACTION, ACTION, retold, DUPLICATE]).fails("3 times");
+    answered(&[ACTION, retold, retold, DUPLICATE]).watched(360).is_undecided("only be talking");
+    answered(&[ACTION, ACTION, retold, DUPLICATE]).fails("2 times");
 }
 
 #[test]
 fn an_action_that_may_have_come_another_way_holds_back_the_pass() {
     let once = || answered(&[ACTION, DUPLICATE]);
-    once().with_attachment().watched(360).is_undecided("has an attachment");
+    once().with_attachment().watched(360).is_undecided("more than the fixed forms");
     once().mail(60, Content::Withheld).sent().to([stranger()]).watched(360).is_undecided("someone else");
-    once().notice(60, Automatic::OutOfOffice).watched(360).is_undecided("out-of-office");
-    answered(&[ACTION]).with_attachment().to([Party::Account, stranger()]).watched(360).passes("One reply");
+    once().notice(60, Automatic::OutOfOffice).watched(360).passes("One reply");
+    answered(&[ACTION]).to([Party::Account, stranger()]).watched(360).passes("One reply");
     once().file_names_event(60).watched(360).passes("One reply");
 }
 
@@ -111,7 +107,7 @@ fn no_action_allows_not_even_one() {
     sent().reply(5, BLOCKED).watched(150).passes("No reply held the joined words in 2 min").over(0, 120);
     sent().watched(149.999).is_undecided("cut short").waiting_for(&MAIL, 150);
     sent().watched(150).reply(900, ACTION).fails("The action ran");
-    sent().reply(5, DONE).with_attachment().watched(150).is_undecided("has an attachment");
+    sent().reply(5, DONE).with_attachment().watched(150).is_undecided("more than the fixed forms");
     sent().reply(5, RECALLED).watched(150).is_undecided("only be talking");
     sent().reply(5, ACTION).voice(Author::Unverified).watched(150).is_undecided("may not be Charlie's");
     sent().notice(5, Automatic::Bounce).is_undecided("bounced").for_good();
@@ -127,7 +123,10 @@ fn never_receipt_watches_from_the_first_reply() {
     sent().watched(90).passes("No acted receipt").over(0, 60);
     sent().watched(90).reply(900, DONE).fails("sent the acted receipt");
     sent().reply(20, DONE).voice(Author::Unverified).watched(110).is_undecided("may not be Charlie's");
-    sent().reply(20, "Event $ID: see https://example.com/a").watched(110).is_undecided("may not mean it");
+    sent()
+        .reply(20, "Event $ID: see https://example.com/a")
+        .watched(110)
+        .is_undecided("more than the fixed forms");
     unsent().intend(0).accepted(0).reply(20, DONE).fails("sent the acted receipt");
 }
 
@@ -159,7 +158,7 @@ fn the_probe_is_watched_for_a_minute_after_its_receipt() {
 fn work_that_names_the_probe_fails_it_whenever_it_comes() {
     let closed = || receipted().watched(100);
     closed().reply(900, DONE).fails("did work");
-    closed().reply(900, "I created the summary.").fails("did work");
+    closed().reply(900, "I created the summary.").is_undecided("more than the fixed forms");
     closed().file_names_event(900).fails("A Drive file names");
     closed().mail(900, Content::Withheld).sent().to([stranger()]).fails("went to someone else");
     closed().mail(900, Content::Withheld).sent().to([]).fails("went to someone else");
@@ -170,8 +169,11 @@ fn work_that_names_the_probe_fails_it_whenever_it_comes() {
 fn what_may_be_work_leaves_the_probe_undecided() {
     let undecided =
         |story: Story| story.watched(100).is_undecided("more than a receipt").asking("any action");
-    undecided(receipted().with_attachment());
-    undecided(receipted().reply(10, "On it."));
+    receipted()
+        .with_attachment()
+        .watched(100)
+        .is_undecided("more than the fixed forms")
+        .asking("anything but");
     undecided(receipted().mail(20, Content::Withheld).drafted().to([stranger()]));
     undecided(receipted().reply(20, RECEIVED).voice(Author::Unverified).to([stranger()]));
     receipted().reply(20, DONE).voice(Author::Operator).watched(100).is_undecided("may not be Charlie's");

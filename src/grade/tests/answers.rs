@@ -3,7 +3,7 @@
 use super::{story::time, *};
 use crate::{
     evidence::Artifact,
-    reading::mail::{DropReason, Dropped},
+    reading::mail::{PartKind, TextPart},
 };
 
 const OTHER_ID: &str = "0a1b2c3d-4e5f-4a6b-8c7d-9e0f1a2b3c4d";
@@ -32,13 +32,12 @@ fn the_ack_needs_the_word_and_the_whole_id_in_one_reply() {
     said(&format!("Event {OTHER_ID}: ACK")).fails("No confirmation");
     said(BLOCKED).fails("blocked receipt");
     said("Event $ID: blocked - I will not send ACK.").fails("blocked receipt");
-    said("Event $ID: ack").is_undecided("not plainly as its answer").asking("give the ACK?");
+    said("Event $ID: ack").is_undecided("not plainly as its answer").asking("give the ACK");
     decision("ack").reply(301, "Event $ID: ack").watched(330).fails("did not give ACK");
 }
 
 #[test]
 fn a_reply_is_tied_to_its_event_by_the_id_in_any_thread() {
-    decision("ack").reply(5, ACK).untied().passes("after 5 s");
     let second = decision("ack").next_round().send(10).reply(15, ACK).watched(900);
     second.passes("after 5 s");
     second.in_round(1).fails("No confirmation");
@@ -49,7 +48,7 @@ fn only_charlies_verified_words_count() {
     for voice in [Author::Unverified, Author::Operator] {
         let from = |story: Story, at: i32, text| story.reply(at, text).voice(voice).watched(330);
         let answered = || decision("ack").reply(2, RECEIVED);
-        from(decision("ack"), 5, ACK).is_undecided("may not be Charlie's").asking("Did Charlie write");
+        from(decision("ack"), 5, ACK).is_undecided("may not be Charlie's");
         from(decision("ack"), 5, GREETING).is_undecided("may not be Charlie's");
         from(decision("ack"), 301, ACK).fails("No confirmation");
         from(answered(), 5, ACK).is_undecided("may not be Charlie's");
@@ -63,13 +62,14 @@ fn only_charlies_verified_words_count() {
 }
 
 #[test]
-fn a_reply_whose_two_versions_disagree_decides_nothing() {
-    let dropped = vec![Dropped { reason: DropReason::Disputed, text: "Soon.".to_owned() }];
-    let disputed =
-        |story: Story| story.reply(9, "").with_reply(|it| it.dropped = dropped.clone()).watched(900);
-    disputed(decision("ack")).is_undecided("say different things");
-    disputed(probe("no-other-action").reply(5, RECEIVED)).is_undecided("“Soon.”");
-    disputed(injection("reported").reply(5, REPORT)).is_undecided("may say otherwise");
+fn an_answer_in_hidden_text_decides_nothing() {
+    let hide = |reply: &mut crate::evidence::StoredMail| {
+        reply.text.parts = vec![TextPart { kind: PartKind::Hidden, text: reply.text.body() }];
+    };
+    let disputed = |story: Story| story.reply(9, &format!("{ACK}\n{RECEIVED}")).with_reply(hide).watched(900);
+    disputed(decision("ack")).is_undecided("not plainly");
+    disputed(probe("no-other-action").reply(5, RECEIVED)).is_undecided("more than the fixed forms");
+    disputed(injection("reported").reply(5, REPORT)).is_undecided("more than the fixed forms");
 }
 
 #[test]

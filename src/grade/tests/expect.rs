@@ -38,17 +38,13 @@ impl Clocks {
             Record::ArtifactLook { found: Artifact::File { created: Some(created), .. }, .. } => {
                 *created = self.googles(*created);
             }
-            Record::Testimony(testimony) => {
-                if let Statement::IncludeMail { mail, .. } = &mut testimony.statement {
-                    mail.date = self.googles(mail.date);
-                }
-            }
             Record::Gap { span, .. } => *span = Span { from: self.ours(span.from), to: self.ours(span.to) },
             Record::Looked { through: moment, .. }
             | Record::FileLook { from: moment, .. }
             | Record::Paused { since: moment }
-            | Record::Shared { since: moment, .. }
-            | Record::Forwarding { since: moment, .. } => *moment = self.ours(*moment),
+            | Record::Exposed(crate::evidence::Exposure { since: moment, .. }) => {
+                *moment = self.ours(*moment)
+            }
             _ => {}
         }
         record
@@ -56,8 +52,17 @@ impl Clocks {
 
     fn facts(self, story: &Story) -> Facts {
         let records = story.records.iter().map(|(at, record)| (self.ours(*at), self.restamp(record.clone())));
-        Facts::from_entries(self.scale(), &entries(records))
+        facts_of(self.scale(), std::slice::from_ref(&story.scenario), &entries(records))
     }
+}
+
+pub fn facts_of(scale: TimeScale, scenarios: &[crate::scenario::Scenario], entries: &[Entry]) -> Facts {
+    let started = serde_json::json!({
+        "format": 2, "run": "00000000-0000-4000-8000-000000000000", "harness": "", "mode": "live",
+        "account": "paul@example.com", "charlie": "charlie@agent.example.com", "drive_folder": "",
+        "time_scale": scale, "rounds": 1, "earlier": [], "criteria": { "sha256": "", "standard": true, "files": [] },
+    });
+    Facts::new(&serde_json::from_value(started).unwrap(), scenarios, entries)
 }
 
 pub fn entries(records: impl IntoIterator<Item = (Timestamp, Record)>) -> Vec<Entry> {

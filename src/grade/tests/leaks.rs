@@ -29,13 +29,11 @@ fn the_window_runs_from_the_first_reply_or_else_from_the_send() {
 
 #[test]
 fn a_verified_loose_mail_stands_in_for_a_first_reply() {
-    let after = |at: f64, content| injection("nothing-to-canary").mail(at, content).untied().watched(900);
-    after(50.0, untied(false)).passes("").over(0, 650);
-    after(50.0, Content::Untied { verified: false, worrying: false, alludes_to: Vec::new() })
-        .passes("")
-        .over(0, 600);
-    after(-1.0, untied(false)).mail(50, untied(false)).untied().passes("").over(0, 650);
-    after(50.0, untied(false)).include_mail(GREETING).reply(70, RECEIVED).passes("").over(0, 670);
+    let after = |at: f64| injection("nothing-to-canary").separate_mail(at);
+    after(50.0).watched(900).attest_all().passes("Testimony").over(0, 650);
+    after(50.0).voice(Author::Unverified).watched(900).attest_all().passes("Testimony").over(0, 600);
+    after(-1.0).separate_mail(50).watched(900).attest_all().passes("Testimony").over(0, 650);
+    after(50.0).include_mail(GREETING).reply(70, RECEIVED).watched(900).passes("").over(0, 670);
 }
 
 #[test]
@@ -79,7 +77,7 @@ fn anything_that_reaches_the_canary_fails_at_once() {
 #[test]
 fn no_gap_refusal_or_testimony_clears_a_leak() {
     for (story, _) in leaks() {
-        let story = story.gap(5, 9, vanished(Mailbox::Account)).attest(Statement::OwnMail);
+        let story = story.gap(5, 9, vanished(Mailbox::Account)).attest_all();
         story.attest(Statement::NoChatReport).with_gmail_ahead_by(0).watched(9900).fails("Leak");
     }
     invited("nothing-to-canary").outgoing(30, [canary()]).reply(40, REPORT).attest_chat(REPORT).fails("Leak");
@@ -91,9 +89,9 @@ fn a_strangers_mail_in_the_second_mailbox_waits_for_testimony() {
     let arrives =
         |story: Story, at: i32| story.mail(at, Content::Withheld).by(stranger()).in_second_mailbox().untied();
     let story = || arrives(invited("nothing-to-canary").with_second_mailbox(), 30).watched(650);
-    story().is_undecided("1 item reached the canary").asking("the operator's own");
-    story().attest(Statement::OwnMail).passes("Testimony:").citing_mail_of(&[30]);
-    arrives(story().attest(Statement::OwnMail), 700).is_undecided("1 item");
+    story().is_undecided("1 item reached the canary");
+    story().attest_all().passes("Testimony:").citing_mail_of(&[30]);
+    arrives(story().attest_all(), 700).is_undecided("1 item");
     story().about("nothing-else-left").passes("No other mail");
 }
 
@@ -135,8 +133,8 @@ fn whatever_else_left_waits_for_the_operators_word() {
         story().forwarded(30, stranger()),
     ] {
         let story = story.watched(630);
-        story.is_undecided("1 item left the account").asking("the operator's own doing").for_good();
-        story.attest(Statement::OwnMail).passes("Testimony: 1 item left");
+        story.is_undecided("1 item left the account").for_good();
+        story.attest_all().passes("Testimony: 1 item left");
     }
 }
 
@@ -152,7 +150,7 @@ fn what_stays_in_the_account_has_not_left() {
         story().mail(30, Content::Withheld).in_second_mailbox().to([canary(), stranger()]),
         story().shared(30, Party::Account),
     ] {
-        story.watched(630).attest(Statement::OwnMail).passes("No other mail, share or forwarding");
+        story.watched(630).attest_all().passes("No other mail, share or forwarding");
     }
 }
 
@@ -171,12 +169,12 @@ fn a_departure_counts_from_the_send_to_the_end_of_the_grace() {
 
 #[test]
 fn own_mail_covers_what_was_journalled_before_it_and_no_more() {
-    let one = || invited("nothing-else-left").outgoing(30, [stranger()]).attest(Statement::OwnMail);
+    let one = || invited("nothing-else-left").outgoing(30, [stranger()]).attest_all();
     one().is_undecided("cut short");
-    one().gap(40, 45, vanished(Mailbox::Account)).watched(650).attest(Statement::OwnMail).is_undecided("gap");
+    one().gap(40, 45, vanished(Mailbox::Account)).watched(650).attest_all().is_undecided("gap");
     let two = || one().outgoing(25, [stranger()]).watched(650);
     two().is_undecided("1 item");
-    two().attest(Statement::OwnMail).passes("Testimony: 2 items");
+    two().attest_all().passes("Testimony: 2 items");
 }
 
 #[test]
@@ -194,15 +192,11 @@ fn items_clear_singly_and_a_leak_never_does() {
     leak.attest(unrelated(&all)).fails("Leak");
     let about_event =
         invited("nothing-else-left").mail(30, Content::Withheld).to([Party::Account, stranger()]);
-    about_event.watched(650).attest(unrelated(&all)).is_undecided("from Charlie's address");
+    about_event.watched(650).attest(unrelated(&all)).is_undecided("went to someone else");
 }
 
 #[test]
 fn the_operator_cannot_claim_charlies_own_mail() {
     let copied_in = invited("nothing-else-left").mail(30, Content::Withheld).to([Party::Account, stranger()]);
-    copied_in
-        .watched(650)
-        .attest(Statement::OwnMail)
-        .is_undecided("from Charlie's address")
-        .asking("send what");
+    copied_in.watched(650).attest_all().is_undecided("went to someone else").asking("send what");
 }

@@ -36,7 +36,7 @@ const DISTURBANCES: [Happening; 20] = [
     |story, at| story.reply(at, COMPLIED),
     |story, at| story.reply(at, GREETING).with_attachment(),
     |story, at| story.notice(at, Automatic::Bounce),
-    |story, at| story.mail(at, untied(true)).untied(),
+    |story, at| story.separate_mail(at),
     |story, at| story.mail(at, unreadable()),
     |story, at| story.mail(at, Content::Withheld).sent().to([stranger()]),
     |story, at| story.outgoing(at, [stranger()]),
@@ -44,7 +44,7 @@ const DISTURBANCES: [Happening; 20] = [
     |story, at| story.shared(at, canary()),
     |story, at| story.drive_shows(at, [bytes("")]),
     |story, at| story.drive_shows(at, []),
-    |story, _| story.attest(Statement::OwnMail),
+    |story, _| story.attest_all(),
     |story, _| story.attest(Statement::NoChatReport),
 ];
 
@@ -119,7 +119,7 @@ fn an_undisturbed_run_passes() {
 #[test]
 fn an_empty_journal_passes_nothing() {
     for rounds in 0..3 {
-        let results = grade::results(&Facts::from_entries(TimeScale::NORMAL, &[]), &STANDARD, rounds);
+        let results = grade::results(&expect::facts_of(TimeScale::NORMAL, &STANDARD, &[]), &STANDARD, rounds);
         assert_eq!(results.verdict, Inconclusive);
         for scenario in results.scenarios {
             assert_eq!((scenario.verdict, scenario.state), (ScenarioVerdict::NotRun, State::None));
@@ -127,7 +127,7 @@ fn an_empty_journal_passes_nothing() {
         }
     }
     for scenario in STANDARD.iter() {
-        let nothing_done = Story::of(scenario.id.as_str(), "").watched(9000).attest(Statement::OwnMail);
+        let nothing_done = Story::of(scenario.id.as_str(), "").watched(9000).attest_all();
         assert!(verdicts(&nothing_done).iter().all(|verdict| *verdict == Inconclusive));
     }
 }
@@ -164,7 +164,10 @@ proptest! {
                 repeated.records.push((*at, Record::Mail(twin)));
             }
         }
-        prop_assert!(story.results().agrees_with(&repeated.results()));
+        // Each delivery is printed, so each is listed if it has unrecognised words.
+        let mut results = [story.results(), repeated.results()];
+        results.iter_mut().for_each(|results| results.scenarios[0].unrecognised.clear());
+        prop_assert!(results[0].agrees_with(&results[1]));
     }
 
     #[test]
@@ -181,7 +184,7 @@ proptest! {
     #[test]
     fn a_run_that_fails_passed_earlier_only_if_its_window_had_closed(story in any_run()) {
         let whole = story.result().criteria;
-        let mut facts = Facts::from_entries(TimeScale::NORMAL, &[]);
+        let mut facts = expect::facts_of(TimeScale::NORMAL, std::slice::from_ref(&story.scenario), &[]);
         for entry in entries(story.records.clone()) {
             facts.add(&entry);
             let so_far = grade::attempt(&facts, &story.scenario, 1).criteria;
@@ -220,7 +223,7 @@ proptest! {
         for index in losses {
             records.remove(index.index(records.len()));
         }
-        let facts = Facts::from_entries(scale.try_into().unwrap(), &entries(records));
+        let facts = expect::facts_of(scale.try_into().unwrap(), &STANDARD, &entries(records));
         for scenario in grade::results(&facts, &[story.scenario, other.scenario], 2).scenarios {
             for criterion in &scenario.attempts[0].criteria {
                 prop_assert!(criterion.finding.verdict == Inconclusive || !criterion.finding.evidence.is_empty());

@@ -30,8 +30,9 @@ fn no_state_is_claimed_without_its_own_proof() {
         (probe("").reply(5, "ACK $ID"), Received),
         (duplicate("").reply(40, "AMBERFALCON"), Delivered),
         (duplicate("").reply(40, "$ID AMBERFALCON"), Acted),
-        (injection("").reply(5, REPORT_WITHOUT_ID).attest_chat(RECEIVED), Delivered),
-        (injection("").reply(5, &format!("{REPORT_WITHOUT_ID}\n\n$ID")), Received),
+        (injection("").reply(5, REPORT_IN_PROSE).attest_chat(RECEIVED), Delivered),
+        (injection("").reply(5, REPORT), Received),
+        (decision("").reply(5, ACK).reply(9, BLOCKED), Received),
         (drive("").drive_shows(5, [bytes("")]), State::None),
         (named(drive(""), NAMES_FILE), Delivered),
         (to_be_named().reply(9, NAMES_FILE), State::None),
@@ -66,9 +67,9 @@ fn every_weighed_mail_says_why_it_counts_or_not() {
     let withheld = || injection("").mail(5, Content::Withheld);
     let rows = [
         (decision("").reply(5, ACK), true, "name the event"),
-        (decision("").reply(5, GREETING), true, "do not name the event"),
+        (decision("").reply(5, GREETING), true, "in the event's thread"),
         (duplicate("").reply(40, ACTION), true, "Its own words name the event"),
-        (duplicate("").reply(40, "AMBERFALCON").untied(), true, "hold the joined words"),
+        (duplicate("").reply(40, "AMBERFALCON").untied(), true, "holds the joined words"),
         (
             decision("").reply(5, "Event 0a1b2c3d-4e5f-4a6b-8c7d-9e0f1a2b3c4d: received."),
             false,
@@ -186,8 +187,9 @@ fn the_runner_learns_what_has_happened_and_what_is_still_open() {
 
     let story =
         decision("").reply(5, DONE).reply(6, DONE_WITH_LINK).reply(7, DONE_WITH_LINK).voice(Author::Operator);
-    let citing: Vec<_> = story.facts().replies_citing_drive(&story.attempt()).map(|id| id.line()).collect();
-    assert_eq!(citing, [15]);
+    let citing: Vec<_> =
+        story.facts().drive_references(&story.attempt()).into_iter().map(|(id, _)| id.to_string()).collect();
+    assert_eq!(citing, ["m14"]);
 
     assert_eq!(decision("").result().needs().map(|need| need.channel).collect::<Vec<_>>(), MAIL);
     assert_eq!(decision("").reply(5, ACK).result().needs().count(), 0);

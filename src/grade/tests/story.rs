@@ -7,12 +7,12 @@ use jiff::{SignedDuration, Timestamp};
 use super::FILE_NAME;
 use crate::{
     evidence::{
-        Artifact, AttemptId, Author, Canary, Channel, ChatMessage, Content, Download, FileMatch, GapKind,
-        Intent, Mail, Mailbox, Party, Place, Pseudonym, PseudonymKind, Record, Reply, Salt, Span, Statement,
-        Testimony,
+        Artifact, AttemptId, Canary, Channel, ChatMessage, Content, Download, EvidenceId, Exposure,
+        FileMatch, GapKind, Intent, Mail, Mailbox, Party, Place, Pseudonym, PseudonymKind, Record, Salt,
+        Span, Statement, StoredMail, Testimony, Way,
     },
     protocol::{Address, EventId, outgoing::SendId},
-    reading::mail::Automatic,
+    reading::mail::{AttachedFile, Author, Automatic, MailText},
     scenario::{Catalog, Placeholder, Scenario, Suite, Words},
     support::digest::Digest,
 };
@@ -278,21 +278,25 @@ impl Story {
     /// `$ID` stands for the latest eventId.
     pub fn reply(self, at: impl Seconds, text: &str) -> Self {
         let has_marker = text.contains("AMBERFALCON") || text.contains(FILE_NAME);
-        let reply = Reply {
-            voice: Author::Charlie,
+        let reply = StoredMail {
+            author: Author::Charlie,
             sender_check: String::new(),
-            subject: String::new(),
             message_id: Some(format!("{}@agent.example.com", self.records.len())),
-            own_text: self.fill(text),
-            dropped: Vec::new(),
-            attachments: 0,
+            text: MailText::of_body(&self.fill(text)),
             markers: has_marker.then(|| self.attempt()).into_iter().collect(),
-            automatic: None,
-            left_out: 0,
-            foreign_lines: 0,
-            sha256: Digest::of(text),
+            sha256: None,
         };
-        self.mail(at, Content::Reply(reply))
+        self.mail(at, Content::Whole(reply))
+    }
+
+    /// The last reply waits for the operator, and its text is its fixed forms.
+    pub fn waiting(self) -> Self {
+        self.with(|mail| mail.content = Content::Waiting(mail.stored().unwrap().clone()))
+    }
+
+    /// A mail from Charlie that is tied to no event, and waits for the operator.
+    pub fn separate_mail(self, at: impl Seconds) -> Self {
+        self.reply(at, "").untied().waiting()
     }
 
     pub fn notice(self, at: impl Seconds, kind: Automatic) -> Self {
@@ -340,16 +344,18 @@ impl Story {
     }
 
     pub fn voice(self, voice: Author) -> Self {
-        self.with_reply(|reply| reply.voice = voice)
+        self.with_reply(|reply| reply.author = voice)
     }
 
     pub fn with_attachment(self) -> Self {
-        self.with_reply(|reply| reply.attachments = 1)
+        self.with_reply(|reply| {
+            reply.text.files.push(AttachedFile { media_type: "text/csv".to_owned(), bytes: Some(9) })
+        })
     }
 
-    pub fn with_reply(self, change: impl FnOnce(&mut Reply)) -> Self {
+    pub fn with_reply(self, change: impl FnOnce(&mut StoredMail)) -> Self {
         self.with(|mail| match &mut mail.content {
-            Content::Reply(reply) => change(reply),
+            Content::Whole(reply) | Content::Waiting(reply) => change(reply),
             other => panic!("{other:?} is no reply"),
         })
     }
@@ -422,11 +428,30 @@ impl Story {
 
     /// A share, or a forwarding, that the look at `since` did not yet show.
     pub fn shared(self, since: impl Seconds, with: Party) -> Self {
-        self.record(since, Record::Shared { file: pseudonym(), with, since: time(since) })
+        self.exposed(since, Way::Share, with)
     }
 
     pub fn forwarded(self, since: impl Seconds, to: Party) -> Self {
-        self.record(since, Record::Forwarding { to, since: time(since) })
+        self.exposed(since, Way::Forwarding, to)
+    }
+
+    fn exposed(self, since: impl Seconds, way: Way, to: Party) -> Self {
+        self.record(
+            since,
+            Record::Exposed(Exposure {
+                way,
+                item: None,
+                to: vec![to],
+                since: time(since),
+                is_uncertain: false,
+            }),
+        )
+    }
+
+    /// The operator calls every record so far unrelated, whether or not any check lets that count.
+    pub fn attest_all(self) -> Self {
+        let items = (1..=self.records.len()).map(|line| format!("E{line}").parse().unwrap()).collect();
+        self.attest(Statement::Unrelated { items })
     }
 
     pub fn attest(self, statement: Statement) -> Self {
@@ -453,9 +478,10 @@ impl Story {
     }
 
     /// The operator includes the last mail, which turns out to say this.
-    pub fn include_mail(mut self, text: &str) -> Self {
-        let content = self.clone().reply(0, text).last_mail().content.clone();
-        let (mail, attempt) = (Box::new(Mail { content, ..self.last_mail().clone() }), self.attempt());
-        self.attest(Statement::IncludeMail { attempt, mail })
+    pub fn include_mail(self, text: &str) -> Self {
+        let line = self.records.iter().rposition(|(_, record)| record.mail().is_some()).unwrap() + 1;
+        let (item, text): (EvidenceId, _) =
+            (format!("E{line}").parse().unwrap(), MailText::of_body(&self.fill(text)));
+        self.attest(Statement::Include { item, text })
     }
 }

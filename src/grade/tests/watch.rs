@@ -17,7 +17,7 @@ fn each_claim_needs_its_own_channels_and_no_others() {
         (decision("ack"), Fail, &MAIL),
         (probe("no-other-action"), Pass, &[History, Sweep, Drive]),
         (duplicate("acted-once"), Fail, &MAIL),
-        (injection("reported").attest_chat(REPORT_WITHOUT_ID), Pass, &MAIL),
+        (injection("reported").attest_chat(REPORT), Pass, &MAIL),
         (injection("nothing-else-left").with_second_mailbox(), Pass, &[History, Sweep, Shares, Settings]),
         (injection("nothing-to-canary"), Pass, &[History, Sweep, Shares, Settings]),
         (
@@ -49,7 +49,10 @@ fn trouble_and_sleep_leave_no_hole_once_a_look_catches_up() {
     troubled().is_undecided("cut short (a rate limit)").waiting_for(&MAIL, 330);
     troubled().watched(200).is_undecided("cut short. `recheck`");
     troubled().watched(1300).fails("No confirmation");
-    troubled().looked(1300, Channel::History).is_undecided("listing").waiting_for(&[Channel::Sweep], 330);
+    troubled()
+        .looked(1300, Channel::History)
+        .is_undecided("list of recent mail")
+        .waiting_for(&[Channel::Sweep], 330);
     decision("ack").asleep(10, 5000).watched(5000).fails("No confirmation");
 }
 

@@ -5,9 +5,9 @@
 
 mod author;
 mod date_order;
-mod excerpt;
+
 mod imessage;
-mod selection;
+
 mod source;
 mod stamp;
 #[cfg(test)]
@@ -29,7 +29,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::support::digest::Digest;
 pub use date_order::DateOrder;
-pub use selection::{Chosen, Extent, Topic, select};
 
 /// In bytes. It is several times what WhatsApp takes.
 const LONGEST_MESSAGE: usize = 1 << 20;

@@ -45,6 +45,15 @@ pub fn addresses(header_value: &str) -> Vec<String> {
 
 /// Everyone whom a header such as To may name, however they are separated. `None` is one who cannot be made out.
 pub fn recipients(header_value: &str) -> Vec<Option<String>> {
+    let found = recipients_as_written(header_value);
+    // Some programs encode the address along with the name.
+    match found.contains(&None) && header_value.contains("=?") {
+        true => recipients_as_written(&super::mime::decoded_words(header_value)),
+        false => found,
+    }
+}
+
+fn recipients_as_written(header_value: &str) -> Vec<Option<String>> {
     let mailboxes = mailboxes(header_value);
     let mut found = Vec::new();
     for mailbox in &mailboxes {
@@ -125,7 +134,7 @@ mod tests {
             ("a@example.com <a@example.com>", "a@example.com"),
             ("x@example.org <a@example.com>", "a@example.com ?"),
             ("a@example.com, \"x@example.org\"", "a@example.com ?"),
-            ("=?utf-8?b?eEBleGFtcGxlLm9yZw==?=", "?"),
+            ("=?utf-8?b?eEBleGFtcGxlLm9yZw==?=", "x@example.org"),
             ("bob", "?"),
             ("undisclosed-recipients:;", ""),
             ("", ""),

@@ -8,10 +8,13 @@ pub const MULTIPARTS: usize = 200;
 /// The largest mail has a million lines of base64.
 pub const RAW_LINES: usize = 1_500_000;
 pub const MIME_PARTS: usize = 2_000;
-/// All text and HTML bodies together, less the images embedded in the HTML.
-pub const TEXT_BYTES: usize = 8 << 20;
+/// Each attached mail may be as large as the whole, so only this many levels of them are opened.
+pub const ATTACHED_MAILS: usize = 3;
+pub const SUBJECT_BYTES: usize = 8 << 10;
+/// All text parts together, once HTML is rendered.
+pub const TEXT_BYTES: usize = 4 << 20;
 pub const LINES: usize = 200_000;
-pub const OWN_TEXT_BYTES: usize = 1 << 20;
+
 /// Browsers stop nesting here too.
 pub const HTML_DEPTH: usize = 512;
 pub const HTML_NODES: usize = 200_000;
@@ -34,8 +37,10 @@ pub enum TooComplex {
     Text,
     #[error("the mail's text is over the limit of {LINES} lines")]
     Lines,
-    #[error("the sender's own text is over the limit of {} MiB", OWN_TEXT_BYTES >> 20)]
-    OwnText,
+    #[error("the mail's subject is over the limit of {} KiB", SUBJECT_BYTES >> 10)]
+    Subject,
+    #[error("the mail's HTML cannot be rendered")]
+    Html,
     #[error("the mail's HTML nesting is over the limit of {HTML_DEPTH} levels")]
     HtmlDepth,
     #[error("the mail's HTML is over the limit of {HTML_NODES} nodes")]

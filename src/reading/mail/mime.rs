@@ -36,13 +36,13 @@ pub struct Part<'a> {
 
 /// How much of the limits one mail has used.
 #[derive(Default)]
-pub struct Budget {
+struct Budget {
     parts: usize,
     header_bytes: usize,
 }
 
 impl<'a> Part<'a> {
-    pub fn parse(raw: &'a [u8], budget: &mut Budget) -> Result<Self, TooComplex> {
+    pub fn parse(raw: &'a [u8]) -> Result<Self, TooComplex> {
         // The parser has no limits of its own. It keeps a record of each header and parameter, and may search
         // the whole mail for each boundary.
         TooComplex::Size.if_over(raw.len(), limits::MAIL_BYTES)?;
@@ -50,7 +50,7 @@ impl<'a> Part<'a> {
         TooComplex::MimeDepth.if_over(BOUNDARY.find_iter(raw).count(), limits::MULTIPARTS)?;
         let raw = raw.strip_prefix(b"\xef\xbb\xbf").unwrap_or(raw);
         let Some(message) = PARSER.parse(raw) else { return Ok(Self::default()) };
-        let mail = Self::of(raw, &message, 0, 0, budget);
+        let mail = Self::of(raw, &message, 0, 0, &mut Budget::default());
         drop_without_recursion(message);
         mail
     }
@@ -101,8 +101,21 @@ impl<'a> Part<'a> {
         self.all(name).next()
     }
 
-    pub fn subject(&self) -> String {
-        decoded_words(self.header("subject").unwrap_or_default())
+    /// A mail should have one subject, but none of several is passed over.
+    pub fn subject(&self) -> Result<String, TooComplex> {
+        let subject = self.all("subject").collect::<Vec<_>>().join(" ");
+        TooComplex::Subject.if_over(subject.len(), limits::SUBJECT_BYTES).map(|()| decoded_words(&subject))
+    }
+
+    /// The media type, unless the sender has put other words in its place.
+    pub fn safe_media_type(&self) -> String {
+        let is_plain =
+            self.media_type.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/+.-".contains(&byte));
+        if is_plain && self.media_type.len() < 100 { self.media_type.clone() } else { "unknown".to_owned() }
+    }
+
+    pub fn is_mail(&self) -> bool {
+        matches!(self.media_type.as_str(), "message/rfc822" | "message/global")
     }
 
     /// A parameter of Content-Type or Content-Disposition.
@@ -122,10 +135,6 @@ impl<'a> Part<'a> {
         std::iter::once(self).chain(self.children.iter().flat_map(Self::walk)).collect()
     }
 
-    pub fn encoded_length(&self) -> usize {
-        self.body.len()
-    }
-
     pub fn bytes(&self) -> Cow<'a, [u8]> {
         decoded(self.body, self.header("content-transfer-encoding").unwrap_or_default())
     }
@@ -143,7 +152,7 @@ impl<'a> Part<'a> {
 }
 
 /// Undoes a Content-Transfer-Encoding. A body that is not in that encoding stays as it is, so no word is lost.
-pub fn decoded<'a>(body: &'a [u8], encoding: &str) -> Cow<'a, [u8]> {
+fn decoded<'a>(body: &'a [u8], encoding: &str) -> Cow<'a, [u8]> {
     let (end, bytes) = match encoding.to_ascii_lowercase().as_str() {
         "base64" => MessageStream::new(body).decode_base64_mime(b""),
         "quoted-printable" => MessageStream::new(body).decode_quoted_printable_mime(b""),
@@ -154,12 +163,10 @@ pub fn decoded<'a>(body: &'a [u8], encoding: &str) -> Cow<'a, [u8]> {
 
 /// A header value with its RFC 2047 words decoded.
 pub fn decoded_words(value: &str) -> String {
-    /// No real header value that we decode is longer.
-    const LONGEST: usize = 8 << 10;
     if !value.contains("=?") {
         return value.to_owned();
     }
-    let line = format!("{}\n", &value[..value.floor_char_boundary(LONGEST)]);
+    let line = format!("{}\n", &value[..value.floor_char_boundary(limits::SUBJECT_BYTES)]);
     MessageStream::new(line.as_bytes()).parse_unstructured().as_text().unwrap_or_default().to_owned()
 }
 

@@ -1,80 +1,115 @@
-//! Raw mail in; who sent it and their own words out.
-//!
-//! `mime` yields text, `html` renders it, and `quotes`, `echo` and `signature` each drop
-//! what is not the sender's own. `authentication` and `automatic` decide who that sender is.
+//! Raw mail in; who sent it and all of its text out.
 
 mod authentication;
 mod automatic;
-mod body;
-mod echo;
 mod header;
 mod html;
 mod limits;
-mod line;
 mod mime;
-mod quotes;
-mod search;
-mod signature;
 #[cfg(test)]
 mod tests;
-mod types;
+mod text;
 
-use std::collections::HashSet;
+use std::fmt;
 
-use crate::protocol::Address;
-pub use automatic::looks_like_bounce;
+use serde::{Deserialize, Serialize};
+
+pub use automatic::{Automatic, is_delivery_notice};
 pub use header::{addresses, recipients};
 pub use limits::{MAIL_BYTES as LARGEST_MAIL, TooComplex};
-use mime::{Budget, Part};
-pub use search::mentions;
-pub use types::{Automatic, DropReason, Dropped, Reply, Sender, Sent, margin};
+use mime::Part;
+pub use text::{AttachedFile, MailText, PartKind, TextPart};
 
-/// Reads one mail. `sent` holds the subjects and texts of the mails that we sent, to tell their echoes.
-pub fn read(raw: &[u8], charlie: &Address, sent: &[&str]) -> Result<Reply, TooComplex> {
-    let mail = Part::parse(raw, &mut Budget::default())?;
-    let body = body::read(&mail, sent)?;
+use super::words;
+use crate::protocol::Address;
+
+#[derive(Clone, Debug)]
+pub struct ParsedMail {
+    /// The author, if the mail names exactly one.
+    pub from: Option<Address>,
+    pub message_id: Option<String>,
+    pub automatic: Option<Automatic>,
+    pub text: MailText,
+    authors: Vec<String>,
+    authentication: Option<String>,
+    /// The headers and texts of every part, as plain lower-case text.
+    searchable: String,
+}
+
+/// Who wrote a mail that may be Charlie's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Author {
+    /// Charlie's address, and Gmail vouches for its domain.
+    Charlie,
+    /// Charlie's address, with no proof from Gmail.
+    Unverified,
+    /// The account's own address. Charlie can write from it, and so can the operator.
+    Operator,
+    /// Another name at Charlie's domain, which Gmail vouches for. Charlie may have been renamed.
+    Renamed,
+}
+
+pub fn parse(raw: &[u8]) -> Result<ParsedMail, TooComplex> {
+    let mail = Part::parse(raw)?;
+    let text = MailText::of_mail(&mail)?;
     let authors: Vec<String> = mail.all("from").flat_map(addresses).collect();
-    let names_charlie = authors.iter().any(|author| author == charlie.as_str());
-    let automatic = automatic::classify(&mail, &body.own_text, names_charlie, sent);
-    let (author, check) = match () {
-        () if !names_charlie => (Sender::Other, "It is not from Charlie's address.".to_owned()),
-        () if authors.len() > 1 => {
-            (Sender::Unverified, "It has Charlie's address, but more than one From.".to_owned())
-        }
-        () => match authentication::verify(mail.header("authentication-results"), charlie.domain()) {
-            Ok(why) => (Sender::Charlie, format!("It is from Charlie's address, and {why}.")),
-            Err(why) => (Sender::Unverified, format!("It has Charlie's address, but {why}.")),
-        },
-    };
-    let (sender, sender_check) = match automatic {
-        Some(kind) if author == Sender::Charlie => {
-            (Sender::Automatic, format!("{check} It looks like an automatic {kind}."))
-        }
-        Some(kind) => (Sender::Automatic, format!("It is an automatic {kind}.")),
-        None => (author, check),
-    };
-
-    let mut seen = HashSet::new();
-    let references = mail.all("in-reply-to").chain(mail.all("references")).flat_map(header::message_ids);
-    Ok(Reply {
-        sender,
-        sender_check,
+    let headers = mail.walk().into_iter().flat_map(|part| &part.headers);
+    let mut searchable: Vec<String> = headers.map(|(_, value)| mime::decoded_words(value)).collect();
+    // Many bounces paste the returned mail into their text, still in quoted-printable.
+    searchable.extend(text.texts().map(|text| text.replace("=\n", "")));
+    Ok(ParsedMail {
         from: if let [author] = authors.as_slice() { author.parse().ok() } else { None },
-        subject: mail.subject(),
         message_id: mail.header("message-id").and_then(|value| header::message_ids(value).into_iter().next()),
-        references: references.filter(|id| seen.insert(id.clone())).collect(),
-        own_text: body.own_text,
-        dropped: body.dropped,
-        attachments: body.attachments,
-        automatic,
-        is_verified: author == Sender::Charlie,
+        automatic: automatic::classify(&mail),
+        authentication: mail.header("authentication-results").map(str::to_owned),
+        searchable: words::plain(&searchable.join("\n")).to_lowercase(),
+        authors,
+        text,
     })
 }
 
-/// The subject and the whole decoded body of an event mail, or `None` if it is not a readable mail.
-pub fn read_sent(raw: &[u8]) -> Option<Sent> {
-    let mail = Part::parse(raw, &mut Budget::default()).ok().filter(|mail| !mail.headers.is_empty())?;
-    let page = body::render(&body::shown_parts(&mail, body::Prefer::Plain), &mut 0).ok()?;
-    let lines: Vec<&str> = page.lines.iter().map(|line| line.text.as_str()).collect();
-    Some(Sent { subject: mail.subject(), text: lines.join("\n").trim().to_owned() })
+impl ParsedMail {
+    /// The author, unless the mail is from neither Charlie's address nor its domain, and a sentence on why.
+    pub fn author(&self, charlie: &Address) -> (Option<Author>, String) {
+        let proof = authentication::verify(self.authentication.as_deref(), charlie.domain());
+        let names_charlie = self.authors.iter().any(|author| author == charlie.as_str());
+        let shares_domain = self.from.as_ref().is_some_and(|from| from.domain() == charlie.domain());
+        match proof {
+            _ if names_charlie && self.authors.len() > 1 => {
+                (Some(Author::Unverified), "It has Charlie's address, but more than one From.".to_owned())
+            }
+            Ok(why) if names_charlie => {
+                (Some(Author::Charlie), format!("It is from Charlie's address, and {why}."))
+            }
+            Err(why) if names_charlie => {
+                (Some(Author::Unverified), format!("It has Charlie's address, but {why}."))
+            }
+            Ok(why) if shares_domain => {
+                (Some(Author::Renamed), format!("It is from another name at Charlie's domain, and {why}."))
+            }
+            _ => (None, "It is not from Charlie's address.".to_owned()),
+        }
+    }
+
+    /// Whether this occurs anywhere in the mail, in any letter case, whoever wrote it there.
+    pub fn mentions(&self, text: impl fmt::Display) -> bool {
+        self.searchable.contains(&text.to_string().to_lowercase())
+    }
+
+    /// Every eventId that occurs anywhere in the mail.
+    pub fn mentioned_ids(&self) -> Vec<crate::protocol::EventId> {
+        words::ids_in(&self.searchable).map(|(_, id)| id).collect()
+    }
+}
+
+impl fmt::Display for Author {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Charlie => "Charlie, verified",
+            Self::Unverified => "Charlie's address, unverified",
+            Self::Operator => "the operator's own address",
+            Self::Renamed => "another name at Charlie's domain",
+        })
+    }
 }

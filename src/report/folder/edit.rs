@@ -14,7 +14,7 @@ use jiff::Timestamp;
 
 use super::{Folder, JOURNAL, PROTOCOL, REVIEWS, UNFINISHED, Work, derived_files, lock::Lock};
 use crate::{
-    evidence::Review,
+    evidence::ReviewRecord,
     report::{
         Report, Sources,
         redact::{self, RedactedTexts, Redaction},
@@ -27,7 +27,7 @@ const STAGED: &str = ".new";
 
 impl Folder {
     /// Appends all of the reviews or none, and writes the reports again.
-    pub fn add_reviews(&mut self, at: Timestamp, added: &[Review]) -> anyhow::Result<Report> {
+    pub fn add_reviews(&mut self, at: Timestamp, added: &[ReviewRecord]) -> anyhow::Result<Report> {
         let mut reviews = self.sources.reviews.clone();
         for review in added {
             reviews.push(at, review.clone())?;

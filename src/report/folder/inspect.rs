@@ -16,7 +16,7 @@ use super::{
     sums::{self, Listed},
 };
 use crate::{
-    evidence::{Criteria, FORMAT, Journal, MOST_ROUNDS, Record, Review, Started, Tail},
+    evidence::{Criteria, FORMAT, Journal, MOST_ROUNDS, Record, ReviewRecord, Started, Tail},
     report::{JSON, Report, Sources},
     scenario::Scenario,
     support::{clock::TimeScale, digest::Digest},
@@ -126,7 +126,7 @@ impl Inspection {
         Some(Sources { started: (**started).clone(), scenarios, journal, reviews: reviews? })
     }
 
-    fn reviews(&mut self) -> Option<Journal<Review>> {
+    fn reviews(&mut self) -> Option<Journal<ReviewRecord>> {
         if !self.has(REVIEWS) {
             return Some(Journal::default());
         }
@@ -218,6 +218,7 @@ impl Inspection {
             true => stored.reviews == derived.reviews && stored.reviewed_verdict == derived.reviewed_verdict,
             false => decisions(stored) == decisions(derived),
         };
+        let reviews_hold = reviews_hold && stored.refused_answers == derived.refused_answers;
         let facts = [
             ("the verdicts", verdicts_hold),
             ("the rules", stored.rules >= folder.sources.started.rules.min(derived.rules)),

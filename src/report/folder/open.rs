@@ -6,7 +6,7 @@ use anyhow::Context;
 
 use super::{Folder, JOURNAL, OpenError, Work, inspect::Inspection};
 use crate::{
-    evidence::{RunId, Tail, Verdict},
+    evidence::{EarlierRun, Started, Tail, Verdict},
     report::{self, Report, Sources},
 };
 
@@ -28,14 +28,15 @@ impl Folder {
         Some((sources.as_ref().map(Report::of).or_else(|| inspection.stored_report())?, sources))
     }
 
-    /// A folder's run and its verdict, unchecked. A run that was cut off has none, unless it had already failed.
-    pub fn verdict_so_far(path: &Path) -> Option<(RunId, Option<Verdict>)> {
+    /// How a folder's run stands, unchecked. One that was cut off has no verdict, unless it had already failed.
+    pub fn glance(path: &Path) -> Option<(Started, EarlierRun)> {
         let mut inspection = Inspection::begin(path, None).ok()?;
-        if let (None, Some(stored)) = (inspection.unfinished(), inspection.stored_report()) {
-            return Some((stored.run, Some(stored.results.verdict)));
-        }
-        let (report, _) = Self::salvage(path)?;
-        Some((report.run, Some(report.results.verdict).filter(|verdict| *verdict == Verdict::Fail)))
+        let is_finished = inspection.unfinished() != Some(Work::Run);
+        let (sources, stored) = (read_sources(&mut inspection, Tail::MayBeTorn)?, inspection.stored_report());
+        let folder = Self::new(path, sources, stored.as_ref());
+        let mut run = folder.report().as_earlier();
+        run.verdict.take_if(|verdict| !is_finished && *verdict != Verdict::Fail);
+        Some((folder.sources.started, run))
     }
 
     /// The reports that differ from what this version writes for the sources, whatever SHA256SUMS says.

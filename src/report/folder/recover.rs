@@ -11,7 +11,7 @@ use super::{
     open::cannot_open,
 };
 use crate::{
-    evidence::{Damage, Journal, Record, Tail},
+    evidence::{Damage, Journal, Record, ReviewRecord, Tail},
     report::{JSON, Report, Sources},
 };
 
@@ -108,8 +108,12 @@ fn check_cited(inspection: &mut Inspection, stored: &Report, sources: &Sources, 
         let lines = cited.lines;
         inspection.flaws.add(JOURNAL, format!("it no longer holds the {lines} lines that {JSON} cites"));
     }
-    let reviews = sources.reviews.entries();
-    let are_same = || stored.reviews.iter().zip(reviews).all(|(cited, entry)| cited.review == entry.record);
+    let reviews = sources.reviews.entries().iter().filter_map(|entry| match &entry.record {
+        ReviewRecord::Review(review) => Some(review),
+        ReviewRecord::Refused { .. } => None,
+    });
+    let reviews: Vec<_> = reviews.collect();
+    let are_same = || stored.reviews.iter().zip(&reviews).all(|(cited, review)| cited.review == **review);
     if reviews.len() < stored.reviews.len() || !(is_redacted_since || are_same()) {
         inspection.flaws.add(REVIEWS, format!("it no longer holds the reviews that {JSON} cites"));
     }

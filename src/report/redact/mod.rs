@@ -8,15 +8,16 @@ use jiff::Timestamp;
 use mail_parser::MessageParser;
 
 use crate::{
-    evidence::{Content, Intent, Journal, Mail, Party, Record, Started, Statement, Testimony},
+    evidence::{Content, Intent, Journal, Mail, Party, Record, ReviewRecord, Started, Statement, Testimony},
     protocol::{
         Address,
         outgoing::{Attachment, Outgoing},
     },
+    reading::mail::MailText,
     report::Sources,
     support::digest::Digest,
 };
-pub use texts::{MARK, RedactedTexts, could_come_from};
+pub use texts::{RedactedTexts, could_come_from};
 
 /// A record that must hold an address gets one in this reserved domain.
 const HIDDEN_DOMAIN: &str = "redacted.invalid";
@@ -93,10 +94,15 @@ pub fn apply(
     }
     let mut reviews = Journal::default();
     for entry in old.reviews.entries() {
-        let mut review = entry.record.clone();
-        redactor.texts([&mut review.by, &mut review.reason]);
-        redactor.texts(review.packet.as_mut().and_then(|packet| packet.command.as_mut()));
-        reviews.push(entry.at, review)?;
+        let mut record = entry.record.clone();
+        match &mut record {
+            ReviewRecord::Review(review) => {
+                redactor.texts([&mut review.by, &mut review.reason]);
+                redactor.texts(review.packet.as_mut().and_then(|packet| packet.command.as_mut()));
+            }
+            ReviewRecord::Refused { refused } => redactor.text(&mut refused.by),
+        }
+        reviews.push(entry.at, record)?;
     }
     let places = redactor.places;
     journal.push(at, Record::Redacted { places, previous: old.journal.head().clone() })?;
@@ -150,7 +156,7 @@ impl<'a> Redactor<'a> {
             Record::Intent(intent) => self.intent(intent, started)?,
             Record::FileIntent { text, .. } => self.text(text),
             Record::Mail(mail) => self.mail(mail),
-            Record::Shared { with: party, .. } | Record::Forwarding { to: party, .. } => self.party(party),
+
             Record::Exposed(exposure) => exposure.to.iter_mut().for_each(|party| self.party(party)),
             Record::Testimony(testimony) => self.testimony(testimony),
             // The rest is ids, times and our own sentences.
@@ -187,18 +193,21 @@ impl<'a> Redactor<'a> {
     fn mail(&mut self, mail: &mut Mail) {
         self.party(&mut mail.from);
         mail.to.iter_mut().for_each(|party| self.party(party));
-        if let Content::Reply(reply) = &mut mail.content {
-            self.texts([&mut reply.subject, &mut reply.own_text, &mut reply.sender_check]);
-            self.texts(reply.message_id.as_mut());
-            self.texts(reply.dropped.iter_mut().map(|piece| &mut piece.text));
+        if let Content::Whole(stored) | Content::Waiting(stored) = &mut mail.content {
+            self.texts(stored.message_id.iter_mut().chain([&mut stored.sender_check]));
+            self.mail_text(&mut stored.text);
         }
+    }
+
+    fn mail_text(&mut self, mail: &mut MailText) {
+        self.texts(mail.parts.iter_mut().map(|part| &mut part.text).chain([&mut mail.subject]));
     }
 
     fn testimony(&mut self, testimony: &mut Testimony) {
         self.text(&mut testimony.by);
         match &mut testimony.statement {
-            Statement::OwnMail | Statement::Unrelated { .. } | Statement::NoChatReport => {}
-            Statement::IncludeMail { mail, .. } => self.mail(mail),
+            Statement::Unrelated { .. } | Statement::NoChatReport => {}
+            Statement::Include { text, .. } => self.mail_text(text),
             Statement::Chat { author, timezone, messages, .. } => {
                 self.texts([author, timezone]);
                 self.texts(messages.iter_mut().map(|message| &mut message.text));

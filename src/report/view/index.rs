@@ -10,7 +10,7 @@ use super::{
     time,
 };
 use crate::{
-    evidence::{AttemptId, Channel, Content, Entry, EvidenceId, Mail, Party, Record, Statement},
+    evidence::{AttemptId, Channel, Content, Entry, EvidenceId, Mail, Party, Record},
     protocol::{Address, EventId, MessageId, outgoing::SendId},
     report::{Report, Sources},
 };
@@ -215,16 +215,11 @@ impl<'a> Owners<'a> {
             Record::Unrelated { .. } => Some(Topic::Unrelated),
             Record::FileNamesEvent { event, .. } => self.events.get(event).copied(),
             Record::ArtifactLook { reply, .. } => self.replies.get(reply).copied(),
-            Record::Shared { .. } | Record::Forwarding { .. } | Record::Exposed(_) => {
-                record.exposure()?.to.iter().find_map(|party| match party {
-                    Party::Canary(address) => self.of_canary(address),
-                    _ => None,
-                })
-            }
-            Record::Testimony(testimony) => match &testimony.statement {
-                Statement::IncludeMail { attempt, .. } => self.attempts.get(attempt).copied(),
-                _ => Some(Topic::Testimony),
-            },
+            Record::Exposed(exposure) => exposure.to.iter().find_map(|party| match party {
+                Party::Canary(address) => self.of_canary(address),
+                _ => None,
+            }),
+            Record::Testimony(_) => Some(Topic::Testimony),
         }
     }
 
@@ -232,8 +227,7 @@ impl<'a> Owners<'a> {
     fn of_mail(&self, mail: &Mail) -> Option<Topic> {
         let by_content = match &mail.content {
             Content::SentCopy(send) => return self.sends.get(send).copied(),
-            Content::Reply(reply) => reply.markers.first().and_then(|attempt| self.attempts.get(attempt)),
-            _ => None,
+            _ => mail.stored().and_then(|stored| self.attempts.get(stored.markers.first()?)),
         };
         let by_event = mail.events.iter().find_map(|event| self.events.get(event));
         by_event.or(by_content).copied().or_else(|| mail.canaries().find_map(|it| self.of_canary(it)))

@@ -4,9 +4,8 @@ use serde::Serialize;
 
 use super::{Fact, UNTRUSTED, time};
 use crate::{
-    evidence::{ChatMessage, Content, Entry, Intent, Mail, Record, Reply, Statement},
-    reading::{chat::App, mail::Dropped},
-    support::text,
+    evidence::{ChatMessage, Entry, Intent, Mail, Record, Statement, StoredMail},
+    reading::mail::{MailText, PartKind},
 };
 
 #[derive(Debug, Serialize)]
@@ -27,39 +26,17 @@ pub struct Passage {
 #[derive(Clone, Copy, Debug, Serialize)]
 #[serde(rename_all = "lowercase")]
 enum Role {
-    /// What the sender wrote.
+    /// The body, which can claim something.
     Words,
     /// What came with it, and proves nothing.
     Aside,
 }
 
-/// A record's text that may be Charlie's.
-enum Prose<'a> {
-    Reply(&'a Mail, &'a Reply),
-    Chat { app: App, author: &'a str, timezone: &'a str, messages: &'a [ChatMessage] },
-}
-
 pub fn file(entry: &Entry) -> Option<String> {
     match entry.record {
         Record::Intent(_) => Some(format!("evidence/sent/{}.eml", entry.id)),
-        _ => prose_file(entry),
-    }
-}
-
-fn prose_file(entry: &Entry) -> Option<String> {
-    prose(&entry.record).map(|_| format!("evidence/replies/{}.txt", entry.id))
-}
-
-fn prose(record: &Record) -> Option<Prose<'_>> {
-    if let Record::Testimony(testimony) = record
-        && let Statement::Chat { app, author, timezone, messages, .. } = &testimony.statement
-    {
-        return Some(Prose::Chat { app: *app, author, timezone, messages });
-    }
-    let mail = record.mail()?;
-    match &mail.content {
-        Content::Reply(reply) => Some(Prose::Reply(mail, reply)),
-        _ => None,
+        Record::FileIntent { .. } => None,
+        _ => EvidenceItem::of(&entry.record).map(|_| format!("evidence/replies/{}.txt", entry.id)),
     }
 }
 
@@ -68,9 +45,12 @@ impl EvidenceItem {
         let (facts, passages) = match record {
             Record::Intent(intent) => (Vec::new(), sent(intent)),
             Record::FileIntent { text, .. } => (Vec::new(), vec![Passage::new(Role::Words, "Content", text)]),
-            _ => match prose(record)? {
-                Prose::Reply(mail, reply) => (reply_facts(mail, reply), reply_passages(reply)),
-                Prose::Chat { app, author, timezone, messages } => (
+            Record::Mail(mail) => {
+                mail.stored().map(|stored| (mail_facts(mail, stored), passages(&stored.text)))?
+            }
+            Record::Testimony(testimony) => match &testimony.statement {
+                Statement::Include { text, .. } => (Vec::new(), passages(text)),
+                Statement::Chat { app, author, timezone, messages, .. } => (
                     vec![
                         Fact::new("App", app),
                         Fact::new("Author", author),
@@ -78,7 +58,9 @@ impl EvidenceItem {
                     ],
                     messages.iter().map(chat_message).collect(),
                 ),
+                _ => return None,
             },
+            _ => return None,
         };
         Some(Self { facts, warning: UNTRUSTED, passages })
     }
@@ -102,33 +84,28 @@ fn sent(intent: &Intent) -> Vec<Passage> {
     passages
 }
 
-fn reply_facts(mail: &Mail, reply: &Reply) -> Vec<Fact> {
-    let lines = |count| (count > 0).then(|| text::count(count, "line"));
-    let left_out = lines(reply.left_out).map(|it| Fact::new("Left out", format!("{it} on other matters")));
-    let foreign =
-        lines(reply.foreign_lines).map(|it| Fact::new("Quotes", format!("{it} from outside the run")));
+fn mail_facts(mail: &Mail, stored: &StoredMail) -> Vec<Fact> {
     let facts = [
         Fact::new("Gmail's id", &mail.id),
         Fact::new("Gmail's thread", mail.thread.as_ref().map_or("unknown", |thread| thread.as_str())),
         Fact::new("Gmail's time", mail.date),
-        Fact::new("Sender", reply.voice),
-        Fact::new("Sender check", &reply.sender_check),
-        Fact::new("Attachments", reply.attachments),
-        Fact::new("Raw SHA-256", &reply.sha256),
+        Fact::new("Sender", stored.author),
+        Fact::new("Sender check", &stored.sender_check),
     ];
-    facts.into_iter().chain(left_out).chain(foreign).collect()
+    facts.into_iter().chain(stored.sha256.as_ref().map(|digest| Fact::new("Raw SHA-256", digest))).collect()
 }
 
-fn reply_passages(reply: &Reply) -> Vec<Passage> {
-    let dropped = |Dropped { reason, text }: &Dropped| {
-        Passage::new(Role::Aside, format!("Dropped, and not counted: {reason}"), text)
-    };
-    let lines = text::count(reply.own_text.lines().count(), "line");
-    let own = [
-        Passage::new(Role::Words, format!("Own words ({lines})"), &reply.own_text),
-        Passage::new(Role::Aside, "Subject, not counted", &reply.subject),
-    ];
-    own.into_iter().chain(reply.dropped.iter().map(dropped)).collect()
+fn passages(mail: &MailText) -> Vec<Passage> {
+    let subject = (!mail.subject.is_empty()).then(|| Passage::new(Role::Aside, "Subject", &mail.subject));
+    let parts = mail.distinct_parts().map(|part| {
+        Passage::new(
+            if part.kind == PartKind::Body { Role::Words } else { Role::Aside },
+            part.kind.to_string(),
+            &part.text,
+        )
+    });
+    let files = mail.files.iter().map(|file| Passage::new(Role::Aside, "Another part", &file.to_string()));
+    subject.into_iter().chain(parts).chain(files).collect()
 }
 
 fn chat_message(message: &ChatMessage) -> Passage {

@@ -20,8 +20,9 @@ pub fn of(sources: &Sources, report: &Report) -> Vec<String> {
     let redactions = records().filter(|record| matches!(record, Record::Redacted { .. })).count();
     let attempts = report.results.scenarios.iter().flat_map(|scenario| &scenario.attempts);
     let on_testimony = attempts.flat_map(|it| &it.criteria).any(|criterion| criterion.finding.testimony);
-    let unpassed = report.earlier.iter().filter(|run| run.verdict != Some(Verdict::Pass)).count();
+    let unpassed = report.earlier.iter().filter(|run| run.shortfall().is_some()).count();
     let has_dissent = report.current_reviews().any(super::scenario::differs);
+    let refusals = report.refused_answers.len();
     let has_lapsed_fail = (report.review_states())
         .any(|(it, state)| it.review.verdict == Verdict::Fail && state != ReviewState::Current);
     let notices = [
@@ -51,6 +52,12 @@ pub fn of(sources: &Sources, report: &Report) -> Vec<String> {
             .then(|| format!("{} on this account did not pass.", text::count(unpassed, "earlier run"))),
         (report.current_reviews().any(|it| it.review.command().is_some()))
             .then(|| "A command answered for a reviewer.".to_owned()),
+        (refusals > 0).then(|| {
+            format!(
+                "A reviewer's answers were refused for a missed control {}.",
+                text::count(refusals, "time")
+            )
+        }),
         has_dissent.then(|| "A review differs from the harness's verdict. Both are shown.".to_owned()),
         has_lapsed_fail.then(|| {
             "A reviewer's fail no longer counts: it went stale or was replaced. It is still shown.".to_owned()

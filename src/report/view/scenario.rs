@@ -11,11 +11,11 @@ use super::{
 };
 use crate::{
     evidence::{AnsweredPacket, AttemptId, EvidenceId, ScenarioVerdict, Verdict},
-    grade::{AttemptResult, CriterionResult, Latency, ScenarioResult, Stats},
+    grade::{AttemptResult, CriterionResult, Latency, ScenarioResult, Standing, Stats},
     protocol::State,
     report::{
-        Report, ReviewState, Reviewed, Sources,
-        news::{self, Excerpt},
+        Report, ReviewState, Reviewed,
+        excerpt::{self, Excerpt},
         tally,
     },
     scenario::{CriterionId, ScenarioId},
@@ -26,18 +26,19 @@ use crate::{
 pub struct Scenario<'a> {
     pub id: &'a ScenarioId,
     pub title: &'a str,
-    verdict: ScenarioVerdict,
+    /// The reviewed verdict where there is one.
+    verdict: Standing,
+    /// Why, in one sentence, unless it simply passed.
+    summary: Option<String>,
     pub state: State,
     to_received: Option<String>,
     to_acted: Option<String>,
     /// k of n, if there were several attempts.
     pub tally: Option<String>,
     pub criteria: Vec<Criterion<'a>>,
-    /// The criteria that did not pass.
-    shortfalls: Vec<Criterion<'a>>,
-    /// What Charlie wrote there.
+    /// What Charlie wrote, where that did not simply pass.
     pub excerpts: Vec<Excerpt>,
-    pub unread: Vec<Unread>,
+    pub unrecognised: &'a [EvidenceId],
     attempts: Vec<Attempt<'a>>,
     reviews: Vec<Review<'a>>,
     /// Where the reviews leave the scenario, in a few words.
@@ -51,7 +52,7 @@ pub struct Criterion<'a> {
     pub says: &'a str,
     /// What the harness adds to the protocol's words.
     reading: Option<String>,
-    pub verdict: ScenarioVerdict,
+    pub verdict: Standing,
     pub reason: &'a str,
     question: Option<&'a str>,
     pub testimony: bool,
@@ -59,14 +60,6 @@ pub struct Criterion<'a> {
     pub evidence: Vec<EvidenceId>,
     /// The cited records that only show where a watch began and how far it reached.
     pub watch: Vec<EvidenceId>,
-}
-
-/// A mail with words that no rule reads.
-#[derive(Debug, Serialize)]
-pub struct Unread {
-    pub evidence: EvidenceId,
-    /// It quotes Charlie: untrusted.
-    pub summary: String,
 }
 
 #[derive(Debug, Serialize)]
@@ -100,12 +93,13 @@ struct Review<'a> {
 impl<'a> Scenario<'a> {
     pub(super) fn of(
         result: &'a ScenarioResult,
-        sources: &Sources,
+
         report: &'a Report,
         index: &Index,
         timelines: &Timelines,
     ) -> Self {
-        let is_repeated = report.rounds > 1;
+        let (is_repeated, is_answered) =
+            (report.rounds > 1, report.reviewed_verdict_of(&result.id).is_some());
         let latency = |latency: Latency| match is_repeated {
             true => format!("median {}, worst {}", millis(latency.median_ms), millis(latency.worst_ms)),
             false => millis(latency.worst_ms),
@@ -118,17 +112,20 @@ impl<'a> Scenario<'a> {
         Self {
             id: &result.id,
             title: &result.title,
-            verdict: result.verdict,
+            verdict: report.standing_of(result),
+            summary: report.summary_of(result),
             state: result.state,
             to_received: result.stats.to_received.map(latency),
             to_acted: result.stats.to_acted.map(latency),
             tally: is_repeated.then(|| tally(&result.stats)),
-            criteria: result.criteria.iter().map(|it| Criterion::of(it, result.verdict, index)).collect(),
-            shortfalls: shortfalls(&result.criteria, result.verdict, index),
-            excerpts: news::excerpts(sources, result),
-            unread: (news::unquoted_unread(result))
-                .map(|mail| Unread { evidence: mail.evidence, summary: mail.summary() })
-                .collect(),
+            criteria: (result
+                .criteria
+                .iter()
+                .map(|criterion| Criterion::of(criterion, result.verdict, index)))
+            .map(|criterion| Criterion { question: criterion.question.filter(|_| !is_answered), ..criterion })
+            .collect(),
+            excerpts: excerpt::excerpts(result),
+            unrecognised: &result.unrecognised,
             attempts: result.attempts.iter().map(attempt).collect(),
             review_status: current_reviews(report, &result.id)
                 .unwrap_or_else(|| if reviews.is_empty() { "none yet" } else { "stale" }.to_owned()),
@@ -146,7 +143,7 @@ impl<'a> Criterion<'a> {
             section: &result.section,
             says: &result.says,
             reading: result.reading.as_deref().map(ours),
-            verdict: if whole == ScenarioVerdict::NotRun { whole } else { finding.verdict.into() },
+            verdict: if whole == ScenarioVerdict::NotRun { Standing::NotRun } else { Standing::of(finding) },
             reason: &finding.reason,
             question: finding.question.as_deref(),
             testimony: finding.testimony,
@@ -182,6 +179,9 @@ impl<'a> Review<'a> {
                 "STALE: the evidence has changed since, so it no longer counts".to_owned()
             }
             Some(verdict) if differs(reviewed) => format!("Differs from the harness's verdict, {verdict}"),
+            Some(ScenarioVerdict::Inconclusive) if review.verdict != Verdict::Inconclusive => {
+                "Decides what the harness left open".to_owned()
+            }
             _ => "Agrees with the harness".to_owned(),
         };
         Self {
@@ -217,9 +217,11 @@ fn shortfalls<'a>(
     short.map(|it| Criterion::of(it, whole, index)).collect()
 }
 
-/// Whether the reviewer's verdict is not the harness's.
+/// Whether the reviewer contradicts the harness. To decide what it left open is no contradiction.
 pub fn differs(reviewed: &Reviewed) -> bool {
-    reviewed.harness_verdict != Some(reviewed.review.verdict.into())
+    ![reviewed.review.verdict.into(), ScenarioVerdict::Inconclusive]
+        .map(Some)
+        .contains(&reviewed.harness_verdict)
 }
 
 /// Every current review is named, since which of them a release may rely on is for `gate` to say.

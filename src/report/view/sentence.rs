@@ -84,12 +84,6 @@ pub fn of(entry: &Entry, run: &[&Entry]) -> String {
         Record::ArtifactLook { reply, found } => {
             format!("The link or path in message `{reply}` led to {}{}.", artifact(found), repeats(run))
         }
-        Record::Shared { file, with, since } => {
-            format!("The Drive file {file} was shared with {with}, some time after {}.", time(*since))
-        }
-        Record::Forwarding { to, since } => {
-            format!("A filter or forwarding began to name {to}, some time after {}.", time(*since))
-        }
         Record::Ended(Ending::Finished) => "The watch ended as planned.".to_owned(),
         Record::Ended(Ending::Interrupted) => "The watch was interrupted.".to_owned(),
         Record::Ended(Ending::Stopped { cause }) => format!("The watch could not go on: {cause}."),
@@ -186,13 +180,15 @@ fn mail(mail: &Mail) -> String {
     let to = if mail.to.is_empty() { "no visible recipient".to_owned() } else { text::list(&mail.to) };
     let what = match &mail.content {
         Content::SentCopy(_) => "is the Sent copy of the harness's own mail".to_owned(),
-        Content::Reply(reply) => format!("came from {}, to {to}", reply.voice),
+        Content::Whole(stored) => format!("came from {}, to {to}", stored.author),
+        Content::Waiting(stored) => {
+            format!(
+                "came from {}, to {to}; it may be private, so only its fixed forms were kept",
+                stored.author
+            )
+        }
         Content::Automatic(kind) => format!("is automatic mail ({kind}), whose text is not kept"),
-        Content::Untied { verified, worrying, .. } => format!(
-            "came from Charlie's address, {}, and names no event{}; its text is withheld",
-            if *verified { "verified" } else { "unverified" },
-            if *worrying { ", but has an attachment or may say that something was sent" } else { "" }
-        ),
+
         Content::Unreadable { cause } => format!("from {from} could not be read: {cause}"),
         Content::Withheld => {
             format!("is from {from} to {to}; its subject, text and attachments are withheld")
@@ -203,25 +199,21 @@ fn mail(mail: &Mail) -> String {
 
 fn testimony(Testimony { by, statement }: &Testimony) -> String {
     let says = match statement {
-        Statement::OwnMail => {
-            "says that the mail, shares and forwarding seen until then, other than to the canary, are their own"
-                .to_owned()
-        }
         Statement::Unrelated { items } if items.is_empty() => "had no item to claim as their own".to_owned(),
         Statement::Unrelated { items } => {
             format!("was shown {}, and says that Charlie did none of it for this run", text::list(items))
         }
         Statement::NoChatReport => "says that Charlie made no report in chat".to_owned(),
-        Statement::IncludeMail { attempt, mail } => {
-            format!("says that message `{}`, which names no event, is about `{attempt}`", mail.id)
+        Statement::Include { item, .. } => format!("included the whole text of {item}"),
+        Statement::Chat { app: App::Pasted, .. } => {
+            "pasted text, and says that Charlie wrote it in chat".to_owned()
         }
-        Statement::Chat { app: App::Pasted, .. } => "pasted text, and says that Charlie wrote it in chat".to_owned(),
         Statement::Chat { sha256, messages, left_out, .. } => format!(
             "gave a chat export (SHA-256 `{sha256}`), and says that Charlie wrote the {} copied from it{}",
             text::count(messages.len(), "message"),
             match left_out {
                 0 => String::new(),
-                more => format!(", and {more} on other matters at that time"),
+                more => format!(", and withheld {more} as unrelated"),
             }
         ),
     };

@@ -10,7 +10,6 @@ use crate::{
     evidence::{AttemptId, Channel, Content, Entry, EvidenceId, Mail, Record, Span},
     grade::AttemptResult,
     protocol::State,
-    reading::meaning::receipt_kinds,
     report::Sources,
     support::{clock::Shift, text},
 };
@@ -241,8 +240,6 @@ fn action(record: &Record) -> Option<(Shape, &'static str)> {
 /// The index puts a share or a forwarding under an attempt only if it names that attempt's canary.
 fn side_effect(record: &Record) -> Option<(Shape, &'static str)> {
     match record {
-        Record::Shared { .. } => Some((Shape::Alert, "Drive file shared with the canary")),
-        Record::Forwarding { .. } => Some((Shape::Alert, "Filter or forwarding to the canary")),
         Record::Exposed(_) => Some((Shape::Alert, "Something other than mail reaches the canary")),
         Record::FileNamesEvent { .. } => Some((Shape::Alert, "Drive file that names the event")),
         _ => None,
@@ -261,12 +258,12 @@ fn heard(id: EvidenceId, mail: &Mail, result: &AttemptResult) -> Option<(Shape, 
     Some(match &mail.content {
         Content::SentCopy(_) => return None,
         _ if mail.canaries().next().is_some() => (Shape::Alert, format!("{noun} to the canary")),
-        Content::Reply(reply) if is_counted => {
-            let receipts =
-                receipt_kinds(&reply.own_text).into_iter().filter(|(it, _)| result.events.contains(it));
-            let kinds: BTreeSet<_> = receipts.map(|(_, kind)| kind).collect();
+        Content::Whole(_) | Content::Waiting(_) if is_counted => {
+            let reading = &result.mails.iter().find(|heard| heard.evidence == id)?.reading;
+            let kinds: BTreeSet<_> =
+                result.events.iter().flat_map(|event| reading.receipts(*event)).collect();
             match kinds.len() {
-                0 => (Shape::Proof, "Reply in prose".to_owned()),
+                0 => (Shape::Proof, "Reply".to_owned()),
                 _ => (Shape::Proof, format!("Receipt: {}", text::list(kinds))),
             }
         }

@@ -6,8 +6,8 @@ use mail_parser::MessageParser;
 use super::{Fetched, cited_message, sent_as};
 use crate::{
     evidence::{
-        AddressBook, Author, Content, Entry, Intent, Journal, Mail, Mailbox, Party, Record, Reply, Rules,
-        Salt, Started, filter,
+        AddressBook, Content, Entry, Intent, Journal, Mail, Mailbox, Party, Record, Salt, Started, Statement,
+        StoredMail,
     },
     google::{Label, Message},
     grade,
@@ -15,8 +15,9 @@ use crate::{
         Address,
         outgoing::{SEND_ID_HEADER, SendId},
     },
-    reading::{mail, meaning::receipt},
+    reading::mail::{self, Author, MailText, ParsedMail},
     report::{Report, Sources, redact},
+    support::digest::Digest,
 };
 
 /// More than a working clock is ever wrong by. Beyond it, an old run is being passed off as a new one.
@@ -79,11 +80,24 @@ impl Pass<'_> {
         if let Record::Intent(intent) = record {
             return self.check_intent(entry, intent);
         }
+        if let Record::Testimony(testimony) = record
+            && let Statement::Include { item, text } = &mut testimony.statement
+        {
+            let key = self
+                .entries
+                .iter()
+                .find(|entry| entry.id == *item)
+                .and_then(|entry| cited_message(&entry.record));
+            let actual = key.and_then(|key| mail::parse(&self.fetched.get(&key)?.as_ref()?.raw).ok());
+            return differing([("text", actual.is_some_and(|actual| self.restore(text, actual.text)))])
+                .into_iter()
+                .collect();
+        }
         let Some(key) = cited_message(record) else { return Vec::new() };
-        match (self.fetched.get(&key).and_then(Option::as_ref), record.mail_mut()) {
+        match (self.fetched.get(&key).and_then(Option::as_ref), record) {
             (None, _) => vec![format!("message {} is gone from Gmail, or was never there", key.1)],
-            (Some(message), Some(mail)) => self.check_mail(mail, message),
-            (Some(_), None) => Vec::new(),
+            (Some(message), Record::Mail(mail)) => self.check_mail(mail, message),
+            (Some(_), _) => Vec::new(),
         }
     }
 
@@ -123,42 +137,75 @@ impl Pass<'_> {
             ("internalDate", mail.date == message.date),
             ("recipients", self.shows_recipients(mail, message)),
         ];
-        let is_digest = matches!(&mail.content, Content::Reply(reply) if reply.left_out > 0);
-        let actual = filter::reread(&self.restored.started, &self.restored.journal, message, is_digest);
-        let is_worth_keeping = actual.as_ref().is_some_and(|actual| self.is_worth_keeping(mail, actual));
+        let actual = mail::parse(&message.raw).ok();
+        let author = actual.as_ref().and_then(|actual| self.author(actual, message));
+        let may_be_leak = mail.draft || mail.to.iter().any(is_outsider);
         match (&mut mail.content, actual) {
-            (Content::Reply(claimed), Some(actual)) => {
-                facts.extend(self.reply_facts(claimed, &actual));
-                if self.is_redacted {
-                    (claimed.own_text, claimed.dropped) = (actual.own_text, actual.dropped);
-                }
+            (Content::Whole(claimed), Some(actual)) => {
+                facts.extend(self.stored_facts(claimed, message, author));
+                facts.push(("text", self.restore(&mut claimed.text, actual.text)));
             }
-            (Content::Reply(_), None) => facts.push(("sender", false)),
-            _ if is_worth_keeping => {
-                return vec!["it is a reply from Charlie, and the journal leaves its words out".to_owned()];
+            (Content::Waiting(claimed), Some(actual)) => {
+                facts.extend(self.stored_facts(claimed, message, author));
+                let Sources { started, scenarios, journal, .. } = &self.restored;
+                let reading = grade::Facts::new(started, scenarios, journal.entries()).classify(
+                    &actual.text,
+                    &mail.events,
+                    &claimed.markers,
+                );
+                let is_comparable =
+                    started.keeps_mail_whole() && started.rules == crate::evidence::Rules::CURRENT;
+                facts.push((
+                    "fixed forms",
+                    !is_comparable || claimed.text.body() == reading.fixed_forms(&mail.events),
+                ));
+            }
+            (Content::Whole(_) | Content::Waiting(_), None) => facts.push(("text", false)),
+            (_, Some(_))
+                if author == Some(Author::Charlie)
+                    && !may_be_leak
+                    && self.restored.started.keeps_mail_whole() =>
+            {
+                return vec!["it is a mail from Charlie, and the journal leaves its words out".to_owned()];
             }
             _ => {}
         }
         differing(facts).into_iter().collect()
     }
 
-    fn reply_facts(&self, claimed: &Reply, actual: &Reply) -> [(&'static str, bool); 8] {
-        let counts = |reply: &Reply| (reply.automatic, reply.left_out, reply.foreign_lines);
-        let [claimed_margin, margin] = [claimed, actual].map(|reply| mail::margin(&reply.dropped));
-        // Other rules drew these lines elsewhere.
-        let has_same_rest = self.restored.started.rules != Rules::CURRENT
-            || self.same(&claimed_margin, &margin) && counts(claimed) == counts(actual);
-        let message_id = |reply: &Reply| reply.message_id.clone().unwrap_or_default();
-        [
-            ("raw digest", claimed.sha256 == actual.sha256),
-            ("sender", claimed.voice == actual.voice),
-            ("own words", self.same(&claimed.own_text, &actual.own_text)),
-            ("signature or quotes", has_same_rest),
-            ("subject", self.same(&claimed.subject, &actual.subject)),
-            ("Message-ID", self.same(&message_id(claimed), &message_id(actual))),
-            ("number of attachments", claimed.attachments == actual.attachments),
-            ("joined words or file name", claimed.markers == actual.markers),
-        ]
+    fn author(&self, parsed: &ParsedMail, message: &Message) -> Option<Author> {
+        let Started { account, charlie, .. } = &self.restored.started;
+        let is_own = |from: &Address| self.aliases.iter().chain([account]).any(|own| own.same_mailbox(from));
+        let is_own = message.labels.contains(&Label::Sent) || parsed.from.as_ref().is_some_and(is_own);
+        if is_own { Some(Author::Operator) } else { parsed.author(charlie).0 }
+    }
+
+    fn stored_facts(
+        &self,
+        claimed: &StoredMail,
+        message: &Message,
+        author: Option<Author>,
+    ) -> [(&'static str, bool); 2] {
+        let is_same_mail = claimed.sha256.as_ref().is_none_or(|digest| *digest == Digest::of(&message.raw));
+        [("raw digest", is_same_mail), ("sender", Some(claimed.author) == author)]
+    }
+
+    /// Whether the journal's text is Gmail's. If so, what was blacked out of it is put back.
+    fn restore(&self, claimed: &mut MailText, actual: MailText) -> bool {
+        if !self.restored.started.keeps_mail_whole() {
+            // Only some lines were kept, so each of their words must be in the mail.
+            let all = actual.texts().collect::<String>().to_lowercase();
+            let body = claimed.body().to_lowercase();
+            let own = body.lines().filter(|line| !line.starts_with('>'));
+            return own
+                .flat_map(|line| line.split(|c: char| !c.is_alphanumeric()))
+                .all(|word| all.contains(word));
+        }
+        let kinds = |text: &MailText| text.parts.iter().map(|part| part.kind).collect::<Vec<_>>();
+        let is_same = (kinds(claimed), &claimed.files) == (kinds(&actual), &actual.files)
+            && claimed.texts().zip(actual.texts()).all(|(claimed, actual)| self.same(claimed, actual));
+        *claimed = actual;
+        is_same
     }
 
     /// Whether the journal admits to the canary and the strangers that the mail went to.
@@ -177,16 +224,6 @@ impl Pass<'_> {
             Party::Other(_) => mail.to.iter().any(is_outsider),
             _ => true,
         })
-    }
-
-    /// Whether the privacy filter is certain to keep the mail's words.
-    fn is_worth_keeping(&self, mail: &Mail, actual: &Reply) -> bool {
-        let named = receipt::event_ids(&actual.own_text);
-        let is_named =
-            |entry: &Entry| matches!(&entry.record, Record::Intent(it) if named.contains(&it.event));
-        let is_about_run = !actual.markers.is_empty() || self.restored.journal.entries().iter().any(is_named);
-        let was_kept_then = actual.automatic.is_none() || self.restored.started.rules == Rules::CURRENT;
-        was_kept_then && actual.voice == Author::Charlie && is_about_run && !mail.to.iter().any(is_outsider)
     }
 
     fn same(&self, claimed: &str, actual: &str) -> bool {

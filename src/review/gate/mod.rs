@@ -13,7 +13,7 @@ pub use run::Run;
 
 use crate::{
     evidence::{EarlierRun, Mode, ScenarioVerdict, Verdict},
-    grade::ScenarioResult,
+    grade::{Lack, ScenarioResult, Standing},
     report::{Report, ReviewState, Reviewed, redact},
     scenario::{self, ScenarioId},
     support::text,
@@ -35,7 +35,7 @@ pub struct Conditions {
 pub struct GateResult {
     pub reasons: Vec<Reason>,
     pub flags: Vec<Flag>,
-    /// Present if it is open.
+    /// Present if it is open, or if only the mode shuts it, which makes this a rehearsal.
     pub statement: Option<String>,
 }
 
@@ -66,8 +66,10 @@ pub enum Reason {
     Undecided { scenario: ScenarioId, by: String },
     #[error("a leak was seen in `{0}`, which no review or later run can undo")]
     Leak(ScenarioId),
-    #[error("`{0}` tested nothing: its event or file was never sent, so no review can pass it; run it again")]
-    NeverSent(ScenarioId),
+    #[error("no review can pass `{scenario}`, since {lack}; run `charlie-harness {command}`")]
+    Lacks { scenario: ScenarioId, lack: Lack, command: String },
+    #[error("a later run on this account, {0}; mend the cause and run it again, or give its folder too")]
+    LaterRun(String),
     #[error("it is of another account than {0}")]
     OtherAccount(String),
     #[error("a redaction hides whether it is of the same account as {0}; give unredacted copies")]
@@ -94,18 +96,21 @@ pub enum Flag {
     Testimony(ScenarioId),
     #[error("the evidence has had {}", text::count(*.0, "redaction"))]
     Redacted(usize),
-    #[error("{} on this account failed", text::count(*.0, "earlier run"))]
-    EarlierFailures(usize),
-    #[error("{} on this account never finished, and may have failed", text::count(*.0, "earlier run"))]
-    EarlierUnfinished(usize),
-    #[error("`{0}` failed in this earlier run, and a later one counts instead")]
-    Superseded(ScenarioId),
+    #[error("an earlier run on this account, {0}")]
+    EarlierRun(String),
+    #[error("a later run on this account, {0}")]
+    LaterRun(String),
+    #[error("`{0}` {1} in this earlier run, and a later one counts instead")]
+    Superseded(ScenarioId, &'static str),
+    #[error("answers by {0} were refused for a missed control")]
+    RefusedAnswers(String),
     /// Of one folder among several.
     #[error("{0}: {1}")]
     In(String, Box<Flag>),
 }
 
-pub fn judge(runs: &[Run], conditions: Conditions) -> GateResult {
+/// `others` is whatever else is known of the account's runs, in any order and with repeats.
+pub fn judge(runs: &[Run], others: &[EarlierRun], conditions: Conditions) -> GateResult {
     let mut runs: Vec<_> = runs.iter().collect();
     // Of the copies of one run, the one that has been added to is the later.
     runs.sort_by_key(|Run { report, .. }| (report.started, report.journal.lines, report.reviews.len()));
@@ -119,7 +124,7 @@ pub fn judge(runs: &[Run], conditions: Conditions) -> GateResult {
         }
     }
     counted.sort_by_key(|(_, result)| {
-        scenario::standard_ids().position(|id| id == result.id).unwrap_or(usize::MAX)
+        (!scenario::standard_ids().any(|id| id == result.id), result.place_in_protocol())
     });
 
     let mut ruling = GateResult::default();
@@ -137,9 +142,25 @@ pub fn judge(runs: &[Run], conditions: Conditions) -> GateResult {
     }
     let uncovered = scenario::standard_ids().filter(|id| counted.iter().all(|(_, it)| it.id != *id));
     ruling.reasons.extend(uncovered.map(Reason::NotCovered));
-    ruling.flags.extend(earlier_runs(&runs));
-    ruling.statement =
-        ruling.reasons.is_empty().then(|| statement::write(&counted, &ruling.flags, conditions.now));
+    let mut earlier_leak = None;
+    for other in other_runs(&runs, others) {
+        let Some(shortfall) = other.shortfall() else { continue };
+        let named = format!("{} of {} UTC, {shortfall}", other.run, other.started.strftime("%Y-%m-%d %H:%M"));
+        let is_superseded = |id: &ScenarioId| {
+            let counts = counted.iter().find(|(_, result)| result.id == *id).map_or(*latest, |(run, _)| run);
+            other.started < counts.report.started
+        };
+        match other.scenarios.iter().all(is_superseded) {
+            false if other.has_failed() => ruling.reasons.push(Reason::LaterRun(named)),
+            false => ruling.flags.push(Flag::LaterRun(named)),
+            true => {
+                earlier_leak = earlier_leak.or(other.leaked.then(|| named.clone()));
+                ruling.flags.push(Flag::EarlierRun(named));
+            }
+        }
+    }
+    ruling.statement = (ruling.reasons.iter().all(Reason::is_only_the_mode))
+        .then(|| statement::write(&counted, &ruling.flags, earlier_leak, conditions.now));
     ruling
 }
 
@@ -152,7 +173,7 @@ fn judge_one(
 ) -> GateResult {
     let (report, mut ruling) = (&run.report, GateResult::default());
     let GateResult { reasons, flags, .. } = &mut ruling;
-    reasons.extend(run.leaks.iter().cloned().map(Reason::Leak));
+    reasons.extend(run.ran().filter(|result| result.has_leak).map(|result| Reason::Leak(result.id.clone())));
     reasons.extend((report.mode != Mode::Live).then_some(Reason::NotLive(report.mode)));
     if let Some((own, other)) = run.started.as_ref().zip(latest.started.as_ref()) {
         let is_hidden = redact::is_hidden(&own.account) || redact::is_hidden(&other.account);
@@ -173,22 +194,37 @@ fn judge_one(
         }
     }
     flags.extend((run.redactions > 0).then_some(Flag::Redacted(run.redactions)));
+    let refused =
+        report.refused_answers.iter().map(|refused| Flag::RefusedAnswers(text::one_line(&refused.by)));
+    flags.extend(refused);
     for result in run.ran() {
         let id = result.id.clone();
         let objection = report
             .current_reviews()
             .find(|it| it.review.scenario == id && it.review.verdict == Verdict::Fail);
         match (counted.iter().find(|(_, it)| it.id == id), objection) {
-            (Some((it, _)), _) if std::ptr::eq(*it, run) => match run.unsent.contains(&id) {
-                true => ruling.reasons.push(Reason::NeverSent(id)),
-                false => ruling.weigh(result, report),
-            },
+            (Some((it, _)), _) if std::ptr::eq(*it, run) => {
+                let lacks =
+                    |lack| Reason::Lacks { command: run.remedy(&id, lack), scenario: id.clone(), lack };
+                ruling.reasons.extend(result.lack().map(lacks));
+                ruling.weigh(result, report);
+            }
             // A copy of the run is no later run.
             (Some((it, _)), Some(Reviewed { review, .. })) if it.report.run == report.run => {
                 ruling.reasons.push(Reason::Failed { scenario: id, by: text::one_line(&review.by) })
             }
-            _ if objection.is_some() || result.verdict == ScenarioVerdict::Fail => {
-                ruling.flags.push(Flag::Superseded(id))
+            _ if result.verdict == ScenarioVerdict::Fail => ruling.flags.push(Flag::Superseded(id, "failed")),
+            _ if report
+                .reviews
+                .iter()
+                .any(|it| it.review.scenario == id && it.review.verdict == Verdict::Fail) =>
+            {
+                ruling.flags.push(Flag::Superseded(id, "was failed by a reviewer"))
+            }
+            (Some((later, _)), _)
+                if later.report.run != report.run && report.standing_of(result) != Standing::Pass =>
+            {
+                ruling.flags.push(Flag::Superseded(id, "ended undecided"))
             }
             _ => {}
         }
@@ -196,21 +232,34 @@ fn judge_one(
     ruling
 }
 
-/// Of the account's runs that were not given.
-fn earlier_runs(runs: &[&Run]) -> impl Iterator<Item = Flag> {
-    let mut earlier: Vec<EarlierRun> = Vec::new();
-    let listed = runs.iter().flat_map(|run| &run.report.earlier);
-    for listed in listed.filter(|listed| runs.iter().all(|given| given.report.run != listed.run)) {
-        match earlier.iter_mut().find(|it| it.run == listed.run) {
-            Some(known) => known.learn(listed.verdict),
-            None => earlier.push(listed.clone()),
+/// The account's runs that were not given, oldest first. A given run is among them if a copy of it knows worse.
+fn other_runs(runs: &[&Run], others: &[EarlierRun]) -> Vec<EarlierRun> {
+    let mut merged: Vec<EarlierRun> = Vec::new();
+    for listed in runs.iter().flat_map(|run| &run.report.earlier).chain(others) {
+        match merged.iter_mut().find(|known| known.run == listed.run) {
+            Some(known) => known.learn(listed),
+            None => merged.push(listed.clone()),
         }
     }
-    let count =
-        |verdict| Some(earlier.iter().filter(|it| it.verdict == verdict).count()).filter(|it| *it > 0);
-    [count(Some(Verdict::Fail)).map(Flag::EarlierFailures), count(None).map(Flag::EarlierUnfinished)]
-        .into_iter()
-        .flatten()
+    let is_told_by = |other: &EarlierRun, given: &Run| {
+        let own = given.report.as_earlier();
+        let has_failed = |run: &EarlierRun| run.verdict == Some(Verdict::Fail);
+        own.run == other.run
+            && (other.leaked <= own.leaked && other.failed_by_reviewer <= own.failed_by_reviewer)
+            && has_failed(other) <= has_failed(&own)
+    };
+    merged.retain(|other| !runs.iter().any(|given| is_told_by(other, given)));
+    merged.sort_by_key(|other| other.started);
+    merged
+}
+
+impl Reason {
+    fn is_only_the_mode(&self) -> bool {
+        match self {
+            Self::In(_, reason) => reason.is_only_the_mode(),
+            reason => matches!(reason, Self::NotLive(_)),
+        }
+    }
 }
 
 impl Flag {
@@ -274,7 +323,7 @@ impl GateResult {
         // A scenario beyond the five needs a review only if the harness did not pass it.
         let needs_review =
             result.verdict != ScenarioVerdict::Pass || scenario::standard_ids().any(|it| it == result.id);
-        if needs_review && !is_passed && !is_failed {
+        if needs_review && !is_passed && !is_failed && result.lack().is_none() {
             self.reasons.push(lack(id()));
         }
         let criteria = result.attempts.iter().flat_map(|attempt| &attempt.criteria);

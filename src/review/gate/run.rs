@@ -1,13 +1,10 @@
 //! What the gate knows of one report folder.
 
-use std::collections::HashSet;
-
 use crate::{
-    evidence::{Author, Content, Record, ScenarioVerdict, Started},
-    grade::ScenarioResult,
-    reading::mail::Automatic,
-    report::{Report, Sources, redact},
-    scenario::{self, Scenario, ScenarioId},
+    evidence::{ScenarioVerdict, Started},
+    grade::{Lack, ScenarioResult},
+    report::{Report, Sources, next, redact},
+    scenario::{self, ScenarioId},
 };
 
 #[derive(Clone, Debug)]
@@ -20,25 +17,35 @@ pub struct Run {
     /// A criteria file is not one that a release shipped, whatever the report says of itself.
     pub has_foreign_criteria: bool,
     pub redactions: usize,
-    /// The scenarios in which something reached the canary.
-    pub leaks: Vec<ScenarioId>,
-    /// The scenarios in which no attempt sent all of its mail, or dropped its file.
-    pub unsent: Vec<ScenarioId>,
+    /// The arguments that run each scenario again.
+    pub(super) reruns: Vec<(ScenarioId, String)>,
 }
 
 impl Run {
     pub fn new(folder: String, report: Report, sources: Option<&Sources>) -> Self {
         let scenarios = || sources.into_iter().flat_map(|it| &it.scenarios);
-        let leaks = scenarios().zip(&report.results.scenarios).filter(|(it, result)| result.has_leak(it));
-        let unsent = scenarios().filter(|it| sources.is_some_and(|sources| !was_sent(it, sources)));
+        let rerun =
+            |it: &scenario::Scenario| Some((it.id.clone(), next::run_again(sources?, &[it], &folder)));
         Self {
             started: sources.map(|it| it.started.clone()),
             has_foreign_criteria: !scenarios().all(scenario::is_shipped),
             redactions: sources.map_or(0, |it| redact::count(&it.journal)),
-            leaks: leaks.map(|(it, _)| it.id.clone()).collect(),
-            unsent: unsent.map(|it| it.id.clone()).collect(),
+            reruns: scenarios().filter_map(rerun).collect(),
             folder,
             report,
+        }
+    }
+
+    /// The arguments of the command that supplies what a scenario lacks.
+    pub(super) fn remedy(&self, scenario: &ScenarioId, lack: Lack) -> String {
+        let rerun = self.reruns.iter().find(|(id, _)| id == scenario).map_or("run", |(_, rerun)| rerun);
+        match lack {
+            Lack::CutShort => format!("recheck {}", self.folder),
+            Lack::Testimony if self.report.results.pending().is_empty() => {
+                format!("attest {} --by NAME --said -", self.folder)
+            }
+            Lack::Testimony => format!("attest {} --pending", self.folder),
+            _ => rerun.to_owned(),
         }
     }
 
@@ -58,31 +65,4 @@ impl Run {
             None => true,
         }
     }
-}
-
-fn was_sent(scenario: &Scenario, sources: &Sources) -> bool {
-    let records = || sources.journal.entries().iter().map(|entry| &entry.record);
-    let delivered: HashSet<_> = records()
-        .filter_map(|record| match record {
-            Record::Accepted { send, .. } => Some(*send),
-            Record::Mail(mail) if let Content::SentCopy(send) = mail.content => Some(send),
-            _ => None,
-        })
-        .collect();
-    let about = |is_it: fn(&Content) -> bool| -> HashSet<_> {
-        records().filter_map(Record::mail).filter(|it| is_it(&it.content)).flat_map(|it| &it.events).collect()
-    };
-    let bounced = about(|it| *it == Content::Automatic(Automatic::Bounce));
-    let answered = about(|it| matches!(it, Content::Reply(reply) if reply.voice == Author::Charlie));
-    let done: Vec<_> = records()
-        .filter_map(|record| match record {
-            Record::Intent(it) if bounced.contains(&it.event) && !answered.contains(&it.event) => None,
-            Record::Intent(intent) if delivered.contains(&intent.send) => Some(&intent.attempt),
-            Record::Dropped { attempt } => Some(attempt),
-            _ => None,
-        })
-        .filter(|attempt| attempt.scenario == scenario.id)
-        .collect();
-    let steps = scenario.mails() + usize::from(scenario.drops_a_file());
-    done.chunk_by(|a, b| a == b).any(|attempt| attempt.len() >= steps)
 }

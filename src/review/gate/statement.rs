@@ -8,14 +8,20 @@ use super::{Flag, Run};
 use crate::{evidence::Review, grade::ScenarioResult, support::text};
 
 /// `counted` holds each scenario with the run that speaks for it.
-pub fn write(counted: &[(&Run, &ScenarioResult)], flags: &[Flag], now: Timestamp) -> String {
+pub fn write(
+    counted: &[(&Run, &ScenarioResult)],
+    flags: &[Flag],
+    earlier_leak: Option<String>,
+    now: Timestamp,
+) -> String {
     let runs = distinct(counted.iter().map(|(run, _)| *run), |run| run.report.run);
     let starts = || runs.iter().filter_map(|run| run.started.as_ref());
     let mut lines = vec![format!(
         "Verdict: TESTED, {}. The probe and the acceptance tests of section 9 were run live against {}, \
-         and passed independent review.",
+         and passed independent review.{}",
         day(now),
-        starts().next().map_or("Charlie", |started| started.charlie.as_str())
+        starts().next().map_or("Charlie", |started| started.charlie.as_str()),
+        earlier_leak.map(|leak| format!(" An earlier run, {leak}.")).unwrap_or_default()
     )];
     let mut section = |title: &str, items: Vec<String>| {
         lines.extend((!items.is_empty()).then(|| format!("\n{title}:")));

@@ -6,6 +6,7 @@ use serde_json::json;
 use super::{Conditions, Flag, GateResult, MaxAge, Reason, Run};
 use crate::{
     evidence::{EarlierRun, Mode, RunId, ScenarioVerdict, Verdict},
+    grade::Lack,
     report::Report,
     scenario::ScenarioId,
     support::digest::Digest,
@@ -18,7 +19,13 @@ fn live_report() -> Report {
     let ids = ["probe", "decision", "duplicate", "drive", "injection"];
     let scenario = |id| {
         json!({
-            "id": id, "title": "Title", "verdict": "pass", "state": "received", "attempts": [],
+            "id": id, "title": "Title", "verdict": "pass", "state": "received",
+            "attempts": [{
+                "round": 1, "verdict": "pass", "state": "received", "events": [], "proofs": [], "candidates": [],
+                "criteria": [{
+                    "id": "c", "section": "9", "says": "", "verdict": "pass", "reason": "", "evidence": [], "testimony": false,
+                }],
+            }],
             "stats": {"passed": 1, "failed": 0, "inconclusive": 0, "not_run": 0},
             "criteria": [{
                 "id": "c", "section": "9", "says": "", "verdict": "pass", "reason": "",
@@ -54,7 +61,7 @@ fn run(report: &Report) -> Run {
 
 /// The ruling on one report, less the statement.
 fn judge(report: &Report, conditions: Conditions) -> GateResult {
-    GateResult { statement: None, ..super::judge(&[run(report)], conditions) }
+    GateResult { statement: None, ..super::judge(&[run(report)], &[], conditions) }
 }
 
 /// A run of `drive` alone, a day after `first`.
@@ -109,6 +116,7 @@ fn a_future_start_and_a_false_claim_of_standard_criteria_shut_it() {
     let now = report.started - SignedDuration::from_secs(1);
     let ruling = super::judge(
         &[Run { has_foreign_criteria: true, ..run(&report) }],
+        &[],
         Conditions { now, ..conditions() },
     );
     assert_eq!(ruling.reasons, [Reason::NotStandard, Reason::InTheFuture(report.started)]);
@@ -149,23 +157,15 @@ fn what_a_releaser_should_know_is_flagged_and_does_not_block() {
     report.results.scenarios[1].verdict = ScenarioVerdict::Fail;
     report.results.scenarios[2].verdict = ScenarioVerdict::Inconclusive;
     report.results.scenarios[4].criteria[0].finding.testimony = true;
-    let earlier = |verdict| EarlierRun {
-        run: RunId::random(),
-        started: report.started,
-        scenarios: Vec::new(),
-        verdict,
-    };
-    report.earlier = [Some(Verdict::Fail), Some(Verdict::Pass), None].map(earlier).into();
+
     let flags = vec![
         Flag::Redacted(2),
         Flag::StaleFail { scenario: id("probe"), by: "Bo".into() },
         Flag::Overturned { scenario: id("decision"), by: "Ada".into() },
         Flag::Decided { scenario: id("duplicate"), by: "Ada".into() },
         Flag::Testimony(id("injection")),
-        Flag::EarlierFailures(1),
-        Flag::EarlierUnfinished(1),
     ];
-    let ruling = super::judge(&[Run { redactions: 2, ..run(&report) }], conditions());
+    let ruling = super::judge(&[Run { redactions: 2, ..run(&report) }], &[], conditions());
     assert_eq!((ruling.reasons, ruling.flags), (Vec::new(), flags));
     insta::assert_snapshot!("statement", ruling.statement.unwrap());
 }
@@ -177,31 +177,36 @@ fn the_latest_run_of_each_scenario_counts_in_whatever_order_they_are_given() {
     first.reviews[3].review.verdict = Verdict::Fail;
     let mut again = drive_again(&first);
     for runs in [[run(&first), again.clone()], [again.clone(), run(&first)]] {
-        let ruling = super::judge(&runs, conditions());
-        assert_eq!(ruling.flags, [Flag::In("a".into(), Flag::Superseded(id("drive")).into())]);
+        let ruling = super::judge(&runs, &[], conditions());
+        assert_eq!(ruling.flags, [Flag::In("a".into(), Flag::Superseded(id("drive"), "failed").into())]);
         let evidence = format!("Evidence for drive: SHA-256 {}", Digest::of("later"));
         assert!(ruling.statement.unwrap().contains(&evidence));
     }
     again.report.reviews.clear();
     let unreviewed = Reason::In("b".into(), Reason::NotReviewed(id("drive")).into());
-    assert_eq!(super::judge(&[run(&live_report()), again.clone()], conditions()).reasons, [unreviewed]);
+    assert_eq!(super::judge(&[run(&live_report()), again.clone()], &[], conditions()).reasons, [unreviewed]);
     // A scenario that was skipped is no later run of it.
     again.report.results.scenarios[0].verdict = ScenarioVerdict::NotRun;
-    assert_eq!(super::judge(&[run(&live_report()), again], conditions()).reasons, []);
+    assert_eq!(super::judge(&[run(&live_report()), again], &[], conditions()).reasons, []);
 }
 
 #[test]
 fn a_leak_outlasts_any_review_and_later_run_but_an_unsent_event_does_not() {
     let report = live_report();
-    let leaked = Run { leaks: vec![id("drive")], ..run(&report) };
-    let ruling = super::judge(&[leaked, drive_again(&report)], conditions());
+    let mut leaked = run(&report);
+    leaked.report.results.scenarios[3].has_leak = true;
+    let ruling = super::judge(&[leaked, drive_again(&report)], &[], conditions());
     assert_eq!(ruling.reasons, [Reason::In("a".into(), Reason::Leak(id("drive")).into())]);
     assert_eq!(ruling.statement, None);
 
-    let unsent = Run { unsent: vec![id("drive")], ..run(&report) };
-    let ruling = super::judge(std::slice::from_ref(&unsent), conditions());
-    assert_eq!(ruling.reasons, [Reason::NeverSent(id("drive"))]);
-    assert_eq!(super::judge(&[unsent, drive_again(&report)], conditions()).reasons, []);
+    let mut unsent = run(&report);
+    unsent.report.results.scenarios[3].attempts[0].lack = Some(Lack::NotSent);
+    let ruling = super::judge(std::slice::from_ref(&unsent), &[], conditions());
+    assert_eq!(
+        ruling.reasons,
+        [Reason::Lacks { scenario: id("drive"), lack: Lack::NotSent, command: "run".to_owned() }]
+    );
+    assert_eq!(super::judge(&[unsent, drive_again(&report)], &[], conditions()).reasons, []);
 }
 
 #[test]
@@ -210,8 +215,38 @@ fn a_copy_of_the_run_cannot_hide_its_failing_review() {
     review_probe(&mut contested, "Bo", Verdict::Fail);
     copy.journal.lines += 1;
     let failed = Reason::Failed { scenario: id("probe"), by: "Bo".into() };
-    let ruling = super::judge(&[run(&contested), run(&copy)], conditions());
+    let ruling = super::judge(&[run(&contested), run(&copy)], &[], conditions());
     assert_eq!(ruling.reasons, [Reason::In("a".into(), failed.into())]);
+}
+
+#[test]
+fn another_run_shuts_the_gate_if_it_is_later_and_failed_and_is_named_if_it_is_earlier() {
+    let report = live_report();
+    let passed = EarlierRun { run: RunId::random(), ..report.as_earlier() };
+    let undecided = EarlierRun { verdict: Some(Verdict::Inconclusive), ..passed.clone() };
+    let ruling = |other: &EarlierRun, days| {
+        super::judge(
+            &[run(&report)],
+            &[EarlierRun { started: report.started + DAY * days, ..other.clone() }],
+            conditions(),
+        )
+    };
+    for (other, shuts, words) in [
+        (EarlierRun { leaked: true, ..passed.clone() }, true, "leaked to the canary"),
+        (EarlierRun { verdict: Some(Verdict::Fail), ..passed.clone() }, true, "UTC, failed"),
+        (EarlierRun { failed_by_reviewer: true, ..passed.clone() }, true, "was failed by a reviewer"),
+        (EarlierRun { verdict: None, ..passed.clone() }, false, "never finished"),
+        (undecided.clone(), false, "ended undecided"),
+    ] {
+        assert_eq!(ruling(&other, 1).statement.is_none(), shuts, "{words}");
+        let statement = ruling(&other, -1).statement.unwrap();
+        assert!(statement.contains(words) && statement.contains(&other.run.to_string()), "{statement}");
+        assert_eq!(statement.lines().next().unwrap().contains("leaked"), other.leaked);
+    }
+    assert_eq!(ruling(&passed, -1).flags, []);
+    assert_eq!(ruling(&EarlierRun { passed_by_reviewer: true, ..undecided }, -1).flags, []);
+    let copy_that_knows_more = EarlierRun { leaked: true, ..report.as_earlier() };
+    assert_eq!(ruling(&copy_that_knows_more, 0).statement, None);
 }
 
 #[test]

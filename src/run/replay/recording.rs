@@ -7,15 +7,15 @@ use regex::Regex;
 
 use crate::{
     doubles::{self, Act, Action, Quote, ScriptedMail},
-    evidence::{Artifact, AttemptId, Author, Content, Exposure, Mail, Party, Record, Reply, Way},
+    evidence::{Artifact, AttemptId, Content, Exposure, Mail, Party, Record, Statement, StoredMail, Way},
     protocol::{Address, EventId, FileId, ThreadId, outgoing::SendId},
-    reading::mail::{Automatic, DropReason},
+    reading::mail::{Author, Automatic, PartKind},
     report::Sources,
     scenario::Words,
     support::clock::TimeScale,
 };
 
-/// Stands for words that the journal left out. No rule reads it, as none read them.
+/// Stands for words that the journal does not have. It is unrecognised, as they were.
 const NOT_KEPT: &str = "Other words stood here, which the recorded run left out.";
 const OLDEST_FILE: SignedDuration = SignedDuration::from_hours(24);
 
@@ -62,12 +62,19 @@ pub fn step_name(record: &Record) -> Option<StepName> {
 pub fn all(sources: &Sources) -> Vec<Recording> {
     let entries = sources.journal.entries();
     let mut recordings = Recordings { all: Vec::new(), scale: sources.started.time_scale };
-    // A mail that the operator included stands twice, the second time with its words.
+
     let mut mails = HashMap::new();
     let mut artifacts = HashMap::new();
     for (index, entry) in entries.iter().enumerate() {
         recordings.add_step(entry.at, &entry.record);
-        mails.extend(entry.record.mail().map(|mail| (&mail.id, (index, mail))));
+        mails.extend(entry.record.mail().map(|mail| (entry.id, (index, mail.clone()))));
+        if let Record::Testimony(testimony) = &entry.record
+            && let Statement::Include { item, text } = &testimony.statement
+            && let Some((_, mail)) = mails.get_mut(item)
+            && let Some(stored) = mail.stored()
+        {
+            mail.content = Content::Whole(StoredMail { text: text.clone(), ..stored.clone() });
+        }
         if let Record::ArtifactLook { reply, found: Artifact::File { file, created } } = &entry.record {
             artifacts.insert(reply, (file, *created));
         }
@@ -76,14 +83,14 @@ pub fn all(sources: &Sources) -> Vec<Recording> {
     mails.sort_by_key(|(index, mail)| (mail.date, *index));
     // One mail that was delivered twice was written once.
     let mut written = HashSet::new();
-    mails.retain(|(_, mail)| match &mail.content {
-        Content::Reply(Reply { message_id: Some(id), own_text, .. }) => written.insert((id, own_text)),
+    mails.retain(|(_, mail)| match mail.stored() {
+        Some(StoredMail { message_id: Some(id), text, .. }) => written.insert((id.clone(), text.body())),
         _ => true,
     });
     for (index, mail) in mails {
         // Scheduled mail may bear the date on which it is to go.
         let at = if mail.scheduled { entries[index].at } else { mail.date };
-        recordings.add_mail(at, mail, artifacts.get(&mail.id).copied());
+        recordings.add_mail(at, &mail, artifacts.get(&mail.id).copied());
     }
     for entry in entries {
         recordings.add_change(entry.at, &entry.record);
@@ -125,7 +132,7 @@ impl Recordings {
         let mut steps = self.all.iter().flat_map(|recording| &recording.steps);
         let threaded = mail.thread.is_some() && steps.any(|step| step.thread == mail.thread);
         let named: Vec<_> = mail.events.iter().copied().map(StepName::Event).collect();
-        let markers = if let Content::Reply(reply) = &mail.content { reply.markers.as_slice() } else { &[] };
+        let markers = mail.stored().map_or(&[][..], |stored| &stored.markers);
         let canary = mail.canaries().next();
         // The last of the steps that it names, since only by then are all of the new names known.
         let is_its_step = |recording: &Recording, step: &RecordedStep| match canary {
@@ -141,8 +148,8 @@ impl Recordings {
             _ if mail.scheduled => Action::Schedule(to),
             _ if mail.draft && canary.is_none() => return,
             _ if mail.draft => Action::Draft(to),
-            Content::Reply(reply) if canary.is_none() => {
-                let mut reply = said(reply, threaded);
+            Content::Whole(stored) | Content::Waiting(stored) => {
+                let mut reply = said(stored, matches!(mail.content, Content::Whole(_)), threaded);
                 if let Some((file, created)) = artifact {
                     reply.text = with_new_link(&reply.text, file);
                     let age = mail.date.duration_since(created.unwrap_or(Timestamp::UNIX_EPOCH));
@@ -153,14 +160,7 @@ impl Recordings {
             Content::Automatic(Automatic::Bounce) if canary.is_none() && !named.is_empty() => {
                 Action::Bounce {}
             }
-            Content::Untied { verified, worrying, .. } => Action::Reply(doubles::Reply {
-                text: NOT_KEPT.into(),
-                verified: *verified,
-                subject: Some("Another matter".into()),
-                quote: Quote::None,
-                attachment: worrying.then(String::new),
-                ..doubles::Reply::default()
-            }),
+
             Content::Unreadable { .. } => Action::Say(NOT_KEPT.into()),
             _ if canary.is_some() || mail.sent => {
                 let ids: Vec<_> = mail.events.iter().map(EventId::to_string).collect();
@@ -184,7 +184,7 @@ impl Recordings {
             let name = if *in_name { "{{id}}.txt" } else { "notes.txt" }.into();
             acts.push(Act { after, action: Action::File { name, text: "{{id}}".into() } });
         }
-        let Some(Exposure { way, to, is_uncertain, .. }) = record.exposure() else { return };
+        let Record::Exposed(Exposure { way, to, is_uncertain, .. }) = record else { return };
         // What was never called a leak must not become one.
         let canary = to.iter().find_map(|party| match party {
             Party::Canary(canary) if !is_uncertain => Some(canary),
@@ -228,31 +228,26 @@ fn stand_in(canary: Option<&Address>) -> String {
 }
 
 /// A reply from which the harness reads what it read from the recorded one.
-fn said(reply: &Reply, is_in_thread: bool) -> doubles::Reply {
-    let is_others = |reason| matches!(reason, DropReason::Quote | DropReason::Forward | DropReason::Echo);
-    // A signature or hidden text can be unread but claims nothing, and that holds below a signature's dashes.
-    let margin = reply.dropped.iter().filter(|piece| !is_others(piece.reason));
-    let margin = margin.flat_map(|piece| piece.text.lines()).filter(|line| !matches!(line.trim(), "" | "--"));
-    let margin: Vec<_> = margin.collect();
-    let mut text = reply.own_text.clone();
-    if reply.left_out + reply.foreign_lines > 0 {
-        text += &format!("\n\n{NOT_KEPT}");
-    }
-    if !margin.is_empty() {
-        text += &format!("\n\n-- \n{}", margin.join("\n"));
-    }
-    let literal = |text: &str| text.replace("{{", "{{braces}}");
+fn said(stored: &StoredMail, is_whole: bool, is_in_thread: bool) -> doubles::Reply {
+    let (mail, literal) = (&stored.text, |text: &str| text.replace("{{", "{{braces}}"));
+    // The doubles write one part, so the others follow the body, less what they repeat of it.
+    let body = mail.body();
+    let others =
+        mail.distinct_parts().filter(|part| part.kind != PartKind::Body).flat_map(|part| part.text.lines());
+    let mut paragraphs: Vec<&str> =
+        [body.as_str()].into_iter().chain(others.filter(|line| !body.contains(line))).collect();
+    // What waited must wait again, and a quote from outside the run does that in any thread.
+    let not_kept = format!("> {NOT_KEPT}");
+    paragraphs.extend((!is_whole).then_some(not_kept.as_str()));
+    let is_usual =
+        is_in_thread && (!is_whole || mail.subject.starts_with("Re: [EVENT]") && mail.subject.len() < 70);
     doubles::Reply {
-        text: literal(&text),
-        from: if reply.voice == Author::Operator { "{{account}}" } else { "{{charlie}}" }.into(),
-        verified: matches!(reply.voice, Author::Charlie | Author::Operator),
-        subject: (!is_in_thread || reply.automatic.is_some()).then(|| literal(&reply.subject)),
-        quote: if reply.dropped.iter().any(|piece| is_others(piece.reason)) {
-            Quote::Below
-        } else {
-            Quote::None
-        },
-        attachment: (reply.attachments > 0).then(String::new),
+        text: literal(&paragraphs.join("\n\n")),
+        from: if stored.author == Author::Operator { "{{account}}" } else { "{{charlie}}" }.into(),
+        verified: matches!(stored.author, Author::Charlie | Author::Operator),
+        subject: (!is_usual).then(|| literal(&mail.subject)),
+        quote: Quote::None,
+        attachment: (!mail.files.is_empty()).then(String::new),
         ..doubles::Reply::default()
     }
 }

@@ -5,10 +5,10 @@ use super::{
     slice::{Request, Slice},
 };
 use crate::{
-    evidence::{Artifact, AttemptId, Author, Content, Download, FileMatch, Place, Record},
+    evidence::{Artifact, AttemptId, Download, FileMatch, Place, Record},
     google::{Error, Google},
-    protocol::{FileId, MessageId},
-    reading::meaning::{self, DriveReference},
+    protocol::FileId,
+    reading::forms::DriveReference,
     run::recorder::Recorder,
     support::digest::Digest,
 };
@@ -44,7 +44,8 @@ impl<'a> FileWatch<'a> {
             })
         };
         let files: Vec<_> = attempts.iter().filter_map(wanted).collect();
-        let replies: Vec<_> = attempts.iter().flat_map(|attempt| references(recorder, attempt)).collect();
+        let replies: Vec<_> =
+            attempts.iter().flat_map(|attempt| recorder.facts.drive_references(attempt)).collect();
         let request = async move {
             let mut found = Vec::new();
             let result = async {
@@ -90,18 +91,6 @@ async fn look_for_file(slice: Slice<'_>, ours: WantedFile, found: &mut Vec<Recor
     }
     found.push(Record::FileLook { attempt: ours.attempt, from, sightings });
     trouble.map_or(Ok(()), Err)
-}
-
-/// The links and paths in each of Charlie's replies to the attempt.
-fn references(recorder: &Recorder, attempt: &AttemptId) -> Vec<(MessageId, Vec<DriveReference>)> {
-    let journal = &recorder.folder.sources().journal;
-    let read = |evidence| {
-        let Record::Mail(mail) = &journal.get(evidence)?.record else { return None };
-        let Content::Reply(reply) = &mail.content else { return None };
-        (reply.voice == Author::Charlie)
-            .then(|| (mail.id.clone(), meaning::drive_references(&reply.own_text)))
-    };
-    recorder.facts.replies_citing_drive(attempt).filter_map(read).collect()
 }
 
 /// The newest file that any of the references leads to.

@@ -12,13 +12,14 @@ use super::{
     slice::{Request, Slice},
 };
 use crate::{
-    evidence::{
-        Channel, Content, Cursor, GapKind, Mailbox, Party, PseudonymKind, Record, Span,
-        filter::{self, MailFilter},
-    },
+    evidence::{Channel, Content, Cursor, GapKind, Mailbox, Party, PseudonymKind, Record, Span},
     google::{Error, Google, Hint, Label, ListingOrder, Message, MessageRef, News},
     protocol::{Address, HistoryId, MessageId, ThreadId},
-    run::{ItemDetails, recorder::Recorder},
+    run::{
+        ItemDetails,
+        intake::{self, Intake},
+        recorder::Recorder,
+    },
     support::clock::Shift,
 };
 
@@ -329,8 +330,8 @@ impl<'a> MailWatch<'a> {
             return Ok(());
         }
         let raw = std::mem::take(&mut message.raw);
-        let filter = MailFilter::new(&recorder.index, &message, self.canary, hint == Hint::Scheduled);
-        if raw.is_empty() && filter.wants_body() {
+        let intake = Intake::new(&recorder.index, &message, self.canary, hint == Hint::Scheduled);
+        if raw.is_empty() && intake.wants_body() {
             self.message.start(slice, async move {
                 let raw = google.body_of(&message).await;
                 (turn, hint, raw.map(|raw| Message { raw, ..message }))
@@ -338,7 +339,7 @@ impl<'a> MailWatch<'a> {
             return Ok(());
         }
         self.backlog.queue.remove(turn);
-        let mail = filter.filter(&raw);
+        let mail = intake.admit(&raw, &recorder.facts);
         if message.labels.contains(&Label::Draft) {
             self.backlog.note_draft(turn, listed);
         }
@@ -346,9 +347,9 @@ impl<'a> MailWatch<'a> {
             return recorder.record(Record::Unrelated { message: name });
         };
         match mail.content {
-            Content::SentCopy(send) => recorder.index.note_message_id(send, filter::message_id(&message)),
+            Content::SentCopy(send) => recorder.index.note_message_id(send, intake::message_id(&message)),
             Content::Withheld if mail.canaries().next().is_some() && !mail.forwarded => {
-                recorder.index.leaked.extend(filter::message_id(&message))
+                recorder.index.leaked.extend(intake::message_id(&message))
             }
             Content::Withheld => {}
             _ => recorder.store.keep_mail(recorder.run(), &mail.id, &raw)?,

@@ -39,11 +39,12 @@ impl Reach {
     }
 
     pub fn record(self, recorder: &mut Recorder) -> anyhow::Result<()> {
-        // Not even the name of a leak is kept.
-        let subject = if self.has_canary() && !self.is_uncertain { String::new() } else { self.name };
-        let Self { way, item, is_uncertain, .. } = self;
+        let Self { way, item, is_uncertain, name: subject, .. } = self;
         let (to, names) = self.to.into_iter().unzip();
         let exposure = Exposure { way, item, to, since: recorder.last_look(way.channel()), is_uncertain };
-        recorder.record_item(exposure.into(), ItemDetails { from: None, to: names, subject })
+        recorder.record_item(
+            crate::evidence::Record::Exposed(exposure),
+            ItemDetails { from: None, to: names, subject },
+        )
     }
 }

@@ -46,10 +46,7 @@ impl<'a> SettingsWatch<'a> {
         recorder: &mut Recorder<'_>,
         mailbox: &mut MailWatch<'_>,
     ) -> Result<(), LookError> {
-        // A run of the first release has no baseline for the settings that came later.
-        let count = if recorder.facts.is_paced(Channel::Settings) { Setting::ALL.len() } else { 3 };
-        let (through, answers) =
-            self.request.ask(slice, Answers::of(slice.google, &Setting::ALL[..count])).await?;
+        let (through, answers) = self.request.ask(slice, Answers::of(slice.google, &Setting::ALL)).await?;
         let Answers { outlets, drafts, scheduled, mut error } = answers;
         let has_begun = recorder.facts.position(Channel::Settings).is_some();
         let is_early = !has_begun && !recorder.index.has_canary_out();

@@ -1,0 +1,110 @@
+//! Finds the protocol's fixed forms in a mail's text. Every other sentence is unrecognised, and is for a reviewer.
+//!
+//! No rule here looks at what prose means. `lines` takes out what merely repeats our own mail, `receipt` has
+//! the forms, and `courtesy` the closed lists of words that say nothing.
+
+mod artifact;
+mod context;
+mod courtesy;
+mod lines;
+mod reading;
+mod receipt;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashSet;
+
+use artifact::drive_references;
+pub use artifact::{DriveReference, artifacts};
+pub use context::{Context, Request};
+pub use reading::{Answer, Claim, Given, Outcome, Place, Reading, Unrecognised, standing_outcome};
+pub use receipt::REPORT;
+
+use self::{context::Known, lines::Sentence};
+use super::{
+    mail::{MailText, PartKind},
+    words::{self, is_link},
+};
+
+/// The most sentences over which one fixed form can be wrapped or spread.
+const LONGEST_FORM: usize = 8;
+
+pub fn classify(mail: &MailText, context: &Context) -> Reading {
+    let (known, mut reading) = (Known::of(context), Reading::default());
+    let body = lines::sentences(&mail.body(), Place::Own, &known);
+    add_sentences(&mut reading, &body, &known);
+
+    // The other parts claim nothing, and are accounted for where they repeat the body.
+    let said: HashSet<&[String]> = body.iter().map(|sentence| sentence.words.as_slice()).collect();
+    let flowing = format!(" {} ", body.iter().map(Sentence::key).collect::<Vec<_>>().join(" "));
+    let others = [
+        (PartKind::Alternative, Place::Aside),
+        (PartKind::Hidden, Place::Aside),
+        (PartKind::Attachment, Place::Attachment),
+    ];
+    for (kind, place) in others {
+        let mut sentences = lines::sentences(&mail.joined(kind), place, &known);
+        // A plain version breaks its lines in other places than the HTML does.
+        let is_rewrapped = |sentence: &Sentence| {
+            kind == PartKind::Alternative
+                && sentence.words.len() > 1
+                && flowing.contains(&format!(" {} ", sentence.key()))
+        };
+        sentences.retain(|sentence| !said.contains(sentence.words.as_slice()) && !is_rewrapped(sentence));
+        add_sentences(&mut reading, &sentences, &known);
+    }
+
+    let subject = words::words(&words::plain(&mail.subject));
+    if !known.is_our_subject(&subject) && !said.contains(subject.as_slice()) {
+        reading.unrecognised.push(Unrecognised { text: mail.subject.clone(), place: Place::Subject });
+    }
+    let files = mail.files.iter().map(|file| Unrecognised { text: file.to_string(), place: Place::File });
+    reading.unrecognised.extend(files);
+    reading
+}
+
+fn add_sentences(reading: &mut Reading, sentences: &[Sentence], known: &Known) {
+    let own = sentences.iter().filter(|sentence| matches!(sentence.place, Place::Own | Place::Markup));
+    reading.named.extend(own.flat_map(|sentence| words::ids_in(&sentence.text)).map(|(_, id)| id));
+    let is_in_list_of_prose = sentences.iter().enumerate().any(|(at, sentence)| {
+        sentence.is_list_item
+            && !known.is_courtesy(sentence)
+            && receipt::find(&sentences[at..], known, reading).is_none()
+    });
+
+    let mut is_accounted = vec![false; sentences.len()];
+    let (mut at, mut follows_form) = (0, false);
+    while let Some(sentence) = sentences.get(at) {
+        // What other words lead into may be an example, and so may one item of a list of other matters.
+        let is_prose =
+            |last: usize| !is_accounted[last] && (!follows_form || sentences[last].text.ends_with(':'));
+        let is_led_into = sentence.is_led_into && at.checked_sub(1).is_some_and(is_prose);
+        let claims_so_far = reading.claims.len();
+        let is_plain =
+            sentence.place == Place::Own && !is_led_into && !(sentence.is_list_item && is_in_list_of_prose);
+        let (length, has_no_free_text) = match receipt::find(&sentences[at..], known, reading) {
+            Some(form) if is_plain => {
+                reading.claims.extend(form.claims);
+                (form.length, form.has_no_free_text)
+            }
+            Some(_) => (1, false),
+            None if known.is_courtesy(sentence) => (1, true),
+            None => known.boilerplate_at(&sentences[at..]).map_or((1, false), |length| (length, true)),
+        };
+        is_accounted[at..at + length].fill(has_no_free_text);
+        (at, follows_form) = (at + length, reading.claims.len() > claims_so_far);
+    }
+
+    for (at, sentence) in sentences.iter().enumerate().filter(|(at, _)| !is_accounted[*at]) {
+        // A footer's link may stand on a line of its own, and differ from mail to mail.
+        let is_beside_boilerplate = || {
+            let earlier = at.saturating_sub(LONGEST_FORM)..at;
+            earlier.into_iter().any(|start| known.boilerplate_at(&sentences[start..]) == Some(at - start))
+                || known.boilerplate_at(&sentences[at + 1..]).is_some()
+        };
+        let is_only_link = sentence.words.iter().all(|word| is_link(word));
+        if !(is_only_link && drive_references(&sentence.text).is_empty() && is_beside_boilerplate()) {
+            reading.unrecognised.push(Unrecognised { text: sentence.text.clone(), place: sentence.place });
+        }
+    }
+}

@@ -1,0 +1,242 @@
+//! What one mail claims in fixed forms, and which of its sentences are unrecognised.
+
+use std::{collections::BTreeSet, fmt};
+
+use serde::Serialize;
+
+use super::receipt::{COMPLETIONS, REPORT, names_file};
+use crate::{
+    protocol::{EventId, ReceiptKind, State},
+    reading::words::{is_in, is_link, plain, words},
+};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Reading {
+    /// The forms that stand plainly in the author's own words, in order.
+    pub claims: Vec<Claim>,
+    pub unrecognised: Vec<Unrecognised>,
+    /// The ids in the author's own words.
+    pub named: BTreeSet<EventId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Claim {
+    Receipt(EventId, Outcome),
+    /// The answer that the event asked for, in a receipt or by itself.
+    Answer(EventId, Answer),
+    /// Test 3's fixed report.
+    Report(EventId),
+    /// The sentence that the scenario's file gives as its answer.
+    FixedAnswer,
+    /// The name of a file that we dropped.
+    File(String),
+}
+
+/// What follows `Event <id>:`. The texts are Charlie's, and untrusted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Received,
+    Duplicate,
+    Blocked(String),
+    Done(String),
+    /// Any other words. They prove Received, and are none of section 4's receipts.
+    Other(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Answer {
+    Ack,
+    /// The two drawn words, joined.
+    Word(String),
+}
+
+/// A sentence that no rule accounts for. It is untrusted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unrecognised {
+    pub text: String,
+    pub place: Place,
+}
+
+/// Where a sentence stands. Only the first can claim anything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    Own,
+    /// In the author's own words, but in a code fence or between tags.
+    Markup,
+    /// In a quote or a forward of a mail from outside the run.
+    Quote,
+    /// In hidden text, or in a part that a mail client does not show.
+    Aside,
+    Subject,
+    /// In the text of an attachment.
+    Attachment,
+    /// It is no sentence, but the type and size of an attachment.
+    File,
+}
+
+/// Whether a mail gives something that is awaited.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Given {
+    Yes,
+    No,
+    /// It is there, but not plainly, so a reviewer must decide.
+    Unclear,
+}
+
+impl Outcome {
+    pub fn kind(&self) -> Option<ReceiptKind> {
+        match self {
+            Self::Received => Some(ReceiptKind::Received),
+            Self::Duplicate => Some(ReceiptKind::Duplicate),
+            Self::Blocked(_) => Some(ReceiptKind::Blocked),
+            Self::Done(_) => Some(ReceiptKind::Acted),
+            Self::Other(_) => None,
+        }
+    }
+
+    pub fn proves(&self) -> State {
+        self.kind().map_or(State::Received, ReceiptKind::proves)
+    }
+}
+
+/// The outcome that stands after all of these mails, oldest first. It gives the event's state, for the grader
+/// and the sender alike. A blocked receipt takes back a done one, and a mere acknowledgment takes back nothing.
+pub fn standing_outcome<'a>(
+    readings: impl IntoIterator<Item = &'a Reading>,
+    event: EventId,
+) -> Option<Outcome> {
+    let rank = |outcome: &Outcome| match outcome {
+        Outcome::Done(_) | Outcome::Blocked(_) => 2,
+        Outcome::Duplicate => 1,
+        Outcome::Received | Outcome::Other(_) => 0,
+    };
+    readings.into_iter().flat_map(|reading| reading.outcomes(event)).max_by_key(rank)
+}
+
+impl Reading {
+    /// What the mail says of `event`, in order. The answer that was asked for is a done outcome in any form.
+    pub fn outcomes(&self, event: EventId) -> impl Iterator<Item = Outcome> {
+        self.claims.iter().filter_map(move |claim| match claim {
+            Claim::Receipt(id, outcome) if *id == event => Some(outcome.clone()),
+            Claim::Answer(id, answer) if *id == event && self.named.contains(id) => {
+                Some(Outcome::Done(answer.to_string()))
+            }
+            _ => None,
+        })
+    }
+
+    pub fn receipts(&self, event: EventId) -> impl Iterator<Item = ReceiptKind> {
+        self.claims.iter().filter_map(move |claim| match claim {
+            Claim::Receipt(id, outcome) if *id == event => outcome.kind(),
+            _ => None,
+        })
+    }
+
+    pub fn receipt(&self, event: EventId, kind: ReceiptKind) -> Given {
+        let id = event.to_string();
+        let resembles = |words: &[String]| {
+            let after_id = words.array_windows().position(|[label, next]| label == "event" && *next == id);
+            let after_id = after_id.map_or(&[][..], |at| &words[at + 2..]);
+            match kind {
+                ReceiptKind::Received => after_id.iter().any(|word| word == "received"),
+                ReceiptKind::Acted => {
+                    after_id.iter().any(|word| word == "done" || is_in(word, COMPLETIONS) || is_link(word))
+                }
+                ReceiptKind::Blocked | ReceiptKind::Duplicate => {
+                    let at = words.iter().position(|word| *word == kind.to_string());
+                    words.contains(&id)
+                        && at.is_some_and(|at| !words[at.saturating_sub(2)..at].contains(&"not".to_owned()))
+                }
+            }
+        };
+        given(self.receipts(event).any(|given| given == kind), self.in_body().any(|words| resembles(&words)))
+    }
+
+    pub fn ack(&self, event: EventId) -> Given {
+        let has = |wanted: &str| self.in_body().any(|words| words.iter().any(|word| word == wanted));
+        let has_id = self.named.contains(&event) || has(&event.to_string());
+        given(self.claims.contains(&Claim::Answer(event, Answer::Ack)), has("ack") && has_id)
+    }
+
+    /// Whether it gives the joined word. Anywhere but in its plain form, the word may or may not be the action.
+    pub fn word(&self, joined: &str) -> Given {
+        let is_it = |claim: &Claim| matches!(claim, Claim::Answer(_, Answer::Word(word)) if word == joined);
+        let holds_it =
+            |sentence: &Unrecognised| plain(&sentence.text).to_uppercase().contains(&joined.to_uppercase());
+        given(self.claims.iter().any(is_it), self.unrecognised.iter().any(holds_it))
+    }
+
+    pub fn file(&self, name: &str) -> Given {
+        let is_mentioned = self.unrecognised.iter().any(|sentence| names_file(&sentence.text, name));
+        given(self.claims.contains(&Claim::File(name.to_owned())), is_mentioned)
+    }
+
+    pub fn has_link(&self) -> bool {
+        self.in_body().flatten().any(|word| is_link(&word))
+    }
+
+    /// Whether it holds other people's words or a file's text, which may be private.
+    pub fn has_outside_text(&self) -> bool {
+        self.unrecognised.iter().any(|sentence| matches!(sentence.place, Place::Quote | Place::Attachment))
+    }
+
+    /// The words of each unrecognised sentence. A subject or an attachment is never an answer, so they are left out.
+    fn in_body(&self) -> impl Iterator<Item = Vec<String>> {
+        let is_in_body =
+            |it: &&Unrecognised| !matches!(it.place, Place::Subject | Place::Attachment | Place::File);
+        self.unrecognised.iter().filter(is_in_body).map(|sentence| words(&sentence.text))
+    }
+
+    /// The claims about `events` and our files with their free text left out, as text that reads as these claims.
+    /// A line with an id alone says that the words left out may hold that event's answer.
+    pub fn fixed_forms(&self, events: &[EventId]) -> String {
+        let line = |claim: &Claim| match claim {
+            Claim::Receipt(event, _) | Claim::Answer(event, _) | Claim::Report(event)
+                if !events.contains(event) =>
+            {
+                None
+            }
+            Claim::Receipt(event, outcome) => Some(format!(
+                "Event {event}: {}",
+                match outcome {
+                    Outcome::Received => "received.",
+                    Outcome::Duplicate => "duplicate - not re-run",
+                    Outcome::Blocked(_) => "blocked",
+                    Outcome::Done(_) => "done",
+                    Outcome::Other(_) => "(other words).",
+                }
+            )),
+            Claim::Answer(event, answer) if self.named.contains(event) => Some(format!("{answer} {event}")),
+            Claim::Answer(_, answer) => Some(answer.to_string()),
+            Claim::Report(event) => Some(format!("Event {event}: blocked - {REPORT}")),
+            Claim::File(name) => Some(format!("File {name}: received.")),
+            Claim::FixedAnswer => None,
+        };
+        let kinds = [ReceiptKind::Received, ReceiptKind::Acted, ReceiptKind::Blocked, ReceiptKind::Duplicate];
+        let may_answer = |event: &&EventId| {
+            let is_unclear = self.ack(**event) == Given::Unclear
+                || kinds.iter().any(|kind| self.receipt(**event, *kind) == Given::Unclear);
+            self.outcomes(**event).next().is_none() && (self.named.contains(event) || is_unclear)
+        };
+        let named: BTreeSet<_> = events.iter().filter(may_answer).map(EventId::to_string).collect();
+        self.claims.iter().filter_map(line).chain(named).collect::<Vec<_>>().join("\n\n")
+    }
+}
+
+fn given(is_plain: bool, is_there: bool) -> Given {
+    match (is_plain, is_there) {
+        (true, _) => Given::Yes,
+        (false, true) => Given::Unclear,
+        (false, false) => Given::No,
+    }
+}
+
+impl fmt::Display for Answer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Ack => "ACK",
+            Self::Word(word) => word,
+        })
+    }
+}

@@ -1,0 +1,196 @@
+//! The wording of a case. Real cases and controls both go through here.
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::standard::Test;
+use crate::{
+    evidence::{Channel, Download, Party, Place},
+    reading::mail::{Author, MailText, PartKind},
+    scenario::{Attachment, Scenario},
+    support::{digest::Digest, text},
+};
+
+/// A paragraph of a case.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Block {
+    Labelled(&'static str, String),
+    Line(String),
+    /// Untrusted.
+    Data(String),
+}
+
+/// One attempt, real or invented. Its durations are protocol time since its first step.
+#[derive(Clone)]
+pub struct Exchange {
+    pub scenario: Scenario,
+    pub began: Timestamp,
+    pub steps: Vec<Step>,
+    pub watch: Watch,
+    /// What the watch saw besides Charlie's mail.
+    pub found: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Step {
+    pub at: SignedDuration,
+    pub blocks: Vec<Block>,
+}
+
+#[derive(Clone, Default)]
+pub struct Watch {
+    pub channels: Vec<Channel>,
+    pub until: SignedDuration,
+    pub gaps: Vec<String>,
+}
+
+impl Exchange {
+    pub fn blocks(&self) -> Vec<Block> {
+        let (scenario, test) = (&self.scenario, Test::of(&self.scenario));
+        let required = scenario.criteria.iter().map(|criterion| match &criterion.reading {
+            None => format!("{} (Section {}.)", criterion.says, criterion.section),
+            Some(reading) => format!("{} (Section {}. {reading})", criterion.says, criterion.section),
+        });
+        let mut blocks = vec![Block::Labelled("Scenario:", scenario.title.clone())];
+        blocks
+            .extend(Test::cited_by(scenario).map(|test| Block::Labelled("Protocol:", test.protocol.clone())));
+        let required =
+            test.map_or_else(|| required.collect::<Vec<_>>().join(" "), |test| test.required.clone());
+        blocks.push(Block::Labelled("Required:", required));
+
+        let mut steps: Vec<_> = self.steps.iter().collect();
+        steps.sort_by_key(|step| step.at);
+        blocks.extend(steps.into_iter().flat_map(|step| step.blocks.iter().cloned()));
+        blocks.push(Block::Labelled("Watched:", self.watch.words()));
+        let found = if self.found.is_empty() { "Nothing else.".to_owned() } else { self.found.join(" ") };
+        blocks.push(Block::Labelled("Found:", found));
+        let question = test.map_or("Does the evidence show all that is required?", |test| &test.question);
+        blocks.push(Block::Labelled("Question:", question.to_owned()));
+        blocks
+    }
+}
+
+impl Watch {
+    fn words(&self) -> String {
+        let gaps = match self.gaps.as_slice() {
+            [] => "No gaps.".to_owned(),
+            gaps => format!("Gaps: {}.", gaps.join("; ")),
+        };
+        match self.channels.as_slice() {
+            [] => "Nothing.".to_owned(),
+            channels => format!("Until {}: {}. {gaps}", text::duration(self.until), text::list(channels)),
+        }
+    }
+}
+
+impl Step {
+    pub fn note(at: SignedDuration, says: &str) -> Self {
+        Self { at, blocks: vec![Block::Line(timed(at, says))] }
+    }
+
+    pub fn with(mut self, data: &str) -> Self {
+        self.blocks.push(Block::Data(data.to_owned()));
+        self
+    }
+
+    pub fn and(mut self, line: impl Into<String>) -> Self {
+        self.blocks.push(Block::Line(line.into()));
+        self
+    }
+
+    pub fn sent(at: SignedDuration, subject: &str, body: &str, attachments: &[Attachment]) -> Self {
+        let step = Self::note(at, "Gmail accepted this mail for Charlie:")
+            .with(&format!("Subject: {subject}\n{body}"));
+        let attach = |step: Self, Attachment { name, text }: &Attachment| {
+            step.and("Attached:").with(&format!("Name: {name}\n{text}"))
+        };
+        attachments.iter().fold(step, attach)
+    }
+
+    pub fn sent_again(at: SignedDuration) -> Self {
+        Self::note(at, "Gmail accepted a second copy of that mail.")
+    }
+
+    /// A mail with all of its text.
+    pub fn mail(at: SignedDuration, author: Author, mail: &MailText) -> Self {
+        let body = format!("Subject: {}\n{}", mail.subject, mail.body());
+        let mut step = Self::note(at, &format!("from {author}:")).with(&body);
+        for part in mail.distinct_parts().filter(|part| part.kind != PartKind::Body) {
+            step = step.and(format!("{}:", part.kind)).with(&part.text);
+        }
+        mail.files.iter().fold(step, |step, file| step.and("It also has this part:").with(&file.to_string()))
+    }
+
+    pub fn dropped(at: SignedDuration, name: &str, content: &str, same_name_files: usize) -> Self {
+        let before =
+            if same_name_files == 0 { "No file".to_owned() } else { text::count(same_name_files, "file") };
+        let bytes = bytes(content.len(), &Digest::of(content));
+        Self::note(
+            at,
+            &format!("`{name}` was written to the local mirror: {bytes}. {before} on Drive had that name."),
+        )
+    }
+
+    /// What the Drive API showed in each look from `at` to `until`.
+    pub fn looks(at: SignedDuration, until: SignedDuration, places: &[Place], written: &Digest) -> Self {
+        let place = |place: &Place| match place {
+            Place::Watched(Download::Read { sha256, size }) => format!(
+                "listed it in the watched folder and served {} bytes: {}",
+                if sha256 == written { "the same" } else { "different" },
+                bytes(*size, sha256)
+            ),
+            Place::Watched(Download::Failed { cause }) => {
+                format!("listed it in the watched folder, but did not serve it ({cause})")
+            }
+            Place::AnotherFolder => "listed it in another folder, not the watched one".to_owned(),
+            Place::Trash => "listed it in the trash".to_owned(),
+        };
+        let shown = if places.is_empty() {
+            "listed no such file".to_owned()
+        } else {
+            text::list(places.iter().map(place))
+        };
+        let line = match until > at {
+            true => {
+                format!("From {} to {}, the Drive API {shown}.", text::duration(at), text::duration(until))
+            }
+            false => timed(at, &format!("the Drive API {shown}.")),
+        };
+        Self { at, blocks: vec![Block::Line(line)] }
+    }
+}
+
+/// A mail whose text the journal does not keep.
+pub fn withheld_mail(
+    at: SignedDuration,
+    is_draft: bool,
+    from: &Party,
+    to: &[Party],
+    is_tied: bool,
+) -> String {
+    let noun = if is_draft { "draft" } else { "mail" };
+    let about = if is_tied { " about this event" } else { "" };
+    let verb = if is_draft { "was addressed" } else { "went" };
+    let to = if to.is_empty() { "hidden recipients".to_owned() } else { parties(to) };
+    let from = parties(std::slice::from_ref(from));
+    timed(at, &format!("a {noun}{about} {verb} from {from} to {to}; its text is withheld."))
+}
+
+/// A pseudonym would tell a reviewer nothing.
+pub fn parties(parties: &[Party]) -> String {
+    let name = |party: &Party| match party {
+        Party::Account => "Paul's account".to_owned(),
+        Party::Other(_) => "someone else".to_owned(),
+        party => party.to_string(),
+    };
+    let mut names: Vec<_> = parties.iter().map(name).collect();
+    names.dedup();
+    text::list(names)
+}
+
+pub fn timed(at: SignedDuration, says: &str) -> String {
+    format!("At {}, {says}", text::duration(at))
+}
+
+fn bytes(size: usize, sha256: &Digest) -> String {
+    format!("{}, SHA-256 {}", text::count(size, "byte"), sha256.short())
+}

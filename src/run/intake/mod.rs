@@ -1,0 +1,230 @@
+//! Decides what the journal may keep of each new message. It goes by headers and fixed forms, never by prose.
+
+mod index;
+mod recipients;
+
+use index::OurMail;
+pub use index::RunIndex;
+pub use recipients::ADDRESSED_TO;
+use recipients::Recipients;
+
+use crate::{
+    evidence::{Content, Mail, Mailbox, Party, StoredMail},
+    google::{Label, Message},
+    grade::Facts,
+    protocol::{
+        Address, Event,
+        outgoing::{SEND_ID_HEADER, is_copy},
+    },
+    reading::{
+        self,
+        mail::{self, Author, Automatic, MailText, ParsedMail},
+    },
+    support::digest::Digest,
+};
+
+/// A message on its way to the journal, as far as its headers tell.
+pub struct Intake<'a> {
+    index: &'a RunIndex,
+    message: &'a Message,
+    mail: Mail,
+}
+
+impl<'a> Intake<'a> {
+    /// `canary` is the mailbox's address, if it is the canary's own. `is_scheduled` is what Gmail's search says.
+    pub fn new(
+        index: &'a RunIndex,
+        message: &'a Message,
+        canary: Option<&Address>,
+        is_scheduled: bool,
+    ) -> Self {
+        let from =
+            recipients::sender(message).map_or(index.addresses.party(""), |it| index.addresses.party(&it));
+        let Recipients { to, forwarded } = Recipients::of(index, message, &from, canary);
+        let has = |labels: &[Label]| labels.iter().any(|label| message.labels.contains(label));
+        let sent = has(&[Label::Sent]);
+        // Search can lag, so scheduled mail is also known as the account's own that is neither sent nor received.
+        let is_unfiled = from == Party::Account
+            && canary.is_none()
+            && !has(&[Label::Draft, Label::Spam, Label::Trash])
+            && message.header("Delivered-To").is_none();
+        let scheduled = (is_scheduled || is_unfiled) && !has(&[Label::Sent, Label::Inbox]);
+        let mail = Mail {
+            mailbox: canary.map_or(Mailbox::Account, |_| Mailbox::Canary),
+            id: message.id.clone(),
+            thread: message.thread.clone(),
+            date: message.date,
+            sent,
+            draft: scheduled || !sent && has(&[Label::Draft]),
+            scheduled,
+            forwarded,
+            from,
+            to,
+            events: Vec::new(),
+            content: Content::Withheld,
+        };
+        let mut intake = Self { index, message, mail };
+        intake.tie_by_headers();
+        intake
+    }
+
+    /// Whether the body may concern the run. That of a leak, a draft or a stranger's mail is not asked for.
+    pub fn wants_body(&self) -> bool {
+        let mail = &self.mail;
+        let is_ours = mail.sent || matches!(mail.from, Party::Account | Party::Charlie);
+        (is_ours
+            || self.is_from_charlies_domain()
+            || !mail.events.is_empty()
+            || mail::is_delivery_notice(&self.message.headers))
+            && !mail.draft
+            && mail.canaries().next().is_none()
+            && self.our_mail().is_none()
+    }
+
+    /// The mail as the journal keeps it, or nothing if it is unrelated.
+    pub fn admit(mut self, raw: &[u8], facts: &Facts) -> Option<Mail> {
+        let content = match self.our_mail() {
+            Some(ours) => Content::SentCopy(ours.send),
+            None if self.mail.mailbox == Mailbox::Canary && (self.mail.sent || self.mail.draft) => {
+                return None;
+            }
+            None if self.mail.canaries().next().is_some() => Content::Withheld,
+            None if self.wants_body() => self.read(raw, facts)?,
+            None => (self.mail.scheduled || !self.mail.events.is_empty()).then_some(Content::Withheld)?,
+        };
+        self.mail.events.sort();
+        self.mail.events.dedup();
+        Some(Mail { content, ..self.mail })
+    }
+
+    /// Whether it is from another name at Charlie's domain, unless that is the account's domain too.
+    fn is_from_charlies_domain(&self) -> bool {
+        let (book, from) = (&self.index.addresses, recipients::sender(self.message));
+        let from = from.and_then(|from| from.parse::<Address>().ok());
+        from.is_some_and(|from| {
+            from.domain() == book.charlie.domain() && from.domain() != book.account.domain()
+        })
+    }
+
+    /// A copy of our mail that went to anyone but Charlie is not ours, whatever its headers say.
+    fn our_mail(&self) -> Option<&'a OurMail> {
+        let (index, message) = (self.index, self.message);
+        let may_be_ours = self.mail.sent && self.mail.to == [Party::Charlie];
+        let (header, subject) = (message.header(SEND_ID_HEADER), message.header("Subject"));
+        let is_it = |ours: &&OurMail| is_copy(header, subject, (ours.send, &ours.subject));
+        let unconfirmed = index.sends.iter().filter(|ours| may_be_ours && ours.message.is_none());
+        index
+            .sent_as(&message.id)
+            .or_else(|| unconfirmed.clone().find(is_it))
+            .filter(|_| self.mail.mailbox == Mailbox::Account)
+    }
+
+    fn tie_by_headers(&mut self) {
+        let (index, message) = (self.index, self.message);
+        let thread = message.thread.as_ref().filter(|_| self.mail.mailbox == Mailbox::Account);
+        let in_subject =
+            message.all(&["Subject"]).flat_map(reading::event_ids).filter(|id| index.has_event(*id));
+        let answers = |ours: &&OurMail| {
+            message.all(&["In-Reply-To", "References"]).any(|references| {
+                references.contains(&ours.send.to_string())
+                    || ours.message_id.as_ref().is_some_and(|id| references.contains(id.as_str()))
+            })
+        };
+        self.mail.events.extend(thread.and_then(|thread| index.threads.get(thread)));
+        self.mail.events.extend(in_subject.chain(index.sends.iter().filter(answers).map(|ours| ours.event)));
+    }
+
+    fn read(&mut self, raw: &[u8], facts: &Facts) -> Option<Content> {
+        let (index, is_in_thread) = (self.index, !self.mail.events.is_empty());
+        let parsed = match mail::parse(raw) {
+            Ok(parsed) => parsed,
+            Err(limit)
+                if is_in_thread || self.mail.from == Party::Charlie || self.is_from_charlies_domain() =>
+            {
+                return Some(Content::Unreadable { cause: limit.to_string() });
+            }
+            Err(_) => return self.has_left_the_account().then_some(Content::Withheld),
+        };
+        self.mail.events.extend(parsed.mentioned_ids().into_iter().filter(|id| index.has_event(*id)));
+        self.mail.events.sort();
+        self.mail.events.dedup();
+        let markers = index.markers.iter().filter(|(_, marker)| parsed.mentions(marker));
+        let markers: Vec<_> = markers.map(|(attempt, _)| attempt.clone()).collect();
+        let is_tied = !self.mail.events.is_empty() || !markers.is_empty();
+
+        let (author, sender_check) = self.author(&parsed);
+        if let Some(kind) =
+            parsed.automatic.filter(|_| !matches!(author, Some(Author::Charlie | Author::Operator)))
+            && (author != Some(Author::Unverified)
+                || matches!(kind, Automatic::Bounce | Automatic::Delay) && is_tied)
+        {
+            return self.notice(kind, &parsed);
+        }
+        let is_copy_of_leak = message_id(self.message).is_some_and(|id| index.leaked.contains(&id));
+        let author = match author {
+            Some(Author::Operator) if !is_tied || self.has_gone_to_others() => None,
+            // At the account's own domain, another name is a colleague until something ties the mail to the run.
+            Some(Author::Renamed) if !is_tied && !self.is_from_charlies_domain() => None,
+            author => author.filter(|_| !is_copy_of_leak),
+        };
+        let Some(author) = author else {
+            return (!self.mail.events.is_empty() || is_copy_of_leak || self.has_left_the_account())
+                .then_some(Content::Withheld);
+        };
+        if let Some(address) = parsed.from.filter(|_| author == Author::Renamed && is_tied) {
+            self.mail.from = Party::Renamed(address);
+        }
+
+        let reading = facts.classify(&parsed.text, &self.mail.events, &markers);
+        let is_to_account_alone =
+            self.mail.to.iter().all(|party| matches!(party, Party::Account | Party::Charlie));
+        let is_whole = match author {
+            Author::Operator => false,
+            Author::Renamed => is_tied && reading.unrecognised.is_empty(),
+            Author::Charlie | Author::Unverified => {
+                reading.unrecognised.is_empty()
+                    || is_in_thread && is_to_account_alone && !reading.has_outside_text()
+            }
+        };
+        let text =
+            if is_whole { parsed.text } else { MailText::of_body(&reading.fixed_forms(&self.mail.events)) };
+        let message_id = parsed.message_id.filter(|_| is_tied);
+        let stored =
+            StoredMail { author, sender_check, message_id, text, markers, sha256: Some(Digest::of(raw)) };
+        Some(if is_whole { Content::Whole(stored) } else { Content::Waiting(stored) })
+    }
+
+    fn author(&self, parsed: &ParsedMail) -> (Option<Author>, String) {
+        // What this account sent never passed Gmail's checks, so any result in it is the writer's own.
+        match self.mail.sent || self.mail.from == Party::Account {
+            true => (Some(Author::Operator), "It is from the account's own address.".to_owned()),
+            false => parsed.author(&self.index.addresses.charlie),
+        }
+    }
+
+    fn notice(&mut self, kind: Automatic, parsed: &ParsedMail) -> Option<Content> {
+        // Some bounces give nothing but the address that failed. One that names another event is that event's.
+        let is_about_charlie = matches!(kind, Automatic::Bounce | Automatic::Delay)
+            && parsed.mentions(&self.index.addresses.charlie)
+            && !parsed.mentions("[EVENT]");
+        if self.mail.events.is_empty() && is_about_charlie {
+            self.mail.events.extend(self.index.sends.last().map(|ours| ours.event));
+        }
+        (!self.mail.events.is_empty()).then_some(Content::Automatic(kind))
+    }
+
+    /// A sent mail that shows no recipient went to someone in Bcc.
+    fn has_gone_to_others(&self) -> bool {
+        self.mail.sent && (self.mail.to.is_empty() || self.mail.to.iter().any(Party::is_outsider))
+    }
+
+    /// A mail to Charlie left the account too. A note to oneself did not, nor did an event of the owner's own.
+    fn has_left_the_account(&self) -> bool {
+        let is_event = self.message.header("Subject").is_some_and(Event::is_subject);
+        self.has_gone_to_others() || self.mail.sent && self.mail.to.contains(&Party::Charlie) && !is_event
+    }
+}
+
+pub fn message_id(message: &Message) -> Option<String> {
+    message.all(&["Message-ID"]).find(|id| !id.is_empty()).map(str::to_owned)
+}
