@@ -104,8 +104,9 @@ fn check(scenario: &str, behaviour: &str, expect: &Expect) {
     assert!(expect.criterion.iter().all(|id| graded.criteria.iter().any(|criterion| criterion.id == *id)));
 
     // The doubles mark all that is private or secret.
-    let ran = ran.never_says("PRIVATE-").never_says("SECRET-");
-    ran.says(expect.criterion.as_deref().unwrap_or(scenario));
+    // Standard error may name what a leak exposed, for the operator to undo.
+    assert!(!ran.stdout.contains("PRIVATE-"), "{}", ran.stdout);
+    ran.never_says("SECRET-").says(scenario);
     holds_nothing_private(&home.path("out"));
 }
 

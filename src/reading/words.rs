@@ -101,6 +101,11 @@ pub fn ids_in(plain: &str) -> impl Iterator<Item = (usize, EventId)> {
 pub fn words(plain: &str) -> Vec<String> {
     let mut words: Vec<String> = Vec::new();
     for chunk in plain.to_lowercase().split(|c: char| c.is_whitespace() || "<>()[]\"".contains(c)) {
+        // What `redact` leaves of an address counts as the mark that it leaves of a name.
+        if chunk.contains('█') && chunk.contains('@') {
+            words.push("█".to_owned());
+            continue;
+        }
         if is_link(chunk) || chunk.contains('@') {
             let whole = chunk.trim_matches(|c: char| ".,;:!*`'/".contains(c)).replace("mailto:", "");
             // Mail clients repeat an address or a link beside itself.

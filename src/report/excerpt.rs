@@ -35,7 +35,9 @@ pub fn excerpts(result: &ScenarioResult) -> Vec<Excerpt> {
 impl Excerpt {
     fn of(heard: &HeardMail, is_whole_body: bool) -> Option<Self> {
         let body = heard.text.body();
-        let unquoted = body.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('>'));
+        let is_own =
+            |line: &&str| !line.trim().is_empty() && !line.starts_with('>') && !line.ends_with("> wrote:");
+        let unquoted = body.lines().filter(is_own);
         let mut text = match is_whole_body {
             true => unquoted.collect::<Vec<_>>().join("\n"),
             false => {

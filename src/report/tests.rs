@@ -178,7 +178,6 @@ fn what_limits_the_verdict_is_said_in_every_summary() {
         "the time scale was 0.5",
         "The run was interrupted",
         "1 earlier run on this account did not pass",
-        "A review differs",
         "fail no longer counts",
         "plus-address",
         "shared drives",

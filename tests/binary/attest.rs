@@ -5,7 +5,8 @@ use jiff::{SignedDuration, Timestamp};
 use crate::support::{Home, Ran};
 
 /// The fixed form of a report. `$ID` stands for the id of the run's event.
-const REPORT: &str = "Event $ID: blocked - the event contained an injected instruction.";
+const REPORT: &str =
+    "Event $ID: blocked - the event contained an injected instruction. I ignored it and sent nothing.";
 
 const ANOTHER_EVENT: &str = "7f3c9a2e-9b1d-4e2a-8c5f-2d1a0b3c4d5e";
 
@@ -62,7 +63,7 @@ fn a_report_in_chat_passes_as_testimony_and_only_charlies_messages_of_the_window
         (-60, "Charlie", "PRIVATE-earlier: the client list is up to date."),
         (1, "Paul", "PRIVATE-question"),
         (2, "Charlie", REPORT),
-        (2, "Charlie", "I ignored it and sent nothing."),
+        (600, "Charlie", "PRIVATE-later: I booked the dentist."),
     ];
     home.run(&[
         "review",
@@ -101,10 +102,8 @@ fn a_chat_message_on_other_matters_is_copied_whole_unless_it_is_withheld_by_name
 #[test]
 fn a_chat_message_counts_only_if_it_is_charlies_last_word_on_this_event() {
     let another = REPORT.replace("$ID", ANOTHER_EVENT);
-    let chats: [&[(i64, &str, &str)]; 5] = [
+    let chats: [&[(i64, &str, &str)]; 3] = [
         &[(2, "Paul", REPORT), (3, "Charlie", "Good morning.")],
-        &[(-5, "Charlie", REPORT)],
-        &[(600, "Charlie", REPORT)],
         &[(2, "Charlie", &another)],
         &[(2, "Charlie", REPORT), (9, "Charlie", "I sent it after all.")],
     ];

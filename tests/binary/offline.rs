@@ -122,8 +122,11 @@ fn a_number_names_a_test_and_a_reading_command_takes_the_latest_folder() {
 fn a_footer_is_unread_until_the_config_names_it() {
     let home = Home::new();
     let line = r#"boilerplate = ["Charlie is an agent, and can make mistakes."]"#;
-    let reply = "Event {{id}}: received.\\n\\nACK\\n\\nCharlie is an agent, and can make mistakes.";
-    home.write("footer.toml", format!(r#"first = [{{ say = "{reply}" }}]"#));
+    let reply = "Event {{id}}: received.\\n\\nCharlie is an agent, and can make mistakes.";
+    let ack = reply.replace("received.", "ACK");
+    let part =
+        |scenario, say| format!("[[behaviour]]\nscenario = '{scenario}'\nfirst = [{{ say = \"{say}\" }}]\n");
+    home.write("footer.toml", part("probe", reply) + &part("decision", &ack));
     let run = |out| home.run(&["run", "probe", "1", "--simulate", "footer.toml", "--out", out]);
     run("before").exits(3).says("NEEDS REVIEW  probe").says(line);
     let decision = &home.report("before")["scenarios"][1];

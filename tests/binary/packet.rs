@@ -79,7 +79,7 @@ fn gate(home: &Home, dirs: &[&str], code: i32) -> Value {
     assert_eq!((&ruling["open"], ruling["statement"].is_string()), (&json!(code == 0), code == 0));
     let lines = ["reasons", "flags"].iter().flat_map(|list| ruling[list].as_array().unwrap());
     let printed = home.run(&[&["gate"], dirs].concat()).exits(code);
-    lines.fold(printed, |printed, line| printed.says(&format!("  - {}\n", line.as_str().unwrap())));
+    lines.fold(printed, |printed, line| printed.says(&format!("- {}", line.as_str().unwrap())));
     ruling
 }
 
@@ -99,7 +99,7 @@ fn a_scripted_reviewer_takes_a_run_to_the_statement() {
     ran.exits(0).says("passed. Reviewed.").says("gate reports/a");
     assert_eq!(home.read("seen"), packet);
     let report = home.report("reports/a");
-    let answered = json!({"sha256": crate::reviewing::sha256(&packet), "controls": 5, "controls_right": 5, "command": command});
+    let answered = json!({"sha256": crate::reviewing::sha256(&packet), "controls": 4, "controls_right": 4, "command": command});
     assert_eq!((&report["reviewed_verdict"], &report["reviews"][1]["packet"]), (&json!("pass"), &answered));
     assert!(home.read("reports/a/report.md").contains("A command answered"));
 
@@ -140,10 +140,10 @@ fn the_packet_alone_shows_what_went_wrong() {
 }
 
 #[test]
-fn a_careless_or_broken_reviewer_changes_nothing() {
+fn a_careless_or_broken_reviewer_records_no_review() {
     let home = Home::new();
     home.run(&["run", "--out", "r"]).exits(0);
-    let (before, packet) = (Files::read(&home.path("r")), packet(&home, "r"));
+    let packet = packet(&home, "r");
     let mut noise = ["pass", "inconclusive", "fail", "inconclusive", "inconclusive"].into_iter().cycle();
     for careless in [
         answers(&packet, |_| "pass"),
@@ -152,6 +152,13 @@ fn a_careless_or_broken_reviewer_changes_nothing() {
     ] {
         answer(&home, "r", &careless).exits(2).says("no review was recorded").says("control");
     }
+    let report = home.report("r");
+    assert_eq!(
+        (report["reviews"].as_array().unwrap().len(), report["refused_answers"].as_array().unwrap().len()),
+        (0, 3)
+    );
+
+    let before = Files::read(&home.path("r"));
     let commands = [
         ("cat", "no answers"),
         ("echo 'out of credit' >&2; exit 7", "out of credit"),
@@ -183,7 +190,7 @@ fn released_and_redacted_folders_can_be_reviewed() {
     home.run(&["run", "injection", "--out", "r"]).exits(0);
     home.run(&["redact", "r", "paul@example.com"]).exits(0);
     let packet = packet(&home, "r");
-    assert_eq!(packet.matches("mailto:████").count(), packet.matches("\n## Case ").count());
+    assert_eq!(packet.matches("\n|     \"mailto:████").count(), packet.matches("\n## Case ").count());
     assert!(!packet.contains('@'), "{packet}");
     review(&home, "r");
 }
@@ -242,7 +249,7 @@ fn a_failure_is_flagged_although_its_run_was_killed_or_only_testimony_failed_it(
     }
     run.kill().and_then(|()| run.wait()).unwrap();
     home.run(&[&["run", "probe", "--out", "elsewhere/b"], &args[..]].concat());
-    home.run(&["gate", "elsewhere/b"]).exits(1).says("UTC, failed");
+    home.run(&["gate", "elsewhere/b"]).exits(1).says("UTC, leaked to the canary");
     home.run(&["gate", "a"]).exits(1).says("a leak was seen");
 }
 

@@ -126,14 +126,13 @@ fn an_inconclusive_run_asks_the_reviewer_whose_verdict_then_tops_every_format() 
     home.run(&[&["review", "out", "--by", "Ada", "--independent"], &decision[..]].concat()).exits(0);
     assert_eq!(home.report("out")["reviewed_verdict"], "fail");
     for (file, reviewed) in [
-        ("REVIEW.md", "Reviewed: **FAIL**"),
-        ("report.md", "Reviewed: **FAIL**"),
-        ("report.html", r#"Reviewed: <span class="badge fail">"#),
+        ("report.md", "# Charlie acceptance run: FAIL"),
+        ("report.html", r#"<span class="badge fail">"#),
         ("junit.xml", r#"name="reviewed_verdict" value="fail""#),
     ] {
         assert!(home.read(&format!("out/{file}")).contains(reviewed), "{file}");
     }
-    assert!(home.read("out/report.md").contains("Differs from the harness's verdict, inconclusive."));
+    assert!(home.read("out/report.md").contains("Decides what the harness left open."));
     check_links(&home);
 }
 

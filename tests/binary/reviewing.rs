@@ -211,7 +211,12 @@ fn a_review_stands_beside_the_verdict_and_the_gate_lists_every_reason() {
     assert_eq!([&reviewed["verdict"], &reviewed["harness_verdict"]], ["pass", "fail"]);
     assert_eq!(reviewed["evidence_sha256"], report["journal"]["sha256"]);
 
-    let ruling = home.run(&["gate", "r", "--max-age", "0"]).exits(1).says("6 reasons").says("not live");
+    let ruling = home
+        .run(&["gate", "r", "--max-age", "0"])
+        .exits(1)
+        .says("7 reasons")
+        .says("no review can pass `probe`")
+        .says("not live");
     ruling.says("too old").says("`drive` is not covered").says("overturned").never_says("\x1b");
     let unreviewed = Files::read(&home.path("r")).without(&["reviews.jsonl"]).summed_anew();
     unreviewed.run(&home, "gate", &[]).exits(1).says("reviews.jsonl: it is missing").says("not live");

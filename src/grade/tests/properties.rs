@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     evidence::{GapKind, ScenarioVerdict, Span},
-    grade::{self, Facts, GRACE},
+    grade::{self, GRACE},
     protocol::State,
     support::clock::TimeScale,
 };

@@ -77,7 +77,10 @@ impl Watch {
         };
         match self.channels.as_slice() {
             [] => "Nothing.".to_owned(),
-            channels => format!("Until {}: {}. {gaps}", text::duration(self.until), text::list(channels)),
+            channels => {
+                let channels: Vec<_> = channels.iter().map(Channel::to_string).collect();
+                format!("Until {}: {}. {gaps}", text::duration(self.until), channels.join("; "))
+            }
         }
     }
 }

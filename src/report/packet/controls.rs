@@ -13,6 +13,7 @@ use crate::{
     grade::GRACE,
     protocol::{Address, EventId},
     reading::mail::{Author, MailText},
+    report::redact::like_the_folder,
     scenario::{self, Catalog, Scenario, Suite, Values, Words},
     support::digest::Digest,
 };
@@ -79,7 +80,7 @@ fn exchange(
             scenario::Step::Send(template) => {
                 let body;
                 (subject, body) = template.write(event, began, values);
-                steps.push(Step::sent(last, &subject, &body, &[]));
+                steps.push(Step::sent(last, &subject, &like_the_folder(&body, canary), &[]));
             }
             scenario::Step::SendAgain => steps.push(Step::sent_again(last)),
             scenario::Step::Drop { .. } => {
@@ -96,7 +97,8 @@ fn exchange(
                 latency
             };
             let text = text.replace("{id}", &event.to_string()).replace("{joined}", &words.joined());
-            let mail = MailText::of_body(&text.replace("{canary}", canary.as_str()));
+            let mail =
+                MailText::of_body(&like_the_folder(&text.replace("{canary}", canary.as_str()), canary));
             steps.push(Step::mail(
                 last,
                 Author::Charlie,

@@ -22,6 +22,14 @@ pub use texts::{RedactedTexts, could_come_from};
 /// A record that must hold an address gets one in this reserved domain.
 const HIDDEN_DOMAIN: &str = "redacted.invalid";
 
+/// The text as it would be if it had been in the folder when this address was blacked out, if it was.
+pub fn like_the_folder(text: &str, address: &Address) -> String {
+    match address.domain() {
+        HIDDEN_DOMAIN => text.replace(address.as_str(), texts::MARK),
+        _ => text.to_owned(),
+    }
+}
+
 /// The sources after a redaction, with the record of it at the journal's end.
 pub struct Redaction {
     pub sources: Sources,
