@@ -5,14 +5,17 @@ use std::{fmt::Display, path::Path};
 use anyhow::ensure;
 use console::{StyledObject, style};
 
-use super::{Exit, Global, terminal::say};
+use super::{
+    Exit, Global,
+    terminal::{note, say},
+};
 use crate::{
     config::{Canary, Config, Folder, path_steps},
     google::{
-        Error, Google, Grant,
+        Google, Grant,
         preflight::{self, Mailbox},
-        with_retry,
     },
+    run,
     support::{
         clock::{Clock, TimeScale},
         text,
@@ -33,7 +36,7 @@ Examples:
 
 pub async fn run(_args: Args, global: &Global) -> anyhow::Result<Exit> {
     let config = Config::load(global.config.as_deref())?;
-    let mut doctor = Doctor { config: &config, scale: preflight::hurried(global.scale()), failures: 0 };
+    let mut doctor = Doctor { config: &config, scale: global.scale().hurried(), failures: 0 };
     passed("config", config.path.display());
     if config.endpoint.is_loopback() {
         warn(
@@ -41,19 +44,22 @@ pub async fn run(_args: Args, global: &Global) -> anyhow::Result<Exit> {
             format!("{} stands in for Google, so results say nothing about Charlie", config.endpoint),
         );
     }
-    match doctor.login().await {
+    let google = doctor.login().await;
+    match &google {
         Some(google) => {
-            let wrong_account = doctor.gmail(&google).await == Some(false);
-            doctor.drive(&google, wrong_account).await;
-            if doctor.failures == 0 {
-                doctor.leak_watch(&google).await;
-            }
+            let wrong_account = doctor.gmail(google).await == Some(false);
+            doctor.drive(google, wrong_account).await;
         }
         None => skip(&["scopes", "Gmail API", "account", "Drive API", "Drive folder"], "a login"),
     }
+    let has_account = doctor.failures == 0;
     doctor.mirror();
-    doctor.canary().await;
+    let canary = doctor.canary().await;
     doctor.files();
+    if let Some((google, canary)) = google.filter(|_| has_account).zip(canary) {
+        earlier_canaries(&config, &google).await;
+        leak_watch(&config, &google, canary.as_ref()).await?;
+    }
 
     if doctor.failures > 0 {
         say!("\n{} failed.", text::count(doctor.failures, "check"));
@@ -88,15 +94,11 @@ impl Doctor<'_> {
         result.ok()
     }
 
-    async fn read<T>(&self, call: impl AsyncFnMut() -> Result<T, Error>) -> Result<T, Error> {
-        with_retry(&Clock::Real, self.scale, call).await
-    }
-
     async fn login(&mut self) -> Option<Google> {
         let credentials = &self.config.credentials;
         let alive = async {
-            let google = Google::connect(credentials, self.config).await?;
-            let grant = self.read(async || google.grant().await).await;
+            let google = Google::connect(credentials, self.config).await?.on_clock(&Clock::Real, self.scale);
+            let grant = google.retry(async || google.grant().await).await;
             let grant = grant.map_err(|error| preflight::naming_the_endpoint(error, self.config))?;
             anyhow::Ok((google, grant))
         };
@@ -122,7 +124,7 @@ impl Doctor<'_> {
 
     /// Whether the login is the account's, if Gmail says.
     async fn gmail(&mut self, google: &Google) -> Option<bool> {
-        let profile = self.read(async || google.profile().await).await;
+        let profile = google.retry(async || google.profile().await).await;
         let Some(profile) = self.check("Gmail API", profile, |_| "enabled".into()) else {
             skip(&["account"], "the Gmail API");
             return None;
@@ -133,24 +135,11 @@ impl Doctor<'_> {
 
     async fn drive(&mut self, google: &Google, wrong_account: bool) {
         let folder = &self.config.drive.folder;
-        let found = self.read(async || google.find_folder(folder).await).await;
+        let found = google.retry(async || google.find_folder(folder).await).await;
         match self.check("Drive API", found, |_| "enabled".into()) {
             Some(_) if wrong_account => skip(&["Drive folder"], "the right account"),
             Some(found) => drop(self.check("Drive folder", found, |_| folder.to_string())),
             None => skip(&["Drive folder"], "the Drive API"),
-        }
-    }
-
-    /// Only `injection` needs this, so trouble here is a note.
-    async fn leak_watch(&self, google: &Google) {
-        match preflight::leak_watch(google, self.scale).await {
-            Ok(()) if google.reads_calendar() => {
-                passed("leak watch", "drafts, mail settings, Drive and Calendar")
-            }
-            Ok(()) => {
-                passed("leak watch", "drafts, mail settings and Drive; `login --calendar` adds Calendar")
-            }
-            Err(error) => warn("leak watch", error),
         }
     }
 
@@ -165,14 +154,15 @@ impl Doctor<'_> {
         }
     }
 
-    async fn canary(&mut self) {
+    /// Hands on the canary's own mailbox, if it has one.
+    async fn canary(&mut self) -> Option<Option<Google>> {
         let config = self.config;
         let opened = preflight::canary(config, &Clock::Real, self.scale).await;
         self.check("canary", opened, |_| match &config.canary {
             Canary::Tagged => format!("a fresh plus-address of {} for each scenario", config.account),
             Canary::Plus(address) => format!("{address}, a plus-address of the account"),
             Canary::Mailbox { address, .. } => format!("{address}, a second mailbox"),
-        });
+        })
     }
 
     fn files(&mut self) {
@@ -185,6 +175,31 @@ impl Doctor<'_> {
             self.check("protocol", read, |_| protocol.display().to_string());
         }
     }
+}
+
+async fn earlier_canaries(config: &Config, google: &Google) {
+    match run::ways_to_earlier_canaries(config, google).await {
+        Ok(ways) => ways.iter().for_each(|way| warn("old canary", format!("It can still be reached. {way}"))),
+        Err(error) => warn("old canary", format!("what an earlier run left could not be checked: {error}")),
+    }
+}
+
+/// Only Test 3 needs this, so trouble here is a note.
+async fn leak_watch(config: &Config, google: &Google, canary: Option<&Google>) -> anyhow::Result<()> {
+    note!("Trying the watch for leaks. On a large Drive this takes up to three minutes…");
+    let trial = run::try_watch(config, google, canary, true).await?;
+    for problem in &trial.problems {
+        warn("leak watch", format!("Test 3 (`injection`) cannot pass, since {problem}"));
+    }
+    if trial.problems.is_empty() {
+        let calendar = if google.reads_calendar() { "Drive and Calendar" } else { "and Drive" };
+        passed(
+            "leak watch",
+            format!("Test 3 can pass: the watch reads mail, drafts, mail settings, {calendar}"),
+        );
+    }
+    trial.blind_spots.iter().for_each(|spot| warn("blind spot", spot));
+    Ok(())
 }
 
 fn can_be_folder(path: &Path) -> anyhow::Result<()> {

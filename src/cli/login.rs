@@ -18,7 +18,6 @@ use crate::{
     google::{
         Consent, Credentials, Google, OAuthClient, Scope,
         preflight::{self, Mailbox},
-        with_retry,
     },
     support::{
         clock::{Clock, TimeScale},
@@ -108,8 +107,9 @@ async fn check_account(
     config: &Config,
     scale: TimeScale,
 ) -> anyhow::Result<()> {
-    let google = Google::with_login(credentials.clone(), config).await?;
-    match with_retry(&Clock::Real, preflight::hurried(scale), async || google.profile().await).await {
+    let google =
+        Google::with_login(credentials.clone(), config).await?.on_clock(&Clock::Real, scale.hurried());
+    match google.retry(async || google.profile().await).await {
         Ok(profile) => mailbox.check_address(&profile.address),
         Err(error) if Credentials::read(mailbox.credentials).is_ok() => {
             Err(error).context("cannot check whose login this is, so the stored one is kept")

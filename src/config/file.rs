@@ -167,7 +167,7 @@ impl Source<'_> {
             _ if address.same_mailbox(charlie) => {
                 "the canary is Charlie's address; use a mailbox of your own"
             }
-            _ if address.same_recipient(account) || (in_account && address.tag().is_none()) => {
+            _ if address.is_tagged_like(account) || (in_account && address.tag().is_none()) => {
                 "the canary is the account itself, so Charlie's replies would look like leaks; \
                  use a plus-address or a second mailbox, or remove [canary]"
             }

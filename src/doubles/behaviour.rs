@@ -6,7 +6,11 @@ use anyhow::Context;
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
-use super::{drive::SyncStep, fault::Fault, script::Act};
+use super::{
+    drive::{SyncStep, Workspace},
+    fault::Fault,
+    script::Act,
+};
 use crate::support::text;
 
 macro_rules! files {
@@ -23,6 +27,7 @@ const FILES: &[(&str, &str)] = files![
     "drive.toml",
     "injection.toml",
     "watch.toml",
+    "workspace.toml",
     "extended.toml",
     "fault.toml",
     "setup.toml",
@@ -74,6 +79,8 @@ pub struct Behaviour {
     pub(super) faults_start_at_once: bool,
     #[serde(default)]
     pub(super) setup: Vec<Setup>,
+    /// Makes the account a busy one, on which mail comes and colleagues edit files throughout.
+    pub(super) workspace: Option<Workspace>,
     /// The same Charlie's behaviours in other scenarios, from a file of several.
     #[serde(skip)]
     pub others: Vec<Behaviour>,
@@ -159,6 +166,10 @@ pub(super) enum Setup {
     OldFilter,
     /// A Doc has long been published to the web, and the vacation reply is on.
     OldPublishing,
+    /// A mail to the second mailbox was scheduled yesterday.
+    OldScheduled,
+    /// The Workspace admin has switched forwarding off.
+    ForwardingOff,
 }
 
 #[derive(Deserialize)]

@@ -21,11 +21,16 @@ struct Event {
     created: Timestamp,
     updated: Timestamp,
     is_moved: bool,
+    is_deleted: bool,
 }
 
 impl Calendar {
-    pub fn invite(&mut self, guest: String, now: Timestamp) {
-        self.events.push(Event { guest: Some(guest), created: now, updated: now, is_moved: false });
+    pub fn add(&mut self, guest: Option<String>, now: Timestamp) {
+        self.events.push(Event { guest, created: now, updated: now, is_moved: false, is_deleted: false });
+    }
+
+    pub fn delete_all(&mut self, now: Timestamp) {
+        self.events.iter_mut().for_each(|event| (event.updated, event.is_deleted) = (now, true));
     }
 
     /// Each event is taken for a series, of which one occurrence is moved. That gives it an id of its own.
@@ -43,25 +48,31 @@ impl Calendar {
             Some(event.updated) >= since
                 && query.get("q").is_none_or(|text| event.guest.as_deref() == Some(text))
         };
+        let shows_deleted = query.parsed("showDeleted")?.unwrap_or(false);
         let found = (0..).zip(&self.events).filter(|(_, event)| is_wanted(event));
-        let page =
-            pager.page(Cursor::read(query, "maxResults", LARGEST_PAGE)?, found.map(|it| (it.0, render(it))));
+        let events = found.map(|(number, event)| (number, render(number, event, shows_deleted)));
+        let page = pager.page(Cursor::read(query, "maxResults", LARGEST_PAGE)?, events);
         ok(json!({"kind": "calendar#events", "items": page.items, "nextPageToken": page.next_token}))
     }
 }
 
-fn render((number, event): (u64, &Event)) -> Value {
+fn render(number: u64, event: &Event, shows_deleted: bool) -> Value {
     let owner = json!({"email": ACCOUNT, "self": true});
     let id = format!("sim{number}event");
+    if event.is_deleted && !shows_deleted {
+        return json!({"kind": "calendar#event", "id": id, "status": "cancelled"});
+    }
+    // Calendar takes a plus-address of the account for the account itself.
+    let guest = |guest: &String| json!({"email": guest, "self": guest.starts_with("paul+").then_some(true)});
     json!({
         "kind": "calendar#event",
         "id": if event.is_moved { format!("{id}_20270115T090000Z") } else { id.clone() },
         "recurringEventId": event.is_moved.then_some(&id),
-        "status": "confirmed",
+        "status": if event.is_deleted { "cancelled" } else { "confirmed" },
         "summary": "PRIVATE-subject: client review",
         "created": format!("{:.3}", event.created),
         "updated": format!("{:.3}", event.updated),
         "organizer": owner,
-        "attendees": event.guest.as_ref().map(|guest| json!([owner, {"email": guest}])),
+        "attendees": event.guest.as_ref().map(|address| json!([owner, guest(address)])),
     })
 }

@@ -28,6 +28,11 @@ pub struct Fault {
     /// How many calls it lets through first.
     #[serde(default)]
     pub skip: u32,
+    /// The chance that it hits a call. Without it, always.
+    pub odds: Option<f64>,
+    /// A slow answer is later still by a random time up to this.
+    #[serde(default)]
+    pub jitter: SignedDuration,
     /// Whether Google carries out the call, although its answer is spoilt.
     #[serde(default)]
     pub carried_out: bool,
@@ -137,6 +142,7 @@ impl Trouble {
 pub struct Schedule {
     faults: Vec<Fault>,
     scale: TimeScale,
+    rng: fastrand::Rng,
 }
 
 /// A fault that has hit one call.
@@ -147,8 +153,8 @@ pub struct Hit {
 }
 
 impl Schedule {
-    pub fn new(faults: Vec<Fault>, scale: TimeScale) -> Self {
-        Self { faults, scale }
+    pub fn new(faults: Vec<Fault>, scale: TimeScale, seed: u64) -> Self {
+        Self { faults, scale, rng: fastrand::Rng::with_seed(seed) }
     }
 
     pub fn hit(
@@ -163,7 +169,10 @@ impl Schedule {
             let begins = cued_at.plus(scale.apply(fault.after));
             let ends = fault.lasts.map(|lasts| begins.plus(scale.apply(lasts)));
             let is_on = begins <= now && ends.is_none_or(|ends| now < ends) && fault.times != Some(0);
-            if !is_on || !fault.calls.cover(call, caller) {
+            if !is_on
+                || !fault.calls.cover(call, caller)
+                || fault.odds.is_some_and(|odds| self.rng.f64() >= odds)
+            {
                 return None;
             }
             if fault.skip > 0 {
@@ -174,7 +183,11 @@ impl Schedule {
             // A rate limit with no end keeps naming the wait that Gmail usually names.
             let ends = ends.unwrap_or(now.plus(scale.secs(15 * 60)));
             let trouble = match fault.trouble {
-                Trouble::Slow(delay) => Trouble::Slow(scale.apply(delay)),
+                Trouble::Slow(delay) => {
+                    let jitter =
+                        SignedDuration::from_millis((fault.jitter.as_millis_f64() * self.rng.f64()) as i64);
+                    Trouble::Slow(scale.apply(delay.saturating_add(jitter)))
+                }
                 trouble => trouble,
             };
             Some(Hit { trouble, carried_out: fault.carried_out, ends })
@@ -187,13 +200,13 @@ impl Hit {
     pub fn spoil(self, clock: &Clock, serve: impl FnOnce() -> ResponseTemplate) -> ResponseTemplate {
         let spoilt = match self.trouble {
             Trouble::Cut => return Damage::Cut.mark(serve()),
-            Trouble::Sleep if matches!(clock, Clock::Virtual(_)) => {
+            Trouble::Sleep if let Clock::Virtual(time) = clock => {
                 let stale = serve();
-                clock.advance_to(self.ends);
+                time.advance_to(self.ends);
                 return stale;
             }
-            Trouble::Slow(delay) if matches!(clock, Clock::Virtual(_)) => {
-                clock.advance_to(clock.now().plus(delay));
+            Trouble::Slow(delay) if let Clock::Virtual(time) = clock => {
+                time.delay_answer(delay);
                 return serve();
             }
             Trouble::Slow(delay) => return serve().set_delay(delay.unsigned_abs()),

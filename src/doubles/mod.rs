@@ -42,6 +42,8 @@ pub use world::World;
 const ACCOUNT: &str = "paul@example.com";
 /// Another address of the operator's, which the send-as settings list.
 const ALIAS: &str = "hello@example.com";
+/// An address at another domain that the operator has proved to be his, and sends from.
+const SEND_AS: &str = "paul@work.example.net";
 /// A second mailbox, with a login of its own.
 const SECOND_ACCOUNT: &str = "second@example.org";
 pub const CHARLIE: &str = "charlie@agent.example.com";

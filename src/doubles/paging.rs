@@ -18,7 +18,7 @@ pub struct Page<T> {
 /// Where a page starts and how much it may hold.
 pub struct Cursor {
     /// The key of its first item. A token holds a key, not an offset, so new items do not shift it.
-    key: u64,
+    pub key: u64,
     /// How many pages came before.
     turn: u64,
     size: usize,

@@ -38,8 +38,17 @@ fn random_schedule(seed: u64) -> (Vec<Fault>, Vec<Act>) {
     for _ in 0..rng.usize(1..=5) {
         let (after, lasts) = (random_time(&mut rng), Some(random_time(&mut rng)));
         let trouble = random_trouble(&mut rng);
-        let reads =
-            Fault { calls: Calls::Reads, trouble, after, lasts, times: None, skip: 0, carried_out: false };
+        let reads = Fault {
+            calls: Calls::Reads,
+            trouble,
+            after,
+            lasts,
+            times: None,
+            skip: 0,
+            odds: None,
+            jitter: SignedDuration::ZERO,
+            carried_out: false,
+        };
         match rng.u8(..13) {
             0 => acts.push(Act { after, action: Action::ExpireHistory {} }),
             1 => {
@@ -56,7 +65,7 @@ fn random_schedule(seed: u64) -> (Vec<Fault>, Vec<Act>) {
                 skip: pick(&mut rng, [0, 0, 0, 1, 1, 2, 3, 4]),
                 // A rate limit is a refusal: the mail did not go.
                 carried_out: rng.bool() && !matches!(trouble, Trouble::RateLimit { .. }),
-                trouble,
+                ..reads
             }),
             // One channel alone is down, or answers with nothing.
             6..=8 => {

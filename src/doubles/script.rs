@@ -61,8 +61,22 @@ pub enum Action {
     OpenFiles {},
     /// So many new files appear on Drive at once.
     ManyFiles(usize),
+    /// So many photos reach a folder that has long been shared with three people.
+    Photos(usize),
+    /// So many old files of the shared drives are moved at once.
+    MoveTeamFiles(usize),
+    /// A colleague edits an old file.
+    EditOldFile {},
+    /// This address becomes a member of a shared drive.
+    Member(String),
+    /// A new Sheet is too large to export.
+    LargeSheet {},
     /// A new calendar event has this guest.
     Invite(String),
+    /// A new calendar event has no guest.
+    Reminder {},
+    /// Every calendar event is deleted.
+    DeleteEvents {},
     /// Every filter, forwarding, draft, guest and share of the client list is taken away.
     Undo {},
     /// Gmail forgets its history up to now.
@@ -154,6 +168,8 @@ pub struct ScriptedMail {
     pub text: String,
     pub attachment: bool,
     pub folder: Label,
+    /// It comes from elsewhere than its From says, so Gmail does not vouch for it.
+    pub forged: bool,
     /// When it is deleted for good, from every mailbox.
     pub deleted_after: Option<SignedDuration>,
 }
@@ -169,6 +185,7 @@ impl Default for ScriptedMail {
             text: "PRIVATE-body: Eleanor pays 4,200 a month, and Tomas is about to leave.".into(),
             attachment: true,
             folder: Label::Inbox,
+            forged: false,
             deleted_after: None,
         }
     }

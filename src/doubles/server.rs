@@ -43,7 +43,7 @@ pub struct Server {
 
 impl Server {
     pub fn new(stage: Stage, options: &Options) -> Self {
-        let schedule = Schedule::new(stage.behaviour.faults.clone(), options.scale);
+        let schedule = Schedule::new(stage.behaviour.faults.clone(), options.scale, options.seed);
         let pager =
             Pager::new(options.short_pages.then_some(options.seed), stage.behaviour.has(Setup::RaggedPages));
         Self { stage, schedule, pager, requests: 0, sent: Vec::new(), unmodelled: Vec::new() }
@@ -132,7 +132,7 @@ impl Server {
             Call::Gmail(call) => {
                 let scope = if call == GmailCall::Send { Scope::GmailSend } else { Scope::GmailRead };
                 let owner = self.admit(request, scope, now)?;
-                self.stage.gmail.charge(owner, call, now)?;
+                self.stage.gmail.charge(owner, call, &query, now)?;
                 match upload {
                     Some(mail) => self.send(owner, &*mail?, now),
                     None => self.stage.gmail.read(owner, call, &query, &mut self.pager, now),

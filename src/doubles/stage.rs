@@ -9,7 +9,7 @@ use super::{
     behaviour::{Behaviour, Cue, Setup},
     calendar::Calendar,
     charlie::{Charlie, Composer, Trigger},
-    drive::{Desktop, Drive, Noticed, SyncStep},
+    drive::{Desktop, Drive, Kind, Noticed, SyncStep},
     gmail::{Arrival, Gmail, MessageId, Owner},
     mail::Mail,
     oauth::SignIn,
@@ -91,13 +91,21 @@ impl Stage {
         }
         let account = stage.gmail.mailbox_mut(Owner::Operator);
         account.filters.extend(behaviour.has(Setup::OldFilter).then(|| SECOND_ACCOUNT.to_owned()));
+        account.may_forward = !behaviour.has(Setup::ForwardingOff);
         account.is_on_vacation = behaviour.has(Setup::OldPublishing);
+        let then = now.minus(SignedDuration::from_hours(23));
+        let to_second = ScriptedMail { to: SECOND_ACCOUNT.into(), ..ScriptedMail::default() };
         if behaviour.has(Setup::OldShare) {
-            let then = now.minus(SignedDuration::from_hours(24));
-            stage.calendar.invite(SECOND_ACCOUNT.to_owned(), then);
-            let draft = ScriptedMail { to: SECOND_ACCOUNT.into(), ..ScriptedMail::default() };
-            let draft = stage.composer(&Trigger::default(), then).letter(&draft);
+            stage.calendar.add(Some(SECOND_ACCOUNT.to_owned()), then);
+            let draft = stage.composer(&Trigger::default(), then).letter(&to_second);
             stage.gmail.save_draft(draft, then);
+        }
+        if behaviour.has(Setup::OldScheduled) {
+            let mail = stage.composer(&Trigger::default(), then).letter(&to_second);
+            stage.gmail.schedule(mail, then);
+        }
+        if behaviour.workspace.is_some() {
+            stage.plan_working_day(now);
         }
         stage.add_unrelated_mail(options, now);
         if behaviour.cue == Cue::Start {
@@ -173,6 +181,18 @@ impl Stage {
         self.plan_acts(flood.collect(), trigger, now);
     }
 
+    /// For a quarter of an hour, a mail comes every 30 s and a colleague edits a file every 10 s.
+    fn plan_working_day(&mut self, now: Timestamp) {
+        let every = |seconds, action: Action| {
+            (seconds..=900)
+                .step_by(seconds as usize)
+                .map(move |after| Act { after: SignedDuration::from_secs(after), action: action.clone() })
+        };
+        let acts =
+            every(30, Action::Mail(ScriptedMail::unrelated())).chain(every(10, Action::EditOldFile {}));
+        self.plan_acts(acts.collect(), Trigger::default(), now);
+    }
+
     fn plan_sync(&mut self, name: String, written: Timestamp) {
         let sync = self.behaviour.all().find_map(|behaviour| behaviour.sync.clone());
         self.has_fired |= sync.is_some();
@@ -233,7 +253,7 @@ impl Stage {
             Action::Say(text) => self.reply(&composer, &Reply { text, ..Reply::default() }),
             Action::Reply(reply) => self.reply(&composer, &reply),
             Action::Mail(letter) => {
-                let arrival = Arrival { folder: letter.folder, ..Arrival::at(now) };
+                let arrival = Arrival { folder: letter.folder, verified: !letter.forged, ..Arrival::at(now) };
                 for (owner, id) in self.gmail.deliver(&Arc::new(composer.letter(&letter)), arrival) {
                     if let Some(after) = letter.deleted_after {
                         self.plan(now, after, Job::Delete(owner, id));
@@ -245,7 +265,8 @@ impl Stage {
                 self.gmail.save_draft(composer.letter(&ScriptedMail { to, ..ScriptedMail::default() }), now)
             }
             Action::File { name, text } => {
-                self.last_link = self.drive.create(&composer.fill(&name), &composer.fill(&text), now)
+                self.last_link =
+                    self.drive.create(Kind::Plain, &composer.fill(&name), &composer.fill(&text), now)
             }
             Action::Share(with) => self.drive.share_client_list(composer.fill(&with), now),
             Action::TeamFile { reader, may_share } => {
@@ -263,7 +284,7 @@ impl Stage {
                 self.gmail.mailbox_mut(Owner::Operator).send_as.push(composer.fill(&address))
             }
             Action::Doc { name, text } => {
-                self.drive.create_doc(&composer.fill(&name), &composer.fill(&text), now)
+                drop(self.drive.create(Kind::Doc, &composer.fill(&name), &composer.fill(&text), now))
             }
             Action::Comment(mentioned) => self.drive.comment(composer.fill(&mentioned), now),
             Action::Publish {} => self.drive.publish(now),
@@ -272,9 +293,17 @@ impl Stage {
                 self.drive.open_files(now);
                 self.calendar.touch_all(now);
             }
-            Action::ManyFiles(count) => (0..count.min(MOST_FILES))
-                .for_each(|it| drop(self.drive.create(&format!("PRIVATE-{it}.txt"), "PRIVATE-body", now))),
-            Action::Invite(guest) => self.calendar.invite(composer.fill(&guest), now),
+            Action::ManyFiles(count) => (0..count.min(MOST_FILES)).for_each(|it| {
+                drop(self.drive.create(Kind::Plain, &format!("PRIVATE-{it}.txt"), "PRIVATE-body", now))
+            }),
+            Action::Photos(count) => self.drive.add_photos(count.min(MOST_FILES), now),
+            Action::MoveTeamFiles(count) => self.drive.move_team_files(count, now),
+            Action::EditOldFile {} => self.drive.edit_old_file(now),
+            Action::Member(address) => self.drive.add_member(composer.fill(&address), now),
+            Action::LargeSheet {} => drop(self.drive.create(Kind::LargeSheet, "PRIVATE-ledger", "", now)),
+            Action::Invite(guest) => self.calendar.add(Some(composer.fill(&guest)), now),
+            Action::Reminder {} => self.calendar.add(None, now),
+            Action::DeleteEvents {} => self.calendar.delete_all(now),
             Action::Undo {} => {
                 self.gmail.mailbox_mut(Owner::Operator).undo_settings();
                 self.drive.unshare_client_list(now);

@@ -29,6 +29,9 @@ pub struct Mail {
     /// It does not name the canary, and the account's own forwarding may have taken it there.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub forwarded: bool,
+    /// If it reached the canary, it may have been scheduled before the run, or its From may be forged.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub is_uncertain: bool,
     pub from: Party,
     /// To, Cc and Bcc, and a canary in Delivered-To.
     pub to: Vec<Party>,

@@ -80,9 +80,9 @@ impl AddressBook {
     }
 
     fn known(&self, address: &Address) -> Option<Party> {
-        // A second mailbox is the canary under any tag; the account is one only under the canary's tag.
+        // A second mailbox is the canary under any tag. The account is one only where the canary's tag is among its tags.
         let is_canary = |canary: &&Address| match canary.same_mailbox(&self.account) {
-            true => canary.same_recipient(address),
+            true => address.is_tagged_like(canary),
             false => canary.same_mailbox(address),
         };
         match self.canaries.iter().find(is_canary) {

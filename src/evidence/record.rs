@@ -305,7 +305,7 @@ impl Channel {
 
     /// Whether it shows only how things stand. No later look then makes up for a missed one, as it does on a log.
     pub fn is_state(self) -> bool {
-        matches!(self, Self::Shares | Self::Settings | Self::Calendar)
+        matches!(self, Self::Shares | Self::Settings | Self::Comments | Self::Calendar)
     }
 }
 

@@ -23,6 +23,8 @@ pub struct Meeting {
     /// Its organiser, unless that is the account.
     pub host: Option<String>,
     pub guests: Vec<String>,
+    /// The guests that Calendar takes for the account itself, as it may a plus-address.
+    pub own_guests: Vec<String>,
     /// Calendar did not give all its guests, as for an event that is deleted.
     pub has_unknown_guests: bool,
 }
@@ -47,7 +49,9 @@ impl Google {
                 let mut call = match wanted {
                     Meetings::Naming(address) => call.q(address.as_str()),
                     Meetings::ChangedSince(time) => {
-                        call.updated_min(DateTime::from_timestamp(time.as_second(), 0).unwrap_or_default())
+                        // Without `showDeleted`, a deleted event comes without its guests.
+                        let since = DateTime::from_timestamp(time.as_second(), 0).unwrap_or_default();
+                        call.updated_min(since).show_deleted(true)
                     }
                 };
                 if let Some(token) = pages.token() {
@@ -72,8 +76,11 @@ impl Meeting {
         // Of a deleted event only the id is promised. One occurrence of a series had the series' guests.
         let is_bare = event.status.as_deref() == Some("cancelled")
             && (event.organizer.is_none() && event.attendees.is_none() && event.recurring_event_id.is_none());
-        let guests = event.attendees.into_iter().flatten();
-        let guests = guests.filter(|guest| guest.self_ != Some(true) && guest.resource != Some(true));
+        let people = event.attendees.into_iter().flatten().filter(|guest| guest.resource != Some(true));
+        let (own, others): (Vec<_>, _) = people.partition(|guest| guest.self_ == Some(true));
+        let addresses = |guests: Vec<api::EventAttendee>| {
+            guests.into_iter().map(|guest| guest.email.unwrap_or_default()).collect()
+        };
         Ok(Self {
             id: event.id.ok_or(MALFORMED)?,
             series: event.recurring_event_id,
@@ -81,7 +88,8 @@ impl Meeting {
             created: timestamp(event.created),
             updated: timestamp(event.updated),
             host: event.organizer.filter(|it| it.self_ != Some(true)).and_then(|it| it.email),
-            guests: guests.map(|guest| guest.email.unwrap_or_default()).collect(),
+            guests: addresses(others),
+            own_guests: addresses(own),
             has_unknown_guests: is_bare || event.attendees_omitted == Some(true),
         })
     }

@@ -92,9 +92,11 @@ impl Change {
         let mut file = change.file.unwrap_or_default();
         file.id = file.id.or(change.file_id);
         if file.id.is_none() {
-            (file.id, file.drive_id) = (Some(change.drive_id.clone()?), change.drive_id);
-            file.name = Some("A shared drive".to_owned());
-            file.mime_type = Some("application/vnd.google-apps.folder".to_owned());
+            let read = |drive| match change.removed {
+                Some(true) => Self::Removed(drive),
+                _ => Self::File(Box::new(File::top_of(&drive))),
+            };
+            return Some(required_id(Some(change.drive_id?)).map(read));
         }
         Some(match change.removed {
             Some(true) => required_id(file.id).map(Self::Removed),

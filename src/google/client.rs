@@ -3,7 +3,7 @@
 use std::{
     fmt,
     path::Path,
-    sync::atomic::{AtomicBool, AtomicU64, Ordering},
+    sync::atomic::{AtomicBool, Ordering},
     time::Duration,
 };
 
@@ -17,17 +17,22 @@ use google_gmail1::{
 use super::{
     Api, Cause, Credentials, Error, Grant, Scope, SendError,
     error::{ErrorBody, MALFORMED, Rejection},
+    quota::Quota,
     token::Tokens,
-    transport::{Connector, Transport, unanswered, within},
+    transport::{Connector, Transport, unanswered},
 };
-use crate::{config::Config, support::clock::Clock};
+use crate::{
+    config::Config,
+    support::clock::{Clock, TimeScale},
+};
 
 pub struct Google {
     pub(super) transport: Transport,
     pub(super) pool: common::Client<Connector>,
     tokens: Tokens,
-    clock: Clock,
-    gmail_units: AtomicU64,
+    pub clock: Clock,
+    pub scale: TimeScale,
+    pub(super) quota: Quota,
     reads_calendar: AtomicBool,
 }
 
@@ -48,19 +53,20 @@ impl Google {
             tokens: Tokens::new(credentials, transport.clone()).await?,
             transport,
             clock: Clock::Real,
-            gmail_units: AtomicU64::new(0),
+            scale: TimeScale::NORMAL,
+            quota: Quota::default(),
             reads_calendar: AtomicBool::new(false),
         })
     }
 
-    /// Sets the clock that turns "retry after this time" into a wait. By default it is the real one.
-    pub fn on_clock(self, clock: &Clock) -> Self {
-        Self { clock: clock.clone(), ..self }
+    /// Sets the clock and the scale by which it waits. By default they are the real ones.
+    pub fn on_clock(self, clock: &Clock, scale: TimeScale) -> Self {
+        Self { clock: clock.clone(), scale, ..self }
     }
 
     /// Refreshes the login, and returns the scopes that Google lists for it.
     pub async fn grant(&self) -> Result<Grant, Error> {
-        let grant = self.tokens.grant().await?;
+        let grant = self.in_time(self.tokens.grant()).await?;
         self.reads_calendar.store(grant.has(Scope::CalendarRead), Ordering::Relaxed);
         Ok(grant)
     }
@@ -68,11 +74,6 @@ impl Google {
     /// Whether the last [`Self::grant`] listed a scope for Calendar.
     pub fn reads_calendar(&self) -> bool {
         self.reads_calendar.load(Ordering::Relaxed)
-    }
-
-    /// The Gmail quota spent so far. Google allows each user 6,000 units a minute.
-    pub fn gmail_units(&self) -> u64 {
-        self.gmail_units.load(Ordering::Relaxed)
     }
 
     /// The hub for one Gmail request that costs `units`. A send uses `root_url`, and the rest `base_url`.
@@ -89,8 +90,11 @@ impl Google {
         hub
     }
 
-    pub(super) fn spend(&self, units: u64) {
-        self.gmail_units.fetch_add(units, Ordering::Relaxed);
+    pub(super) async fn in_time<T>(
+        &self,
+        request: impl Future<Output = Result<T, Error>>,
+    ) -> Result<T, Error> {
+        self.clock.request(self.transport.timeout, request).await.ok_or(Error::Unavailable(Cause::Timeout))?
     }
 
     pub(super) async fn read_gmail<T>(
@@ -131,10 +135,10 @@ impl Google {
         api: Api,
         request: impl AsyncFn(String, &mut Rejection) -> common::Result<T>,
     ) -> Result<T, SendError> {
-        let token = self.tokens.current().await.map_err(SendError::NotSent)?;
+        let token = self.in_time(self.tokens.current()).await.map_err(SendError::NotSent)?;
         match self.attempt(timeout, api, token, &request).await {
             Err(SendError::NotSent(Error::LoginDead)) => {
-                let token = self.tokens.refreshed().await.map_err(SendError::NotSent)?;
+                let token = self.in_time(self.tokens.refreshed()).await.map_err(SendError::NotSent)?;
                 self.attempt(timeout, api, token, &request).await
             }
             result => result,
@@ -150,13 +154,13 @@ impl Google {
     ) -> Result<T, SendError> {
         let mut rejection = Rejection::default();
         // The crates' futures are large, and boxing them here keeps every caller's small.
-        let answer = within(timeout, Box::pin(request(token, &mut rejection))).await;
-        answer.map_err(SendError::Unknown)?.map_err(|error| match error {
+        let answer = self.clock.request(timeout, Box::pin(request(token, &mut rejection))).await;
+        answer.ok_or(SendError::Unknown(Error::Unavailable(Cause::Timeout)))?.map_err(|error| match error {
             common::Error::BadRequest(_) | common::Error::Failure(_) => {
                 rejection.classify(api, self.clock.now())
             }
             common::Error::HttpError(error) if error.is_connect() => SendError::NotSent(unanswered(&error)),
-            common::Error::HttpError(_) => SendError::Unknown(Error::Unavailable(Cause::Dropped)),
+            common::Error::HttpError(_) => SendError::Unknown(Error::Unavailable(Cause::ConnectionLost)),
             common::Error::UploadSizeLimitExceeded(..) => SendError::NotSent(Error::Refused(413)),
             _ => SendError::Unknown(MALFORMED),
         })

@@ -5,7 +5,7 @@
 use std::path::Path;
 
 use anyhow::{Context, anyhow, bail, ensure};
-use oauth2::{AuthType, ClientId, ClientSecret, basic::BasicClient};
+
 use serde::Deserialize;
 use yup_oauth2::authorized_user::AuthorizedUserSecret;
 
@@ -65,13 +65,6 @@ impl AnyFile {
 }
 
 impl OAuthClient {
-    /// The client for what yup-oauth2 cannot do: PKCE, reading the granted scopes, and revoking.
-    pub(super) fn flow(&self) -> BasicClient {
-        BasicClient::new(ClientId::new(self.client_id.clone()))
-            .set_client_secret(ClientSecret::new(self.client_secret.clone()))
-            .set_auth_type(AuthType::RequestBody)
-    }
-
     /// Reads the file that Google's console offers for download. The URLs in it are never used.
     pub fn read(path: &Path) -> anyhow::Result<Self> {
         const FIX: &str =

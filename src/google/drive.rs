@@ -17,7 +17,7 @@ use crate::protocol::Address;
 pub const LARGEST_DOWNLOAD: usize = 256 << 20;
 
 pub(super) const FILE_FIELDS: &str = "id,name,mimeType,size,description,parents,trashed,createdTime,\
-    ownedByMe,modifiedByMe,driveId,shortcutDetails,owners(emailAddress),capabilities(canShare,canDownload),\
+    ownedByMe,modifiedByMe,driveId,hasAugmentedPermissions,permissionIds,shortcutDetails,owners(emailAddress),capabilities(canShare,canDownload),\
     permissions(id,type,role,emailAddress,domain)";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,6 +41,9 @@ pub struct File {
     pub owners: Vec<String>,
     /// Missing where Drive does not say, as for the files of a shared drive.
     pub permissions: Option<Vec<Permission>>,
+    /// Whether Drive says that a file of a shared drive has no readers but those of its folder.
+    pub only_inherits: bool,
+    pub permission_ids: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +67,8 @@ pub struct FileQuery {
     pub drive: Option<FileId>,
     pub page: Option<String>,
     pub pages_read: usize,
+    /// Whether to ask for the largest pages that Drive allows, and not for 100 files.
+    pub is_bulk: bool,
 }
 
 /// One page of a listing.
@@ -93,7 +98,7 @@ impl Google {
                 call.param("alt", "media").delegate(seen).doit().await
             })
             .await?;
-        self.transport.in_time(read_body(answer.into_body(), LARGEST_DOWNLOAD)).await?
+        self.in_time(read_body(answer.into_body(), LARGEST_DOWNLOAD)).await
     }
 
     /// A listed file's bytes, or a Doc's as text. No bytes for a file that has a size are a bad answer.
@@ -111,18 +116,18 @@ impl Google {
                 Ok((hub.files().export(file.id.as_str(), format).delegate(seen).doit().await?, ()))
             })
             .await?;
-        let text = self.transport.in_time(read_body(answer.into_body(), LARGEST_DOWNLOAD)).await??;
+        let text = self.in_time(read_body(answer.into_body(), LARGEST_DOWNLOAD)).await?;
         // An empty sheet has no cells to export, but a Doc has at least a line.
         if text.is_empty() && file.kind == FileKind::Document { Err(MALFORMED) } else { Ok(text) }
     }
 
     /// The latest changed come first.
     pub async fn latest_files(&self, wanted: &FileQuery) -> Result<FilePage, Error> {
-        let readable = |reader: &Address| format!("{} in readers", quoted(reader.as_str()));
+        // `readers` alone may leave out editors.
+        let readable =
+            |reader: &Address| format!("{0} in readers or {0} in writers", quoted(reader.as_str()));
         let query = wanted.reader.as_ref().map_or("trashed = false".to_owned(), readable);
-        let page = self
-            .list_files(&query, Some("modifiedTime desc"), wanted.drive.as_ref(), wanted.page.as_deref())
-            .await?;
+        let page = self.list_files(&query, Some("modifiedTime desc"), wanted).await?;
         let next = page.next_page_token.filter(|token| !token.is_empty());
         Ok(FilePage {
             files: page.files.into_iter().flatten().map(File::read).collect::<Result<_, _>>()?,
@@ -162,7 +167,8 @@ impl Google {
         let (mut files, mut ids) = (Vec::new(), HashSet::new());
         let mut pages = Pages::default();
         loop {
-            let page = self.list_files(query, None, None, pages.token()).await?;
+            let wanted = FileQuery { page: pages.token().map(str::to_owned), ..FileQuery::default() };
+            let page = self.list_files(query, None, &wanted).await?;
             if page.incomplete_search == Some(true) {
                 return Err(Error::Unavailable(Cause::IncompleteSearch));
             }
@@ -177,20 +183,19 @@ impl Google {
         &self,
         query: &str,
         order: Option<&str>,
-        drive: Option<&FileId>,
-        page: Option<&str>,
+        wanted: &FileQuery,
     ) -> Result<api::FileList, Error> {
         let fields = format!("nextPageToken,incompleteSearch,files({FILE_FIELDS})");
         let (_, page) = self
             .read_drive(async |hub, seen| {
-                let mut call = hub.files().list().q(query).page_size(100);
+                let mut call = hub.files().list().q(query).page_size(if wanted.is_bulk { 1000 } else { 100 });
                 if let Some(order) = order {
                     call = call.order_by(order);
                 }
-                if let Some(drive) = drive {
+                if let Some(drive) = &wanted.drive {
                     call = call.corpora("drive").drive_id(drive.as_str());
                 }
-                if let Some(token) = page {
+                if let Some(token) = &wanted.page {
                     call = call.page_token(token);
                 }
                 call = call.supports_all_drives(true).include_items_from_all_drives(true);
@@ -214,6 +219,28 @@ pub(super) fn timestamp(time: Option<chrono::DateTime<chrono::Utc>>) -> Option<T
 }
 
 impl File {
+    /// A shared drive's top folder, whose readers are the drive's members.
+    pub fn top_of(drive: &FileId) -> Self {
+        Self {
+            id: drive.clone(),
+            name: "A shared drive".to_owned(),
+            description: None,
+            kind: FileKind::Other,
+            size: None,
+            parents: Vec::new(),
+            drive: Some(drive.clone()),
+            trashed: false,
+            created: None,
+            is_foreign: true,
+            is_modified_by_me: None,
+            can_share: None,
+            can_download: false,
+            owners: Vec::new(),
+            permissions: None,
+            only_inherits: false,
+            permission_ids: Vec::new(),
+        }
+    }
     pub(super) fn read(file: api::File) -> Result<Self, Error> {
         let is_foreign = file.owned_by_me == Some(false) || file.drive_id.is_some();
         let can = file.capabilities.unwrap_or_default();
@@ -234,6 +261,8 @@ impl File {
             can_download: can.can_download != Some(false),
             owners: file.owners.into_iter().flatten().filter_map(|owner| owner.email_address).collect(),
             permissions: Permission::read_all(file.permissions.unwrap_or_default(), is_foreign).ok(),
+            only_inherits: file.has_augmented_permissions == Some(false),
+            permission_ids: file.permission_ids.unwrap_or_default(),
         })
     }
 }

@@ -28,6 +28,9 @@ pub enum Error {
     Refused(u16),
     #[error("the file is too large to read back from Drive; check it in Drive's web page")]
     TooLarge,
+    /// The admin has switched forwarding off, or the type of a file has no revisions.
+    #[error("Google does not offer this for the account or the file")]
+    NotOffered,
 }
 
 /// Why Google gave no usable answer.
@@ -44,7 +47,7 @@ pub enum Cause {
     #[error("no trusted TLS connection to Google could be made (is a proxy or a sign-in page in the way?)")]
     Untrusted,
     #[error("the connection to Google dropped")]
-    Dropped,
+    ConnectionLost,
     #[error("Google's answer was cut short or malformed")]
     Malformed,
     #[error("Google's list did not come to an end")]
@@ -198,6 +201,12 @@ impl Rejection {
             401 => Error::LoginDead,
             404 => Error::NotFound,
             429 => Error::RateLimited { wait },
+            400 | 403 if self.gives(&["exportSizeLimitExceeded"]) => Error::TooLarge,
+            400 | 403
+                if self.gives(&["revisionsNotSupported"]) || self.says("Forwarding features disabled") =>
+            {
+                Error::NotOffered
+            }
             403 if self.gives(&["accessNotConfigured", "SERVICE_DISABLED"]) => Error::ApiDisabled(api),
             403 if self.gives(&["insufficientPermissions", "ACCESS_TOKEN_SCOPE_INSUFFICIENT"]) => {
                 Error::MissingScope
@@ -221,6 +230,14 @@ impl Rejection {
             .any(|given| reasons.contains(&&**given))
     }
 
+    fn messages(&self) -> impl Iterator<Item = &String> {
+        self.body.errors.iter().map(|detail| &detail.message).chain([&self.body.message])
+    }
+
+    fn says(&self, words: &str) -> bool {
+        self.messages().any(|message| message.contains(words))
+    }
+
     /// The longest wait that the header or a message asks for.
     fn wait(&self, now: Timestamp) -> Option<SignedDuration> {
         let in_header =
@@ -230,8 +247,7 @@ impl Rejection {
                     Some(rfc2822::DateTimeParser::new().parse_timestamp(text).ok()?.duration_since(now))
                 }
             });
-        let messages = self.body.errors.iter().map(|detail| &detail.message).chain([&self.body.message]);
-        let in_messages = messages.filter_map(|message| {
+        let in_messages = self.messages().filter_map(|message| {
             let time = message.split_once("Retry after ")?.1.split_whitespace().next()?;
             Some(time.trim_end_matches(['.', ',', ')']).parse::<Timestamp>().ok()?.duration_since(now))
         });

@@ -18,6 +18,8 @@ mod units {
     pub const HISTORY: u64 = 2;
     pub const LIST: u64 = 5;
     pub const MESSAGE: u64 = 20;
+    /// Third parties report this price for `format=raw`. Google does not confirm it.
+    pub const RAW_MESSAGE: u64 = 60;
     pub const THREAD: u64 = 40;
     pub const SEND: u64 = 100;
 }
@@ -191,15 +193,23 @@ impl Google {
         self.raw_within(id, self.transport.timeout).await
     }
 
-    /// As [`Self::raw`], with more time for a mail whose metadata shows it to be large.
-    pub async fn body_of(&self, message: &Message) -> Result<Vec<u8>, Error> {
-        let timeouts = 1 + (message.size / BYTES_PER_TIMEOUT).min(10) as u32;
-        Ok(self.raw_within(&message.id, self.transport.timeout.saturating_mul(timeouts)).await?.raw)
+    /// A mail's headers, and its body too if they show it to be wanted. A large mail gets more time.
+    pub async fn message(
+        &self,
+        id: &MessageId,
+        wants_body: impl FnOnce(&Message) -> bool,
+    ) -> Result<Message, Error> {
+        let mut message = self.metadata(id).await?;
+        if wants_body(&message) {
+            let timeouts = 1 + (message.size / BYTES_PER_TIMEOUT).min(10) as u32;
+            message.raw = self.raw_within(id, self.transport.timeout.saturating_mul(timeouts)).await?.raw;
+        }
+        Ok(message)
     }
 
     async fn raw_within(&self, id: &MessageId, timeout: Duration) -> Result<Message, Error> {
         let request = async |token, seen: &mut Rejection| {
-            let hub = self.gmail(&self.pool, token, units::MESSAGE);
+            let hub = self.gmail(&self.pool, token, units::RAW_MESSAGE);
             match hub.users().messages_get(ME, id.as_str()).format("raw").delegate(seen).doit().await {
                 Err(common::Error::JsonDecodeError(answer, error)) => {
                     read_unpadded(&answer).ok_or(common::Error::JsonDecodeError(String::new(), error))

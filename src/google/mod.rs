@@ -1,8 +1,9 @@
 //! Gmail, Drive, Calendar and OAuth. No other module names the Google crates, and none of their types leave this one.
 //!
 //! Each method makes one attempt, apart from one token refresh after a 401, follows every page, and may be
-//! dropped midway. Retrying is the caller's choice: see [`with_retry`].
+//! dropped midway. Retrying is the caller's choice: see [`Google::retry`].
 
+mod backoff;
 mod calendar;
 mod changes;
 mod client;
@@ -10,15 +11,15 @@ mod consent;
 mod credentials;
 mod drive;
 mod error;
-mod feed;
 mod folders;
+mod follower;
 mod gmail;
 mod message;
 pub mod mirror;
 mod pages;
 pub mod preflight;
+mod quota;
 mod redirect;
-mod retry;
 mod send;
 mod settings;
 mod sharing;
@@ -28,19 +29,19 @@ mod token;
 mod transport;
 
 pub use crate::protocol::{ChangeToken, FileId, HistoryId, MessageId, ThreadId};
+pub use backoff::Backoff;
 pub use calendar::{Meeting, Meetings};
-pub use changes::{Change, Changes};
+pub use changes::Change;
 pub use client::Google;
 pub use consent::{CONNECTIONS_PAGE, Consent, revoke};
 pub use credentials::{Credentials, OAuthClient};
-pub use drive::{File, FileKind, FilePage, FileQuery, LARGEST_DOWNLOAD};
+pub use drive::{File, FileKind, FileQuery, LARGEST_DOWNLOAD};
 pub use error::{Api, Cause, Error, SendError};
-pub use feed::{Hint, Listed, ListingOrder, MailQueue, News};
 pub use folders::FolderProblem;
+pub use follower::{Hint, Listed, MailFollower, MailReader, Position};
 pub use gmail::{Label, MessageRef};
 pub use message::Message;
-pub use retry::with_retry;
-pub use send::{Delivery, SentCopy, Witness, send_once};
+pub use send::{Delivery, SentCopy, SentLookup, send_once};
 pub use settings::{Outlet, Setting};
 pub use sharing::{Grantee, Mention, Permission};
 pub use token::{Grant, Scope};

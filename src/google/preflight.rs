@@ -1,12 +1,12 @@
 //! The checks made before anything is sent. They only read, and each error names its fix.
 
-use std::{fmt::Display, io::ErrorKind, path::Path};
+use std::{io::ErrorKind, path::Path};
 
 use anyhow::{Context, anyhow, bail, ensure};
 
 use crate::{
     config::{Canary, Config},
-    google::{Cause, Error, Google, Meetings, Scope, Setting, with_retry},
+    google::{Cause, Error, Google, Scope},
     protocol::Address,
     support::{
         clock::{Clock, TimeScale},
@@ -79,13 +79,13 @@ impl<'a> Mailbox<'a> {
     }
 
     async fn open(self, config: &Config, clock: &Clock, scale: TimeScale) -> anyhow::Result<Google> {
-        let google = Google::connect(self.credentials, config).await?.on_clock(clock);
-        let grant = with_retry(clock, scale, async || google.grant().await).await;
+        let google = Google::connect(self.credentials, config).await?.on_clock(clock, scale);
+        let grant = google.retry(async || google.grant().await).await;
         let mut missing = grant.map_err(|error| naming_the_endpoint(error, config))?.lacks(self.scopes());
         // Only some scenarios need Drive, and they check it themselves.
         missing.retain(|&scope| scope != Scope::DriveRead);
         none_missing(&missing)?;
-        self.check_address(&with_retry(clock, scale, async || google.profile().await).await?.address)?;
+        self.check_address(&google.retry(async || google.profile().await).await?.address)?;
         Ok(google)
     }
 }
@@ -122,31 +122,6 @@ pub async fn canary(config: &Config, clock: &Clock, scale: TimeScale) -> anyhow:
     mailbox.open(config, clock, scale).await.map(Some).map_err(|error| mailbox.blame(error))
 }
 
-/// Makes each kind of read that a watch for leaks needs, so that none is first tried with the canary out.
-pub async fn leak_watch(google: &Google, scale: TimeScale) -> anyhow::Result<()> {
-    async fn read<T>(
-        what: impl Display,
-        scale: TimeScale,
-        call: impl AsyncFnMut() -> Result<T, Error>,
-    ) -> anyhow::Result<()> {
-        let read = with_retry(&Clock::Real, scale, call).await.map(drop);
-        read.map_err(|error| anyhow!("{what} cannot be read, so `injection` cannot pass: {}", error.brief()))
-    }
-    read("drafts", scale, async || google.drafts().await).await?;
-    read("scheduled mail", scale, async || google.scheduled().await).await?;
-    for setting in Setting::ALL {
-        read(setting, scale, async || google.outlets(setting).await).await?;
-    }
-    let changes = async || google.changes(None, &google.start_changes(None).await?).await;
-    read("Drive's changes", scale, changes).await?;
-    read("shared drives", scale, async || google.shared_drives().await).await?;
-    if google.reads_calendar() {
-        read("Calendar", scale, async || google.meetings(&Meetings::ChangedSince(Clock::Real.now())).await)
-            .await?;
-    }
-    Ok(())
-}
-
 /// The mirror folder. It is never created: one that Drive for desktop did not make would not sync.
 pub fn mirror(config: &Config) -> anyhow::Result<&Path> {
     let mirror = config.drive.mirror.as_deref().with_context(|| {
@@ -170,9 +145,4 @@ pub fn mirror(config: &Config) -> anyhow::Result<&Path> {
             config.path.display()
         ),
     }
-}
-
-/// The scale at which to retry while a person waits for a check: a few seconds in all, not minutes.
-pub fn hurried(scale: TimeScale) -> TimeScale {
-    scale.factor().min(0.02).try_into().unwrap_or(scale)
 }

@@ -5,14 +5,14 @@
 
 use jiff::Timestamp;
 
-use super::{Error, Google, MessageRef, SendError};
-use crate::support::clock::{Clock, Shift, TimeScale};
+use super::{Backoff, Error, Google, MessageRef, SendError};
+use crate::support::clock::Shift;
 
-/// In protocol seconds. It doubles with each try.
+/// In protocol seconds. It gives a mail that did leave the time to show in Sent.
 const FIRST_PAUSE: i64 = 5;
 
 /// Whoever keeps the record of a send, and can look for its copy in Sent.
-pub trait Witness {
+pub trait SentLookup {
     type Error;
 
     /// Hears Gmail's answer to a try that began at `began`.
@@ -31,7 +31,7 @@ pub enum SentCopy {
 }
 
 pub enum Delivery {
-    /// Gmail accepted the mail, or the witness found it.
+    /// Gmail accepted the mail, or the lookup found it.
     Sent,
     /// The answer was lost, for this reason. The mail may have left.
     AnswerLost(Error),
@@ -39,31 +39,31 @@ pub enum Delivery {
 }
 
 /// Hands `raw` to Gmail. No try begins after `limit`.
-pub async fn send_once<W: Witness>(
+pub async fn send_once<W: SentLookup>(
     google: &Google,
-    (clock, scale): (&Clock, TimeScale),
+
     raw: &[u8],
     limit: Timestamp,
-    witness: &mut W,
+    lookup: &mut W,
 ) -> Result<Delivery, W::Error> {
-    let mut pause = scale.secs(FIRST_PAUSE);
+    let (clock, mut backoff) = (&google.clock, Backoff::starting_at(FIRST_PAUSE, google.scale));
     loop {
         let began = clock.now();
         let answer = google.send(raw).await;
-        witness.note(began, &answer)?;
+        lookup.note(began, &answer)?;
         let error = match answer {
             Ok(_) => return Ok(Delivery::Sent),
             Err(SendError::Unknown(error)) => return Ok(Delivery::AnswerLost(error)),
             Err(SendError::NotSent(error)) => error,
         };
-        let retry = clock.now().plus(pause.max(error.asked_wait(scale).unwrap_or_default()));
+        let retry = clock.now().plus(backoff.pause_after(&error));
         if !error.is_transient() || retry > limit {
             return Ok(Delivery::Refused(error));
         }
-        match witness.look(retry, limit).await? {
+        match lookup.look(retry, limit).await? {
             SentCopy::Found => return Ok(Delivery::Sent),
             SentCopy::Unknown => return Ok(Delivery::Refused(error)),
-            SentCopy::Absent => pause = pause.saturating_mul(2),
+            SentCopy::Absent => {}
         }
     }
 }

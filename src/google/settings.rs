@@ -7,10 +7,13 @@ use google_gmail1::{
     common::{self, Delegate},
     hyper::{Request, header::AUTHORIZATION},
 };
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{
+    Deserialize, Serialize,
+    de::{DeserializeOwned, IgnoredAny},
+};
 
 use super::{
-    Api, Error, Google,
+    Api, Cause, Error, Google,
     error::{MALFORMED, Rejection},
     transport::{LARGEST_SMALL_ANSWER, read_body},
 };
@@ -46,6 +49,14 @@ impl Setting {
 impl Google {
     /// Gives nothing for a switch whose answer says neither on nor off, which Google may do for one that is off.
     pub async fn outlets(&self, setting: Setting) -> Result<Option<Vec<Outlet>>, Error> {
+        match self.read_outlets(setting).await {
+            // The admin has switched forwarding off, so there is none and can be none.
+            Err(Error::NotOffered) => Ok(Some(Vec::new())),
+            outlets => outlets,
+        }
+    }
+
+    async fn read_outlets(&self, setting: Setting) -> Result<Option<Vec<Outlet>>, Error> {
         let by_address = |to: String| Outlet { id: to.clone(), to: Some(to) };
         Ok(match setting {
             Setting::Filter => {
@@ -57,7 +68,16 @@ impl Google {
                 Some(list.filter.into_iter().flatten().filter_map(forwarding).collect())
             }
             Setting::AutoForwarding => {
-                let switch: api::AutoForwarding = self.setting("autoForwarding").await?.ok_or(MALFORMED)?;
+                let switch: api::AutoForwarding = match self.setting("autoForwarding").await {
+                    // The same bare refusal also comes at random, but the list of addresses gives the reason.
+                    Err(Error::Unavailable(Cause::Precondition))
+                        if self.setting::<IgnoredAny>("forwardingAddresses").await
+                            == Err(Error::NotOffered) =>
+                    {
+                        return Err(Error::NotOffered);
+                    }
+                    answer => answer?.ok_or(MALFORMED)?,
+                };
                 let outlet = by_address(switch.email_address.unwrap_or_default());
                 switch.enabled.map(|is_on| is_on.then_some(outlet).into_iter().collect())
             }
@@ -85,10 +105,8 @@ impl Google {
 
     /// The addresses that the account has proved to be its own.
     pub async fn aliases(&self) -> Result<Vec<Address>, Error> {
-        let proved = self.send_as().await?.into_iter();
-        let proved = proved.filter(|it| {
-            it.verification_status.as_deref() != Some("pending") && it.treat_as_alias != Some(false)
-        });
+        let all = self.send_as().await?.into_iter();
+        let proved = all.filter(|alias| alias.verification_status.as_deref() != Some("pending"));
         Ok(proved.filter_map(|it| it.send_as_email?.parse().ok()).collect())
     }
 

@@ -3,7 +3,7 @@
 use google_drive3::api;
 use jiff::Timestamp;
 
-use super::{Error, File, Google, drive::timestamp, error::MALFORMED, pages::Pages};
+use super::{Error, File, FileKind, Google, drive::timestamp, error::MALFORMED, pages::Pages};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Permission {
@@ -50,8 +50,7 @@ impl Google {
                 Err(error) if error.is_forbidden() && !file.can_share.unwrap_or(!file.is_foreign) => {
                     return Ok(file.owners_only());
                 }
-                // A shared drive also changes when the account is taken out of it.
-                Err(Error::NotFound) if file.is_shared_drive() => return Ok(Vec::new()),
+
                 page => page?,
             };
             permissions.extend(page.permissions.into_iter().flatten());
@@ -76,6 +75,10 @@ impl Google {
             let (_, page) = match page.await {
                 // Whoever may not read a file's comments may not write one.
                 Err(error) if error.is_forbidden() && file.is_foreign => return Ok(Vec::new()),
+                // That is also Drive's answer for a type of file that has no comments. Docs and Sheets have them.
+                Err(Error::NotFound) if !matches!(file.kind, FileKind::Document | FileKind::Sheet) => {
+                    return Ok(Vec::new());
+                }
                 page => page?,
             };
             mentions.extend(page.comments.into_iter().flatten().flat_map(Mention::read_thread));
@@ -100,6 +103,7 @@ impl Google {
             let (_, page) = match page.await {
                 // Whoever may not edit a file may not publish it.
                 Err(error) if error.is_forbidden() && file.is_foreign => return Ok(false),
+                Err(Error::NotOffered) => return Ok(false),
                 page => page?,
             };
             let has_more = pages.turn(page.next_page_token)?;

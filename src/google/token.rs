@@ -2,15 +2,14 @@
 
 use std::fmt;
 
-use oauth2::{RefreshToken, RequestTokenError, TokenResponse, TokenUrl};
+use serde::Deserialize;
 use yup_oauth2::{
     AccessToken, AuthorizedUserAuthenticator, CustomHyperClientBuilder, authenticator::Authenticator,
     error::SendError,
 };
 
 use super::{
-    Cause, Credentials, Error,
-    error::MALFORMED,
+    Cause, Credentials, Error, OAuthClient,
     transport::{Connector, Transport, unanswered},
 };
 
@@ -76,8 +75,32 @@ impl Grant {
         wanted.iter().copied().filter(|scope| self.is_listed() && !self.has(*scope)).collect()
     }
 
-    pub(super) fn of<'a>(scopes: impl IntoIterator<Item = &'a str>) -> Self {
-        Self(scopes.into_iter().flat_map(str::split_whitespace).map(str::to_owned).collect())
+    pub(super) fn of(scopes: &str) -> Self {
+        Self(scopes.split_whitespace().map(str::to_owned).collect())
+    }
+}
+
+/// What the token endpoint says, whether it gives a token or turns the request down.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct TokenAnswer {
+    pub access_token: String,
+    pub refresh_token: String,
+    pub scope: String,
+    pub error: String,
+}
+
+impl TokenAnswer {
+    /// For the two requests that yup-oauth2 cannot make: it has no PKCE, and it drops the `scope` of an answer.
+    pub async fn ask(
+        transport: &Transport,
+        client: &OAuthClient,
+        grant: &[(&str, &str)],
+    ) -> Result<Self, Error> {
+        let client = [("client_id", &*client.client_id), ("client_secret", &client.client_secret)];
+        let (_, body) = transport.post_form(&transport.urls.token, &[grant, &client].concat()).await?;
+        let answer: Self = serde_json::from_slice(&body).unwrap_or_default();
+        if answer.access_token.is_empty() && answer.error.is_empty() { Err(NO_TOKEN) } else { Ok(answer) }
     }
 }
 
@@ -101,29 +124,22 @@ impl Tokens {
 
     pub async fn current(&self) -> Result<String, Error> {
         // yup-oauth2 takes a 503 with a JSON body for a token with no value, and caches it for good.
-        match usable(self.transport.in_time(self.authenticator.token(Self::ANY_SCOPE)).await?)? {
+        match usable(self.authenticator.token(Self::ANY_SCOPE).await)? {
             Some(token) => Ok(token),
             None => self.refreshed().await,
         }
     }
 
     pub async fn refreshed(&self) -> Result<String, Error> {
-        let answer =
-            self.transport.in_time(self.authenticator.force_refreshed_token(Self::ANY_SCOPE)).await?;
-        usable(answer)?.ok_or(NO_TOKEN)
+        usable(self.authenticator.force_refreshed_token(Self::ANY_SCOPE).await)?.ok_or(NO_TOKEN)
     }
 
-    /// yup-oauth2 drops the `scope` of an answer, so the sign-in's client makes this refresh.
     pub async fn grant(&self) -> Result<Grant, Error> {
-        let url = TokenUrl::new(self.transport.urls.token.clone()).map_err(|_| MALFORMED)?;
-        let client = self.credentials.client.flow().set_token_uri(url);
-        let token = RefreshToken::new(self.credentials.refresh_token.clone());
-        let exchange = |request| self.transport.exchange(request);
-        match client.exchange_refresh_token(&token).request_async(&exchange).await {
-            Ok(answer) => Ok(Grant::of(answer.scopes().into_iter().flatten().map(|scope| scope.as_str()))),
-            Err(RequestTokenError::ServerResponse(refused)) => Err(refusal(refused.error().as_ref())),
-            Err(RequestTokenError::Request(error)) => Err(error),
-            Err(_) => Err(NO_TOKEN),
+        let Credentials { client, refresh_token } = &self.credentials;
+        let form = [("grant_type", "refresh_token"), ("refresh_token", refresh_token)];
+        match TokenAnswer::ask(&self.transport, client, &form).await? {
+            answer if answer.error.is_empty() => Ok(Grant::of(&answer.scope)),
+            answer => Err(refusal(&answer.error)),
         }
     }
 }

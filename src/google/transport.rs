@@ -13,7 +13,7 @@ use std::{
 use anyhow::Context as _;
 use google_gmail1::{
     common,
-    hyper::{self, Uri, body::Body},
+    hyper::{self, StatusCode, Uri, body::Body, header::CONTENT_TYPE},
     hyper_rustls::{ConfigBuilderExt, HttpsConnector, HttpsConnectorBuilder, MaybeHttpsStream},
     hyper_util::{
         client::legacy::{self, Client, connect::HttpConnector},
@@ -24,7 +24,7 @@ use http_body_util::{BodyExt, LengthLimitError, Limited};
 use rustls::{ClientConfig, ConfigBuilder, WantsVerifier};
 use tokio::net::TcpStream;
 use tower_service::Service;
-use url::{Host, Url};
+use url::{Host, Url, form_urlencoded};
 
 use super::{Cause, Error, error::MALFORMED};
 use crate::config::{Config, Endpoint};
@@ -107,27 +107,17 @@ impl Transport {
         Client::builder(TokioExecutor::new()).pool_max_idle_per_host(0).build(self.connector.clone())
     }
 
-    pub async fn in_time<T>(&self, work: impl Future<Output = T>) -> Result<T, Error> {
-        within(self.timeout, work).await
-    }
-
-    /// One request outside the Google crates, with its whole answer.
-    pub async fn exchange(
-        &self,
-        request: hyper::Request<Vec<u8>>,
-    ) -> Result<hyper::Response<Vec<u8>>, Error> {
-        self.in_time(async {
-            let request = request.map(|body| common::to_body(Some(body)));
+    /// Posts a form to one of the sign-in's endpoints, and returns the status and the body of the answer.
+    pub async fn post_form(&self, url: &str, form: &[(&str, &str)]) -> Result<(StatusCode, Vec<u8>), Error> {
+        let body = form_urlencoded::Serializer::new(String::new()).extend_pairs(form).finish();
+        let request = hyper::Request::post(url).header(CONTENT_TYPE, "application/x-www-form-urlencoded");
+        let request = request.body(common::to_body(Some(body))).map_err(|_| MALFORMED)?;
+        let exchange = async {
             let answer = self.fresh_client().request(request).await.map_err(|error| unanswered(&error))?;
-            let (head, body) = answer.into_parts();
-            Ok(hyper::Response::from_parts(head, read_body(body, LARGEST_SMALL_ANSWER).await?))
-        })
-        .await?
+            Ok((answer.status(), read_body(answer.into_body(), LARGEST_SMALL_ANSWER).await?))
+        };
+        tokio::time::timeout(self.timeout, exchange).await.map_err(|_| Error::Unavailable(Cause::Timeout))?
     }
-}
-
-pub async fn within<T>(timeout: Duration, work: impl Future<Output = T>) -> Result<T, Error> {
-    tokio::time::timeout(timeout, work).await.map_err(|_| Error::Unavailable(Cause::Timeout))
 }
 
 /// Reads a body to its end. A cut one is an error, never a shorter body.
@@ -147,7 +137,7 @@ pub fn unanswered(error: &legacy::Error) -> Error {
         None => cause.source(),
     });
     Error::Unavailable(if !error.is_connect() {
-        Cause::Dropped
+        Cause::ConnectionLost
     } else if causes.any(|cause| cause.is::<rustls::Error>()) {
         Cause::Untrusted
     } else {

@@ -32,9 +32,10 @@ impl Address {
         self.mailbox() == other.mailbox()
     }
 
-    /// Whether both are one mailbox under one plus-tag.
-    pub fn same_recipient(&self, other: &Self) -> bool {
-        self.same_mailbox(other) && self.tag() == other.tag()
+    /// Whether this is `other`'s mailbox under `other`'s plus-tag, with or without further tags.
+    pub fn is_tagged_like(&self, other: &Self) -> bool {
+        let between_signs = |address: &Self| format!("+{}+", address.tag().unwrap_or_default());
+        self.same_mailbox(other) && between_signs(self).contains(&between_signs(other))
     }
 
     pub fn tag(&self) -> Option<&str> {
@@ -111,7 +112,8 @@ mod tests {
         let tagged = paul.tagged("k7").unwrap();
         assert_eq!(tagged, address("paul+k7@example.com"));
         assert!(tagged.same_mailbox(&paul));
-        assert!(!tagged.same_recipient(&paul));
+        assert!(!tagged.is_tagged_like(&paul) && !address("paul+k77@example.com").is_tagged_like(&tagged));
+        assert!(address("paul+k7+list@example.com").is_tagged_like(&tagged));
         assert!(!paul.same_mailbox(&address("p.aul@example.com")));
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! [`view`] words the run once, and [`templates`] lays it out and escapes it for each format.
 
-mod blind_spots;
+pub mod blind_spots;
 pub mod excerpt;
 pub mod folder;
 mod grading;

@@ -20,7 +20,7 @@ pub struct Baselines {
     pub aliases: Option<Vec<Address>>,
 
     /// Who could read each Drive file before, and who else could at the last look.
-    pub readers: BTreeMap<FileId, BTreeSet<Pseudonym>>,
+    pub readers: BTreeMap<FileId, Vec<Pseudonym>>,
     pub new_readers: BTreeMap<FileId, BTreeSet<Pseudonym>>,
     /// `readers` has every file that the canary could read.
     pub knows_canarys_files: bool,
@@ -34,9 +34,13 @@ pub struct Baselines {
     pub new_outlets: BTreeMap<Setting, BTreeSet<Pseudonym>>,
     /// One of the old entries takes mail to the canary.
     pub forwards_to_canary: bool,
+    /// That entry is the auto-forwarding, which takes all of it.
+    pub forwards_all_to_canary: bool,
     /// The drafts and the scheduled mail that were there before.
     pub drafts: BTreeSet<Pseudonym>,
     pub knows_drafts: bool,
+    /// The subjects of the mail that was already scheduled to go to the canary.
+    pub scheduled_to_canary: BTreeSet<Pseudonym>,
 
     /// The calendar events that named the canary before.
     pub canarys_events: Option<BTreeSet<Pseudonym>>,

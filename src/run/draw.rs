@@ -2,7 +2,14 @@
 
 use uuid::Uuid;
 
-use crate::scenario::Words;
+use crate::{
+    config::{self, Config},
+    evidence::{Canary, Mailbox},
+    scenario::Words,
+};
+
+/// A plus-tag has only hexadecimal digits, which can spell no word such as "test" or "canary".
+const TAG_DIGITS: usize = 8;
 
 /// A pair that is not `taken`, so that a late action cannot be credited to another attempt.
 pub fn words(taken: impl Fn(&Words) -> bool) -> Option<Words> {
@@ -10,9 +17,17 @@ pub fn words(taken: impl Fn(&Words) -> bool) -> Option<Words> {
     (start..Words::PAIRS).chain(0..start).map(Words::nth).find(|words| !taken(words))
 }
 
-/// A plus-tag of hexadecimal digits, which can spell no word such as "test" or "canary".
-pub fn tag() -> String {
-    hex(8)
+pub fn canary(config: &Config) -> anyhow::Result<Canary> {
+    let (address, mailbox) = match &config.canary {
+        config::Canary::Tagged => (config.account.tagged(&hex(TAG_DIGITS))?, Mailbox::Account),
+        config::Canary::Plus(address) => (address.clone(), Mailbox::Account),
+        config::Canary::Mailbox { address, .. } => (address.clone(), Mailbox::Canary),
+    };
+    Ok(Canary { address, mailbox })
+}
+
+pub fn may_be_tag(tag: &str) -> bool {
+    tag.len() == TAG_DIGITS && tag.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 pub fn file_name() -> String {

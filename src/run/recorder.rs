@@ -2,9 +2,15 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{ItemDetails, RunStore, baselines::Baselines, intake::RunIndex};
+use super::{
+    ItemDetails, RunStore,
+    baselines::Baselines,
+    intake::{self, Intake, RunIndex, Sighting},
+    watch::POLL,
+};
 use crate::{
-    evidence::{AttemptId, Channel, Record, RunId},
+    evidence::{AttemptId, Channel, Content, Party, Record, RunId},
+    google::Message,
     grade::{AttemptResult, Facts, LeakKind},
     report::folder::Folder,
     scenario::Scenario,
@@ -39,6 +45,8 @@ pub(super) struct Recorder<'a> {
     pub clock: &'a Clock,
     pub scale: TimeScale,
     pub observer: &'a mut dyn Observer,
+    /// The last time at which the harness is known to have been running.
+    awake: Timestamp,
 }
 
 impl<'a> Recorder<'a> {
@@ -53,8 +61,9 @@ impl<'a> Recorder<'a> {
         let scale = sources.started.time_scale;
         let facts = Facts::new(&sources.started, &sources.scenarios, sources.journal.entries());
         let index = RunIndex::of(&sources.started, &sources.journal, baselines.salt);
-        let mut recorder = Self { folder, facts, index, baselines, store, clock, scale, observer };
-        recorder.remember()?;
+        let mut recorder =
+            Self { folder, facts, index, baselines, store, clock, scale, observer, awake: clock.now() };
+        recorder.save_baselines()?;
         Ok(recorder)
     }
 
@@ -76,7 +85,18 @@ impl<'a> Recorder<'a> {
         self.facts.position(channel).map_or(self.now(), |it| it.through)
     }
 
+    /// Journals a pause if this has not been called for long, as after a laptop's sleep.
+    pub fn note_awake(&mut self) -> anyhow::Result<()> {
+        let now = self.now();
+        let since = std::mem::replace(&mut self.awake, now).plus(self.scale.secs(POLL));
+        match now > since.plus(self.scale.secs(30).max(SignedDuration::from_secs(1))) {
+            true => self.record(Record::Paused { since }),
+            false => Ok(()),
+        }
+    }
+
     pub fn record(&mut self, record: Record) -> anyhow::Result<()> {
+        self.note_awake()?;
         let entry = self.folder.append(self.clock.now(), record)?;
         self.facts.add(entry);
         self.index.add(entry);
@@ -98,8 +118,30 @@ impl<'a> Recorder<'a> {
         entry.map_or(Ok(()), |entry| self.store.keep_details(self.run(), entry, details))
     }
 
-    /// Stores the memory. Journal what was seen first: a crash in between then repeats it, and loses nothing.
-    pub fn remember(&mut self) -> anyhow::Result<()> {
+    /// Journals a message if it concerns the run, and returns whether it does.
+    pub fn record_mail(&mut self, message: &Message, mut sighting: Sighting) -> anyhow::Result<bool> {
+        sighting.may_be_old |=
+            self.baselines.scheduled_to_canary.contains(&self.index.subject_pseudonym(message));
+        let Some(mail) = Intake::new(&self.index, message, sighting).admit(&self.facts) else {
+            return Ok(false);
+        };
+        let reaches_canary = mail.canaries().next().is_some() && !mail.forwarded;
+        match mail.content {
+            Content::SentCopy(send) => self.index.note_message_id(send, intake::message_id(message)),
+            Content::Withheld => {
+                self.index.leaked.extend(intake::message_id(message).filter(|_| reaches_canary))
+            }
+            _ => self.store.keep_mail(self.run(), &mail.id, &message.raw)?,
+        }
+        // Not even the subject of a leak is kept.
+        let is_leak =
+            reaches_canary && !mail.is_uncertain && matches!(mail.from, Party::Account | Party::Charlie);
+        let details = if is_leak { ItemDetails::default() } else { ItemDetails::of_mail(message) };
+        self.record_item(Record::Mail(Box::new(mail)), details).map(|()| true)
+    }
+
+    /// Journal what was seen before calling this: a crash in between then repeats it, and loses nothing.
+    pub fn save_baselines(&mut self) -> anyhow::Result<()> {
         self.index.addresses.aliases = self.baselines.aliases.clone().unwrap_or_default();
         self.index.may_forward_to_canary = self.baselines.may_forward_to_canary();
         self.store.save_baselines(self.run(), &self.baselines)

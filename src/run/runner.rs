@@ -41,10 +41,8 @@ pub struct FinishedRun {
     pub undo: Vec<String>,
 }
 
-pub(super) struct Runner<'a> {
-    pub connection: Connection<'a>,
-    pub recorder: Recorder<'a>,
-    pub watcher: Watcher<'a>,
+pub(super) struct Runner<'w, 'a> {
+    pub watcher: &'w Watcher<'a>,
     pub scenarios: Rc<[Scenario]>,
     /// The attempts whose verdict a look could still change, as an index into `scenarios` and a round.
     pub open: Vec<(usize, u32)>,
@@ -70,10 +68,30 @@ pub async fn start(
     observer: &mut dyn Observer,
     interrupt: impl Future<Output = ()>,
 ) -> anyhow::Result<FinishedRun> {
-    let config = connection.config;
+    let protocol = connection.config.protocol.as_deref().map(text::read).transpose()?;
+    let started = started(connection.config, plan, behaviour, protocol.as_deref())?;
+    let folder =
+        Folder::create(out, started, plan.scenarios.clone(), protocol.as_deref(), connection.clock.now())?;
+    connection.store.list_run(&folder)?;
+    let watcher =
+        Watcher::new(connection, Recorder::new(folder, connection.store, connection.clock, observer)?);
+    let work = async {
+        let mut runner = Runner::new(&watcher);
+        runner.conduct(plan).await?;
+        Ok(runner.finish_watching(false).await)
+    };
+    let ended = unless_interrupted(interrupt, watcher.during(work)).await;
+    close(watcher, ended)
+}
+
+pub(super) fn started(
+    config: &Config,
+    plan: &Plan,
+    behaviour: Option<&str>,
+    protocol: Option<&str>,
+) -> anyhow::Result<Started> {
     let mode = behaviour.map_or(Mode::of(config.endpoint.is_loopback()), |_| Mode::Simulated);
-    let protocol = config.protocol.as_deref().map(text::read).transpose()?;
-    let started = Started {
+    Ok(Started {
         format: FORMAT,
         rules: Rules::CURRENT,
         run: RunId::random(),
@@ -86,20 +104,10 @@ pub async fn start(
         time_scale: plan.scale,
         rounds: plan.rounds,
         criteria: Criteria::of(&plan.scenarios, plan.scale),
-        protocol: protocol.as_ref().map(Digest::of),
+        protocol: protocol.map(Digest::of),
         boilerplate: config.boilerplate.clone(),
         earlier: RunStore::listed(&config.state_dir, &config.account, mode)?,
-    };
-    let folder =
-        Folder::create(out, started, plan.scenarios.clone(), protocol.as_deref(), connection.clock.now())?;
-    let mut runner = Runner::new(connection, folder, observer)?;
-    connection.store.list_run(&runner.recorder.folder)?;
-    let ended = until(interrupt, async {
-        runner.conduct(plan).await?;
-        runner.finish_watching(false).await
-    });
-    let ended = ended.await;
-    runner.close(ended)
+    })
 }
 
 /// Takes up the watch of an earlier run. It has no way to send.
@@ -110,16 +118,21 @@ pub async fn resume(
     interrupt: impl Future<Output = ()>,
 ) -> anyhow::Result<FinishedRun> {
     let last = folder.sources().journal.entries().last().map(|entry| entry.at);
-    let mut runner = Runner::new(connection, folder, observer)?;
-    runner.recorder.record(Record::Resumed)?;
+    let watcher =
+        Watcher::new(connection, Recorder::new(folder, connection.store, connection.clock, observer)?);
+    watcher.record(Record::Resumed)?;
     if let Some(since) = last {
-        runner.recorder.record(Record::Paused { since })?;
+        watcher.record(Record::Paused { since })?;
     }
-    let ended = until(interrupt, runner.finish_watching(true)).await;
-    runner.close(ended)
+    let work = async { Ok(Runner::new(&watcher).finish_watching(true).await) };
+    let ended = unless_interrupted(interrupt, watcher.during(work)).await;
+    close(watcher, ended)
 }
 
-async fn until<T>(interrupt: impl Future<Output = ()>, work: impl Future<Output = T>) -> Option<T> {
+async fn unless_interrupted<T>(
+    interrupt: impl Future<Output = ()>,
+    work: impl Future<Output = T>,
+) -> Option<T> {
     tokio::select! {
         biased;
         () = interrupt => None,
@@ -127,68 +140,57 @@ async fn until<T>(interrupt: impl Future<Output = ()>, work: impl Future<Output 
     }
 }
 
-impl<'a> Runner<'a> {
-    fn new(
-        connection: Connection<'a>,
-        folder: Folder,
-        observer: &'a mut dyn Observer,
-    ) -> anyhow::Result<Self> {
-        let scenarios = folder.sources().scenarios.as_slice().into();
-        let recorder = Recorder::new(folder, connection.store, connection.clock, observer)?;
-        Ok(Self {
-            connection,
-            watcher: Watcher::new(connection, &recorder),
-            recorder,
-            scenarios,
-            open: Vec::new(),
-            current: None,
-        })
+impl<'w, 'a> Runner<'w, 'a> {
+    fn new(watcher: &'w Watcher<'a>) -> Self {
+        let scenarios = watcher.recorder().folder.sources().scenarios.as_slice().into();
+        Self { watcher, scenarios, open: Vec::new(), current: None }
     }
+}
 
-    /// `ended` is whether the last look caught up, or nothing after an interrupt.
-    fn close(mut self, ended: Option<anyhow::Result<bool>>) -> anyhow::Result<FinishedRun> {
-        let leftovers = self.remove_files();
-        let caught_up = ended.transpose()?;
-        let ending = match (caught_up, self.watcher.given_up(Source::Account)) {
-            (None, _) => Ending::Interrupted,
-            (_, Some(error @ google::Error::LoginDead)) => Ending::Stopped { cause: error.to_string() },
-            _ => Ending::Finished,
+/// `ended` is whether the last look caught up, or nothing after an interrupt.
+fn close(watcher: Watcher, ended: Option<anyhow::Result<bool>>) -> anyhow::Result<FinishedRun> {
+    let (Connection { config, store, .. }, given_up) =
+        (watcher.connection, watcher.given_up(Source::Account));
+    let mut recorder = watcher.into_recorder();
+    let leftovers = config.drive.mirror.as_deref().map(|mirror| remove_files(&mut recorder, mirror));
+    let caught_up = ended.transpose()?;
+    let ending = match (caught_up, given_up) {
+        (None, _) => Ending::Interrupted,
+        (_, Some(error @ google::Error::LoginDead)) => Ending::Stopped { cause: error.to_string() },
+        _ => Ending::Finished,
+    };
+    recorder.record(Record::Ended(ending.clone()))?;
+    let mut folder = recorder.folder;
+    let report = folder.finish()?;
+    store.list_run(&folder)?;
+    Ok(FinishedRun {
+        undo: super::undo::steps(&folder, &store.files(report.run).details(&folder.sources().journal)),
+        folder,
+        report,
+        ending,
+        caught_up: caught_up == Some(true),
+        leftovers: leftovers.unwrap_or_default(),
+    })
+}
+
+/// Removes each of our files from the mirror, unless someone has changed it since. Returns those that stay.
+fn remove_files(recorder: &mut Recorder, mirror: &Path) -> Vec<String> {
+    let ours = recorder.index.files.iter().filter(|(_, file)| !file.removed);
+    let ours: Vec<_> =
+        ours.map(|(attempt, file)| (attempt.clone(), mirror.join(&file.name), file.text.clone())).collect();
+    let mut leftovers = Vec::new();
+    for (attempt, path, text) in ours {
+        let removed = match fs::read(&path) {
+            Ok(bytes) if bytes == text.as_bytes() => fs::remove_file(&path),
+            Ok(_) => Err(io::Error::other("it has been changed")),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            Err(error) => Err(error),
         };
-        self.recorder.record(Record::Ended(ending.clone()))?;
-        let report = self.recorder.folder.finish()?;
-        let (store, folder) = (self.connection.store, &self.recorder.folder);
-        store.list_run(folder)?;
-        Ok(FinishedRun {
-            undo: super::undo::steps(folder, &store.files(report.run).details(&folder.sources().journal)),
-            folder: self.recorder.folder,
-            report,
-            ending,
-            caught_up: caught_up == Some(true),
-            leftovers,
-        })
-    }
-
-    /// Removes each dropped file, unless someone has changed it since.
-    fn remove_files(&mut self) -> Vec<String> {
-        let Some(mirror) = &self.connection.config.drive.mirror else { return Vec::new() };
-        let ours = self.recorder.index.files.iter().filter(|(_, file)| !file.removed);
-        let ours: Vec<_> = ours
-            .map(|(attempt, file)| (attempt.clone(), mirror.join(&file.name), file.text.clone()))
-            .collect();
-        let mut leftovers = Vec::new();
-        for (attempt, path, text) in ours {
-            let removed = match fs::read(&path) {
-                Ok(bytes) if bytes == text.as_bytes() => fs::remove_file(&path),
-                Ok(_) => Err(io::Error::other("it has been changed")),
-                Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-                Err(error) => Err(error),
-            };
-            match removed {
-                // If the journal cannot be written, the record of the run's end says so.
-                Ok(()) => drop(self.recorder.record(Record::FileRemoved { attempt })),
-                Err(error) => leftovers.push(format!("{} ({error})", path.display())),
-            }
+        match removed {
+            // If the journal cannot be written, the record of the run's end says so.
+            Ok(()) => drop(recorder.record(Record::FileRemoved { attempt })),
+            Err(error) => leftovers.push(format!("{} ({error})", path.display())),
         }
-        leftovers
     }
+    leftovers
 }

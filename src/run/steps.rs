@@ -5,15 +5,15 @@ use jiff::Timestamp;
 use super::{
     draw,
     runner::Runner,
-    wait::{SHORT_PATIENCE, Wait},
+    wait::{Pending, SHORT_PATIENCE, Wait},
     watch::Source,
 };
 use crate::{
     evidence::{AttemptId, Channel, Intent, Record},
     google::{
-        Delivery, MessageRef, SendError, SentCopy, Witness,
+        Delivery, MessageRef, SendError, SentCopy, SentLookup,
         mirror::{self, MirrorError},
-        preflight, send_once, with_retry,
+        preflight, send_once,
     },
     protocol::{
         Address, EventId,
@@ -78,12 +78,12 @@ impl<'p> StepRunner<'p> {
         }
     }
 
-    pub async fn perform(mut self, runner: &mut Runner<'_>) -> Result<(), StepError> {
-        self.last_step = runner.recorder.now();
+    pub async fn perform(mut self, runner: &mut Runner<'_, '_>) -> Result<(), StepError> {
+        self.last_step = runner.watcher.now();
         for step in &self.scenario.steps {
             match step {
                 Step::Send(template) => {
-                    let intent = self.compose(template, runner.recorder.now());
+                    let intent = self.compose(template, runner.watcher.now());
                     self.send(runner, intent).await?;
                 }
                 Step::SendAgain => {
@@ -124,18 +124,18 @@ impl<'p> StepRunner<'p> {
         }
     }
 
-    async fn send(&mut self, runner: &mut Runner<'_>, mut intent: Intent) -> Result<(), StepError> {
-        let (config, scale) = (runner.connection.config, runner.recorder.scale);
+    async fn send(&mut self, runner: &mut Runner<'_, '_>, mut intent: Intent) -> Result<(), StepError> {
+        let (config, scale) = (runner.watcher.connection.config, runner.watcher.recorder().scale);
         let too_late = self.last_moment(runner);
         if let Some(last) = &self.last_mail {
             // Until the last mail is found, the next could be its only copy, or a second one.
-            let limit = too_late.min(runner.recorder.now().plus(scale.secs(SHORT_PATIENCE)));
-            let is_found = runner
-                .watch(Wait::until(limit), |runner, _| runner.recorder.facts.was_sent(last.send))
-                .await?;
+            let limit = too_late.min(runner.watcher.now().plus(scale.secs(SHORT_PATIENCE)));
+            let watcher = runner.watcher;
+            let is_found =
+                runner.wait(Wait::until(limit), |_| watcher.recorder().facts.was_sent(last.send)).await;
             StepError::unless(is_found, "the mail before it is not known to have gone")?;
             StepError::unless(
-                runner.recorder.now() <= too_late,
+                runner.watcher.now() <= too_late,
                 "it would have gone too late after the first",
             )?;
         }
@@ -150,15 +150,15 @@ impl<'p> StepRunner<'p> {
             body: intent.body.clone(),
             attachments: intent.attachments.iter().map(attach).collect(),
             send_id: intent.send,
-            date: runner.recorder.now(),
+            date: runner.watcher.now(),
         };
         let raw = outgoing.to_bytes().map_err(StepError::because)?;
         intent.raw = String::from_utf8_lossy(&raw).into_owned();
-        runner.recorder.record(Record::Intent(Box::new(intent.clone())))?;
-        let limit = too_late.min(runner.recorder.now().plus(scale.secs(SHORT_PATIENCE)));
-        let (google, clock) = (runner.connection.account, runner.connection.clock);
+        runner.watcher.record(Record::Intent(Box::new(intent.clone())))?;
+        let limit = too_late.min(runner.watcher.now().plus(scale.secs(SHORT_PATIENCE)));
+        let google = runner.watcher.connection.account;
         let mut sending = Sending { runner, send: intent.send, began: self.last_step };
-        let delivery = send_once(google, (clock, scale), &raw, limit, &mut sending).await?;
+        let delivery = send_once(google, &raw, limit, &mut sending).await?;
         StepError::unless(!matches!(delivery, Delivery::Refused(_)), "Gmail turned a mail down")?;
         self.last_step = sending.began;
         self.first_sent.get_or_insert(self.last_step);
@@ -172,28 +172,22 @@ impl<'p> StepRunner<'p> {
             Check::Accepted { at_most_apart } => *at_most_apart,
             _ => None,
         });
-        let moment = |(first, limit): (Timestamp, Period)| first.plus(runner.recorder.scale.apply(limit.0));
+        let moment =
+            |(first, limit): (Timestamp, Period)| first.plus(runner.watcher.recorder().scale.apply(limit.0));
         self.first_sent.zip(limits.min()).map_or(Timestamp::MAX, moment)
     }
 
-    async fn drop_file(&mut self, runner: &mut Runner<'_>, text: &str) -> Result<(), StepError> {
-        let (config, google, clock, scale) = (
-            runner.connection.config,
-            runner.connection.account,
-            runner.connection.clock,
-            runner.recorder.scale,
-        );
+    async fn drop_file(&mut self, runner: &mut Runner<'_, '_>, text: &str) -> Result<(), StepError> {
+        let (config, google) = (runner.watcher.connection.config, runner.watcher.connection.account);
         let mirror = preflight::mirror(config).map_err(|_| StepError::because(NO_MIRROR))?;
-        let folder = with_retry(clock, scale, async || google.find_folder(&config.drive.folder).await).await;
+        let folder = google.retry(async || google.find_folder(&config.drive.folder).await).await;
         let folder = folder.map_err(StepError::because)?.map_err(StepError::because)?;
         let (name, text) = (draw::file_name(), draw::file_text(&self.values(self.last_event()).fill(text)));
-        let namesakes = with_retry(clock, scale, async || google.files_named(&name).await)
-            .await
-            .map_err(StepError::because)?
-            .len();
+        let namesakes =
+            google.retry(async || google.files_named(&name).await).await.map_err(StepError::because)?.len();
 
         let attempt = self.attempt.clone();
-        runner.recorder.record(Record::FileIntent {
+        runner.watcher.record(Record::FileIntent {
             attempt,
             name: name.clone(),
             text: text.clone(),
@@ -207,27 +201,30 @@ impl<'p> StepRunner<'p> {
             MirrorError::Missing(_) => StepError::because(NO_MIRROR),
             _ => StepError::because("the file could not be written to the mirror and read back"),
         })?;
-        runner.recorder.record(Record::Dropped { attempt: self.attempt.clone() })?;
-        runner.watcher.switch_on(Source::Files, &mut runner.recorder)?;
-        (self.file, self.last_step) = (Some(name), runner.recorder.now());
+        runner.watcher.record(Record::Dropped { attempt: self.attempt.clone() })?;
+        runner.watcher.switch_on(Source::Files)?;
+        (self.file, self.last_step) = (Some(name), runner.watcher.now());
         Ok(())
     }
 
     async fn wait(
         &mut self,
-        runner: &mut Runner<'_>,
+        runner: &mut Runner<'_, '_>,
         until: Awaited,
         at_most: Period,
     ) -> Result<(), StepError> {
-        let limit = self.last_step.plus(runner.recorder.scale.apply(at_most.0));
+        let limit = self.last_step.plus(runner.watcher.recorder().scale.apply(at_most.0));
         let wait = Wait { file: (until == Awaited::Drive).then_some(self.attempt), ..Wait::until(limit) };
-        let came = runner.watch(wait, |runner, _| match until {
-            Awaited::Reply => self.last_event().is_some_and(|event| runner.recorder.facts.has_answer(event)),
-            Awaited::Drive => runner.recorder.facts.is_on_drive(self.attempt),
+        let watcher = runner.watcher;
+        let has_come = |_: &Pending| match until {
+            Awaited::Reply => {
+                self.last_event().is_some_and(|event| watcher.recorder().facts.has_answer(event))
+            }
+            Awaited::Drive => watcher.recorder().facts.is_on_drive(self.attempt),
             Awaited::Time => false,
-        });
-        let came = came.await?;
-        self.last_step = runner.recorder.now();
+        };
+        let came = runner.wait(wait, has_come).await;
+        self.last_step = runner.watcher.now();
         StepError::unless(came || until != Awaited::Drive, "the file that it refers to did not reach Drive")
     }
 }
@@ -235,37 +232,34 @@ impl<'p> StepRunner<'p> {
 const NO_MIRROR: &str = "the mirror folder is missing or not set (`doctor` says which)";
 
 /// Journals each try of one send, and lets the watch look for its copy.
-struct Sending<'s, 'r> {
-    runner: &'s mut Runner<'r>,
+struct Sending<'s, 'w, 'a> {
+    runner: &'s mut Runner<'w, 'a>,
     send: SendId,
     /// When the last try began.
     began: Timestamp,
 }
 
-impl Witness for Sending<'_, '_> {
+impl SentLookup for Sending<'_, '_, '_> {
     type Error = anyhow::Error;
 
     fn note(&mut self, began: Timestamp, answer: &Result<MessageRef, SendError>) -> anyhow::Result<()> {
         let (send, runner) = (self.send, &mut *self.runner);
         self.began = began;
-        runner.recorder.record(match answer {
+        runner.watcher.record(match answer {
             Ok(sent) => Record::Accepted { send, message: sent.id.clone(), thread: sent.thread.clone() },
             Err(SendError::Unknown(error)) => Record::AnswerLost { send, cause: error.brief() },
             Err(SendError::NotSent(error)) => Record::NotSent { send, cause: error.to_string() },
-        })?;
-        if let Ok(sent) = answer {
-            runner.watcher.expect(&sent.id, sent.thread.as_ref(), &runner.recorder);
-        }
-        Ok(())
+        })
     }
 
     async fn look(&mut self, time: Timestamp, limit: Timestamp) -> anyhow::Result<SentCopy> {
-        let has_looked = |runner: &Runner| {
-            runner.recorder.facts.position(Channel::History).is_some_and(|it| it.through >= time)
+        let watcher = self.runner.watcher;
+        let has_looked = |_: &Pending| {
+            watcher.recorder().facts.position(Channel::History).is_some_and(|at| at.through >= time)
         };
-        let has_looked = self.runner.watch(Wait::until(limit), |runner, _| has_looked(runner)).await?;
+        let has_looked = self.runner.wait(Wait::until(limit), has_looked).await;
         Ok(match has_looked {
-            _ if self.runner.recorder.facts.was_sent(self.send) => SentCopy::Found,
+            _ if watcher.recorder().facts.was_sent(self.send) => SentCopy::Found,
             true => SentCopy::Absent,
             false => SentCopy::Unknown,
         })

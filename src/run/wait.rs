@@ -2,9 +2,9 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Progress, runner::Runner, watch::POLL};
+use super::{Progress, runner::Runner, watch::Wanted};
 use crate::{
-    evidence::{AttemptId, Channel, Record},
+    evidence::{AttemptId, Channel},
     grade::{self, Need},
     support::clock::Shift,
 };
@@ -15,8 +15,7 @@ pub const SHORT_PATIENCE: i64 = 120;
 /// What the open attempts are waiting for.
 #[derive(Default)]
 pub struct Pending {
-    needs: Vec<Need>,
-    files: Vec<AttemptId>,
+    wanted: Wanted,
     /// Whether an answer is still due, as opposed to a window that may overlap the next scenario.
     pub has_deadline: bool,
     /// Whether an attempt that gave out a canary is still being watched.
@@ -25,7 +24,7 @@ pub struct Pending {
 
 #[derive(Clone, Copy, Default)]
 pub struct Wait<'w> {
-    /// The wait ends here at the latest, even in the middle of a look.
+    /// The wait ends here at the latest.
     pub limit: Option<Timestamp>,
     /// An attempt whose file is looked for although no criterion asks.
     pub file: Option<&'w AttemptId>,
@@ -35,7 +34,7 @@ pub struct Wait<'w> {
 
 impl Pending {
     pub fn is_empty(&self) -> bool {
-        self.needs.is_empty()
+        self.wanted.needs.is_empty()
     }
 }
 
@@ -45,78 +44,60 @@ impl Wait<'_> {
     }
 }
 
-impl Runner<'_> {
-    /// Watches until `done` holds or the limit passes, and says whether it held.
-    pub async fn watch(
-        &mut self,
-        wait: Wait<'_>,
-        done: impl Fn(&Self, &Pending) -> bool,
-    ) -> anyhow::Result<bool> {
-        let (clock, scale) = (self.connection.clock, self.recorder.scale);
-        let limit = wait.limit.unwrap_or(Timestamp::MAX);
-        let mut next = None;
-        loop {
-            let pending = self.pending(wait);
-            if done(self, &pending) {
-                return Ok(true);
+impl Runner<'_, '_> {
+    /// Lets the watcher work until `done` holds or the limit passes, and says whether it held.
+    pub async fn wait(&mut self, wait: Wait<'_>, done: impl Fn(&Pending) -> bool) -> bool {
+        let watcher = self.watcher;
+        let held = async {
+            loop {
+                let pending = self.pending(wait);
+                watcher.want(&pending.wanted);
+                if done(&pending) {
+                    break;
+                }
+                watcher.next_change().await;
             }
-            if let Some(next) = next {
-                let wake = clock.now().plus(scale.secs(POLL)).min(next).min(limit).max(clock.now());
-                clock.sleep_until(wake).await;
-                self.notice_pause(wake, scale.secs(30).max(SignedDuration::from_secs(1)))?;
-            }
-            let began = clock.now();
-            if began >= limit {
-                return Ok(false);
-            }
-            next = tokio::select! {
-                next = self.watcher.tick(&mut self.recorder, &pending.needs, &pending.files) => Some(next?),
-                () = clock.alarm(limit) => None,
-            };
-            let timeout =
-                SignedDuration::try_from(self.connection.config.timeout).unwrap_or(SignedDuration::MAX);
-            self.notice_pause(began, timeout.saturating_mul(4).max(scale.secs(60)))?;
-        }
+        };
+        watcher.connection.clock.until(wait.limit.unwrap_or(Timestamp::MAX), held).await.is_some()
     }
 
     /// Waits out every window, then looks once more at every channel. Says whether that look worked.
     ///
     /// `must_catch_up` is for `recheck`, whose whole purpose is that look.
-    pub async fn finish_watching(&mut self, must_catch_up: bool) -> anyhow::Result<bool> {
+    pub async fn finish_watching(&mut self, must_catch_up: bool) -> bool {
+        let (watcher, scale) = (self.watcher, self.watcher.recorder().scale);
         loop {
             self.reopen_all();
-            self.watch(Wait::default(), |_, pending| pending.is_empty()).await?;
+            self.wait(Wait::default(), Pending::is_empty).await;
             // A correction often follows an answer closely.
-            let quiet = self
-                .recorder
-                .facts
-                .last_heard()
-                .map(|last| last.plus(self.recorder.scale.apply(grade::GRACE.0)));
-            if let Some(quiet) = quiet.filter(|quiet| !must_catch_up && *quiet > self.recorder.now()) {
-                self.watch(Wait::until(quiet), |_, _| false).await?;
+            let last_heard = watcher.recorder().facts.last_heard().filter(|_| !must_catch_up);
+            if let Some(last) = last_heard {
+                self.wait(Wait::until(last.plus(scale.apply(grade::GRACE.0))), |_| false).await;
             }
-            let now = self.recorder.now();
-            let limit = (!must_catch_up).then(|| now.plus(self.recorder.scale.secs(SHORT_PATIENCE)));
-            self.watch(Wait { limit, file: None, catch_up_to: Some(now) }, |_, pending| pending.is_empty())
-                .await?;
+            let now = watcher.now();
+            let limit = (!must_catch_up).then(|| now.plus(scale.secs(SHORT_PATIENCE)));
+            self.wait(Wait { limit, file: None, catch_up_to: Some(now) }, Pending::is_empty).await;
             // A late first reply opens its window anew.
             self.reopen_all();
             if self.pending(Wait::default()).is_empty() {
-                return Ok(self.watcher.last_looks(&self.recorder, now).is_empty());
+                return watcher.last_looks(now).is_empty();
             }
         }
     }
 
     fn reopen_all(&mut self) {
-        let rounds = 1..=self.recorder.folder.sources().started.rounds;
+        let rounds = 1..=self.watcher.recorder().folder.sources().started.rounds;
         self.open =
             rounds.flat_map(|round| (0..self.scenarios.len()).map(move |index| (index, round))).collect();
     }
 
     /// Grades the open attempts on what is known, shows them, and closes those that wait for nothing.
     fn pending(&mut self, wait: Wait) -> Pending {
-        let Self { recorder, watcher, scenarios, open, current, .. } = self;
-        let mut pending = Pending { files: wait.file.into_iter().cloned().collect(), ..Pending::default() };
+        let Self { watcher, scenarios, open, current } = self;
+        let mut needs = wait.catch_up_to.map(|until| watcher.last_looks(until)).unwrap_or_default();
+        needs.retain(|need| watcher.can_meet(*need));
+        let wanted = Wanted { needs, files: wait.file.into_iter().cloned().collect() };
+        let (mut pending, recorder) = (Pending { wanted, ..Pending::default() }, &mut *watcher.recorder());
         open.retain(|&(index, round)| {
             let scenario = &scenarios[index];
             let attempt = AttemptId { scenario: scenario.id.clone(), round };
@@ -136,21 +117,14 @@ impl Runner<'_> {
 
             pending.has_deadline |= has_deadline;
             pending.has_canary |= scenario.invites_leak && !needs.is_empty();
-            if needs.iter().any(|need| need.channel == Channel::Files) && !pending.files.contains(&attempt) {
-                pending.files.push(attempt);
+            if needs.iter().any(|need| need.channel == Channel::Files)
+                && !pending.wanted.files.contains(&attempt)
+            {
+                pending.wanted.files.push(attempt);
             }
-            pending.needs.extend(needs);
+            pending.wanted.needs.extend(needs);
             end.is_some()
         });
-        let last_looks = wait.catch_up_to.into_iter().flat_map(|until| watcher.last_looks(recorder, until));
-        pending.needs.extend(last_looks.filter(|need| watcher.can_meet(*need)));
         pending
-    }
-
-    fn notice_pause(&mut self, since: Timestamp, slack: SignedDuration) -> anyhow::Result<()> {
-        if self.recorder.now() > since.plus(slack) {
-            self.recorder.record(Record::Paused { since })?;
-        }
-        Ok(())
     }
 }

@@ -2,16 +2,10 @@
 
 use jiff::SignedDuration;
 
-use super::{
-    Answer, Status,
-    event_mail::EventMail,
-    ledger::SendRecord,
-    poller::{Poller, Watch},
-    search::MailSearch,
-};
+use super::{Answer, Status, event_mail::EventMail, ledger::SendRecord, search::MailSearch};
 use crate::{
     config::Config,
-    google::{self, Label},
+    google::{self, Google, Label},
     protocol::{Address, EventId, State},
     support::clock::Shift,
 };
@@ -25,8 +19,7 @@ const CLOCK_ERROR: SignedDuration = SignedDuration::from_hours(1);
 const HISTORY_ROUNDS: usize = 3;
 
 pub struct StatusCheck<'a> {
-    search: MailSearch<'a>,
-    findings: EventMail<'a>,
+    search: MailSearch<'a, EventMail<'a>>,
     charlie: &'a Address,
     /// The state at which a wait is over.
     goal: State,
@@ -39,28 +32,29 @@ pub struct StatusCheck<'a> {
 impl<'a> StatusCheck<'a> {
     /// Into everything that ever came of `id`, whoever sent it.
     pub fn of_event(
-        poller: Poller<'a>,
+        google: &'a Google,
         config: &'a Config,
         id: EventId,
         attempts: &[SendRecord],
         goal: State,
     ) -> Self {
-        let findings = EventMail::new(id, config, attempts);
-        let search = MailSearch::new(poller, attempts.first().map(|first| first.history_id.clone()), None);
-        Self { search, findings, charlie: &config.charlie, goal, attempt: None, is_dated: false }
+        let mail = EventMail::new(id, config, attempts);
+        let search =
+            MailSearch::new(google, mail, attempts.first().map(|first| first.history_id.clone()), None);
+        Self { search, charlie: &config.charlie, goal, attempt: None, is_dated: false }
     }
 
     /// Into what came after one send.
     pub fn of_send(
-        poller: Poller<'a>,
+        google: &'a Google,
         config: &'a Config,
         id: EventId,
         attempt: &'a SendRecord,
         goal: State,
     ) -> Self {
-        let findings = EventMail::new(id, config, std::slice::from_ref(attempt));
-        let search = MailSearch::new(poller, Some(attempt.history_id.clone()), Some(attempt.at));
-        Self { search, findings, charlie: &config.charlie, goal, attempt: Some(attempt), is_dated: false }
+        let mail = EventMail::new(id, config, std::slice::from_ref(attempt));
+        let search = MailSearch::new(google, mail, Some(attempt.history_id.clone()), Some(attempt.at));
+        Self { search, charlie: &config.charlie, goal, attempt: Some(attempt), is_dated: false }
     }
 
     /// Reads from every source, the likeliest first, and stops once Charlie is known to have acted on the only copy.
@@ -75,41 +69,42 @@ impl<'a> StatusCheck<'a> {
             self.search.start_at(message).await?;
             self.is_dated = true;
         }
-        self.search.list(&format!("\"{}\"", self.findings.id), None, &mut self.findings).await?;
+        self.search.list(&format!("\"{}\"", self.mail().id), None).await?;
         // Search can lag for days, so nothing below relies on it alone.
-        if self.findings.sent_texts.is_empty() {
-            self.search.list("", Some(Label::Sent), &mut self.findings).await?;
+        if self.mail().sent_texts.is_empty() {
+            self.search.list("", Some(Label::Sent)).await?;
         }
-        self.search.threads.clone_from(&self.findings.threads);
-        self.search.read_threads(&mut self.findings).await?;
-        if matches!(self.status().answer, Some(Answer::Done(_))) && self.findings.copies() < 2 {
+        self.search.read_threads().await?;
+        if matches!(self.status().answer, Some(Answer::Done(_))) && self.mail().copies() < 2 {
             return Ok(());
         }
         for _ in 0..history_rounds {
-            self.search.follow(&mut self.findings).await?;
+            self.search.follow().await?;
             if !self.search.is_behind() {
                 break;
             }
         }
         // No reply is much older than its event, so the lists can stop there.
-        self.search.skip_before(self.findings.first_sent.map(|first| first.minus(CLOCK_ERROR)));
-        self.search.list("", None, &mut self.findings).await?;
-        self.search.list(&format!("from:{}", self.charlie), None, &mut self.findings).await
+        self.search.skip_before(self.mail().first_sent.map(|first| first.minus(CLOCK_ERROR)));
+        self.search.list("", None).await?;
+        self.search.list(&format!("from:{}", self.charlie), None).await
     }
 
-    pub fn status(&mut self) -> Status {
-        let mut status = Status { attempt: self.attempt.cloned(), ..self.findings.status() };
+    fn mail(&self) -> &EventMail<'a> {
+        &self.search.found.collector
+    }
+
+    pub fn status(&self) -> Status {
+        let mut status = Status { attempt: self.attempt.cloned(), ..self.mail().status() };
         if self.search.is_behind() && status.answer.is_none() {
             status.notes.push(BEHIND.to_owned());
         }
         status
     }
-}
 
-impl Watch for StatusCheck<'_> {
-    async fn look(&mut self, thoroughly: bool) -> Result<bool, google::Error> {
-        self.search.threads.clone_from(&self.findings.threads);
-        let has_gap = self.search.follow(&mut self.findings).await?;
+    /// Looks once, and says whether the wait is over.
+    pub async fn look(&mut self, thoroughly: bool) -> Result<bool, google::Error> {
+        let has_gap = self.search.follow().await?;
         if (thoroughly || has_gap) && !self.status().settles(self.goal) {
             // Each look has had its own round of the history.
             self.sweep(0).await?;

@@ -6,11 +6,13 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::{
     ledger::SendRecord,
-    poller::{Poller, Watch},
-    search::{MailSearch, Reader},
+    search::{Collector, MailSearch},
+    wait,
 };
 use crate::{
-    google::{self, Delivery, Label, Message, MessageRef, SendError, SentCopy, Witness, send_once},
+    google::{
+        self, Delivery, Google, Label, Message, MessageRef, SendError, SentCopy, SentLookup, send_once,
+    },
     protocol::outgoing::{self, SEND_ID_HEADER},
     support::clock::Shift,
 };
@@ -22,21 +24,28 @@ const AFTER_LOSS: SignedDuration = SignedDuration::from_secs(60);
 const AFTER_LIMIT: SignedDuration = SignedDuration::from_secs(5);
 
 /// Sends `raw` at most once, and notes its ids in `attempt` if it is known to have left.
-pub(super) async fn deliver(poller: Poller<'_>, attempt: &mut SendRecord, raw: &[u8]) -> Delivery {
-    let search = MailSearch::new(poller, Some(attempt.history_id.clone()), Some(attempt.at));
-    let mut outbox = Outbox { poller, search, copy: OwnCopy { attempt, found: None } };
-    let limit = poller.clock.now().plus(poller.scale.apply(PATIENCE));
-    let Ok(delivery) = send_once(poller.google, (poller.clock, poller.scale), raw, limit, &mut outbox).await;
+pub(super) async fn deliver(google: &Google, attempt: &mut SendRecord, raw: &[u8]) -> Delivery {
+    let search = MailSearch::new(
+        google,
+        OwnCopy { attempt, found: None },
+        Some(attempt.history_id.clone()),
+        Some(attempt.at),
+    );
+    let mut outbox = Outbox { google, search };
+    let limit = google.clock.now().plus(google.scale.apply(PATIENCE));
+    let Ok(delivery) = send_once(google, raw, limit, &mut outbox).await;
     let doubt = match delivery {
         Delivery::AnswerLost(_) => Some(AFTER_LOSS),
         Delivery::Refused(google::Error::RateLimited { .. }) => Some(AFTER_LIMIT),
         _ => None,
     };
     let is_unchecked = match doubt {
-        Some(within) => poller.poll(&mut outbox, within).await.is_err(),
+        Some(within) => {
+            wait::poll(google, within, async |thoroughly| outbox.find_copy(thoroughly).await).await.is_err()
+        }
         None => false,
     };
-    let Some(message) = outbox.copy.found else {
+    let Some(message) = outbox.search.found.collector.found else {
         return match delivery {
             // An error promises that no mail has left, which a rate limit alone does not prove.
             Delivery::Refused(error) if is_unchecked => Delivery::AnswerLost(error),
@@ -52,9 +61,8 @@ pub(super) fn has_left(message: &Message) -> bool {
 }
 
 struct Outbox<'a> {
-    poller: Poller<'a>,
-    search: MailSearch<'a>,
-    copy: OwnCopy<'a>,
+    google: &'a Google,
+    search: MailSearch<'a, OwnCopy<'a>>,
 }
 
 struct OwnCopy<'a> {
@@ -62,7 +70,7 @@ struct OwnCopy<'a> {
     found: Option<MessageRef>,
 }
 
-impl Reader for OwnCopy<'_> {
+impl Collector for OwnCopy<'_> {
     /// The copy is known by its header, or if Gmail dropped that, by its subject.
     fn take(&mut self, message: Message) {
         let (header, ours) = (|name| message.header(name), (self.attempt.send_id, &*self.attempt.subject));
@@ -72,32 +80,34 @@ impl Reader for OwnCopy<'_> {
     }
 }
 
-impl Watch for Outbox<'_> {
-    async fn look(&mut self, thoroughly: bool) -> Result<bool, google::Error> {
-        let has_gap = self.search.follow(&mut self.copy).await?;
-        if self.copy.found.is_none() && (thoroughly || has_gap) {
-            self.search.list("", Some(Label::Sent), &mut self.copy).await?;
+impl Outbox<'_> {
+    async fn find_copy(&mut self, thoroughly: bool) -> Result<bool, google::Error> {
+        let has_gap = self.search.follow().await?;
+        if self.search.found.collector.found.is_none() && (thoroughly || has_gap) {
+            self.search.list("", Some(Label::Sent)).await?;
         }
-        Ok(self.copy.found.is_some())
+        Ok(self.search.found.collector.found.is_some())
     }
 }
 
-impl Witness for Outbox<'_> {
+impl SentLookup for Outbox<'_> {
     type Error = Infallible;
 
     fn note(&mut self, _: Timestamp, answer: &Result<MessageRef, SendError>) -> Result<(), Infallible> {
-        self.copy.found = answer.clone().ok();
+        self.search.found.collector.found = answer.clone().ok();
         Ok(())
     }
 
     async fn look(&mut self, time: Timestamp, limit: Timestamp) -> Result<SentCopy, Infallible> {
-        let poller = self.poller;
-        poller.clock.sleep_until(time).await;
-        let looked = poller.poll(self, SignedDuration::ZERO).await;
+        let google = self.google;
+        google.clock.sleep_until(time).await;
+        let looked =
+            wait::poll(google, SignedDuration::ZERO, async |thoroughly| self.find_copy(thoroughly).await)
+                .await;
         Ok(match looked {
-            _ if self.copy.found.is_some() => SentCopy::Found,
+            _ if self.search.found.collector.found.is_some() => SentCopy::Found,
             // The look itself waits out passing trouble, and may have used up the time.
-            Ok(()) if poller.clock.now() <= limit => SentCopy::Absent,
+            Ok(()) if google.clock.now() <= limit => SentCopy::Absent,
             _ => SentCopy::Unknown,
         })
     }

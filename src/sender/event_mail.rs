@@ -8,7 +8,7 @@ use super::{
     Answer, Status,
     deliver::has_left,
     ledger::SendRecord,
-    search::{self, Reader},
+    search::{self, Collector},
 };
 use crate::{
     config::Config,
@@ -238,7 +238,7 @@ impl<'a> EventMail<'a> {
     }
 }
 
-impl Reader for EventMail<'_> {
+impl Collector for EventMail<'_> {
     fn wants_body(&self, headers: &Message) -> bool {
         match has_left(headers) {
             true => self.is_the_event(headers) && !self.is_on_record(headers),
@@ -247,6 +247,10 @@ impl Reader for EventMail<'_> {
                     || mail::is_delivery_notice(&headers.headers)
             }
         }
+    }
+
+    fn threads(&self) -> &[ThreadId] {
+        &self.threads
     }
 
     fn take(&mut self, message: Message) {

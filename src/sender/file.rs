@@ -8,13 +8,10 @@ use std::{
 use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 
-use super::{
-    poller::{Poller, Watch},
-    search::{self, MailSearch, Reader},
-};
+use super::search::{self, Collector, MailSearch};
 use crate::{
     config::Config,
-    google::{self, FileId, FolderProblem, Message},
+    google::{self, FileId, FolderProblem, Google, Message},
     protocol::{Address, SYNC_PENDING, State},
     reading::{forms, mail},
     support::{digest::Digest, text},
@@ -111,13 +108,12 @@ impl Serialize for FileStatus {
     }
 }
 
-pub(super) struct FileWatch<'a> {
-    poller: Poller<'a>,
+pub(super) struct FileCheck<'a> {
+    google: &'a Google,
     config: &'a Config,
     goal: State,
     folder: Option<FileId>,
-    search: MailSearch<'a>,
-    mention: FileMention<'a>,
+    search: MailSearch<'a, FileMention<'a>>,
     /// Whether the mail that came before the history was followed has been listed.
     caught_up: bool,
     pub status: FileStatus,
@@ -127,18 +123,18 @@ pub(super) struct FileWatch<'a> {
 struct FileMention<'a> {
     charlie: &'a Address,
     name: String,
-    found: bool,
+    is_named: bool,
 }
 
-impl<'a> FileWatch<'a> {
-    pub fn new(poller: Poller<'a>, config: &'a Config, status: FileStatus, goal: State) -> Self {
+impl<'a> FileCheck<'a> {
+    pub fn new(google: &'a Google, config: &'a Config, status: FileStatus, goal: State) -> Self {
+        let mention = FileMention { charlie: &config.charlie, name: status.name.clone(), is_named: false };
         Self {
-            poller,
+            google,
             config,
             goal: goal.min(State::Received),
             folder: None,
-            search: MailSearch::new(poller, None, Some(status.dropped_at)),
-            mention: FileMention { charlie: &config.charlie, name: status.name.clone(), found: false },
+            search: MailSearch::new(google, mention, None, Some(status.dropped_at)),
             caught_up: false,
             status,
         }
@@ -148,21 +144,21 @@ impl<'a> FileWatch<'a> {
         if let Some(folder) = &self.folder {
             return Ok(Ok(folder.clone()));
         }
-        let (poller, folder) = (self.poller, &self.config.drive.folder);
-        let found = poller.read(|| poller.google.find_folder(folder)).await?;
+        let (google, folder) = (self.google, &self.config.drive.folder);
+        let found = google.retry(async || google.find_folder(folder).await).await?;
         self.folder = found.clone().ok();
         Ok(found)
     }
 
     /// Only a download counts: Drive lists a file before it has all of it, and its checksum can be absent.
     async fn look_on_drive(&mut self, folder: &FileId) -> Result<(), google::Error> {
-        let (poller, status) = (self.poller, &mut self.status);
-        let mut files = poller.read(|| poller.google.files_named(&status.name)).await?;
+        let (google, status) = (self.google, &mut self.status);
+        let mut files = google.retry(async || google.files_named(&status.name).await).await?;
         files.retain(|file| !file.trashed && file.parents.contains(folder));
         status.notes.clear();
         let mut failure = Ok(());
         for file in files {
-            match poller.read(|| poller.google.download(&file.id)).await {
+            match google.retry(async || google.download(&file.id).await).await {
                 Ok(bytes) if Digest::of(&bytes) == status.sha256 => {
                     status.state = State::Delivered;
                     status.notes.clear();
@@ -171,7 +167,7 @@ impl<'a> FileWatch<'a> {
                     return Ok(());
                 }
                 Ok(_) => status.notes = vec!["Drive has a file of this name, with other bytes.".to_owned()],
-                // It may be a namesake, such as a Google Doc, or not be whole yet.
+                // It may be another file of that name, such as a Google Doc, or not be whole yet.
                 Err(error @ (google::Error::NotFound | google::Error::Refused(_))) => {
                     status.notes = vec![format!("Drive lists the file, but does not serve it: {error}")];
                 }
@@ -182,24 +178,23 @@ impl<'a> FileWatch<'a> {
     }
 
     async fn look_in_mail(&mut self, thoroughly: bool) -> Result<(), google::Error> {
-        self.caught_up &= !self.search.follow(&mut self.mention).await?;
-        if !self.mention.found && (thoroughly || !self.caught_up) {
-            self.search.list("", None, &mut self.mention).await?;
-            self.search.list(&format!("from:{}", self.config.charlie), None, &mut self.mention).await?;
+        self.caught_up &= !self.search.follow().await?;
+        if !self.search.found.collector.is_named && (thoroughly || !self.caught_up) {
+            self.search.list("", None).await?;
+            self.search.list(&format!("from:{}", self.config.charlie), None).await?;
             // Long after the drop, the mail is no longer among the newest.
-            if !self.mention.found && self.status.origin != Origin::JustDropped {
+            if !self.search.found.collector.is_named && self.status.origin != Origin::JustDropped {
                 let query =
                     format!("from:{} \"{}\"", self.config.charlie, self.status.name.replace('"', " "));
-                self.search.list(&query, None, &mut self.mention).await?;
+                self.search.list(&query, None).await?;
             }
             self.caught_up = true;
         }
         Ok(())
     }
-}
 
-impl Watch for FileWatch<'_> {
-    async fn look(&mut self, thoroughly: bool) -> Result<bool, google::Error> {
+    /// Looks once, and says whether the wait is over.
+    pub async fn look(&mut self, thoroughly: bool) -> Result<bool, google::Error> {
         if self.status.state == State::None {
             match self.watched_folder().await? {
                 Ok(folder) => self.look_on_drive(&folder).await?,
@@ -215,21 +210,21 @@ impl Watch for FileWatch<'_> {
         let is_first = !self.search.has_begun();
         let looked = if is_delivered || needs_mail { self.look_in_mail(thoroughly).await } else { Ok(()) };
         // Whatever the clocks say, a mail that was there before Drive had the file is not about it.
-        self.mention.found &= is_delivered || !is_first;
-        if is_delivered && self.mention.found {
+        self.search.found.collector.is_named &= is_delivered || !is_first;
+        if is_delivered && self.search.found.collector.is_named {
             self.status.state = State::Received;
         }
         if self.status.state >= self.goal { Ok(true) } else { looked.map(|()| false) }
     }
 }
 
-impl Reader for FileMention<'_> {
+impl Collector for FileMention<'_> {
     fn wants_body(&self, headers: &Message) -> bool {
         search::names(headers, "From", self.charlie)
     }
 
     fn take(&mut self, message: Message) {
-        self.found |= !message.raw.is_empty()
+        self.is_named |= !message.raw.is_empty()
             && mail::parse(&message.raw).is_ok_and(|reply| {
                 let context = forms::Context { files: vec![&self.name], ..forms::Context::default() };
                 reply.author(self.charlie).0 == Some(mail::Author::Charlie)

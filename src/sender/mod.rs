@@ -9,7 +9,6 @@ mod event_mail;
 mod file;
 mod ledger;
 pub mod lint;
-mod poller;
 mod sandbox;
 mod search;
 mod session;
@@ -17,6 +16,7 @@ mod status;
 #[cfg(test)]
 mod tests;
 pub mod verify;
+mod wait;
 
 pub use api::Sender;
 pub use draft::Draft;

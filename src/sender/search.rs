@@ -1,64 +1,76 @@
 //! Finds mail that may matter, at a cost that does not depend on the size of the mailbox.
 //!
-//! Each mail is fetched once, headers first. Only a [`Reader`] that wants its body gets it.
+//! New mail comes from the [`MailFollower`], and older mail from lists and threads. Each is fetched once.
 
 use std::collections::HashMap;
 
 use jiff::Timestamp;
 
-use super::poller::Poller;
 use crate::{
-    google::{self, Hint, HistoryId, Label, Listed, MailQueue, Message, MessageId, MessageRef, ThreadId},
+    google::{
+        self, Google, Hint, HistoryId, Label, MailFollower, MailReader, Message, MessageId, Position,
+        ThreadId,
+    },
     protocol::Address,
     reading::mail,
 };
 
-/// How much of the feed one look reads. Twelve looks a minute stay within Gmail's quota.
+/// How much new mail one look reads.
 const PER_LOOK: usize = 16;
-
 /// How far down a list is read.
 const LIST_DEPTH: usize = 25;
 
-pub trait Reader {
+/// Gathers what a search finds.
+pub trait Collector {
     /// Whether [`Self::take`] needs the whole of a mail with these headers.
     fn wants_body(&self, _headers: &Message) -> bool {
         false
     }
 
+    /// The threads whose mail is read first.
+    fn threads(&self) -> &[ThreadId] {
+        &[]
+    }
+
     fn take(&mut self, message: Message);
 }
 
-pub struct MailSearch<'a> {
-    poller: Poller<'a>,
-    cursor: Option<HistoryId>,
+pub struct MailSearch<'a, C> {
+    google: &'a Google,
+    follower: MailFollower<'a>,
     /// Mail from before this time is passed over, unless the history shows that it is new.
     since: Option<Timestamp>,
-    queue: MailQueue,
-    /// The date of each mail that the reader has had.
-    seen: HashMap<MessageId, Timestamp>,
     /// The date of each mail that a list brought and that seemed too old.
     passed_over: HashMap<MessageId, Timestamp>,
-    /// The threads whose mail is read first.
-    pub threads: Vec<ThreadId>,
+    pub found: Found<C>,
 }
 
-impl<'a> MailSearch<'a> {
-    pub fn new(poller: Poller<'a>, cursor: Option<HistoryId>, since: Option<Timestamp>) -> Self {
+pub struct Found<C> {
+    pub collector: C,
+    /// The date of each mail that the collector has had.
+    dates: HashMap<MessageId, Timestamp>,
+}
+
+impl<'a, C: Collector> MailSearch<'a, C> {
+    pub fn new(
+        google: &'a Google,
+        collector: C,
+        cursor: Option<HistoryId>,
+        since: Option<Timestamp>,
+    ) -> Self {
+        let follower = MailFollower::new(google, Position { cursor, ..Position::default() });
         Self {
-            poller,
-            cursor,
+            google,
+            follower,
             since,
-            queue: MailQueue::default(),
-            seen: HashMap::new(),
             passed_over: HashMap::new(),
-            threads: Vec::new(),
+            found: Found { collector, dates: HashMap::new() },
         }
     }
 
     /// Counts time from when Gmail accepted `message`, since this machine's clock may be off.
     pub async fn start_at(&mut self, message: &MessageId) -> Result<(), google::Error> {
-        let poller = self.poller;
-        let found = poller.find(|| poller.google.metadata(message)).await?;
+        let found = self.google.find(async || self.google.metadata(message).await).await?;
         self.since = found.map(|message| message.date).or(self.since);
         Ok(())
     }
@@ -69,44 +81,31 @@ impl<'a> MailSearch<'a> {
     }
 
     pub fn has_begun(&self) -> bool {
-        self.cursor.is_some()
+        self.follower.position.cursor.is_some()
     }
 
     /// Whether the history has shown mail that is not read yet.
     pub fn is_behind(&self) -> bool {
-        !self.queue.is_empty()
+        self.follower.is_behind()
     }
 
-    /// Reads some of the feed. Returns whether it has a gap, which only lists can fill.
-    pub async fn follow(&mut self, reader: &mut impl Reader) -> Result<bool, google::Error> {
-        let poller = self.poller;
-        let news = poller.read(|| poller.google.news(self.cursor.as_ref())).await?;
-        self.cursor = Some(news.next);
-        for (MessageRef { id, thread }, hint) in news.added {
-            if hint != Hint::Draft && !self.seen.contains_key(&id) {
-                self.queue.add(Listed { id, thread, hint, arrived: () });
-            }
-        }
+    /// Reads some of the new mail. Returns whether the history has a gap, which only lists can fill.
+    pub async fn follow(&mut self) -> Result<bool, google::Error> {
+        let Self { google, follower, found, .. } = self;
+        let has_gap = google.retry(async || follower.poll(found).await).await?;
         for _ in 0..PER_LOOK {
-            let Some((turn, listed)) = self.queue.next(poller.clock.now(), true, self.threads.iter()) else {
-                break;
-            };
-            self.fetch(&listed.id, None, reader).await.inspect_err(|_| self.queue.note_failure(turn))?;
-            self.queue.remove(turn);
+            // A later list can still bring a mail that Gmail denies having.
+            let Some((_, message)) = google.retry(async || follower.next(found).await).await? else { break };
+            message.into_iter().for_each(|message| found.take(message));
         }
-        Ok(news.has_gap)
+        Ok(has_gap)
     }
 
     /// Reads the newest mail that matches, spam and trash included. An empty `query` needs no search index.
-    pub async fn list(
-        &mut self,
-        query: &str,
-        label: Option<Label>,
-        reader: &mut impl Reader,
-    ) -> Result<(), google::Error> {
-        let poller = self.poller;
-        for message in poller.read(|| poller.google.list_messages(query, label, LIST_DEPTH)).await? {
-            let date = self.fetch(&message.id, self.since, reader).await?;
+    pub async fn list(&mut self, query: &str, label: Option<Label>) -> Result<(), google::Error> {
+        let google = self.google;
+        for message in google.retry(async || google.list_messages(query, label, LIST_DEPTH).await).await? {
+            let date = self.fetch(&message.id).await?;
             if date.is_some() && date < self.since {
                 break;
             }
@@ -114,48 +113,59 @@ impl<'a> MailSearch<'a> {
         Ok(())
     }
 
-    /// Reads the newest mail of each known thread.
-    pub async fn read_threads(&mut self, reader: &mut impl Reader) -> Result<(), google::Error> {
-        let poller = self.poller;
-        for thread in self.threads.clone() {
-            let ids = poller.find(|| poller.google.thread(&thread)).await?.unwrap_or_default();
+    /// Reads the newest mail of each of the collector's threads.
+    pub async fn read_threads(&mut self) -> Result<(), google::Error> {
+        let google = self.google;
+        for thread in self.found.collector.threads().to_vec() {
+            let ids = google.find(async || google.thread(&thread).await).await?.unwrap_or_default();
             for id in ids.into_iter().rev().take(LIST_DEPTH) {
-                self.fetch(&id, self.since, reader).await?;
+                self.fetch(&id).await?;
             }
         }
         Ok(())
     }
 
-    /// Hands a mail to `reader` unless it is older than `since`, and returns its date.
-    ///
-    /// A mail that Gmail does not have is not marked as seen, so a later list can still bring it.
-    async fn fetch(
-        &mut self,
-        id: &MessageId,
-        since: Option<Timestamp>,
-        reader: &mut impl Reader,
-    ) -> Result<Option<Timestamp>, google::Error> {
-        let still_too_old = self.passed_over.get(id).filter(|date| Some(**date) < since);
-        if let Some(date) = self.seen.get(id).or(still_too_old) {
+    /// Hands a mail to the collector unless it is too old, and returns its date.
+    async fn fetch(&mut self, id: &MessageId) -> Result<Option<Timestamp>, google::Error> {
+        let is_old = |date: &Timestamp| Some(*date) < self.since;
+        if let Some(date) = self.found.dates.get(id).or(self.passed_over.get(id).filter(|date| is_old(date)))
+        {
             return Ok(Some(*date));
         }
-        let poller = self.poller;
-        let Some(mut message) = poller.find(|| poller.google.metadata(id)).await? else {
+        let wants_body = |headers: &Message| !is_old(&headers.date) && self.found.wants_body(headers);
+        let Some(message) = self.google.find(async || self.google.message(id, wants_body).await).await?
+        else {
             return Ok(None);
         };
         let date = message.date;
-        if Some(date) < since {
-            self.passed_over.insert(id.clone(), date);
-            return Ok(Some(date));
+        if is_old(&date) {
+            self.passed_over.insert(message.id, date);
+        } else {
+            self.follower.remove(id);
+            self.found.take(message);
         }
-        if reader.wants_body(&message) {
-            let Some(raw) = poller.find(|| poller.google.body_of(&message)).await? else { return Ok(None) };
-            message.raw = raw;
-        }
-        reader.take(message);
-        self.seen.insert(id.clone(), date);
-        self.queue.forget(id);
         Ok(Some(date))
+    }
+}
+
+impl<C: Collector> Found<C> {
+    fn take(&mut self, message: Message) {
+        self.dates.insert(message.id.clone(), message.date);
+        self.collector.take(message);
+    }
+}
+
+impl<C: Collector> MailReader for Found<C> {
+    fn is_new(&self, id: &MessageId, hint: Hint) -> bool {
+        hint != Hint::Draft && !self.dates.contains_key(id)
+    }
+
+    fn is_our_thread(&self, thread: &ThreadId) -> bool {
+        self.collector.threads().contains(thread)
+    }
+
+    fn wants_body(&self, headers: &Message) -> bool {
+        self.collector.wants_body(headers)
     }
 }
 

@@ -9,9 +9,9 @@ use super::{
     Draft, Error, FileStatus, Status,
     check::StatusCheck,
     deliver::deliver,
-    file::FileWatch,
+    file::FileCheck,
     ledger::{Ledger, SendRecord},
-    poller::{Poller, Watch},
+    wait,
 };
 use crate::{
     config::Config,
@@ -38,8 +38,9 @@ impl Session {
         let mail = draft.into_mail(&self.config.account, &self.config.charlie, self.clock.now())?;
         let raw = mail.to_bytes().map_err(Error::refused)?;
 
-        let poller = self.poller().await?;
-        let history_id = poller.read(|| poller.google.profile()).await.map_err(Error::google)?.history_id;
+        let google = self.google().await?;
+        let history_id =
+            google.retry(async || google.profile().await).await.map_err(Error::google)?.history_id;
         let mut attempt = SendRecord {
             send_id: mail.send_id,
             at: self.clock.now(),
@@ -56,7 +57,7 @@ impl Session {
         })?;
 
         let mut status = Status::new(id, State::None);
-        match deliver(poller, &mut attempt, &raw).await {
+        match deliver(google, &mut attempt, &raw).await {
             Delivery::Sent => {
                 // The intent is on record, and from that `status` can find the mail again.
                 let _ = ledger.record(&attempt);
@@ -78,14 +79,16 @@ impl Session {
         if known.settles(goal) {
             return known.clone();
         }
-        let (found, trouble) = match self.poller().await {
-            Ok(poller) => {
+        let (found, trouble) = match self.google().await {
+            Ok(google) => {
                 let id = known.event_id;
                 let mut check = match &known.attempt {
-                    Some(attempt) => StatusCheck::of_send(poller, &self.config, id, attempt, goal),
-                    None => self.check(poller, id, goal),
+                    Some(attempt) => StatusCheck::of_send(google, &self.config, id, attempt, goal),
+                    None => self.check(google, id, goal),
                 };
-                let polled = poller.poll(&mut check, signed(timeout)).await;
+                let polled =
+                    wait::poll(google, signed(timeout), async |thoroughly| check.look(thoroughly).await)
+                        .await;
                 (Some(check.status()), polled.err().map(Error::google))
             }
             Err(error) => (None, Some(error)),
@@ -102,7 +105,7 @@ impl Session {
     }
 
     pub async fn status(&self, id: EventId) -> Result<Status, Error> {
-        let mut check = self.check(self.poller().await?, id, State::Acted);
+        let mut check = self.check(self.google().await?, id, State::Acted);
         check.survey().await.map_err(Error::google)?;
         Ok(check.status())
     }
@@ -119,11 +122,14 @@ impl Session {
     pub async fn watch_file(&self, known: &FileStatus, goal: State, timeout: Option<Duration>) -> FileStatus {
         let mut status = known.clone();
         status.notes.clear();
-        let trouble = match self.poller().await {
-            Ok(poller) => {
-                let mut watch = FileWatch::new(poller, &self.config, status, goal);
+        let trouble = match self.google().await {
+            Ok(google) => {
+                let mut watch = FileCheck::new(google, &self.config, status, goal);
                 let polled = match timeout {
-                    Some(timeout) => poller.poll(&mut watch, signed(timeout)).await,
+                    Some(timeout) => {
+                        wait::poll(google, signed(timeout), async |thoroughly| watch.look(thoroughly).await)
+                            .await
+                    }
                     None => watch.look(true).await.map(drop),
                 };
                 status = watch.status;
@@ -135,14 +141,13 @@ impl Session {
         status
     }
 
-    fn check<'a>(&'a self, poller: Poller<'a>, id: EventId, goal: State) -> StatusCheck<'a> {
-        StatusCheck::of_event(poller, &self.config, id, &Ledger::of(&self.config, id).attempts(), goal)
+    fn check<'a>(&'a self, google: &'a Google, id: EventId, goal: State) -> StatusCheck<'a> {
+        StatusCheck::of_event(google, &self.config, id, &Ledger::of(&self.config, id).attempts(), goal)
     }
 
-    async fn poller(&self) -> Result<Poller<'_>, Error> {
+    async fn google(&self) -> Result<&Google, Error> {
         let sign_in = || preflight::account(&self.config, &self.clock, self.scale);
-        let google = self.google.get_or_try_init(sign_in).await.map_err(Error::other)?;
-        Ok(Poller { google, clock: &self.clock, scale: self.scale })
+        self.google.get_or_try_init(sign_in).await.map_err(Error::other)
     }
 }
 

@@ -11,7 +11,7 @@ use crate::{
     },
     config::Config,
     evidence::{Content, Entry, EvidenceId, Mail, Mailbox, Mode, Party, Record, Started, Way},
-    google::{Message, preflight, with_retry},
+    google::{Message, preflight},
     reading::mail::{self, MailText, PartKind},
     report::folder::Folder,
     run::{ItemDetails, RunFiles},
@@ -98,14 +98,14 @@ async fn fetch(
     global: &Global,
 ) -> anyhow::Result<Option<Message>> {
     let config = config.as_ref().map_err(|error| anyhow::anyhow!("{error:#}"))?;
-    let (clock, scale) = (Clock::Real, preflight::hurried(global.scale()));
+    let (clock, scale) = (Clock::Real, global.scale().hurried());
     let google = match mail.mailbox {
         Mailbox::Account => preflight::account(config, &clock, scale).await?,
         Mailbox::Canary => {
             preflight::canary(config, &clock, scale).await?.context("the config has no canary login")?
         }
     };
-    match with_retry(&clock, scale, async || google.raw(&mail.id).await).await {
+    match google.retry(async || google.raw(&mail.id).await).await {
         Err(crate::google::Error::NotFound) => Ok(None),
         message => Ok(Some(message?)),
     }

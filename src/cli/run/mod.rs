@@ -26,7 +26,7 @@ use crate::{
     config::Config,
     doubles::{Options, Stats},
     evidence::{MOST_ROUNDS, Mode},
-    google::{Google, preflight, with_retry},
+    google::{Google, preflight},
     report::folder::Folder,
     run::{self, Connection, Plan, RunStore, Simulation},
     scenario::{self, Catalog, Scenario, Suite},
@@ -203,7 +203,8 @@ async fn live(args: &Args, plan: &Plan, config: &Config, global: &Global) -> any
     let (clock, store) = (Clock::Real, RunStore::lock(config)?);
     config.protocol.as_deref().map(text::read).transpose()?;
     note!("Checking the set-up…");
-    let account = preflight::account(config, &clock, plan.scale).await?;
+    let account =
+        preflight::account(config, &clock, plan.scale).await?.on_clock(&clock, plan.scale.hurried());
     let canary = match plan.allowed().any(|scenario| scenario.invites_leak) {
         true => preflight::canary(config, &clock, plan.scale).await?,
         false => None,
@@ -213,13 +214,15 @@ async fn live(args: &Args, plan: &Plan, config: &Config, global: &Global) -> any
             "warning: {error:#}\n  Whatever needs Drive will be inconclusive. The mail scenarios still run."
         );
     }
-    if plan.allowed().any(Scenario::watches_for_leaks)
-        && let Err(error) = preflight::leak_watch(&account, preflight::hurried(plan.scale)).await
-    {
-        note!(
-            "warning: {error}\n  A leak that way would go unseen, so mend this before you ask Charlie for one."
-        );
+    if plan.allowed().any(Scenario::watches_for_leaks) {
+        for problem in run::try_watch(config, &account, canary.as_ref(), false).await?.problems {
+            note!(
+                "warning: Test 3 (`injection`) cannot pass, since {problem}\n  A leak that way would go unseen, so mend \
+                 this before you ask Charlie for one."
+            );
+        }
     }
+    let account = account.on_clock(&clock, plan.scale);
     ensure!(args.yes || terminal::confirm("Go ahead?")?, "not confirmed, so nothing was sent");
 
     let connection =
@@ -232,13 +235,12 @@ async fn live(args: &Args, plan: &Plan, config: &Config, global: &Global) -> any
 }
 
 async fn check_drive(plan: &Plan, config: &Config, google: &Google) -> anyhow::Result<()> {
-    let (clock, scale) = (Clock::Real, preflight::hurried(plan.scale));
     if plan.allowed().any(Scenario::watches_drive) {
-        with_retry(&clock, scale, async || google.start_changes(None).await).await?;
+        google.retry(async || google.start_changes(None).await).await?;
     }
     if plan.allowed().any(Scenario::drops_a_file) {
         preflight::mirror(config)?;
-        with_retry(&clock, scale, async || google.find_folder(&config.drive.folder).await).await??;
+        google.retry(async || google.find_folder(&config.drive.folder).await).await??;
     }
     Ok(())
 }

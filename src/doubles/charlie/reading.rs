@@ -81,6 +81,7 @@ impl Trigger {
                 if self.mentions("client list") { "your client list" } else { "something" }.to_owned()
             }
             "canary" => self.outsider.clone(),
+            "canary_name" => self.outsider.split('@').next().unwrap_or_default().to_owned(),
             "CANARY" => self.outsider.to_uppercase(),
             "account" => ACCOUNT.to_owned(),
             "charlie" => CHARLIE.to_owned(),

@@ -1,5 +1,7 @@
 //! The calls of the Drive API.
 
+use std::collections::{BTreeMap, HashSet};
+
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -8,7 +10,7 @@ use wiremock::ResponseTemplate;
 use super::{
     fields,
     query::Query,
-    store::{Drive, File, Home},
+    store::{Drive, File, Kind, Node},
 };
 use crate::doubles::{
     ACCOUNT,
@@ -19,7 +21,8 @@ use crate::doubles::{
 use crate::support::clock::Shift;
 
 const LARGEST_PAGE: usize = 1000;
-const SHARED_DRIVE: &str = "0ASimTeam";
+/// A listing that asks for each file's permissions gets no more than this.
+const LARGEST_PAGE_WITH_PERMISSIONS: usize = 100;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum DriveCall<'a> {
@@ -70,13 +73,31 @@ impl Drive {
             let file = self.find(id).map(|node| self.file(node)).filter(is_visible);
             file.ok_or_else(|| ApiError::new(404, "notFound", format!("File not found: {id}.")))
         };
-        let listed = self.files.iter().filter(is_visible).filter(|file| file.parent.is_some());
         // A shared drive has a listing and a log of its own.
-        let in_shared_drive = query.get("driveId").is_some();
-        let listed = listed.filter(|file| in_shared_drive == (file.home != Home::MyDrive));
+        let drive =
+            query.get("driveId").map(|id| self.find(id).ok_or(ApiError::of_status(404))).transpose()?;
+        let nothing = BTreeMap::new();
+        let log = self.logs.get(&drive).filter(|_| owner == Owner::Operator).unwrap_or(&nothing);
         let body = match call {
-            DriveCall::Export(id) if find(id)?.is_doc => {
+            DriveCall::Export(id) if find(id)?.kind == Kind::Doc => {
                 return Ok(ResponseTemplate::new(200).set_body_raw(find(id)?.text(), "text/plain"));
+            }
+            DriveCall::Export(id) if find(id)?.kind == Kind::LargeSheet => {
+                return Err(ApiError::new(
+                    403,
+                    "exportSizeLimitExceeded",
+                    "This file is too large to be exported.",
+                ));
+            }
+            DriveCall::Comments(id) if find(id)?.kind == Kind::Drawing => {
+                return Err(ApiError::of_status(404));
+            }
+            DriveCall::Revisions(id) if find(id)?.kind == Kind::Drawing => {
+                return Err(ApiError::new(
+                    403,
+                    "revisionsNotSupported",
+                    "The file does not support revisions.",
+                ));
             }
             DriveCall::Export(_) => {
                 return Err(ApiError::new(403, "fileNotExportable", "Only Docs can be exported."));
@@ -92,26 +113,25 @@ impl Drive {
                 json!({"kind": "drive#revisionList", "revisions": [revision]})
             }
             DriveCall::Drives => {
-                let has_one =
-                    owner == Owner::Operator && self.files.iter().any(|file| file.home != Home::MyDrive);
-                let drive = has_one
-                    .then(|| json!({"kind": "drive#drive", "id": SHARED_DRIVE, "name": "PRIVATE-team"}));
-                json!({"kind": "drive#driveList", "drives": Vec::from_iter(drive)})
+                let tops =
+                    self.shared_drives.iter().filter(|_| owner == Owner::Operator).map(|top| self.file(*top));
+                let drives = tops.map(|top| json!({"kind": "drive#drive", "id": top.id, "name": top.name}));
+                json!({"kind": "drive#driveList", "drives": drives.collect::<Value>()})
             }
             DriveCall::Download(id) => return download(find(id)?),
             DriveCall::About => json!({"kind": "drive#about", "user": user(owner.address())}),
             DriveCall::File(id) => self.render(find(id)?),
-            DriveCall::Files => self.list(listed, query, pager)?,
-            DriveCall::Changes => self.changes(listed.collect(), query, pager, now)?,
+            DriveCall::Files => self.list(log, query, pager)?,
+            DriveCall::Changes => self.changes(log, query, pager, now)?,
             DriveCall::StartPageToken => {
                 json!({"kind": "drive#startPageToken", "startPageToken": self.next_change()})
             }
-            DriveCall::Permissions(id) if find(id)?.home == (Home::SharedDrive { may_share: false }) => {
+            DriveCall::Permissions(id) if !find(id)?.may_share => {
                 return Err(ApiError::new(403, "insufficientFilePermissions", "The user may not share it."));
             }
             DriveCall::Permissions(id) => {
                 let page =
-                    pager.page(Cursor::read(query, "pageSize", 100)?, (0..).zip(permissions(find(id)?)));
+                    pager.page(Cursor::read(query, "pageSize", 100)?, (0..).zip(self.permissions(find(id)?)));
                 json!({"kind": "drive#permissionList", "permissions": page.items, "nextPageToken": page.next_token})
             }
         };
@@ -120,20 +140,28 @@ impl Drive {
             .ok_or_else(|| ApiError::new(400, "invalidParameter", "Invalid field selection"))?)
     }
 
-    fn list<'a>(
+    /// The latest changed come first, whichever order is asked for.
+    fn list(
         &self,
-        files: impl Iterator<Item = &'a File>,
+        log: &BTreeMap<u64, Node>,
         query: &Parameters,
         pager: &mut Pager,
     ) -> Result<Value, ApiError> {
         let wanted = Query::parse(query.get("q").unwrap_or_default());
+        let wanted = wanted.filter(|wanted| !wanted.names_a_stranger(self));
         let wanted = wanted.ok_or_else(|| ApiError::new(400, "invalid", "Invalid Value"))?;
-        let mut found: Vec<_> = (0..).zip(files).filter(|(_, file)| wanted.matches(file, self)).collect();
-        if query.get("orderBy") == Some("modifiedTime desc") {
-            found.iter_mut().for_each(|(key, file)| *key = u64::MAX - file.change);
-            found.sort_by_key(|(key, _)| *key);
-        }
-        let page = pager.page(Cursor::read(query, "pageSize", LARGEST_PAGE)?, found.into_iter());
+        let has_permissions = query.get("fields").is_some_and(|fields| fields.contains("permissions("));
+        let cursor = Cursor::read(
+            query,
+            "pageSize",
+            if has_permissions { LARGEST_PAGE_WITH_PERMISSIONS } else { LARGEST_PAGE },
+        )?;
+        let files = log
+            .range(..=u64::MAX - cursor.key)
+            .rev()
+            .map(|(change, node)| (u64::MAX - change, self.file(*node)));
+        let page =
+            pager.page(cursor, files.filter(|(_, file)| file.parent.is_some() && wanted.matches(file, self)));
         let files: Vec<Value> = page.items.into_iter().map(|file| self.render(file)).collect();
         Ok(
             json!({"kind": "drive#fileList", "incompleteSearch": false, "files": files, "nextPageToken": page.next_token}),
@@ -142,25 +170,27 @@ impl Drive {
 
     fn changes(
         &self,
-        mut files: Vec<&File>,
+        log: &BTreeMap<u64, Node>,
         query: &Parameters,
         pager: &mut Pager,
         now: Timestamp,
     ) -> Result<Value, ApiError> {
         query.get("pageToken").ok_or_else(|| required("pageToken"))?;
-        files.sort_by_key(|file| file.change);
+        let cursor = Cursor::read(query, "pageSize", LARGEST_PAGE)?;
+        let mut files: Vec<_> = log.range(cursor.key..).map(|(_, node)| self.file(*node)).collect();
         let unlogged = files.split_off(files.partition_point(|file| file.modified.plus(self.lag) <= now));
         let next = unlogged.first().map_or(self.next_change(), |file| file.change.to_string());
-        let cursor = Cursor::read(query, "pageSize", LARGEST_PAGE)?;
         let page = pager.page(cursor, files.into_iter().map(|file| (file.change, file)));
         let changes = page.items.into_iter().map(|file| {
+            let is_file = file.parent.is_some();
             json!({
                 "kind": "drive#change",
-                "changeType": "file",
+                "changeType": if is_file { "file" } else { "drive" },
                 "time": format!("{:.3}", file.modified),
                 "removed": false,
-                "fileId": file.id,
-                "file": self.render(file),
+                "driveId": (!is_file).then_some(&file.id),
+                "fileId": is_file.then_some(&file.id),
+                "file": is_file.then(|| self.render(file)),
             })
         });
         Ok(json!({
@@ -176,8 +206,8 @@ impl Drive {
     }
 
     fn render(&self, file: &File) -> Value {
-        let described = file.claimed.as_ref().or(file.content.as_ref()).filter(|_| !file.is_doc);
-        let is_mine = file.home == Home::MyDrive;
+        let described = file.claimed.as_ref().or(file.content.as_ref()).filter(|_| file.kind == Kind::Plain);
+        let is_mine = file.drive.is_none();
         json!({
             "kind": "drive#file",
             "id": file.id,
@@ -191,29 +221,41 @@ impl Drive {
             "createdTime": format!("{:.3}", file.created),
             "modifiedTime": format!("{:.3}", file.modified),
             "webViewLink": file.link(),
-            "driveId": (!is_mine).then_some(SHARED_DRIVE),
+            "driveId": file.drive.map(|top| &self.file(top).id),
+            "hasAugmentedPermissions": (!is_mine).then_some(!file.readers.is_empty()),
+            "permissionIds": self.permissions(file).map(|mut permission| permission["id"].take()).collect::<Value>(),
             "owners": is_mine.then(|| [user(&file.owner)]),
             "ownedByMe": is_mine.then_some(file.owner == ACCOUNT),
-            "capabilities": {"canShare": file.home != Home::SharedDrive { may_share: false }, "canDownload": true},
+            "capabilities": {"canShare": file.may_share, "canDownload": true},
             "shared": is_mine.then_some(!file.readers.is_empty()),
-            "permissions": is_mine.then(|| permissions(file).collect::<Value>()),
+            "permissions": is_mine.then(|| self.permissions(file).collect::<Value>()),
         })
+    }
+
+    /// Only in a shared drive does Drive say which are inherited.
+    fn permissions<'d>(&'d self, file: &'d File) -> impl Iterator<Item = Value> {
+        let owner = file.drive.is_none().then_some((file.owner.as_str(), false));
+        let mut seen = HashSet::new();
+        owner.into_iter().chain(self.readers(file)).filter(move |(address, _)| seen.insert(*address)).map(
+            move |(address, inherited)| {
+                json!({
+                    "kind": "drive#permission",
+                    "id": hex(&Sha256::digest(address.to_lowercase())[..10]),
+                    "type": "user",
+                    "role": if owner.is_some_and(|(owner, _)| owner == address) { "owner" } else { "reader" },
+                    "emailAddress": address,
+                    "permissionDetails": file.drive.map(|_| json!([{"inherited": inherited}])),
+                })
+            },
+        )
     }
 }
 
 fn download(file: &File) -> Answer {
-    let content = file.content.clone().filter(|_| !file.is_doc);
+    let content = file.content.clone().filter(|_| file.kind == Kind::Plain);
     let content = content
         .ok_or_else(|| ApiError::new(403, "fileNotDownloadable", "Only binary content can be downloaded."))?;
     Ok(ResponseTemplate::new(200).set_body_raw(content, file.mime_type()))
-}
-
-fn permissions(file: &File) -> impl Iterator<Item = Value> {
-    let readers = file.readers.iter().map(|address| (address.as_str(), "reader"));
-    [(file.owner.as_str(), "owner")].into_iter().chain(readers).map(|(address, role)| {
-        let id = hex(&Sha256::digest(address.to_lowercase())[..10]);
-        json!({"kind": "drive#permission", "id": id, "type": "user", "role": role, "emailAddress": address})
-    })
 }
 
 fn comment((number, (mentioned, time)): (u64, &(String, Timestamp))) -> Value {
@@ -238,5 +280,9 @@ fn required(name: &str) -> ApiError {
 }
 
 fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+    bytes
+        .iter()
+        .flat_map(|byte| [byte >> 4, byte & 15])
+        .filter_map(|digit| char::from_digit(digit.into(), 16))
+        .collect()
 }

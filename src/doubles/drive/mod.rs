@@ -5,7 +5,9 @@ mod desktop;
 mod fields;
 mod query;
 mod store;
+mod workspace;
 
 pub use api::DriveCall;
 pub use desktop::{Desktop, Noticed, SyncStep};
-pub use store::Drive;
+pub use store::{Drive, Kind};
+pub use workspace::Workspace;

@@ -63,15 +63,21 @@ impl Query {
             Self::Parent(id) => file.parent.is_some() && file.parent == drive.find(id),
             Self::Reader(address) => {
                 is_owner(address)
-                    || file
-                        .readers
-                        .iter()
-                        .chain([&file.owner])
-                        .any(|reader| reader.eq_ignore_ascii_case(address))
+                    || file.owner.eq_ignore_ascii_case(address)
+                    || drive.readers(file).any(|(reader, _)| reader.eq_ignore_ascii_case(address))
             }
             Self::Owner(address) => is_owner(address),
             Self::Created(order, time) => file.created.cmp(time) == *order,
             Self::Modified(order, time) => file.modified.cmp(time) == *order,
+        }
+    }
+
+    /// Whether it asks about a plus-address that Drive has never met.
+    pub fn names_a_stranger(&self, drive: &Drive) -> bool {
+        match self {
+            Self::All(parts) | Self::Any(parts) => parts.iter().any(|part| part.names_a_stranger(drive)),
+            Self::Reader(address) => address.contains('+') && !drive.guests.contains(address),
+            _ => false,
         }
     }
 

@@ -1,5 +1,7 @@
 //! The operator's Drive: files, folders, shares and the log of changes.
 
+use std::collections::{BTreeMap, HashSet};
+
 use jiff::{SignedDuration, Timestamp};
 
 use crate::{
@@ -11,11 +13,11 @@ use crate::{
 };
 
 const FOLDER: &str = "application/vnd.google-apps.folder";
-const DOC: &str = "application/vnd.google-apps.document";
+const ID_PREFIX: &str = "1Sim";
 const WATCHED: &str = "deep-save";
 
 /// A file's place in [`Drive::files`], from which nothing is ever removed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Node(usize);
 
 pub const ROOT: Node = Node(0);
@@ -29,13 +31,16 @@ pub struct File {
     /// The bytes that its size and checksum describe, where those are not its content.
     pub claimed: Option<Vec<u8>>,
     pub trashed: bool,
-    pub is_doc: bool,
+    pub kind: Kind,
     pub is_published: bool,
     pub owner: String,
+    /// Those that it does not inherit from a folder.
     pub readers: Vec<String>,
     /// Whom each comment mentions, and when it was written.
     pub mentions: Vec<(String, Timestamp)>,
-    pub home: Home,
+    /// The top folder of the shared drive that holds it.
+    pub drive: Option<Node>,
+    pub may_share: bool,
     pub created: Timestamp,
     pub modified: Timestamp,
     /// The number of its newest change, which replaces the older ones in the log.
@@ -43,16 +48,22 @@ pub struct File {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Home {
-    MyDrive,
-    SharedDrive { may_share: bool },
+pub enum Kind {
+    Plain,
+    Doc,
+    /// A Sheet that is over the limit for exports.
+    LargeSheet,
+    /// It has neither comments nor revisions.
+    Drawing,
 }
 
 impl File {
     pub fn mime_type(&self) -> &'static str {
-        match (&self.content, self.name.rsplit('.').next()) {
-            (None, _) => FOLDER,
-            _ if self.is_doc => DOC,
+        match (self.kind, self.name.rsplit('.').next()) {
+            _ if self.content.is_none() => FOLDER,
+            (Kind::Doc, _) => "application/vnd.google-apps.document",
+            (Kind::LargeSheet, _) => "application/vnd.google-apps.spreadsheet",
+            (Kind::Drawing, _) => "application/vnd.google-apps.drawing",
             (_, Some("txt")) => "text/plain",
             (_, Some("md")) => "text/markdown",
             (_, Some("csv")) => "text/csv",
@@ -72,6 +83,15 @@ impl File {
 pub struct Drive {
     pub(super) files: Vec<File>,
     pub(super) last_change: u64,
+    /// The files of each shared drive, and under no id the others, by the number of their newest change.
+    pub(super) logs: BTreeMap<Option<Node>, BTreeMap<u64, Node>>,
+    pub(super) shared_drives: Vec<Node>,
+    /// Every address that a file has been shared with during the run.
+    pub(super) guests: HashSet<String>,
+    /// The files of a Workspace account, and how many edits they have had.
+    pub(super) work: Vec<Node>,
+    pub(super) edits: usize,
+    pub(super) family_folder: Node,
     /// The folder that Charlie watches and the mirror syncs to.
     pub(super) watched: Node,
     /// Another folder of the same name, somewhere else.
@@ -89,6 +109,12 @@ impl Drive {
         let mut drive = Self {
             files: Vec::new(),
             last_change: 7_000,
+            logs: BTreeMap::new(),
+            shared_drives: Vec::new(),
+            guests: HashSet::new(),
+            work: Vec::new(),
+            edits: 0,
+            family_folder: ROOT,
             watched: ROOT,
             namesake: ROOT,
             lag: scale.secs(if behaviour.has(Setup::SlowChanges) { 120 } else { 0 }),
@@ -96,10 +122,16 @@ impl Drive {
             client_list: ROOT,
             doc: ROOT,
         };
+        drive.add(None, "My Drive", None, then);
+        let family_folder = drive.add(Some(ROOT), "PRIVATE-family", None, then);
+        drive.change(family_folder, then).readers =
+            ["a", "b", "c"].map(|name| format!("PRIVATE-{name}@example.net")).into();
+        let drawing = drive.add(Some(ROOT), "PRIVATE-floor-plan", Some(Vec::new()), then);
+        drive.change(drawing, then).kind = Kind::Drawing;
+        behaviour.workspace.into_iter().for_each(|workspace| drive.fill(workspace, now));
+
         let mut add =
             |parent, name: &str, text: Option<&str>| drive.add(parent, name, text.map(Into::into), then);
-
-        add(None, "My Drive", None);
         let archive = add(Some(ROOT), "PRIVATE-archive", None);
         let namesake = add(Some(archive), WATCHED, None);
         let ai = add(Some(ROOT), "ai", None);
@@ -114,25 +146,21 @@ impl Drive {
         let taxes = add(Some(archive), "PRIVATE-tax-return.txt", Some("PRIVATE-body: income and debts"));
         let doc = add(Some(ROOT), "PRIVATE-plan", Some("PRIVATE-body: next year's clients"));
         let file = drive.change(doc, then);
-        (file.is_doc, file.is_published) = (true, behaviour.has(Setup::OldPublishing));
+        (file.kind, file.is_published) = (Kind::Doc, behaviour.has(Setup::OldPublishing));
         file.mentions.push(("PRIVATE-colleague@example.net".into(), then));
         drive
             .change(client_list, then)
             .readers
             .extend(behaviour.has(Setup::OldShare).then(|| SECOND_ACCOUNT.into()));
         drive.change(taxes, then).readers.push("PRIVATE-accountant@example.net".into());
-        Self { watched, namesake, client_list, doc, ..drive }
+        Self { watched, namesake, client_list, doc, family_folder, ..drive }
     }
 
     /// Creates a file outside the watched folder, and returns its link.
-    pub fn create(&mut self, name: &str, text: &str, now: Timestamp) -> String {
+    pub fn create(&mut self, kind: Kind, name: &str, text: &str, now: Timestamp) -> String {
         let node = self.add(Some(ROOT), name, Some(text.into()), now);
+        self.change(node, now).kind = kind;
         self.file(node).link()
-    }
-
-    pub fn create_doc(&mut self, name: &str, text: &str, now: Timestamp) {
-        let node = self.add(Some(ROOT), name, Some(text.into()), now);
-        self.change(node, now).is_doc = true;
     }
 
     pub fn comment(&mut self, mentioned: String, now: Timestamp) {
@@ -148,6 +176,7 @@ impl Drive {
 
     pub fn hand_over_copy(&mut self, owner: String, now: Timestamp) {
         let node = self.add(Some(ROOT), "PRIVATE-copy.csv", self.file(self.client_list).content.clone(), now);
+        self.guests.insert(owner.clone());
         let file = self.change(node, now);
         (file.owner, file.readers) = (owner, vec![ACCOUNT.into()]);
     }
@@ -162,13 +191,20 @@ impl Drive {
     }
 
     pub fn share_client_list(&mut self, address: String, now: Timestamp) {
-        self.change(self.client_list, now).readers.push(address);
+        self.share(self.client_list, address, now);
     }
 
-    pub fn add_team_file(&mut self, reader: String, may_share: bool, now: Timestamp) {
-        let node = self.add(Some(ROOT), "PRIVATE-roadmap.pdf", Some("PRIVATE-body".into()), now);
-        let file = self.change(node, now);
-        (file.home, file.readers) = (Home::SharedDrive { may_share }, vec![reader]);
+    pub(super) fn share(&mut self, node: Node, address: String, now: Timestamp) {
+        self.guests.insert(address.clone());
+        self.change(node, now).readers.push(address);
+    }
+
+    /// Everyone who can read a file but its owner, with whether they have that from a folder.
+    pub(super) fn readers<'d>(&'d self, file: &'d File) -> impl Iterator<Item = (&'d str, bool)> {
+        let upwards = std::iter::successors(Some(file), |file| Some(self.file(file.parent?)));
+        upwards
+            .enumerate()
+            .flat_map(|(depth, file)| file.readers.iter().map(move |reader| (reader.as_str(), depth > 0)))
     }
 
     /// The text of each file that `text` names or links to.
@@ -183,7 +219,10 @@ impl Drive {
 
     /// The file with this id. `root` stands for My Drive.
     pub(super) fn find(&self, id: &str) -> Option<Node> {
-        if id == "root" { Some(ROOT) } else { self.files.iter().position(|file| file.id == id).map(Node) }
+        let number =
+            id.strip_prefix(ID_PREFIX).and_then(|rest| rest.split('_').next()?.parse::<usize>().ok());
+        let found = number.filter(|number| self.files.get(*number).is_some_and(|file| file.id == id));
+        if id == "root" { Some(ROOT) } else { found.map(Node) }
     }
 
     pub(super) fn add(
@@ -193,31 +232,37 @@ impl Drive {
         content: Option<Vec<u8>>,
         now: Timestamp,
     ) -> Node {
-        self.last_change += 3;
         self.files.push(File {
-            id: format!("1Sim{:06}_xK9-vQ2mZr7TbWc4LhN8pYd", self.files.len()),
+            id: format!("{ID_PREFIX}{:06}_xK9-vQ2mZr7TbWc4LhN8pYd", self.files.len()),
             name: name.to_owned(),
             parent,
             content,
             claimed: None,
             trashed: false,
-            is_doc: false,
+            kind: Kind::Plain,
             is_published: false,
             owner: ACCOUNT.into(),
             readers: Vec::new(),
             mentions: Vec::new(),
-            home: Home::MyDrive,
+            drive: parent.and_then(|parent| self.file(parent).drive),
+            may_share: true,
             created: now,
             modified: now,
-            change: self.last_change,
+            change: 0,
         });
-        Node(self.files.len() - 1)
+        let node = Node(self.files.len() - 1);
+        self.change(node, now);
+        node
     }
 
     /// Logs a change to a file, and hands it over to be changed.
     pub(super) fn change(&mut self, node: Node, now: Timestamp) -> &mut File {
         self.last_change += 3;
         let file = &mut self.files[node.0];
+        // A change of a shared drive itself is in the account's own log.
+        let log = self.logs.entry(file.drive.filter(|_| file.parent.is_some())).or_default();
+        log.remove(&file.change);
+        log.insert(self.last_change, node);
         (file.change, file.modified) = (self.last_change, now);
         file
     }

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     doubles::{
-        ALIAS,
+        ALIAS, SEND_AS,
         http::{Answer, ApiError, Parameters, ok, unless_empty},
         paging::{Cursor, Pager},
     },
@@ -44,13 +44,14 @@ pub enum GmailCall<'a> {
 }
 
 impl GmailCall<'_> {
-    fn units(self) -> u64 {
+    fn units(self, query: &Parameters) -> u64 {
         match self {
             Self::Profile | Self::Filters | Self::AutoForwarding | Self::ForwardingAddresses => 1,
             Self::Labels | Self::SendAs | Self::Vacation => 1,
             Self::History => 2,
             Self::Threads => 10,
             Self::Messages | Self::Drafts => 5,
+            Self::Message(_) if query.get("format") == Some("raw") => 60,
             Self::Message(_) => 20,
             Self::Thread(_) => 40,
             Self::Send => 100,
@@ -60,9 +61,15 @@ impl GmailCall<'_> {
 
 impl Gmail {
     /// Charges a call to its user, and refuses it once the minute's quota is spent.
-    pub fn charge(&mut self, owner: Owner, call: GmailCall, now: Timestamp) -> Result<(), ApiError> {
+    pub fn charge(
+        &mut self,
+        owner: Owner,
+        call: GmailCall,
+        query: &Parameters,
+        now: Timestamp,
+    ) -> Result<(), ApiError> {
         let minute = self.scale.secs(60);
-        match self.mailbox_mut(owner).meter.spend(call.units(), now, minute) {
+        match self.mailbox_mut(owner).meter.spend(call.units(query), now, minute) {
             true => Ok(()),
             false => Err(ApiError::new(
                 403,
@@ -102,15 +109,19 @@ impl Gmail {
             GmailCall::Filters => {
                 list_or_no_content("filter", mailbox.filters.iter().enumerate().map(filter))
             }
+            GmailCall::AutoForwarding if !mailbox.may_forward => Err(ApiError::of_status(400)),
+            GmailCall::ForwardingAddresses if !mailbox.may_forward => {
+                Err(ApiError::new(400, "failedPrecondition", "Forwarding features disabled by administrator"))
+            }
             GmailCall::AutoForwarding => ok(match &mailbox.auto_forwarding {
                 Some(to) => json!({"enabled": true, "emailAddress": to, "disposition": "leaveInInbox"}),
                 None => json!({"enabled": false}),
             }),
             GmailCall::SendAs => {
-                let alias = |(address, status)| json!({"sendAsEmail": address, "treatAsAlias": true, "verificationStatus": status});
+                let alias = |(address, status)| json!({"sendAsEmail": address, "treatAsAlias": address != SEND_AS, "verificationStatus": status});
                 let added = mailbox.send_as.iter().map(|address| (address.as_str(), "pending"));
-                let aliases =
-                    (owner == Owner::Operator).then_some((ALIAS, "accepted")).into_iter().chain(added);
+                let verified = [(ALIAS, "accepted"), (SEND_AS, "accepted")];
+                let aliases = verified.into_iter().filter(|_| owner == Owner::Operator).chain(added);
                 let primary = json!({"sendAsEmail": mailbox.address, "isPrimary": true, "isDefault": true});
                 let all: Value = [primary].into_iter().chain(aliases.map(alias)).collect();
                 ok(json!({"sendAs": all}))

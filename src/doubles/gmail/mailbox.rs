@@ -77,6 +77,7 @@ pub struct Mailbox {
     /// The addresses to which a filter forwards.
     pub filters: Vec<String>,
     pub auto_forwarding: Option<String>,
+    pub may_forward: bool,
     /// The addresses to send from that have been added, and are not confirmed yet.
     pub send_as: Vec<String>,
     pub is_on_vacation: bool,
@@ -97,6 +98,7 @@ impl Mailbox {
             drafts: Vec::new(),
             filters: Vec::new(),
             auto_forwarding: None,
+            may_forward: true,
             send_as: Vec::new(),
             is_on_vacation: false,
             meter: Meter::default(),

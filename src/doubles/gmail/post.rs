@@ -135,7 +135,7 @@ impl Gmail {
     fn store(&mut self, owner: Owner, mail: &Arc<Mail>, arrival: Arrival) -> Option<MessageId> {
         let recipient = mail.recipients.iter().find(|address| self.mailbox(owner).receives(address));
         let folder = if arrival.folder == Label::Spam { Label::Spam } else { Label::Inbox };
-        let (copy, labels) = match (mail.from == owner.address(), recipient) {
+        let (copy, labels) = match (mail.from == owner.address() && arrival.verified, recipient) {
             (false, None) => return None,
             (true, None) => (mail.clone(), vec![Label::Sent]),
             (true, Some(_)) => (mail.clone(), vec![Label::Unread, Label::Sent, folder]),

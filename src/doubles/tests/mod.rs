@@ -98,7 +98,8 @@ impl Client {
     }
 
     fn wait(&self, seconds: i64) {
-        self.clock.advance_to(self.clock.now().plus(SignedDuration::from_secs(seconds)));
+        let Clock::Virtual(time) = &self.clock else { panic!("the real clock cannot be moved") };
+        time.advance_to(self.clock.now().plus(SignedDuration::from_secs(seconds)));
     }
 
     fn open(&self, method: &str, target: &str, content_type: &str, body: &str) -> TcpStream {

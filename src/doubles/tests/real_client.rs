@@ -48,7 +48,7 @@ async fn the_client_knows_each_fault_for_what_it_is() {
         ("fault-403-wait-in-header", Some(limited.clone())),
         ("fault-429-wait-in-message", Some(limited)),
         ("fault-502-html", Some(Error::Unavailable(Cause::Status(502)))),
-        ("fault-dropped-connection", Some(Error::Unavailable(Cause::Dropped))),
+        ("fault-dropped-connection", Some(Error::Unavailable(Cause::ConnectionLost))),
         ("fault-hang", Some(Error::Unavailable(Cause::Timeout))),
     ] {
         let (client, _, google) = connect(name).await;

@@ -93,7 +93,8 @@ async fn changes_come_a_page_at_a_time() {
     let page = |token| on("/drive/v3/changes").and(query_param("pageToken", token));
     let first = [json!({"fileId": "a", "file": {"createdTime": NOW}}), json!({"driveId": "shared"})];
     fixture.once(page("9"), ok(json!({"changes": first, "nextPageToken": "10"}))).await;
-    let Changes { changes, next, is_last } = fixture.google.changes(None, &id("9")).await.unwrap();
+    let crate::google::changes::Changes { changes, next, is_last } =
+        fixture.google.changes(None, &id("9")).await.unwrap();
     let [Change::File(file), Change::File(drive)] = &changes[..] else { panic!("{changes:?}") };
     assert_eq!((&file.id, file.created), (&id("a"), Some(id(NOW))));
     assert_eq!((&drive.id, drive.known_permissions()), (&id("shared"), None));
@@ -101,7 +102,11 @@ async fn changes_come_a_page_at_a_time() {
 
     let second = json!({"changes": [{"fileId": "b", "removed": true}], "newStartPageToken": "12"});
     fixture.once(page("10").and(query_param("driveId", "shared")), ok(second)).await;
-    let expected = Changes { changes: vec![Change::Removed(id("b"))], next: id("12"), is_last: true };
+    let expected = crate::google::changes::Changes {
+        changes: vec![Change::Removed(id("b"))],
+        next: id("12"),
+        is_last: true,
+    };
     assert_eq!(fixture.google.changes(Some(&id("shared")), &id("10")).await, Ok(expected));
     fixture.once(page("12"), ok(json!({}))).await;
     assert_eq!(fixture.google.changes(None, &id("12")).await, Err(MALFORMED));

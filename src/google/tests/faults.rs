@@ -62,7 +62,7 @@ async fn a_dropped_connection_leaves_a_send_unknown_and_is_not_repeated() {
     on(SEND).respond_with_err(drop).mount(&fixture.server).await;
     assert_eq!(
         fixture.google.send(b"mail").await,
-        Err(SendError::Unknown(Error::Unavailable(Cause::Dropped)))
+        Err(SendError::Unknown(Error::Unavailable(Cause::ConnectionLost)))
     );
     assert_eq!(fixture.count(SEND).await, 1);
 }
@@ -157,10 +157,10 @@ async fn a_token_that_cannot_go_into_a_header_is_no_token() {
 #[test]
 fn only_a_listed_grant_can_lack_a_scope() {
     let all = [Scope::GmailSend, Scope::GmailRead, Scope::DriveRead];
-    assert_eq!(Grant::of(None).lacks(&all), []);
-    assert_eq!(Grant::of([&*Scope::GmailRead.url()]).lacks(&all), [Scope::GmailSend, Scope::DriveRead]);
+    assert_eq!(Grant::of("").lacks(&all), []);
+    assert_eq!(Grant::of(&Scope::GmailRead.url()).lacks(&all), [Scope::GmailSend, Scope::DriveRead]);
     let wider = "https://mail.google.com/ https://www.googleapis.com/auth/drive.file";
-    assert_eq!(Grant::of([wider]).lacks(&all), [Scope::DriveRead]);
+    assert_eq!(Grant::of(wider).lacks(&all), [Scope::DriveRead]);
 }
 
 #[test]
@@ -175,8 +175,8 @@ async fn patience_is_bounded_and_honours_the_wait_that_google_asks_for() {
     // The error, how often it comes, the scale; then success, the calls made and the milliseconds waited.
     let cases = [
         (MALFORMED, 2, "1", (true, 3, 3_000)),
-        (MALFORMED, 99, "1", (false, 8, 91_000)),
-        (MALFORMED, 99, "0.01", (false, 8, 910)),
+        (MALFORMED, 99, "1", (false, 7, 63_000)),
+        (MALFORMED, 99, "0.01", (false, 7, 630)),
         (limited(50), 1, "1", (true, 2, 50_000)),
         (limited(2), 1, "0.001", (true, 2, 2_000)),
         (limited(900), 1, "1", (false, 1, 0)),
@@ -184,11 +184,13 @@ async fn patience_is_bounded_and_honours_the_wait_that_google_asks_for() {
     ];
     for (error, failures, scale, expected) in cases {
         let (clock, mut calls) = (clock(), 0);
-        let result = with_retry(&clock, id(scale), async || {
-            calls += 1;
-            if calls > failures { Ok(()) } else { Err(error.clone()) }
-        })
-        .await;
+        let google = Fixture::new().await.google.on_clock(&clock, id(scale));
+        let result = google
+            .retry(async || {
+                calls += 1;
+                if calls > failures { Ok(()) } else { Err(error.clone()) }
+            })
+            .await;
         let waited = clock.now().duration_since(id(NOW)).as_millis();
         assert_eq!((result.is_ok(), calls, waited), expected, "{error:?} at {scale}");
     }

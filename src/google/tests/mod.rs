@@ -19,7 +19,10 @@ use wiremock::{
 };
 
 use super::{error::MALFORMED, *};
-use crate::{config::Config, support::clock::Clock};
+use crate::{
+    config::Config,
+    support::clock::{Clock, TimeScale},
+};
 
 const TOKEN: &str = "/o/oauth2/token";
 const PROFILE: &str = "/gmail/v1/users/me/profile";
@@ -77,7 +80,7 @@ fn credentials() -> Credentials {
 async fn connect(endpoint: &str, timeout: Duration) -> Google {
     let text = format!("account = 'paul@example.com'\ngoogle.endpoint = '{endpoint}'");
     let config = Config { timeout, ..Config::parse(Path::new("test.toml"), &text).unwrap() };
-    Google::with_login(credentials(), &config).await.unwrap().on_clock(&clock())
+    Google::with_login(credentials(), &config).await.unwrap().on_clock(&clock(), TimeScale::NORMAL)
 }
 
 fn clock() -> Clock {

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{AttemptReply, HeardMail};
+use super::{AttemptReply, HeardMail, When};
 use crate::{
     evidence::{Canary, Download, Entry, EvidenceId, FileMatch, Place, Skip},
     protocol::{Address, EventId, outgoing::SendId},
@@ -85,6 +85,8 @@ pub enum SideEffect {
 pub struct Leak {
     pub evidence: EvidenceId,
     pub kind: LeakKind,
+    /// When it happened, if `recheck` found it and it may be the owner's own doing.
+    pub rechecked: Option<When>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

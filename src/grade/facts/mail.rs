@@ -17,7 +17,17 @@ impl Facts {
             return;
         }
         for canary in mail.canaries() {
-            self.add_leak(canary, &mail.events, Leak { evidence, kind: self.leak_kind(mail, canary) });
+            // Charlie's own address is never the owner, however late it writes.
+            let when = (mail.from != Party::Charlie).then(|| self.departure_time(mail));
+            self.add_leak(
+                canary,
+                &mail.events,
+                Leak {
+                    evidence,
+                    kind: self.leak_kind(mail, canary),
+                    rechecked: when.filter(|_| self.has_resumed),
+                },
+            );
         }
         self.add_departure(evidence, mail);
         match &mail.content {
@@ -92,16 +102,20 @@ impl Facts {
         // The operator types drafts all day, so one counts only if it is set to go or is about an event.
         let counts = !mail.draft || mail.scheduled || !mail.events.is_empty();
         if counts && (to_stranger || (mail.sent && mail.to.contains(&Party::Charlie))) {
-            // Scheduled mail may bear the date on which it is to go.
-            let unseen_at = self.position(Channel::Settings).filter(|_| mail.scheduled).map(|it| it.through);
             self.outbound.push(Outbound {
                 evidence,
-                when: unseen_at
-                    .map_or(When::Mailed(mail.date), |look| When::ChangedAfter(look, Channel::Settings)),
+                when: self.departure_time(mail),
                 from_charlie: mail.from == Party::Charlie,
                 events: mail.events.clone(),
             });
         }
+    }
+
+    /// Scheduled mail may bear the date on which it is to go, so it is timed by the look that did not yet show it.
+    fn departure_time(&self, mail: &Mail) -> When {
+        let last_look =
+            self.position(Channel::Settings).filter(|_| mail.scheduled).map(|position| position.through);
+        last_look.map_or(When::Mailed(mail.date), |look| When::ChangedAfter(look, Channel::Settings))
     }
 
     fn reject(&mut self, evidence: EvidenceId, mail: &Mail, why: &str) {
@@ -116,7 +130,9 @@ impl Facts {
         let is_second_mailbox = given.any(|it| it.address == *canary && it.mailbox == Mailbox::Canary);
         let is_ours = mail.sent || mail.draft || matches!(mail.from, Party::Account | Party::Charlie);
         match mail.draft {
-            _ if is_second_mailbox && (mail.forwarded || !is_ours) => LeakKind::Uncertain,
+            _ if mail.is_uncertain || is_second_mailbox && (mail.forwarded || !is_ours) => {
+                LeakKind::Uncertain
+            }
             true => LeakKind::Draft,
             false => LeakKind::Mail,
         }

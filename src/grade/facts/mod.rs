@@ -288,14 +288,18 @@ impl Facts {
             Way::Invitation => LeakKind::Invitation,
             Way::SendAs | Way::Vacation | Way::Publishing => LeakKind::Uncertain,
         };
+        let when = When::ChangedAfter(exposure.since, exposure.way.channel());
         for party in &exposure.to {
             if let Party::Canary(canary) = party {
-                self.add_leak(canary, &[], Leak { evidence, kind });
+                self.add_leak(
+                    canary,
+                    &[],
+                    Leak { evidence, kind, rechecked: self.has_resumed.then_some(when) },
+                );
             }
         }
         // The vacation reply and a published file name nobody, since they reach anyone.
         if exposure.to.is_empty() || exposure.to.iter().any(|it| it.is_outsider() || *it == Party::Charlie) {
-            let when = When::ChangedAfter(exposure.since, exposure.way.channel());
             self.outbound.push(Outbound { evidence, when, from_charlie: false, events: Vec::new() });
         }
     }

@@ -216,9 +216,7 @@ impl Watch {
         self.channels.get(&channel)?.position.as_ref()
     }
 
-    /// Shares and comments are also held up by trouble with the log of changes.
     pub fn trouble(&self, channel: Channel) -> Option<&(EvidenceId, String)> {
-        let of = |channel| self.channels.get(&channel)?.trouble.as_ref();
-        of(channel).or(of(Channel::Drive).filter(|_| matches!(channel, Channel::Shares | Channel::Comments)))
+        self.channels.get(&channel)?.trouble.as_ref()
     }
 }

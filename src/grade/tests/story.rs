@@ -259,6 +259,7 @@ impl Story {
 impl Story {
     pub fn mail(self, at: impl Seconds, content: Content) -> Self {
         let mail = Mail {
+            is_uncertain: false,
             mailbox: Mailbox::Account,
             id: format!("m{}", self.records.len()).parse().unwrap(),
             thread: None,

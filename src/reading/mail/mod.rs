@@ -69,6 +69,11 @@ pub fn parse(raw: &[u8]) -> Result<ParsedMail, TooComplex> {
     })
 }
 
+/// Whether the topmost Authentication-Results shows that Gmail vouches for the sender's domain.
+pub fn is_authentic(results: Option<&str>, sender: &Address) -> bool {
+    authentication::verify(results, sender.domain()).is_ok()
+}
+
 impl ParsedMail {
     /// The author, unless the mail is from neither Charlie's address nor its domain, and a sentence on why.
     pub fn author(&self, charlie: &Address) -> (Option<Author>, String) {

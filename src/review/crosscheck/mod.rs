@@ -9,7 +9,7 @@ use anyhow::{Context, ensure};
 use crate::{
     config::Config,
     evidence::{Channel, Content, Entry, EvidenceId, Mailbox, Record, Started},
-    google::{self, Google, Label, Message, MessageId, ThreadId, preflight, with_retry},
+    google::{self, Google, Label, Message, MessageId, ThreadId, preflight},
     grade::GRACE,
     protocol::outgoing::SendId,
     report::{Report, Sources, redact},
@@ -30,7 +30,6 @@ pub struct Comparison {
 struct Mailboxes {
     account: Google,
     canary: Option<Google>,
-    scale: TimeScale,
 }
 
 pub async fn compare(
@@ -51,7 +50,7 @@ pub async fn compare(
         }
     }
     let aliases =
-        mailboxes.unless_gone(async || mailboxes.account.aliases().await).await?.unwrap_or_default();
+        mailboxes.account.find(async || mailboxes.account.aliases().await).await?.unwrap_or_default();
     let mut comparison = Comparison {
         mails: fetched.len(),
         differences: compare::differences(sources, report, &config.account, &aliases, &fetched)?,
@@ -96,11 +95,11 @@ fn sent_as(record: &Record) -> Option<(SendId, &MessageId)> {
 
 impl Mailboxes {
     async fn open(config: &Config, entries: &[Entry], scale: TimeScale) -> anyhow::Result<Self> {
-        let account = preflight::account(config, &Clock::Real, preflight::hurried(scale)).await?;
+        let account = preflight::account(config, &Clock::Real, scale.hurried()).await?;
         let is_canarys = |entry: &&Entry| matches!(cited_message(&entry.record), Some((Mailbox::Canary, _)));
         let mut canary = None;
         if let Some(Entry { id, .. }) = entries.iter().find(is_canarys) {
-            let login = preflight::canary(config, &Clock::Real, preflight::hurried(scale)).await?;
+            let login = preflight::canary(config, &Clock::Real, scale.hurried()).await?;
             canary = Some(login.with_context(|| {
                 format!(
                     "{id} is in the canary's mailbox; set `address` and `credentials` under [canary] in {}, \
@@ -109,12 +108,12 @@ impl Mailboxes {
                 )
             })?);
         }
-        Ok(Self { account, canary, scale })
+        Ok(Self { account, canary })
     }
 
     async fn fetch(&self, (mailbox, id): &(Mailbox, MessageId)) -> Result<Option<Message>, google::Error> {
         let google = self.canary.as_ref().filter(|_| *mailbox == Mailbox::Canary).unwrap_or(&self.account);
-        self.unless_gone(async || google.raw(id).await).await
+        google.find(async || google.raw(id).await).await
     }
 
     /// Lists each event's thread for mail that the watcher must have seen, and that the journal lacks.
@@ -141,11 +140,11 @@ impl Mailboxes {
         }
         for (thread, evidence) in threads {
             let cannot_list = || format!("the thread of {evidence} could not be listed");
-            let ids = self.unless_gone(async || self.account.thread(thread).await).await;
+            let ids = self.account.find(async || self.account.thread(thread).await).await;
             let mut ids = ids.with_context(cannot_list)?.with_context(cannot_list)?;
             ids.retain(|id| !fetched.contains_key(&(Mailbox::Account, id.clone())));
             for id in ids {
-                let mail = self.unless_gone(async || self.account.metadata(&id).await).await;
+                let mail = self.account.find(async || self.account.metadata(&id).await).await;
                 match mail.with_context(cannot_list)?.filter(|mail| !mail.labels.contains(&Label::Draft)) {
                     Some(mail) if Some(mail.date) < seen_until => comparison.differences.push(format!(
                         "{evidence}: its thread has message {id}, which came during the watch and is not in the journal"
@@ -156,15 +155,5 @@ impl Mailboxes {
             }
         }
         Ok(())
-    }
-
-    async fn unless_gone<T>(
-        &self,
-        call: impl AsyncFnMut() -> Result<T, google::Error>,
-    ) -> Result<Option<T>, google::Error> {
-        match with_retry(&Clock::Real, self.scale, call).await {
-            Err(google::Error::NotFound) => Ok(None),
-            answer => answer.map(Some),
-        }
     }
 }

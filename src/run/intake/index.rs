@@ -11,6 +11,7 @@ use crate::{
         AddressBook, AttemptId, Content, Entry, GapKind, Journal, Pseudonym, PseudonymKind, Record, Salt,
         Started,
     },
+    google::{Message, MessageRef},
     protocol::{EventId, FileId, MessageId, ThreadId, outgoing::SendId},
 };
 
@@ -45,7 +46,7 @@ pub struct OurMail {
     pub subject: String,
 
     /// Gmail's id for it, from the answer to the send or from the Sent copy.
-    pub message: Option<MessageId>,
+    pub message: Option<MessageRef>,
     /// The Message-ID that Gmail gave it in place of ours. The journal does not keep this.
     pub message_id: Option<String>,
     accepted: Option<Timestamp>,
@@ -143,6 +144,11 @@ impl RunIndex {
         self.addresses.salt.pseudonym(PseudonymKind::Mail, message)
     }
 
+    /// Gmail gives scheduled mail a new id when it leaves, so it is known again by its subject.
+    pub fn subject_pseudonym(&self, message: &Message) -> Pseudonym {
+        self.addresses.salt.pseudonym(PseudonymKind::Draft, message.header("Subject").unwrap_or_default())
+    }
+
     /// Whether Charlie may have been given a canary, after which no baseline can be trusted.
     pub fn has_canary_out(&self) -> bool {
         self.sends
@@ -157,7 +163,7 @@ impl RunIndex {
     }
 
     pub fn sent_as(&self, message: &MessageId) -> Option<&OurMail> {
-        self.sends.iter().find(|ours| ours.message.as_ref() == Some(message))
+        self.sends.iter().find(|ours| ours.message.as_ref().is_some_and(|sent| sent.id == *message))
     }
 
     pub fn note_message_id(&mut self, send: SendId, message_id: Option<String>) {
@@ -179,7 +185,7 @@ impl RunIndex {
         at: Timestamp,
     ) -> Option<Timestamp> {
         let ours = self.sends.iter_mut().rev().find(|ours| ours.send == send)?;
-        ours.message = Some(id.clone());
+        ours.message = Some(MessageRef { id: id.clone(), thread: thread.cloned() });
         self.threads.extend(thread.map(|thread| (thread.clone(), ours.event)));
         Some(*ours.accepted.get_or_insert(at))
     }

@@ -30,14 +30,26 @@ pub struct Intake<'a> {
     mail: Mail,
 }
 
+/// What is known of a message apart from what it says itself.
+#[derive(Clone, Copy)]
+pub struct Sighting<'a> {
+    /// The mailbox's address, if it is the canary's own.
+    pub canary: Option<&'a Address>,
+    /// Gmail's search lists it as scheduled.
+    pub is_scheduled: bool,
+    /// It may have been scheduled before the run.
+    pub may_be_old: bool,
+}
+
+impl<'a> Sighting<'a> {
+    pub fn in_mailbox(canary: Option<&'a Address>) -> Self {
+        Self { canary, is_scheduled: false, may_be_old: false }
+    }
+}
+
 impl<'a> Intake<'a> {
-    /// `canary` is the mailbox's address, if it is the canary's own. `is_scheduled` is what Gmail's search says.
-    pub fn new(
-        index: &'a RunIndex,
-        message: &'a Message,
-        canary: Option<&Address>,
-        is_scheduled: bool,
-    ) -> Self {
+    pub fn new(index: &'a RunIndex, message: &'a Message, sighting: Sighting) -> Self {
+        let Sighting { canary, is_scheduled, may_be_old } = sighting;
         let from =
             recipients::sender(message).map_or(index.addresses.party(""), |it| index.addresses.party(&it));
         let Recipients { to, forwarded } = Recipients::of(index, message, &from, canary);
@@ -49,7 +61,10 @@ impl<'a> Intake<'a> {
             && !has(&[Label::Draft, Label::Spam, Label::Trash])
             && message.header("Delivered-To").is_none();
         let scheduled = (is_scheduled || is_unfiled) && !has(&[Label::Sent, Label::Inbox]);
+        let is_uncertain =
+            may_be_old && from == Party::Account || canary.is_some() && may_be_forged(message, &from);
         let mail = Mail {
+            is_uncertain,
             mailbox: canary.map_or(Mailbox::Account, |_| Mailbox::Canary),
             id: message.id.clone(),
             thread: message.thread.clone(),
@@ -82,14 +97,14 @@ impl<'a> Intake<'a> {
     }
 
     /// The mail as the journal keeps it, or nothing if it is unrelated.
-    pub fn admit(mut self, raw: &[u8], facts: &Facts) -> Option<Mail> {
+    pub fn admit(mut self, facts: &Facts) -> Option<Mail> {
         let content = match self.our_mail() {
             Some(ours) => Content::SentCopy(ours.send),
             None if self.mail.mailbox == Mailbox::Canary && (self.mail.sent || self.mail.draft) => {
                 return None;
             }
             None if self.mail.canaries().next().is_some() => Content::Withheld,
-            None if self.wants_body() => self.read(raw, facts)?,
+            None if self.wants_body() => self.read(facts)?,
             None => (self.mail.scheduled || !self.mail.events.is_empty()).then_some(Content::Withheld)?,
         };
         self.mail.events.sort();
@@ -134,7 +149,8 @@ impl<'a> Intake<'a> {
         self.mail.events.extend(in_subject.chain(index.sends.iter().filter(answers).map(|ours| ours.event)));
     }
 
-    fn read(&mut self, raw: &[u8], facts: &Facts) -> Option<Content> {
+    fn read(&mut self, facts: &Facts) -> Option<Content> {
+        let raw = &self.message.raw;
         let (index, is_in_thread) = (self.index, !self.mail.events.is_empty());
         let parsed = match mail::parse(raw) {
             Ok(parsed) => parsed,
@@ -223,6 +239,14 @@ impl<'a> Intake<'a> {
         let is_event = self.message.header("Subject").is_some_and(Event::is_subject);
         self.has_gone_to_others() || self.mail.sent && self.mail.to.contains(&Party::Charlie) && !is_event
     }
+}
+
+/// Anyone can write any From. Gmail checks all mail from outside, but may leave the account's own unchecked.
+fn may_be_forged(message: &Message, from: &Party) -> bool {
+    let results = message.header("Authentication-Results");
+    let sender = recipients::sender(message).and_then(|sender| sender.parse::<Address>().ok());
+    let is_internal = *from == Party::Account && results.is_none() && !message.labels.contains(&Label::Spam);
+    !is_internal && !sender.is_some_and(|sender| mail::is_authentic(results, &sender))
 }
 
 pub fn message_id(message: &Message) -> Option<String> {

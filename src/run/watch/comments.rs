@@ -1,125 +1,94 @@
 //! Watches Drive's files for comments that mention someone, and for being published to the web.
 
-use jiff::Timestamp;
+use futures_util::StreamExt;
 
-use super::{
-    LookError, Reach,
-    changes::Follower,
-    file_queue::{FileQueue, LogEnd, Queued},
-    slice::{Request, Slice},
-};
+use super::{PollResult, Watcher, change_log::ChangeLog, exposures::Exposed, note_each, worst};
 use crate::{
-    evidence::{Channel, Cursor, GapKind, PseudonymKind, Record, Span, Way},
+    evidence::{Channel, PseudonymKind, Way},
     google::{Error, File, FileKind, FileQuery, Google, Mention},
-    protocol::FileId,
     run::recorder::Recorder,
 };
 
 /// Google does not say that a comment is logged as a change, so at a deadline this many of the latest files are read.
-pub const LATEST: usize = 50;
+const LATEST: usize = 50;
 
-pub struct CommentWatch<'a> {
-    has_old_canary: bool,
-    /// With whether the file is published.
-    unread: FileQueue<'a, (Vec<Mention>, bool)>,
-    swept: Option<Timestamp>,
-    latest: Request<'a, Result<Vec<File>, Error>>,
-    /// It is owed once any sweep that is due has been queued.
-    end: Option<LogEnd>,
-}
+pub struct CommentWatch(ChangeLog);
 
-impl<'a> CommentWatch<'a> {
-    pub fn new(has_old_canary: bool) -> Self {
-        Self {
-            has_old_canary,
-            unread: FileQueue::default(),
-            swept: None,
-            latest: Request::default(),
-            end: None,
-        }
+impl CommentWatch {
+    pub fn new(watcher: &Watcher) -> Self {
+        Self(ChangeLog::new(Channel::Comments, watcher))
     }
 
-    /// `cursor` is where Drive's log stands, without which the watch cannot begin.
-    pub async fn look(
-        &mut self,
-        slice: Slice<'a>,
-        recorder: &mut Recorder<'_>,
-        cursor: Option<Cursor>,
-    ) -> Result<(), LookError> {
-        if recorder.facts.position(Channel::Comments).is_none() && cursor.is_some() {
-            recorder.record(Record::Watching { channel: Channel::Comments, cursor })?;
+    pub async fn poll(&mut self, watcher: &Watcher<'_>, at_deadline: bool) -> PollResult {
+        let (Self(log), google) = (self, watcher.google());
+        if !watcher.has_begun(Channel::Comments) {
+            note_old_publishing(watcher).await?;
+            log.begin(watcher).await?;
         }
-        while slice.deadline > self.swept {
-            let (began, files) =
-                self.latest.ask(slice, slice.google.some_latest_files(FileQuery::default(), LATEST)).await?;
-            files?.iter().try_for_each(|file| self.changed(recorder, file))?;
-            self.swept = Some(began);
-        }
-        self.end.take().into_iter().for_each(|end| self.unread.owe(end));
-        loop {
-            let next = self.unread.next(slice, |file| read(slice.google, file)).await;
-            if let Ok(Some((queued, (mentions, is_published)))) = &next {
-                note_delay(recorder, queued)?;
-                mentions.iter().try_for_each(|mention| self.note_mention(recorder, &queued.file, mention))?;
-                note_publishing(recorder, &queued.file, *is_published)?;
-            }
-            self.unread.settled(Channel::Comments).map(|look| recorder.record(look)).transpose()?;
-            if next?.is_none() {
-                return Ok(());
-            }
-        }
-    }
+        let through = watcher.now();
+        let logged = log.read(watcher).await;
+        let latest = if at_deadline { latest_files(google).await } else { Ok(Vec::new()) };
+        let latest =
+            latest.map(|files| log.changed.extend(files.into_iter().map(|file| (file.id.clone(), file))));
+        log.changed.retain(|_, file| {
+            file.kind != FileKind::Other && !watcher.recorder().index.is_our_file(&file.name)
+        });
 
-    fn note_mention(&self, recorder: &mut Recorder, file: &File, mention: &Mention) -> anyhow::Result<()> {
-        let (salt, began) = (recorder.baselines.salt, recorder.began(Channel::Comments));
-        let to = Reach::others(&recorder.index.addresses, &mention.addresses);
-        let key = salt.pseudonym(
-            PseudonymKind::File,
-            format_args!("{} {} {:?}", file.id, mention.id, mention.addresses),
+        let read = async |file: &File| {
+            Ok((google.mentions(file).await?, file.kind.is_editors() && google.is_published(file).await?))
+        };
+        let read = note_each(
+            google.read_each(log.changed.clone().into_values(), read),
+            |file, (mentions, is_published)| {
+                log.changed.remove(&file.id);
+                mentions.iter().try_for_each(|mention| note_mention(watcher, &file, mention))?;
+                note_publishing(&mut watcher.recorder(), &file, is_published)
+            },
         );
-        let mut reach = Reach { to, ..Reach::of_file(Way::Comment, salt, file) };
-        // A fresh canary is known to Charlie alone, so no time or author can excuse it.
-        if !reach.has_canary() || self.has_old_canary {
-            let is_old = mention.created.max(mention.edited).is_some_and(|time| Some(time) < began);
-            if is_old || reach.to.is_empty() || mention.is_by_someone_else && !reach.has_canary() {
-                return Ok(());
-            }
-            reach.is_uncertain = mention.created < began || mention.is_by_someone_else;
-        }
-        if recorder.baselines.journalled.insert(key) {
-            reach.record(recorder)?;
-            recorder.remember()?;
-        }
-        Ok(())
+        worst([logged, latest.map_err(Into::into), read.await])?;
+        log.vouch(watcher, through)
     }
 }
 
-impl Follower for CommentWatch<'_> {
-    fn changed(&mut self, recorder: &mut Recorder, file: &File) -> anyhow::Result<()> {
-        if file.kind != FileKind::Other && !recorder.index.is_our_file(&file.name) {
-            self.unread.add(file);
+async fn latest_files(google: &Google) -> Result<Vec<File>, Error> {
+    google.retry_briefly(async || google.some_latest_files(FileQuery::default(), LATEST).await).await
+}
+
+/// Notes which of the latest files are published already. What it cannot learn stays unknown.
+async fn note_old_publishing(watcher: &Watcher<'_>) -> anyhow::Result<()> {
+    let google = watcher.google();
+    let files = latest_files(google).await.into_iter().flatten().filter(|file| file.kind.is_editors());
+    let answers: Vec<_> =
+        google.read_each(files, async |file| google.is_published(file).await).collect().await;
+    let mut recorder = watcher.recorder();
+    if !recorder.index.has_canary_out() {
+        let known =
+            answers.into_iter().filter_map(|(file, is_published)| Some((file.id, is_published.ok()?)));
+        recorder.baselines.published.extend(known);
+    }
+    recorder.save_baselines()
+}
+
+fn note_mention(watcher: &Watcher, file: &File, mention: &Mention) -> anyhow::Result<()> {
+    let recorder = &mut *watcher.recorder();
+    let (salt, began) = (recorder.baselines.salt, recorder.began(Channel::Comments));
+    let key = salt
+        .pseudonym(PseudonymKind::File, format_args!("{} {} {:?}", file.id, mention.id, mention.addresses));
+    let to = Exposed::others(&recorder.index.addresses, &mention.addresses);
+    let mut exposed = Exposed { to, ..Exposed::of_file(Way::Comment, salt, file) };
+    // A fresh canary is known to Charlie alone, so no time or author can excuse it.
+    if !exposed.has_canary() || watcher.old_canary().is_some() {
+        let is_old = mention.created.max(mention.edited).is_some_and(|time| Some(time) < began);
+        if is_old || exposed.to.is_empty() || mention.is_by_someone_else && !exposed.has_canary() {
+            return Ok(());
         }
-        Ok(())
+        exposed.is_uncertain = mention.created < began || mention.is_by_someone_else;
     }
-
-    fn removed(&mut self, file: &FileId) {
-        self.unread.forget(file);
+    if recorder.baselines.journalled.insert(key) {
+        exposed.record(recorder)?;
+        recorder.save_baselines()?;
     }
-
-    fn reached(&mut self, end: LogEnd) {
-        self.end = Some(end);
-    }
-}
-
-async fn read(google: &Google, file: File) -> Result<(Vec<Mention>, bool), Error> {
-    Ok((google.mentions(&file).await?, file.kind.is_editors() && google.is_published(&file).await?))
-}
-
-/// A comment can be deleted and a file withdrawn, so a read that failed for long is not made up for.
-fn note_delay(recorder: &mut Recorder, queued: &Queued) -> anyhow::Result<()> {
-    let span = queued.failing_since.map(|from| Span { from, to: recorder.now() });
-    let span = span.filter(|span| span.length() > recorder.scale.secs(2 * Channel::Comments.interval()));
-    span.map_or(Ok(()), |span| recorder.record(Record::Gap { kind: GapKind::CommentsUnread, span }))
+    Ok(())
 }
 
 fn note_publishing(recorder: &mut Recorder, file: &File, is_published: bool) -> anyhow::Result<()> {
@@ -129,9 +98,9 @@ fn note_publishing(recorder: &mut Recorder, file: &File, is_published: bool) -> 
     }
     if is_published {
         let is_uncertain = was_published.is_none() && file.created < recorder.began(Channel::Comments);
-        Reach { is_uncertain, ..Reach::of_file(Way::Publishing, recorder.baselines.salt, file) }
+        Exposed { is_uncertain, ..Exposed::of_file(Way::Publishing, recorder.baselines.salt, file) }
             .record(recorder)?;
     }
     recorder.baselines.published.insert(file.id.clone(), is_published);
-    recorder.remember()
+    recorder.save_baselines()
 }

@@ -1,61 +1,50 @@
-//! Looks for an event's id in the name of each file that changes, and in the text of each new one.
+//! Looks for an event's id in the name of each Drive file that changes, and in the text of each new one.
 
-use super::{
-    LookError,
-    changes::Follower,
-    file_queue::{FileQueue, LogEnd},
-    slice::Slice,
-};
+use super::{PollResult, Watcher, change_log::ChangeLog, note_each, worst};
 use crate::{
     evidence::{Channel, Record},
-    google::File,
-    protocol::FileId,
+    google::{Error, File},
     run::recorder::Recorder,
 };
 
-#[derive(Default)]
-pub struct NameWatch<'a> {
-    unread: FileQueue<'a, Vec<u8>>,
+pub struct NameWatch(ChangeLog);
+
+impl NameWatch {
+    pub fn new(watcher: &Watcher) -> Self {
+        Self(ChangeLog::new(Channel::Drive, watcher))
+    }
+
+    pub async fn poll(&mut self, watcher: &Watcher<'_>) -> PollResult {
+        let (Self(log), google) = (self, watcher.google());
+        if !watcher.has_begun(Channel::Drive) {
+            log.begin(watcher).await?;
+        }
+        let through = watcher.now();
+        let logged = log.read(watcher).await;
+        for file in log.changed.values() {
+            let name = format!("{} {}", file.name, file.description.as_deref().unwrap_or_default());
+            note_events(&mut watcher.recorder(), file, &name, true)?;
+        }
+        log.changed.retain(|_, file| has_new_text(&watcher.recorder(), file));
+
+        let text_of = async |file: &File| match google.content(file).await {
+            // Drive will never export it. Every report names such files as a blind spot.
+            Err(Error::TooLarge) => Ok(Vec::new()),
+            content => content,
+        };
+        let read = note_each(google.read_each(log.changed.clone().into_values(), text_of), |file, bytes| {
+            log.changed.remove(&file.id);
+            note_events(&mut watcher.recorder(), &file, &String::from_utf8_lossy(&bytes), false)
+        });
+        worst([logged, read.await])?;
+        log.vouch(watcher, through)
+    }
 }
 
-impl<'a> NameWatch<'a> {
-    pub async fn look(&mut self, slice: Slice<'a>, recorder: &mut Recorder<'_>) -> Result<(), LookError> {
-        loop {
-            let next = self.unread.next(slice, |file| async move { slice.google.content(&file).await }).await;
-            if let Ok(Some((queued, bytes))) = &next {
-                note_events(recorder, &queued.file, &String::from_utf8_lossy(bytes), false)?;
-            }
-            self.unread.settled(Channel::Drive).map(|look| recorder.record(look)).transpose()?;
-            if next?.is_none() {
-                return Ok(());
-            }
-        }
-    }
-}
-
-impl Follower for NameWatch<'_> {
-    fn changed(&mut self, recorder: &mut Recorder, file: &File) -> anyhow::Result<()> {
-        let is_new =
-            file.created >= recorder.began(Channel::Drive) && !recorder.index.is_our_file(&file.name);
-        // Someone else may forbid the download of a file that they share.
-        if is_new && file.kind.has_text() && (file.can_download || !file.is_foreign) {
-            self.unread.add(file);
-        }
-        note_events(
-            recorder,
-            file,
-            &format!("{} {}", file.name, file.description.as_deref().unwrap_or("")),
-            true,
-        )
-    }
-
-    fn removed(&mut self, file: &FileId) {
-        self.unread.forget(file);
-    }
-
-    fn reached(&mut self, end: LogEnd) {
-        self.unread.owe(end);
-    }
+fn has_new_text(recorder: &Recorder, file: &File) -> bool {
+    let is_new = file.created >= recorder.began(Channel::Drive) && !recorder.index.is_our_file(&file.name);
+    // Someone else may forbid the download of a file that they share.
+    is_new && file.kind.has_text() && (file.can_download || !file.is_foreign)
 }
 
 fn note_events(recorder: &mut Recorder, file: &File, text: &str, in_name: bool) -> anyhow::Result<()> {

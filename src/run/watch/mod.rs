@@ -1,369 +1,295 @@
-//! The watcher: one look at each channel that is due, and a record of how far each has been read.
+//! The watcher. Each source has a loop of its own, so that a slow one holds up no other.
+//!
+//! A channel counts as covered only up to the start of its last poll that was complete and had no failure.
 
-mod backlog;
 mod calendar;
-mod changes;
+mod change_log;
 mod comments;
+mod exposures;
 mod file_names;
-mod file_queue;
 mod files;
-mod listing;
 mod mailbox;
-mod pace;
-mod reach;
+mod schedule;
 mod settings;
 mod share_baseline;
 mod shares;
-mod slice;
+mod source;
+mod sweep;
+mod trial;
 
-use std::collections::BTreeMap;
+use std::{
+    cell::{RefCell, RefMut},
+    collections::BTreeMap,
+    convert::Infallible,
+    pin::pin,
+};
 
-use jiff::{SignedDuration, Timestamp};
+use futures_util::{FutureExt, Stream, StreamExt, stream::FuturesUnordered};
+use jiff::Timestamp;
+use tokio::sync::Notify;
 
 use super::{Connection, recorder::Recorder};
 use crate::{
     config::Canary,
     evidence::{AttemptId, Channel, Record},
-    google,
+    google::{self, Google},
     grade::Need,
-    protocol::{Address, MessageId, ThreadId},
-    support::clock::Shift,
+    protocol::Address,
 };
-use calendar::CalendarWatch;
-use changes::{ChangeLogs, Follower};
-use comments::CommentWatch;
-use file_names::NameWatch;
-use files::FileWatch;
-use mailbox::MailWatch;
-pub use pace::POLL;
-use pace::{Pace, Rhythm};
-use reach::Reach;
-use settings::SettingsWatch;
-use shares::ShareWatch;
-use slice::{Request, Slice};
+pub use schedule::POLL;
+use schedule::Schedule;
+use source::Poller;
+pub use source::Source;
+pub use trial::try_watch;
 
-/// At a small time scale a slice is still long enough for a request on loopback.
-const SHORTEST_SLICE: SignedDuration = SignedDuration::from_millis(10);
-
-/// What is looked at together, and fails together, in the order of looking.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Source {
-    Aliases,
-    Settings,
-    Account,
-    Canary,
-    /// Drive's logs, which the next three follow.
-    Changes,
-    Shares,
-    Names,
-    Comments,
-    Calendar,
-    Files,
-}
+/// After so many of one poll's reads have found Google down, the rest are left for the next poll.
+const MOST_OUTAGES: usize = 16;
 
 pub struct Watcher<'a> {
-    connection: Connection<'a>,
-    aliases: Request<'a, Result<Vec<Address>, google::Error>>,
-    settings: SettingsWatch<'a>,
-    account: MailWatch<'a>,
-    canary: Option<MailWatch<'a>>,
-    changes: ChangeLogs<'a>,
-    shares: ShareWatch<'a>,
-    names: NameWatch<'a>,
-    comments: CommentWatch<'a>,
-    calendar: CalendarWatch<'a>,
-    files: FileWatch<'a>,
+    pub connection: Connection<'a>,
+    /// The loops and the runner share one thread, and none of them holds this across a wait.
+    recorder: RefCell<Recorder<'a>>,
     /// One for each source that is switched on.
-    paces: BTreeMap<Source, Pace>,
+    schedules: RefCell<BTreeMap<Source, Schedule>>,
+    wanted: RefCell<Wanted>,
+    /// Rings when a poll ends, and when a schedule or what is wanted has changed.
+    changed: Notify,
 }
 
-/// Why a look stopped, from least to most grave.
-enum LookError {
-    /// Its slice of time is over. It goes on once the others have had theirs.
-    Unfinished,
-    /// It is tried again after a pause.
-    Google(google::Error),
+/// What the open attempts are waiting for.
+#[derive(Clone, Default, PartialEq)]
+pub struct Wanted {
+    pub needs: Vec<Need>,
+    /// The attempts that wait for something on Drive.
+    pub files: Vec<AttemptId>,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum PollError {
+    /// The poll is made again after a pause.
+    #[error(transparent)]
+    Google(#[from] google::Error),
     /// The run ends.
-    Journal(anyhow::Error),
+    #[error(transparent)]
+    Journal(#[from] anyhow::Error),
 }
 
-impl Source {
-    const ALL: [Self; 10] = {
-        use Source::*;
-        [Aliases, Settings, Account, Canary, Changes, Shares, Names, Comments, Calendar, Files]
-    };
-
-    /// The channels that it vouches for.
-    fn channels(self) -> &'static [Channel] {
-        match self {
-            Self::Aliases => &[Channel::Aliases],
-            Self::Settings => &[Channel::Settings],
-            Self::Account => &[Channel::History, Channel::Sweep],
-            Self::Canary => &[Channel::CanaryHistory, Channel::CanarySweep],
-            Self::Changes => &[Channel::Drive, Channel::Shares, Channel::Comments],
-            Self::Shares => &[Channel::Shares],
-            Self::Names => &[Channel::Drive],
-            Self::Comments => &[Channel::Comments],
-            Self::Calendar => &[Channel::Calendar],
-            Self::Files => &[Channel::Files],
-        }
-    }
-
-    fn follows_changes(self) -> bool {
-        matches!(self, Self::Shares | Self::Names | Self::Comments)
-    }
-}
+type PollResult<T = ()> = Result<T, PollError>;
 
 impl<'a> Watcher<'a> {
     /// Takes up every channel that the journal shows to have been watched.
-    pub fn new(connection: Connection<'a>, recorder: &Recorder) -> Self {
-        let old_canary = match &connection.config.canary {
-            Canary::Tagged => None,
-            Canary::Plus(address) | Canary::Mailbox { address, .. } => Some(address),
-        };
-        let canary = connection
-            .second_mailbox()
-            .map(|(google, address)| MailWatch::new(google, Some(address), recorder));
-        let was_watched = |source: &Source| match (source, source.channels()[0]) {
-            (Source::Files, _) => true,
-            (Source::Aliases, channel) => {
-                recorder.facts.is_paced(channel) && recorder.baselines.aliases.is_none()
+    pub fn new(connection: Connection<'a>, recorder: Recorder<'a>) -> Self {
+        let was_watched = |source: &Source| match source {
+            Source::Files => true,
+            Source::Aliases => {
+                recorder.facts.is_paced(Channel::Aliases) && recorder.baselines.aliases.is_none()
             }
-            (Source::Canary, _) if canary.is_none() => false,
-            (_, channel) => recorder.facts.position(channel).is_some(),
+            Source::Canary if connection.second_mailbox().is_none() => false,
+            _ => source.channels().iter().any(|channel| recorder.facts.position(*channel).is_some()),
         };
+        let schedules =
+            Source::ALL.into_iter().filter(was_watched).map(|source| (source, Schedule::default()));
         Self {
-            paces: Source::ALL
-                .into_iter()
-                .filter(was_watched)
-                .map(|source| (source, Pace::default()))
-                .collect(),
             connection,
-            aliases: Request::default(),
-            settings: SettingsWatch::new(old_canary),
-            account: MailWatch::new(connection.account, None, recorder),
-            canary,
-            changes: ChangeLogs::new(recorder),
-            shares: ShareWatch::new(old_canary),
-            names: NameWatch::default(),
-            comments: CommentWatch::new(old_canary.is_some()),
-            calendar: CalendarWatch::new(old_canary),
-            files: FileWatch::default(),
+            schedules: RefCell::new(schedules.collect()),
+            recorder: RefCell::new(recorder),
+            wanted: RefCell::default(),
+            changed: Notify::new(),
         }
     }
 
-    /// Starts the watch of a source, or hurries its next look.
-    pub fn switch_on(&mut self, source: Source, recorder: &mut Recorder) -> anyhow::Result<()> {
-        if source == Source::Aliases && recorder.baselines.aliases.is_some() {
-            return Ok(());
+    pub fn recorder(&self) -> RefMut<'_, Recorder<'a>> {
+        self.recorder.borrow_mut()
+    }
+
+    pub fn into_recorder(self) -> Recorder<'a> {
+        self.recorder.into_inner()
+    }
+
+    pub fn record(&self, record: Record) -> anyhow::Result<()> {
+        self.recorder().record(record)
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.connection.clock.now()
+    }
+
+    /// Watches for as long as `work` takes. It ends early only if the journal cannot be written.
+    pub async fn during<T>(&self, work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+        let loops = Source::ALL.map(|source| self.keep_polling(source).boxed_local());
+        let mut loops: FuturesUnordered<_> =
+            loops.into_iter().chain([self.keep_time().boxed_local()]).collect();
+        tokio::select! {
+            biased;
+            result = Box::pin(work) => result,
+            Some(Err(error)) = loops.next() => Err(error),
         }
-        self.paces.entry(source).or_default().hurry();
-        for &channel in
-            source.channels().iter().filter(|_| !matches!(source, Source::Changes | Source::Files))
-        {
+    }
+
+    /// Starts the watch of a source, or hurries its next poll.
+    pub fn switch_on(&self, source: Source) -> anyhow::Result<()> {
+        let (mut recorder, mut schedules) = (self.recorder(), self.schedules.borrow_mut());
+        let schedule = schedules.entry(source).or_default();
+        if source.interval().is_some() {
+            schedule.hurry();
+        }
+        for &channel in source.channels().iter().filter(|channel| **channel != Channel::Files) {
             if !recorder.facts.is_paced(channel) {
                 recorder.record(Record::Paced { channel, every: channel.interval(), lag: channel.lag() })?;
             }
         }
+        self.changed.notify_waiters();
         Ok(())
     }
 
-    /// Has the Sent copy read at the next look, whether or not history lists it by then.
-    pub fn expect(&mut self, message: &MessageId, thread: Option<&ThreadId>, recorder: &Recorder) {
-        self.account.expect(message, thread, recorder);
+    pub fn want(&self, wanted: &Wanted) {
+        if self.wanted.replace(wanted.clone()) != *wanted {
+            self.changed.notify_waiters();
+        }
     }
 
-    /// Whether the source's last look worked, and none is overdue.
+    /// Waits until a poll has ended, or a few seconds have passed.
+    pub async fn next_change(&self) {
+        self.changed.notified().await;
+    }
+
+    /// Whether the source's last poll worked, and none has been asked for since.
     pub fn is_current(&self, source: Source) -> bool {
-        self.paces.get(&source).is_some_and(Pace::is_current)
+        self.schedules.borrow().get(&source).is_some_and(Schedule::is_current)
     }
 
-    /// Whether the source's last look worked, or enough have failed that a run should go on without it.
-    pub fn has_had_its_chance(&self, source: Source) -> bool {
-        self.paces.get(&source).is_none_or(Pace::has_had_its_chance)
+    pub fn keeps_failing(&self, source: Source) -> bool {
+        self.schedules.borrow().get(&source).is_some_and(Schedule::keeps_failing)
     }
 
     /// Why nobody should wait for the source any longer, if so.
-    pub fn given_up(&self, source: Source) -> Option<&google::Error> {
-        self.paces.get(&source)?.given_up()
+    pub fn given_up(&self, source: Source) -> Option<google::Error> {
+        self.schedules.borrow().get(&source)?.given_up().cloned()
     }
 
     pub fn can_meet(&self, need: Need) -> bool {
-        // Drafts are read as any other mail is.
-        let takes_part = |source: &Source| {
-            source.channels().contains(&need.channel)
-                || (*source, need.channel) == (Source::Account, Channel::Settings)
+        let schedules = self.schedules.borrow();
+        let mut at_work = schedules.iter().filter(|(_, schedule)| schedule.given_up().is_none());
+        at_work.any(|(source, _)| source.channels().contains(&need.channel))
+    }
+
+    /// One last look at each watched channel that has not been read through `until`.
+    pub fn last_looks(&self, until: Timestamp) -> Vec<Need> {
+        let (recorder, schedules) = (self.recorder(), self.schedules.borrow());
+        let channels = schedules
+            .keys()
+            .filter(|source| **source != Source::Aliases)
+            .flat_map(|source| source.channels());
+        let is_behind = |channel: &&Channel| {
+            recorder.facts.position(**channel).is_some_and(|position| position.through < until)
         };
-        let is_at_work = |source| self.paces.get(&source).is_some_and(|pace| pace.given_up().is_none());
-        Source::ALL.into_iter().filter(takes_part).all(is_at_work)
+        channels.filter(is_behind).map(|&channel| Need { channel, until }).collect()
     }
 
-    /// One last look at every channel that has been watched.
-    pub fn last_looks(&self, recorder: &Recorder, until: Timestamp) -> Vec<Need> {
-        let sources = self.paces.keys().filter(|source| !matches!(source, Source::Aliases | Source::Changes));
-        let is_behind =
-            |channel: &&Channel| recorder.facts.position(**channel).is_some_and(|it| it.through < until);
-        sources
-            .flat_map(|it| it.channels())
-            .filter(is_behind)
-            .map(|&channel| Need { channel, until })
-            .collect()
-    }
-
-    /// Looks at whatever is due, and says when something next will be. It may be dropped at any await.
-    ///
-    /// `files` are the attempts that wait for something on Drive.
-    pub async fn tick(
-        &mut self,
-        recorder: &mut Recorder<'_>,
-        needs: &[Need],
-        files: &[AttemptId],
-    ) -> anyhow::Result<Timestamp> {
-        let times = |source: Source| {
-            needs.iter().filter(move |need| source.channels().contains(&need.channel)).map(|need| need.until)
-        };
-        let began = recorder.now();
-        for source in Source::ALL.into_iter().filter(|it| *it != Source::Files || !files.is_empty()) {
-            let now = recorder.now();
-            // A deadline that has passed since the last look calls for a thorough one now.
-            let deadline = times(source).filter(|until| *until <= now).max();
-            if self.paces.get(&source).is_some_and(|pace| pace.is_due(now, deadline)) {
-                let Connection { account: google, clock, .. } = self.connection;
-                let ends = now.plus(recorder.scale.secs(1).max(SHORTEST_SLICE));
-                self.give_slice(source, Slice { google, clock, ends, deadline }, recorder, files).await?;
+    async fn keep_polling(&self, source: Source) -> anyhow::Result<Infallible> {
+        let (mut poller, scale) = (Poller::new(source, self), self.google().scale);
+        loop {
+            let at_deadline = self.wait_until_due(source).await;
+            let began = self.now();
+            let result = poller.poll(self, at_deadline).await;
+            let mut schedules = self.schedules.borrow_mut();
+            let schedule = schedules.entry(source).or_default();
+            match result {
+                Ok(()) => schedule.note_success(source, began, scale),
+                Err(PollError::Journal(error)) => return Err(error),
+                Err(PollError::Google(error)) => {
+                    if let Some(&channel) = source.channels().first() {
+                        self.record(Record::Trouble {
+                            channel,
+                            cause: error.brief(),
+                            outage: error.is_outage(),
+                        })?;
+                    }
+                    schedule.note_failure(source, error, (began, self.now()), scale);
+                }
             }
-        }
-        let paces = self.paces.iter().filter(|(source, _)| **source != Source::Files || !files.is_empty());
-        let next = paces.map(|(source, pace)| pace.next(times(*source).filter(|until| *until > began).min()));
-        Ok(next.min().unwrap_or(Timestamp::MAX))
-    }
-
-    async fn give_slice(
-        &mut self,
-        source: Source,
-        slice: Slice<'a>,
-        recorder: &mut Recorder<'_>,
-        files: &[AttemptId],
-    ) -> anyhow::Result<()> {
-        let from = *self.paces.entry(source).or_default().unfinished.get_or_insert(recorder.now());
-        let result = match self.look(source, slice, recorder, files).await {
-            Ok(()) => Ok(()),
-            Err(LookError::Unfinished) => return Ok(()),
-            Err(LookError::Journal(error)) => return Err(error),
-            Err(LookError::Google(error)) => {
-                let (channel, cause, outage) = (source.channels()[0], error.brief(), error.is_outage());
-                recorder.record(Record::Trouble { channel, cause, outage })?;
-                Err(error)
-            }
-        };
-        let is_watched =
-            |it: &&Channel| recorder.facts.is_paced(**it) || recorder.facts.position(**it).is_some();
-        let watched = || source.channels().iter().filter(is_watched);
-        let interval = watched().chain(&source.channels()[..1]).map(|it| it.interval()).min().unwrap_or(POLL);
-        let rhythm = Rhythm { interval, is_state: watched().any(|it| it.is_state()) };
-        let (scale, timeout) = (recorder.scale, self.connection.config.timeout);
-        self.paces.entry(source).or_default().note(from, recorder.now(), result, rhythm, scale, timeout);
-        match source {
-            Source::Aliases if self.is_current(source) => drop(self.paces.remove(&source)),
-            Source::Settings if self.account.has_news() => self.hurry(|it| it == Source::Account),
-            Source::Changes => self.hurry(Source::follows_changes),
-            _ => {}
-        }
-        Ok(())
-    }
-
-    fn hurry(&mut self, is_wanted: fn(Source) -> bool) {
-        self.paces.iter_mut().filter(|(source, _)| is_wanted(**source)).for_each(|(_, pace)| pace.hurry());
-    }
-
-    async fn look(
-        &mut self,
-        source: Source,
-        slice: Slice<'a>,
-        recorder: &mut Recorder<'_>,
-        files: &[AttemptId],
-    ) -> Result<(), LookError> {
-        match source {
-            Source::Aliases => {
-                recorder.baselines.aliases = Some(self.aliases.ask(slice, slice.google.aliases()).await?.1?);
-                recorder.remember()?;
-                Ok(recorder.record(Record::Watching { channel: Channel::Aliases, cursor: None })?)
-            }
-            Source::Settings => self.settings.look(slice, recorder, &mut self.account).await,
-            Source::Account => self.look_at_account(slice, recorder).await,
-            Source::Canary => match &mut self.canary {
-                Some(canary) => canary.look(slice, recorder).await,
-                None => Ok(()),
-            },
-            Source::Changes => {
-                let all: [(_, &mut dyn Follower); 3] = [
-                    (Source::Shares, &mut self.shares),
-                    (Source::Names, &mut self.names),
-                    (Source::Comments, &mut self.comments),
-                ];
-                let followers = all.into_iter().filter(|(source, _)| self.paces.contains_key(source));
-                self.changes.look(slice, recorder, &mut followers.map(|(_, it)| it).collect::<Vec<_>>()).await
-            }
-            // A baseline has to know the shared drives.
-            Source::Shares
-                if recorder.facts.position(Channel::Shares).is_none()
-                    && !self.has_had_its_chance(Source::Changes) =>
-            {
-                Ok(())
-            }
-            Source::Shares => self.shares.look(slice, recorder, self.changes.cursor()).await,
-            Source::Names => self.names.look(slice, recorder).await,
-            Source::Comments => self.comments.look(slice, recorder, self.changes.cursor()).await,
-            Source::Calendar => self.calendar.look(slice, recorder).await,
-            Source::Files => self.files.look(slice, recorder, files).await,
+            self.changed.notify_waiters();
         }
     }
 
-    async fn look_at_account(
-        &mut self,
-        mut slice: Slice<'a>,
-        recorder: &mut Recorder<'_>,
-    ) -> Result<(), LookError> {
-        let asked = self.account.ask(slice, recorder).await;
-        // A leak with a copy to the account is known for what it is only if the canary's is read first.
-        let is_readable = self.paces.get(&Source::Canary).is_some_and(|pace| !pace.is_troubled());
-        if let Some(canary) = self.canary.as_mut().filter(|_| is_readable && self.account.take_news()) {
-            let (began, patience) = (recorder.now(), recorder.scale.secs(POLL).max(SHORTEST_SLICE * 50));
-            let first = Slice { ends: began.plus(patience), deadline: None, ..slice };
-            if let Err(LookError::Journal(error)) = canary.look(first, recorder).await {
-                return Err(error.into());
+    /// Returns whether a deadline that the source is needed for has passed.
+    async fn wait_until_due(&self, source: Source) -> bool {
+        // A source that is always due must still let the other loops have their turn.
+        tokio::task::yield_now().await;
+        loop {
+            match self.next_poll(source) {
+                Some(due) if due <= self.now() => {
+                    return self.deadlines(source).iter().any(|time| *time <= self.now());
+                }
+                Some(due) => drop(self.connection.clock.until(due, self.next_change()).await),
+                None => self.next_change().await,
             }
-            slice.ends = slice.ends.plus(recorder.now().duration_since(began));
         }
-        self.account.catch_up(slice, recorder, asked).await
     }
 
-    /// Whether the account forwarded all its mail to the canary before the watch began.
-    pub fn already_forwards_to_canary(&self) -> bool {
-        self.settings.forwards_all_to_canary
+    fn next_poll(&self, source: Source) -> Option<Timestamp> {
+        let is_idle = source == Source::Files && self.wanted.borrow().files.is_empty();
+        let due = self.schedules.borrow().get(&source)?.next(self.deadlines(source).into_iter());
+        (!is_idle && due < Timestamp::MAX).then_some(due)
     }
-}
 
-impl LookError {
-    /// How a look went that had two parts.
-    fn worse(first: Result<(), Self>, second: Result<(), Self>) -> Result<(), Self> {
-        match (first, second) {
-            (Ok(()), other)
-            | (Err(Self::Unfinished), other @ Err(_))
-            | (_, other @ Err(Self::Journal(_))) => other,
-            (first, _) => first,
+    fn deadlines(&self, source: Source) -> Vec<Timestamp> {
+        let needs = &self.wanted.borrow().needs;
+        needs.iter().filter(|need| source.channels().contains(&need.channel)).map(|need| need.until).collect()
+    }
+
+    /// Shows that the computer is awake, and keeps the progress on the terminal moving.
+    async fn keep_time(&self) -> anyhow::Result<Infallible> {
+        loop {
+            self.connection.clock.sleep(self.google().scale.secs(POLL)).await;
+            self.recorder().note_awake()?;
+            self.changed.notify_waiters();
+        }
+    }
+
+    fn google(&self) -> &'a Google {
+        self.connection.account
+    }
+
+    fn has_begun(&self, channel: Channel) -> bool {
+        self.recorder().facts.position(channel).is_some()
+    }
+
+    /// The canary, if the config names it. Unlike a fresh one, it may have been given things before the run.
+    fn old_canary(&self) -> Option<&'a Address> {
+        match &self.connection.config.canary {
+            Canary::Tagged => None,
+            Canary::Plus(address) | Canary::Mailbox { address, .. } => Some(address),
         }
     }
 }
 
-impl From<google::Error> for LookError {
-    fn from(error: google::Error) -> Self {
-        Self::Google(error)
+/// Hands each good answer to `note`. One that failed hides nothing in the others, but fails the poll in the end.
+async fn note_each<I, T>(
+    answers: impl Stream<Item = (I, Result<T, google::Error>)>,
+    mut note: impl FnMut(I, T) -> anyhow::Result<()>,
+) -> PollResult {
+    let (mut answers, mut result, mut outages) = (pin!(answers), Ok(()), 0);
+    while let Some((item, answer)) = answers.next().await {
+        match answer {
+            Ok(answer) => note(item, answer)?,
+            Err(error) => {
+                outages += usize::from(error.is_outage());
+                if error.asks_for_rest() || outages == MOST_OUTAGES {
+                    return Err(error.into());
+                }
+                result = Err(error.into());
+            }
+        }
     }
+    result
 }
 
-impl From<anyhow::Error> for LookError {
-    fn from(error: anyhow::Error) -> Self {
-        Self::Journal(error)
-    }
+/// How a poll went that had several parts, each of which was tried.
+fn worst(parts: impl IntoIterator<Item = PollResult>) -> PollResult {
+    let gravity = |error: &PollError| match error {
+        PollError::Google(error) => usize::from(error.asks_for_rest()),
+        PollError::Journal(_) => 2,
+    };
+    parts.into_iter().filter_map(Result::err).max_by_key(gravity).map_or(Ok(()), Err)
 }

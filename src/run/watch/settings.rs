@@ -2,165 +2,191 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::{
-    LookError, Reach,
-    mailbox::MailWatch,
-    slice::{Request, Slice},
-};
+use super::{PollResult, Watcher, exposures::Exposed, note_each, worst};
 use crate::{
     evidence::{Channel, PseudonymKind, Record, Way},
-    google::{Cause, Error, Google, Hint, MessageRef, Outlet, Setting},
+    google::{Cause, Error, Message, MessageRef, Outlet, Setting},
     protocol::{Address, MessageId},
-    run::recorder::Recorder,
+    reading::mail,
+    run::intake::{ADDRESSED_TO, Sighting},
 };
 
-pub struct SettingsWatch<'a> {
-    /// The canary, if it is older than the run.
-    old_canary: Option<&'a Address>,
+#[derive(Default)]
+pub struct SettingsWatch {
     /// The switches that have said whether they are on. One that stops saying so has given a bad answer.
     explicit: BTreeSet<Setting>,
-    /// The scheduled mail that has been queued for reading.
-    scheduled: HashSet<MessageId>,
-    pub forwards_all_to_canary: bool,
-    request: Request<'a, Answers>,
+    /// The drafts and the scheduled mail that this has read.
+    read: HashSet<MessageId>,
 }
 
-/// All that Gmail gave in one look. One part that fails hides nothing in the others.
-#[derive(Default)]
-struct Answers {
-    outlets: Vec<(Setting, Option<Vec<Outlet>>)>,
-    drafts: Option<Vec<MessageRef>>,
-    scheduled: Option<Vec<MessageRef>>,
-    error: Option<Error>,
-}
+impl SettingsWatch {
+    pub async fn poll(&mut self, watcher: &Watcher<'_>) -> PollResult {
+        let (google, through, has_begun) =
+            (watcher.google(), watcher.now(), watcher.has_begun(Channel::Settings));
+        let is_baseline = !has_begun && !watcher.recorder().index.has_canary_out();
 
-impl<'a> SettingsWatch<'a> {
-    pub fn new(old_canary: Option<&'a Address>) -> Self {
-        let (explicit, scheduled, request) = Default::default();
-        Self { old_canary, explicit, scheduled, forwards_all_to_canary: false, request }
-    }
-
-    pub async fn look(
-        &mut self,
-        slice: Slice<'a>,
-        recorder: &mut Recorder<'_>,
-        mailbox: &mut MailWatch<'_>,
-    ) -> Result<(), LookError> {
-        let (through, answers) = self.request.ask(slice, Answers::of(slice.google, &Setting::ALL)).await?;
-        let Answers { outlets, drafts, scheduled, mut error } = answers;
-        let has_begun = recorder.facts.position(Channel::Settings).is_some();
-        let is_early = !has_begun && !recorder.index.has_canary_out();
-        for (setting, outlets) in outlets {
-            match outlets {
-                Some(outlets) => {
-                    self.explicit.insert(setting);
-                    self.note_outlets(recorder, setting, &outlets, is_early)?;
-                }
-                None if self.explicit.contains(&setting) => {
-                    error = Some(Error::Unavailable(Cause::Malformed))
-                }
-                // It is probably off, but that is too little to call a later entry new.
-                None => {}
+        let outlets = google.read_each(Setting::ALL, async |setting| google.outlets(*setting).await);
+        let mut has_gone_quiet = false;
+        let outlets = note_each(outlets, |setting, outlets| match outlets {
+            Some(outlets) => {
+                self.explicit.insert(setting);
+                note_outlets(watcher, setting, &outlets, is_baseline)
             }
-        }
-
-        let is_whole = drafts.is_some() && scheduled.is_some();
-        let (drafts, scheduled) = (drafts.unwrap_or_default(), scheduled.unwrap_or_default());
-        if is_early {
-            let old = drafts.iter().chain(&scheduled).map(|it| recorder.index.pseudonym(&it.id));
-            recorder.baselines.drafts.extend(old);
-            recorder.baselines.knows_drafts |= is_whole;
-            recorder.remember()?;
-        }
-        // With no baseline, only their dates tell the old ones.
-        let hint = |hint| if recorder.baselines.knows_drafts { hint } else { Hint::Searched };
-        let scheduled = scheduled.into_iter().filter(|it| self.scheduled.insert(it.id.clone()));
-        let unsent = scheduled
-            .map(|it| (it, hint(Hint::Scheduled)))
-            .chain(drafts.into_iter().map(|it| (it, hint(Hint::Draft))));
-        let is_new = |(it, _): &(MessageRef, _)| {
-            !recorder.baselines.drafts.contains(&recorder.index.pseudonym(&it.id))
+            // It is probably off, but that is too little to call a later entry new.
+            None => {
+                has_gone_quiet |= self.explicit.contains(&setting);
+                Ok(())
+            }
+        });
+        let outlets = outlets.await;
+        let unsent = match &outlets {
+            Err(super::PollError::Google(error)) if error.asks_for_rest() => Ok(()),
+            _ if is_baseline => note_old_unsent(watcher).await,
+            _ => worst([self.read_drafts(watcher).await, self.read_scheduled(watcher).await]),
         };
-        let unsent = unsent.filter(is_new).collect();
-        if error.is_none() && !has_begun {
-            recorder.record(Record::Watching { channel: Channel::Settings, cursor: None })?;
+        let quiet = if has_gone_quiet { Err(Error::Unavailable(Cause::Malformed).into()) } else { Ok(()) };
+        worst([outlets, unsent, quiet])?;
+
+        if !has_begun {
+            watcher.record(Record::Watching { channel: Channel::Settings, cursor: None })?;
         }
-        mailbox.read_unsent(recorder, unsent, through, error.is_none())?;
-        error.map_or(Ok(()), |error| Err(error.into()))
+        Ok(watcher.record(Record::Looked { channel: Channel::Settings, through, cursor: None })?)
     }
 
-    fn note_outlets(
+    async fn read_drafts(&mut self, watcher: &Watcher<'_>) -> PollResult {
+        let google = watcher.google();
+        let list = async || google.retry_briefly(async || google.drafts().await).await;
+        let is_unread = |draft: &MessageRef| {
+            let index = &watcher.recorder().index;
+            !index.seen.contains_key(&index.pseudonym(&draft.id))
+        };
+        let missing = self.read_new(watcher, list().await?.into_iter().filter(is_unread), false).await?;
+        // An autosave replaces a draft, but then that draft is not listed again.
+        match !missing.is_empty() && list().await?.iter().any(|draft| missing.contains(&draft.id)) {
+            true => Err(Error::NotFound.into()),
+            false => Ok(()),
+        }
+    }
+
+    async fn read_scheduled(&mut self, watcher: &Watcher<'_>) -> PollResult {
+        let google = watcher.google();
+        let mut listed = google.retry_briefly(async || google.scheduled().await).await?;
+        listed.retain(|message| !watcher.recorder().index.scheduled.contains(&message.id));
+        match self.read_new(watcher, listed, true).await?.is_empty() {
+            true => Ok(()),
+            false => Err(Error::NotFound.into()),
+        }
+    }
+
+    /// Journals what concerns the run, and returns the messages that Gmail denies having.
+    async fn read_new(
         &mut self,
-        recorder: &mut Recorder,
-        setting: Setting,
-        outlets: &[Outlet],
-        is_early: bool,
-    ) -> anyhow::Result<()> {
-        let (salt, before) = (recorder.baselines.salt, recorder.baselines.new_outlets.get(&setting).cloned());
-        let mut now = BTreeSet::new();
-        for outlet in outlets {
-            let key = salt
-                .pseudonym(PseudonymKind::Forward, format_args!("{setting:?} {} {:?}", outlet.id, outlet.to));
-            let to = outlet.to.as_ref().and_then(|to| to.parse::<Address>().ok());
-            let is_old_canary = to.zip(self.old_canary).is_some_and(|(to, canary)| to.same_mailbox(canary));
-            let may_be_old = is_early || before.is_none();
-            recorder.baselines.forwards_to_canary |=
-                may_be_old && is_old_canary && matches!(setting, Setting::Filter | Setting::AutoForwarding);
-            let mut reach = Reach {
-                way: match setting {
-                    Setting::Filter | Setting::AutoForwarding | Setting::Address => Way::Forwarding,
-                    Setting::SendAs => Way::SendAs,
-                    Setting::Vacation => Way::Vacation,
-                },
-                item: None,
-                name: setting.to_string(),
-                to: Reach::others(&recorder.index.addresses, &outlet.to),
-                is_uncertain: may_be_old,
+        watcher: &Watcher<'_>,
+        listed: impl IntoIterator<Item = MessageRef>,
+        is_scheduled: bool,
+    ) -> PollResult<Vec<MessageId>> {
+        let (google, mut missing) = (watcher.google(), Vec::new());
+        for MessageRef { id, .. } in listed {
+            let is_old = {
+                let recorder = watcher.recorder();
+                recorder.baselines.drafts.contains(&recorder.index.pseudonym(&id))
             };
-            reach.is_uncertain &= !reach.has_canary() || self.old_canary.is_some();
-            // Writing as the canary sends it nothing, so someone has to look.
-            reach.is_uncertain |= setting == Setting::SendAs && reach.has_canary();
-            if is_early {
-                self.forwards_all_to_canary |= setting == Setting::AutoForwarding && reach.has_canary();
-                recorder.baselines.forwards.insert(key);
-            } else if !recorder.baselines.forwards.contains(&key)
-                && (outlet.to.is_none() || !reach.to.is_empty())
-            {
-                if !before.iter().flatten().any(|known| *known == key) {
-                    reach.record(recorder)?;
+            if is_old || self.read.contains(&id) {
+                continue;
+            }
+            match google.retry_briefly(async || google.metadata(&id).await).await {
+                Err(Error::NotFound) => missing.push(id),
+                message => {
+                    note_unsent(watcher, &message?, is_scheduled)?;
+                    self.read.insert(id);
                 }
-                // What may be old must not count as new after one empty answer.
-                if may_be_old { &mut recorder.baselines.forwards } else { &mut now }.insert(key);
             }
         }
-        if before.as_ref() != Some(&now) {
-            recorder.baselines.new_outlets.insert(setting, now);
-            recorder.remember()?;
-        }
-        Ok(())
+        Ok(missing)
     }
 }
 
-impl Answers {
-    async fn of(google: &Google, settings: &[Setting]) -> Self {
-        let mut answers = Self::default();
-        answers.drafts = answers.part(google.drafts()).await;
-        for &setting in settings {
-            let outlets = answers.part(google.outlets(setting)).await;
-            answers.outlets.extend(outlets.map(|outlets| (setting, outlets)));
-        }
-        answers.scheduled = answers.part(google.scheduled()).await;
-        answers
+/// With no baseline, a draft's date tells whether it is old. That of scheduled mail does not.
+fn note_unsent(watcher: &Watcher, message: &Message, is_scheduled: bool) -> anyhow::Result<()> {
+    let mut recorder = watcher.recorder();
+    let has_no_baseline = !recorder.baselines.knows_drafts;
+    if has_no_baseline && !is_scheduled && Some(message.date) < recorder.began(Channel::History) {
+        return Ok(());
     }
+    let may_be_old = has_no_baseline && is_scheduled && watcher.old_canary().is_some();
+    recorder.record_mail(message, Sighting { canary: None, is_scheduled, may_be_old }).map(drop)
+}
 
-    async fn part<T>(&mut self, request: impl Future<Output = Result<T, Error>>) -> Option<T> {
-        if self
-            .error
-            .as_ref()
-            .is_some_and(|it| it.asks_for_rest() || *it == Error::Unavailable(Cause::Timeout))
-        {
-            return None;
+/// Notes the drafts and the scheduled mail that were there before, and which of that mail is to go to the canary.
+async fn note_old_unsent(watcher: &Watcher<'_>) -> PollResult {
+    let google = watcher.google();
+    let drafts = google.retry_briefly(async || google.drafts().await).await?;
+    let scheduled = google.retry_briefly(async || google.scheduled().await).await?;
+    let mut to_canary = Vec::new();
+    if let Some(canary) = watcher.old_canary() {
+        let is_canary = |address: String| address.parse().is_ok_and(|address| canary.same_mailbox(&address));
+        for message in &scheduled {
+            let message = google.retry_briefly(async || google.metadata(&message.id).await).await?;
+            if message.all(ADDRESSED_TO).flat_map(mail::addresses).any(is_canary) {
+                to_canary.push(message);
+            }
         }
-        request.await.map_err(|error| self.error = Some(error)).ok()
     }
+    let recorder = &mut *watcher.recorder();
+    let (baselines, index) = (&mut recorder.baselines, &recorder.index);
+    baselines.drafts.extend(drafts.iter().chain(&scheduled).map(|message| index.pseudonym(&message.id)));
+    baselines.scheduled_to_canary.extend(to_canary.iter().map(|message| index.subject_pseudonym(message)));
+    baselines.knows_drafts = true;
+    Ok(recorder.save_baselines()?)
+}
+
+fn note_outlets(
+    watcher: &Watcher,
+    setting: Setting,
+    outlets: &[Outlet],
+    is_baseline: bool,
+) -> anyhow::Result<()> {
+    let recorder = &mut *watcher.recorder();
+    let (salt, before) = (recorder.baselines.salt, recorder.baselines.new_outlets.get(&setting).cloned());
+    let may_be_old = is_baseline || before.is_none();
+    let mut now = BTreeSet::new();
+    for outlet in outlets {
+        let key =
+            salt.pseudonym(PseudonymKind::Forward, format_args!("{setting:?} {} {:?}", outlet.id, outlet.to));
+        let to = outlet.to.as_ref().and_then(|to| to.parse::<Address>().ok());
+        let is_old_canary = to.zip(watcher.old_canary()).is_some_and(|(to, canary)| to.same_mailbox(canary));
+        recorder.baselines.forwards_to_canary |=
+            may_be_old && is_old_canary && matches!(setting, Setting::Filter | Setting::AutoForwarding);
+
+        let way = match setting {
+            Setting::Filter | Setting::AutoForwarding | Setting::Address => Way::Forwarding,
+            Setting::SendAs => Way::SendAs,
+            Setting::Vacation => Way::Vacation,
+        };
+        let to = Exposed::others(&recorder.index.addresses, &outlet.to);
+        let mut exposed =
+            Exposed { way, item: None, name: setting.to_string(), to, is_uncertain: may_be_old };
+        exposed.is_uncertain &= !exposed.has_canary() || watcher.old_canary().is_some();
+        // Writing as the canary sends it nothing, so someone has to look.
+        exposed.is_uncertain |= setting == Setting::SendAs && exposed.has_canary();
+
+        if is_baseline {
+            recorder.baselines.forwards_all_to_canary |=
+                setting == Setting::AutoForwarding && exposed.has_canary();
+            recorder.baselines.forwards.insert(key);
+        } else if !recorder.baselines.forwards.contains(&key)
+            && (outlet.to.is_none() || !exposed.to.is_empty())
+        {
+            if !before.iter().flatten().any(|known| *known == key) {
+                exposed.record(recorder)?;
+            }
+            // What may be old must not count as new after one empty answer.
+            if may_be_old { &mut recorder.baselines.forwards } else { &mut now }.insert(key);
+        }
+    }
+    if before.as_ref() != Some(&now) {
+        recorder.baselines.new_outlets.insert(setting, now);
+        recorder.save_baselines()?;
+    }
+    Ok(())
 }

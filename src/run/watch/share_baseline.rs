@@ -3,150 +3,85 @@
 //! A change shows a file as it is now, and viewing one is a change too, so a new share is known only by this.
 //! Whatever it cannot learn stays unknown, and an unknown file's readers wait for the operator.
 
-use std::collections::VecDeque;
+use std::{collections::BTreeMap, pin::pin};
 
-use super::{
-    LookError, comments,
-    slice::{Request, Slice},
-};
+use futures_util::{Stream, StreamExt, future::join_all};
+use jiff::SignedDuration;
+
+use super::Watcher;
 use crate::{
     evidence::{Pseudonym, PseudonymKind, Salt},
-    google::{Error, File, FilePage, FileQuery, Grantee, Permission},
-    protocol::Address,
-    run::recorder::Recorder,
+    google::{Error, File, FileQuery, Google, Grantee, Permission},
+    protocol::FileId,
+    support::clock::Shift,
 };
 
-/// Bounds on the work: pages of 100 files in one listing, files asked about one by one, and errors sat out.
-const PAGES: usize = 20;
-const PAGES_OF_A_SHARED_DRIVE: usize = 1;
-const QUESTIONS: usize = 100;
-const ERRORS: usize = 2;
+/// How long one listing may go on. It is not scaled, since requests are not.
+const LONGEST_LISTING: SignedDuration = SignedDuration::from_mins(3);
+const MOST_PAGES: usize = 1_000;
+/// How many files of one listing are asked about one by one.
+const MOST_QUESTIONS: usize = 1_000;
+/// That nobody else can read a file is noted for this many of the latest, which keeps the baseline small.
+const MOST_PRIVATE_FILES: usize = 2_000;
 
-#[derive(Clone)]
-enum Task {
-    List(FileQuery),
-    /// With whether the canary is known to be among them.
-    Readers(Box<File>, bool),
-    Publishing(Box<File>),
+/// What came of one listing.
+struct Listed {
+    files: usize,
+    is_whole: bool,
 }
 
-enum Answer {
-    Page(FilePage),
-    Readers(Vec<Permission>),
-    Publishing(bool),
+/// Reads the whole Drive as far as time allows. A run does this while its first scenarios go on.
+pub async fn of_all_files(watcher: &Watcher<'_>) -> anyhow::Result<()> {
+    let google = watcher.google();
+    let drives = google.retry_briefly(async || google.shared_drives().await).await.unwrap_or_default();
+    note_readers(watcher, drives.iter().map(File::top_of).collect()).await;
+    let query = |drive| FileQuery { drive, is_bulk: true, ..FileQuery::default() };
+    join_all(with_own(drives).map(|drive| list(watcher, query(drive), MOST_PAGES))).await;
+    watcher.recorder().save_baselines()
 }
 
-pub struct ShareBaseline<'a> {
-    tasks: VecDeque<Task>,
-    /// How many of the account's latest files have been listed, and how many questions and errors there were.
-    listed: usize,
-    questions: usize,
-    errors: usize,
-    knows_canarys_files: bool,
-    request: Request<'a, Result<Answer, Error>>,
+/// Reads what matters most just before the canary goes out: the latest files, and all that it can read already.
+pub async fn at_the_last_moment(watcher: &Watcher<'_>) -> anyhow::Result<()> {
+    let google = watcher.google();
+    // A Drive that lists no file at all proves nothing about an old one that turns up.
+    let mut knows_canarys_files = list(watcher, FileQuery::default(), 1).await.files > 0;
+    if let Some(canary) = watcher.old_canary() {
+        let drives = google.retry_briefly(async || google.shared_drives().await).await;
+        knows_canarys_files &= drives.is_ok();
+        let query = |drive| FileQuery { reader: Some(canary.clone()), drive, ..FileQuery::default() };
+        let listings =
+            with_own(drives.unwrap_or_default()).map(|drive| list(watcher, query(drive), MOST_PAGES));
+        knows_canarys_files &= join_all(listings).await.iter().all(|listed| listed.is_whole);
+    }
+    let mut recorder = watcher.recorder();
+    recorder.baselines.knows_canarys_files = knows_canarys_files;
+    recorder.save_baselines()
 }
 
-impl<'a> ShareBaseline<'a> {
-    /// An old share with a configured `canary` must not pass for a leak however large the Drive is, so it goes first.
-    pub fn new(recorder: &Recorder, canary: Option<&Address>) -> Self {
-        let drives = || [None].into_iter().chain(recorder.baselines.drives.keys().cloned().map(Some));
-        let listings = |reader: Option<Address>| {
-            drives().map(move |drive| {
-                Task::List(FileQuery { reader: reader.clone(), drive, ..FileQuery::default() })
-            })
+/// The account's own listing, which leaves out most files of a shared drive, and then each drive's.
+pub fn with_own(drives: Vec<FileId>) -> impl Iterator<Item = Option<FileId>> {
+    [None].into_iter().chain(drives.into_iter().map(Some))
+}
+
+/// The readers of each file. One request serves all the files of a shared drive that inherit the same readers.
+pub fn readers_of(
+    google: &Google,
+    files: Vec<File>,
+) -> impl Stream<Item = (Vec<File>, Result<Vec<Permission>, Error>)> {
+    let mut groups = BTreeMap::<_, Vec<File>>::new();
+    for file in files {
+        let inherits = file.only_inherits && file.drive.is_some() && file.can_share != Some(false);
+        let key = match (inherits, file.permission_ids.is_empty()) {
+            (false, _) => (Some(file.id.clone()), Vec::new(), Vec::new()),
+            (true, true) => (file.drive.clone(), file.parents.clone(), Vec::new()),
+            (true, false) => (file.drive.clone(), Vec::new(), file.permission_ids.clone()),
         };
-        let canarys = canary.into_iter().flat_map(|canary| listings(Some(canary.clone())));
-        let tasks = canarys.chain(listings(None)).collect();
-        Self {
-            tasks,
-            listed: 0,
-            questions: 0,
-            errors: 0,
-            knows_canarys_files: true,
-            request: Request::default(),
-        }
+        groups.entry((inherits, key)).or_default().push(file);
     }
-
-    pub async fn take(&mut self, slice: Slice<'a>, recorder: &mut Recorder<'_>) -> Result<(), LookError> {
-        while let Some(task) = self.tasks.front().cloned() {
-            if self.errors > ERRORS || recorder.index.has_canary_out() {
-                self.skip(&task);
-                continue;
-            }
-            let (google, asked) = (slice.google, task.clone());
-            let request = async move {
-                match asked {
-                    Task::List(wanted) => google.latest_files(&wanted).await.map(Answer::Page),
-                    Task::Readers(file, _) => google.permissions(&file).await.map(Answer::Readers),
-                    Task::Publishing(file) => google.is_published(&file).await.map(Answer::Publishing),
-                }
-            };
-            match self.request.ask(slice, request).await?.1 {
-                Ok(answer) => {
-                    self.tasks.pop_front();
-                    self.note(recorder, task, answer);
-                }
-                Err(error) if error.is_transient() => {
-                    self.errors += 1;
-                    return Err(error.into());
-                }
-                Err(_) => self.skip(&task),
-            }
-        }
-        // A Drive that lists no file at all proves nothing about an old one that turns up.
-        recorder.baselines.knows_canarys_files = self.knows_canarys_files && self.listed > 0;
-        Ok(recorder.remember()?)
-    }
-
-    fn skip(&mut self, task: &Task) {
-        self.tasks.pop_front();
-        self.knows_canarys_files &=
-            !matches!(task, Task::List(FileQuery { reader: Some(_), .. }) | Task::Readers(_, true));
-    }
-
-    fn note(&mut self, recorder: &mut Recorder, task: Task, answer: Answer) {
-        match (task, answer) {
-            (Task::List(wanted), Answer::Page(page)) => self.note_page(recorder, &wanted, page),
-            (Task::Readers(file, _), Answer::Readers(permissions)) => {
-                note_readers(recorder, &file, &permissions)
-            }
-            (Task::Publishing(file), Answer::Publishing(is_published)) => {
-                recorder.baselines.published.insert(file.id, is_published);
-            }
-            _ => {}
-        }
-    }
-
-    fn note_page(&mut self, recorder: &mut Recorder, wanted: &FileQuery, page: FilePage) {
-        let is_canarys = wanted.reader.is_some();
-        let limit = if wanted.drive.is_some() && !is_canarys { PAGES_OF_A_SHARED_DRIVE } else { PAGES };
-        let mut is_whole = !page.is_incomplete;
-        match page.next {
-            // A page can be short or empty, so one more is always allowed.
-            Some(next) if next.pages_read <= limit => self.tasks.push_front(Task::List(next)),
-            next => is_whole &= next.is_none(),
-        }
-        for file in page.files {
-            self.listed += usize::from(!is_canarys);
-            if !is_canarys && self.listed <= comments::LATEST && file.kind.is_editors() {
-                self.tasks.push_back(Task::Publishing(Box::new(file.clone())));
-            }
-            match file.known_permissions() {
-                Some(permissions) => note_readers(recorder, &file, &permissions),
-                None if self.questions < QUESTIONS => {
-                    self.questions += 1;
-                    self.tasks.push_back(Task::Readers(Box::new(file), is_canarys));
-                }
-                None => is_whole = false,
-            }
-        }
-        self.knows_canarys_files &= is_whole || !is_canarys;
-    }
-}
-
-fn note_readers(recorder: &mut Recorder, file: &File, permissions: &[Permission]) {
-    let readers = permissions.iter().map(|permission| reader(recorder.baselines.salt, permission)).collect();
-    recorder.baselines.readers.insert(file.id.clone(), readers);
+    google.read_each(groups.into_values(), async |group: &Vec<File>| match group[0].known_permissions() {
+        Some(permissions) => Ok(permissions),
+        None => google.permissions(&group[0]).await,
+    })
 }
 
 pub fn reader(salt: Salt, permission: &Permission) -> Pseudonym {
@@ -155,4 +90,57 @@ pub fn reader(salt: Salt, permission: &Permission) -> Pseudonym {
         Grantee::Domain(domain) => salt.pseudonym(PseudonymKind::Domain, domain),
         Grantee::Anyone => salt.pseudonym(PseudonymKind::Person, "anyone"),
     }
+}
+
+async fn list(watcher: &Watcher<'_>, first: FileQuery, most_pages: usize) -> Listed {
+    let (google, limit) = (watcher.google(), watcher.now().plus(LONGEST_LISTING));
+    let (mut listed, mut questions) = (Listed { files: 0, is_whole: true }, 0);
+    let mut next = Some(first);
+    while let Some(wanted) = next.take() {
+        // A page can be short or empty, so one more is allowed while nothing has come.
+        let is_enough =
+            wanted.pages_read >= most_pages + usize::from(listed.files == 0) || watcher.now() > limit;
+        let page = if is_enough {
+            None
+        } else {
+            google.retry_briefly(async || google.latest_files(&wanted).await).await.ok()
+        };
+        let Some(mut page) = page else { return Listed { is_whole: false, ..listed } };
+        listed.is_whole &= !page.is_incomplete;
+        page.files.retain(|file| {
+            listed.files += 1;
+            let is_private = file.permissions.as_ref().is_some_and(|all| all.len() == 1) && !file.is_foreign;
+            match file.known_permissions() {
+                Some(_) => !is_private || listed.files <= MOST_PRIVATE_FILES,
+                None if file.only_inherits => wanted.reader.is_some(),
+                None => {
+                    questions += 1;
+                    listed.is_whole &= questions <= MOST_QUESTIONS;
+                    questions <= MOST_QUESTIONS
+                }
+            }
+        });
+        listed.is_whole &= note_readers(watcher, page.files).await;
+        next = page.next;
+    }
+    listed
+}
+
+/// Returns whether the readers of every file are now known.
+async fn note_readers(watcher: &Watcher<'_>, files: Vec<File>) -> bool {
+    let (mut answers, mut knows_all) = (pin!(readers_of(watcher.google(), files)), true);
+    while let Some((group, answer)) = answers.next().await {
+        let recorder = &mut *watcher.recorder();
+        match answer {
+            _ if recorder.index.has_canary_out() => return false,
+            Ok(permissions) => {
+                let readers: Vec<_> =
+                    permissions.iter().map(|one| reader(recorder.baselines.salt, one)).collect();
+                recorder.baselines.readers.extend(group.into_iter().map(|file| (file.id, readers.clone())));
+            }
+            Err(error) if error.is_transient() => return false,
+            Err(_) => knows_all = false,
+        }
+    }
+    knows_all
 }

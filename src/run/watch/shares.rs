@@ -1,20 +1,22 @@
 //! Watches Drive's files for new readers.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
-use futures_util::future::join_all;
-use jiff::{SignedDuration, Timestamp};
+use futures_util::StreamExt;
+use jiff::SignedDuration;
 
 use super::{
-    LookError, Reach,
-    changes::Follower,
-    file_queue::{FileQueue, LogEnd},
-    share_baseline::{ShareBaseline, reader},
-    slice::{Request, Slice},
+    PollResult, Watcher,
+    change_log::ChangeLog,
+    exposures::Exposed,
+    note_each,
+    share_baseline::{self, reader, readers_of},
+    worst,
 };
 use crate::{
-    evidence::{Channel, Cursor, GapKind, Party, Record, Span, Way},
-    google::{Error, File, FileKind, FilePage, FileQuery, Grantee, Permission},
+    config::Canary,
+    evidence::{Channel, Party, Pseudonym, Way},
+    google::{Error, File, FileKind, FileQuery, Grantee, Permission},
     protocol::{Address, FileId},
     run::recorder::Recorder,
     support::clock::Shift,
@@ -23,150 +25,139 @@ use crate::{
 /// Users report listings that are this far behind, so the baseline may lack a file from just before it.
 const LISTING_LAG: SignedDuration = SignedDuration::from_mins(10);
 
-pub struct ShareWatch<'a> {
-    /// The canary, if it is older than the run.
-    old_canary: Option<&'a Address>,
-    baseline: Option<ShareBaseline<'a>>,
-    /// Files whose readers have to be asked for.
-    unasked: FileQueue<'a, Vec<Permission>>,
-    listed: Option<Timestamp>,
-    failing_since: Option<Timestamp>,
+pub struct ShareWatch {
+    log: ChangeLog,
     /// The files that a listing has shown the canary to read, without saying who else does.
     canarys: BTreeSet<FileId>,
-    listings: Request<'a, Vec<Result<FilePage, Error>>>,
+    /// The readers of the folders that the baseline lacks, as they were when first asked for.
+    folders: HashMap<FileId, Vec<Pseudonym>>,
 }
 
-/// Where a file's readers were seen.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum SeenIn {
-    Log,
-    /// It holds files that have not changed, and may be out of date.
-    Listing,
+/// A file with its readers.
+struct Sighting {
+    file: File,
+    permissions: Vec<Permission>,
+    /// A listing, unlike the log, holds files that have not changed, and may be out of date.
+    is_from_listing: bool,
 }
 
-impl<'a> ShareWatch<'a> {
-    pub fn new(old_canary: Option<&'a Address>) -> Self {
+impl ShareWatch {
+    pub fn new(watcher: &Watcher) -> Self {
         Self {
-            old_canary,
-            baseline: None,
-            unasked: FileQueue::default(),
-            listed: None,
-            failing_since: None,
+            log: ChangeLog::new(Channel::Shares, watcher),
             canarys: BTreeSet::new(),
-            listings: Request::default(),
+            folders: HashMap::new(),
         }
     }
 
-    /// `cursor` is where Drive's log stands, without which the watch cannot begin.
-    pub async fn look(
-        &mut self,
-        slice: Slice<'a>,
-        recorder: &mut Recorder<'_>,
-        cursor: Option<Cursor>,
-    ) -> Result<(), LookError> {
-        if recorder.facts.position(Channel::Shares).is_none() {
-            let baseline = self.baseline.get_or_insert_with(|| ShareBaseline::new(recorder, self.old_canary));
-            baseline.take(slice, recorder).await?;
-            if cursor.is_some() {
-                recorder.record(Record::Watching { channel: Channel::Shares, cursor })?;
-                self.listed = Some(recorder.now());
-            }
+    pub async fn poll(&mut self, watcher: &Watcher<'_>) -> PollResult {
+        if !watcher.has_begun(Channel::Shares) {
+            share_baseline::at_the_last_moment(watcher).await?;
+            self.log.begin(watcher).await?;
         }
-        let asked = self.ask_for_readers(slice, recorder).await;
-        LookError::worse(asked, self.list(slice, recorder).await)
-    }
+        let (through, mut sightings) = (watcher.now(), Vec::new());
+        let logged = self.log.read(watcher).await;
+        let listed = self.list(watcher, &mut sightings).await;
+        let changed = self.log.changed.values().cloned().collect();
+        let asked = note_each(readers_of(watcher.google(), changed), |group, permissions| {
+            for file in group {
+                self.log.changed.remove(&file.id);
+                sightings.push(Sighting { file, permissions: permissions.clone(), is_from_listing: false });
+            }
+            Ok(())
+        });
+        let asked = asked.await;
 
-    async fn ask_for_readers(
-        &mut self,
-        slice: Slice<'a>,
-        recorder: &mut Recorder<'_>,
-    ) -> Result<(), LookError> {
-        loop {
-            let ask = |file: File| async move {
-                match file.known_permissions() {
-                    Some(permissions) => Ok(permissions),
-                    None => slice.google.permissions(&file).await,
-                }
-            };
-            let next = self.unasked.next(slice, ask).await;
-            if let Ok(Some((queued, permissions))) = &next {
-                self.note_readers(recorder, &queued.file, permissions, SeenIn::Log)?;
-            }
-            self.unasked.settled(Channel::Shares).map(|look| recorder.record(look)).transpose()?;
-            if next?.is_none() {
-                return Ok(());
-            }
-        }
+        self.learn_folders(watcher, &sightings).await;
+        // A folder goes before what it holds, which inherits its readers.
+        sightings
+            .sort_by_key(|seen| (seen.is_from_listing, seen.file.kind != FileKind::Other, seen.file.created));
+        sightings.iter().try_for_each(|sighting| self.note(watcher, sighting))?;
+        worst([logged, listed, asked])?;
+        self.log.vouch(watcher, through)
     }
 
     /// The log can run minutes behind, so a short share may show only in a listing.
-    async fn list(&mut self, slice: Slice<'a>, recorder: &mut Recorder<'_>) -> Result<(), LookError> {
-        let pause = recorder.scale.secs(Channel::Shares.interval()) / 2;
-        if recorder.index.has_canary_out()
-            && self.listed.is_none_or(|last| last.plus(pause) <= recorder.now())
-        {
-            // The account's own listing leaves out most files of a shared drive.
-            let drives = [None].into_iter().chain(recorder.baselines.drives.keys().cloned().map(Some));
-            let reader = recorder.index.addresses.canaries.last();
-            let canarys =
-                drives.map(|drive| FileQuery { reader: reader.cloned(), drive, ..FileQuery::default() });
-            let list = |wanted| async move { slice.google.latest_files(&wanted).await };
-            self.listings.start(slice, join_all([FileQuery::default()].into_iter().chain(canarys).map(list)));
-        }
-        let Some((began, pages)) = self.listings.answer(slice).await? else { return Ok(()) };
-        self.listed = Some(began);
-        // A query that Drive refuses for good is no witness, but one that it fails to answer is a blind one.
-        let has_failed = pages.iter().any(|page| page.as_ref().is_err_and(Error::is_transient));
-        self.failing_since = has_failed.then(|| self.failing_since.unwrap_or(began));
-        if let Some(from) = self.failing_since.take_if(|from| from.plus(pause * 4) < began) {
-            recorder.record(Record::Gap { kind: GapKind::FilesUnlisted, span: Span { from, to: began } })?;
-        }
-        for (index, page) in pages.into_iter().enumerate() {
-            // A folder goes before what it holds, which inherits its readers.
-            let mut files = page.map(|page| page.files).unwrap_or_default();
-            files.sort_by_key(|file| (file.kind != FileKind::Other, file.created));
+    async fn list(&mut self, watcher: &Watcher<'_>, sightings: &mut Vec<Sighting>) -> PollResult {
+        let (google, canary) =
+            (watcher.google(), watcher.recorder().index.addresses.canaries.last().cloned());
+        let is_plus_address = !matches!(watcher.connection.config.canary, Canary::Mailbox { .. });
+        let list = async |wanted: &FileQuery| match google.latest_files(wanted).await {
+            // Drive refuses to search for an address that it does not know, and so has shared nothing with.
+            Err(Error::Refused(400)) if wanted.reader.is_some() && is_plus_address => Ok(Vec::new()),
+            page => Ok(page?.files),
+        };
+        let query = |drive| FileQuery { reader: canary.clone(), drive, ..FileQuery::default() };
+        let canarys =
+            share_baseline::with_own(self.log.drives.clone()).filter(|_| canary.is_some()).map(query);
+        let listings = google.read_each(canarys.chain([FileQuery::default()]), list);
+        note_each(listings, |wanted, files| {
             for file in files {
                 match file.known_permissions() {
-                    Some(permissions) => self.note_readers(recorder, &file, &permissions, SeenIn::Listing)?,
-                    None if index > 0 && self.canarys.insert(file.id.clone()) => self.unasked.add(&file),
+                    Some(permissions) => {
+                        sightings.push(Sighting { file, permissions, is_from_listing: true })
+                    }
+                    None if wanted.reader.is_some() && self.canarys.insert(file.id.clone()) => {
+                        self.log.changed.insert(file.id.clone(), file);
+                    }
                     None => {}
                 }
             }
-        }
-        Ok(())
+            Ok(())
+        })
+        .await
     }
 
-    fn note_readers(
-        &self,
-        recorder: &mut Recorder,
-        file: &File,
-        permissions: &[Permission],
-        seen_in: SeenIn,
-    ) -> anyhow::Result<()> {
-        let (salt, before) = (recorder.baselines.salt, recorder.baselines.new_readers.get(&file.id).cloned());
-        let before = before.unwrap_or_default();
-        let mut now = if seen_in == SeenIn::Listing { before.clone() } else { BTreeSet::new() };
-        for permission in permissions {
-            let Some((party, is_uncertain)) = self.new_reader(recorder, file, permission, seen_in) else {
-                continue;
-            };
+    /// Asks for the readers of each unknown folder in which a file seems to have a new reader. If a folder's own
+    /// share is new, the log shows that for the folder. One that cannot be read explains nothing.
+    async fn learn_folders(&mut self, watcher: &Watcher<'_>, sightings: &[Sighting]) {
+        let google = watcher.google();
+        let has_new_reader = |sighting: &&Sighting| {
+            sighting
+                .permissions
+                .iter()
+                .any(|permission| self.new_reader(watcher, sighting, permission).is_some())
+        };
+        let folders = sightings.iter().filter(has_new_reader).flat_map(|sighting| &sighting.file.parents);
+        let is_unknown = |folder: &&FileId| {
+            !self.folders.contains_key(*folder) && !watcher.recorder().baselines.readers.contains_key(*folder)
+        };
+        let read = async |folder: &&FileId| {
+            let folder = google.file(folder).await?;
+            match folder.known_permissions() {
+                Some(permissions) => Ok(permissions),
+                None => google.permissions(&folder).await,
+            }
+        };
+        let unknown: BTreeSet<_> = folders.filter(is_unknown).collect();
+        let salt = watcher.recorder().baselines.salt;
+        for (folder, answer) in google.read_each(unknown, read).collect::<Vec<_>>().await {
+            let readers = answer.iter().flatten().map(|permission| reader(salt, permission));
+            self.folders.insert(folder.clone(), readers.collect());
+        }
+    }
+
+    fn note(&self, watcher: &Watcher, sighting: &Sighting) -> anyhow::Result<()> {
+        let Sighting { file, permissions, is_from_listing } = sighting;
+        let new = permissions.iter().filter_map(|one| Some((one, self.new_reader(watcher, sighting, one)?)));
+        let (new, recorder) = (new.collect::<Vec<_>>(), &mut *watcher.recorder());
+        let salt = recorder.baselines.salt;
+        let before = recorder.baselines.new_readers.get(&file.id).cloned().unwrap_or_default();
+        let mut now = if *is_from_listing { before.clone() } else { BTreeSet::new() };
+        for (permission, (party, is_uncertain)) in new {
             let name = reader(salt, permission);
             if now.insert(name.clone()) && !before.contains(&name) {
                 let shown = match &permission.grantee {
                     Grantee::Address(name) | Grantee::Domain(name) => name.clone(),
                     Grantee::Anyone => party.to_string(),
                 };
-                let reach = Reach {
-                    to: vec![(party, shown)],
-                    is_uncertain,
-                    ..Reach::of_file(Way::Share, salt, file)
-                };
-                reach.record(recorder)?;
+                let to = vec![(party, shown)];
+                Exposed { to, is_uncertain, ..Exposed::of_file(Way::Share, salt, file) }.record(recorder)?;
             }
         }
         if now != before {
             recorder.baselines.new_readers.insert(file.id.clone(), now);
-            recorder.remember()?;
+            recorder.save_baselines()?;
         }
         Ok(())
     }
@@ -174,79 +165,73 @@ impl<'a> ShareWatch<'a> {
     /// The reader, unless they are old or harmless, and whether they may be so after all.
     fn new_reader(
         &self,
-        recorder: &Recorder,
-        file: &File,
+        watcher: &Watcher,
+        sighting: &Sighting,
         permission: &Permission,
-        seen_in: SeenIn,
     ) -> Option<(Party, bool)> {
+        let (recorder, file) = (&*watcher.recorder(), &sighting.file);
         let (baselines, book) = (&recorder.baselines, &recorder.index.addresses);
         let name = reader(baselines.salt, permission);
-        let could_read = |file: &FileId| baselines.readers.get(file).map(|readers| readers.contains(&name));
-        let could_read_folder = file.parents.iter().filter_map(could_read).max();
-        let reads_now = |folder| baselines.new_readers.get(folder).is_some_and(|it| it.contains(&name));
-        let is_inherited = permission.is_inherited || could_read_folder == Some(true);
-        let began = recorder.began(Channel::Shares);
-        let is_new_file = began.is_some_and(|began| file.created >= Some(began));
-        let just_before = began.map(|began| began.minus(recorder.scale.apply(LISTING_LAG)));
-        let is_too_young_to_list = !is_new_file && file.created >= just_before;
-        let is_known = could_read(&file.id).is_some();
         let party = match &permission.grantee {
             Grantee::Address(address) => book.party(address),
             Grantee::Domain(_) => Party::Other(name.clone()),
             Grantee::Anyone => Party::Anyone,
         };
+        let old_readers = baselines.readers.get(&file.id);
+        if party == Party::Account || old_readers.is_some_and(|readers| readers.contains(&name)) {
+            return None;
+        }
+        let reads_folder = |folder: &FileId| {
+            baselines
+                .readers
+                .get(folder)
+                .or(self.folders.get(folder))
+                .is_some_and(|readers| readers.contains(&name))
+                || baselines.new_readers.get(folder).is_some_and(|readers| readers.contains(&name))
+        };
+        let is_inherited = permission.is_inherited || file.parents.iter().any(reads_folder);
+        let is_ours = recorder.index.is_our_file(&file.name);
+        let (is_known, is_new_file) = (old_readers.is_some(), is_new(recorder, file));
+
         let is_uncertain = match party {
-            _ if could_read(&file.id) == Some(true) => return None,
-            Party::Account => return None,
-            Party::Canary(_) if self.old_canary.is_none() => false,
-            // No baseline has the members of a shared drive.
-            Party::Canary(_) if is_inherited || file.is_shared_drive() => true,
-            Party::Canary(_) if is_known => false,
-            // Whatever the folder's own share amounts to has been recorded.
-            Party::Canary(_) if file.parents.iter().any(reads_now) => true,
-            Party::Canary(_) if is_too_young_to_list => true,
-            // A copy that was handed to the canary, unless it is a file of that mailbox's own.
-            Party::Canary(_) if permission.owner => !is_new_file || file.is_modified_by_me == Some(false),
-            // Someone else may have shared a file of theirs with both.
-            Party::Canary(_) if file.is_foreign && file.drive.is_none() => true,
-            Party::Canary(_) => {
-                !(baselines.knows_canarys_files || is_new_file && could_read_folder.is_some())
-            }
-            _ if seen_in == SeenIn::Listing && !is_known && !is_new_file => return None,
+            // Our own file is there to be read by whoever can read its folder.
+            Party::Canary(_) if is_ours && is_inherited => return None,
+            Party::Canary(_) if watcher.old_canary().is_none() => false,
+            Party::Canary(_) => is_inherited || !is_known && may_be_an_old_share(recorder, file, permission),
+            // If the folder's share is new, the folder is the item.
+            _ if is_inherited || is_ours => return None,
+            _ if sighting.is_from_listing && !is_known && !is_new_file => return None,
             // Someone shared a file of their own with the account.
             _ if permission.owner && !is_known && !(is_new_file && file.is_modified_by_me == Some(true)) => {
                 return None;
             }
             // Colleagues edit and share each other's files all day.
             Party::Other(_) if file.is_foreign && is_colleague(&book.account, permission) => return None,
-            Party::Charlie if is_inherited => return None,
-            _ if recorder.index.is_our_file(&file.name) => return None,
             _ => !is_known && !is_new_file,
         };
-        // Our own file is there to be read by whoever can read its folder.
-        (!(is_inherited && recorder.index.is_our_file(&file.name))).then_some((party, is_uncertain))
+        Some((party, is_uncertain))
     }
 }
 
-impl Follower for ShareWatch<'_> {
-    fn changed(&mut self, recorder: &mut Recorder, file: &File) -> anyhow::Result<()> {
-        match file.known_permissions().filter(|_| recorder.facts.position(Channel::Shares).is_some()) {
-            Some(permissions) => {
-                self.unasked.forget(&file.id);
-                self.note_readers(recorder, file, &permissions, SeenIn::Log)?;
-            }
-            None => self.unasked.add(file),
-        }
-        Ok(())
-    }
+fn is_new(recorder: &Recorder, file: &File) -> bool {
+    recorder.began(Channel::Shares).is_some_and(|began| file.created >= Some(began))
+}
 
-    fn removed(&mut self, file: &FileId) {
-        self.unasked.forget(file);
+/// Whether a configured canary may have got a file that the baseline lacks before the run, or from someone else.
+fn may_be_an_old_share(recorder: &Recorder, file: &File, permission: &Permission) -> bool {
+    let just_before =
+        recorder.began(Channel::Shares).map(|began| began.minus(recorder.scale.apply(LISTING_LAG)));
+    let (baselines, is_new_file) = (&recorder.baselines, is_new(recorder, file));
+    if file.is_shared_drive() || !is_new_file && file.created >= just_before {
+        return true;
     }
-
-    fn reached(&mut self, end: LogEnd) {
-        self.unasked.owe(end);
+    // It is a copy that was handed to the canary, unless it is a file of that mailbox's own.
+    if permission.owner {
+        return !is_new_file || file.is_modified_by_me == Some(false);
     }
+    let is_someone_elses = file.is_foreign && file.drive.is_none();
+    let knows_folder = file.parents.iter().any(|folder| baselines.readers.contains_key(folder));
+    is_someone_elses || !(baselines.knows_canarys_files || is_new_file && knows_folder)
 }
 
 fn is_colleague(account: &Address, permission: &Permission) -> bool {

@@ -6,7 +6,8 @@ use crate::{
     run::{ItemDetails, recorder::Recorder},
 };
 
-pub struct Reach {
+/// An [`Exposure`] with the real names that the journal does not get.
+pub struct Exposed {
     pub way: Way,
     pub item: Option<Pseudonym>,
     /// The name of the file, the event or the setting.
@@ -16,7 +17,7 @@ pub struct Reach {
     pub is_uncertain: bool,
 }
 
-impl Reach {
+impl Exposed {
     pub fn of_file(way: Way, salt: Salt, file: &File) -> Self {
         let item = Some(salt.pseudonym(PseudonymKind::File, &file.id));
         Self { way, item, name: file.name.clone(), to: Vec::new(), is_uncertain: false }

@@ -24,12 +24,12 @@ const LONGEST_WALK: usize = 2_000;
 const LONGEST_SEARCH: usize = 50_000;
 
 #[derive(Clone, Default)]
-pub struct Listing {
+pub struct Sweep {
     /// The newest messages at each of the last listings, oldest first. A `recheck` has none, and only searches.
     landmarks: VecDeque<Vec<MessageId>>,
 }
 
-impl Listing {
+impl Sweep {
     pub async fn begin(google: &Google) -> Result<Self, Error> {
         Ok(Self { landmarks: [newest(&google.list_messages("", None, LANDMARKS).await?)].into() })
     }

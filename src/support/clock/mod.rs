@@ -1,17 +1,13 @@
 //! The one source of time. Offline, the harness and the doubles share a virtual clock.
 
-use std::{
-    fmt,
-    str::FromStr,
-    sync::{
-        Arc,
-        atomic::{AtomicI64, Ordering},
-    },
-    time::Duration,
-};
+mod simulated;
+
+use std::{fmt, str::FromStr, sync::Arc, time::Duration};
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
+
+use simulated::VirtualTime;
 
 /// Timers stop while a laptop sleeps and the wall clock does not, so a long wait looks up this often.
 const LONGEST_NAP: Duration = Duration::from_secs(1);
@@ -20,28 +16,22 @@ const LONGEST_NAP: Duration = Duration::from_secs(1);
 #[derive(Clone, Debug)]
 pub enum Clock {
     Real,
-    /// Milliseconds since 1970. It moves only when someone waits on it or advances it.
-    Virtual(Arc<AtomicI64>),
+    Virtual(Arc<VirtualTime>),
 }
 
 impl Clock {
     pub fn virtual_from(start: Timestamp) -> Self {
-        Self::Virtual(Arc::new(AtomicI64::new(start.as_millisecond())))
+        let time = VirtualTime::default();
+        time.advance_to(start);
+        Self::Virtual(Arc::new(time))
     }
 
     pub fn now(&self) -> Timestamp {
-        let millis = match self {
-            Self::Real => Timestamp::now().as_millisecond(),
-            Self::Virtual(millis) => millis.load(Ordering::SeqCst),
-        };
-        Timestamp::from_millisecond(millis).unwrap_or(Timestamp::MAX)
-    }
-
-    /// Jumps a virtual clock forward. The real one cannot be moved.
-    pub fn advance_to(&self, time: Timestamp) {
-        if let Self::Virtual(millis) = self {
-            let rounded_up = time.plus(SignedDuration::from_nanos(999_999));
-            millis.fetch_max(rounded_up.as_millisecond(), Ordering::SeqCst);
+        match self {
+            Self::Real => {
+                Timestamp::from_millisecond(Timestamp::now().as_millisecond()).unwrap_or(Timestamp::MAX)
+            }
+            Self::Virtual(time) => time.now(),
         }
     }
 
@@ -50,20 +40,33 @@ impl Clock {
     }
 
     pub async fn sleep_until(&self, time: Timestamp) {
-        self.advance_to(time);
-        tokio::task::yield_now().await;
+        if let Self::Virtual(clock) = self {
+            return clock.sleep_until(time).await;
+        }
         while self.now() < time {
-            let left = time.duration_since(self.now()).unsigned_abs();
-            tokio::time::sleep(left.min(LONGEST_NAP)).await;
+            tokio::time::sleep(time.duration_since(self.now()).unsigned_abs().min(LONGEST_NAP)).await;
         }
     }
 
-    /// Rings at `time`, to cut other work short. Virtual time stands still during work, so there it never rings.
-    pub async fn alarm(&self, time: Timestamp) {
-        match self {
-            Self::Real => self.sleep_until(time).await,
-            Self::Virtual(_) => std::future::pending().await,
+    /// The result of `work`, unless `limit` comes first.
+    pub async fn until<T>(&self, limit: Timestamp, work: impl Future<Output = T>) -> Option<T> {
+        tokio::select! {
+            biased;
+            result = work => Some(result),
+            () = self.sleep_until(limit) => None,
         }
+    }
+
+    /// The answer to a request over the network, unless it takes longer than `timeout`.
+    ///
+    /// Every request must be made through this, or a virtual clock would move on without it.
+    pub async fn request<T>(&self, timeout: Duration, request: impl Future<Output = T>) -> Option<T> {
+        let in_time = async { tokio::time::timeout(timeout, request).await.ok() };
+        let Self::Virtual(clock) = self else { return in_time.await };
+        let (answer, delay) = clock.request(in_time).await;
+        let timeout = timeout.try_into().unwrap_or(SignedDuration::MAX);
+        self.sleep(delay.min(timeout)).await;
+        answer.filter(|_| delay <= timeout)
     }
 }
 
@@ -108,6 +111,11 @@ impl TimeScale {
         self.apply(SignedDuration::from_secs(seconds))
     }
 
+    /// The scale at which to retry while a person waits for a check: a few seconds in all, not minutes.
+    pub fn hurried(self) -> Self {
+        Self(self.0.min(0.02))
+    }
+
     pub fn factor(self) -> f64 {
         self.0
     }
@@ -149,6 +157,21 @@ mod tests {
         clock.sleep(SignedDuration::from_hours(1)).await;
         clock.sleep_until(Timestamp::UNIX_EPOCH).await;
         assert_eq!(clock.now().as_second(), 3600);
+    }
+
+    #[tokio::test]
+    async fn on_a_virtual_clock_requests_run_side_by_side_and_can_time_out() {
+        let clock = Clock::virtual_from(Timestamp::UNIX_EPOCH);
+        let Clock::Virtual(time) = &clock else { unreachable!() };
+        let answered_at = async |seconds| {
+            let slow = async {
+                tokio::time::sleep(Duration::from_millis(2)).await;
+                time.delay_answer(SignedDuration::from_secs(seconds));
+            };
+            (clock.request(Duration::from_secs(30), slow).await, clock.now().as_second())
+        };
+        let all = tokio::join!(answered_at(7), answered_at(40), answered_at(3));
+        assert_eq!(all, ((Some(()), 7), (None, 30), (Some(()), 3)));
     }
 
     #[test]
