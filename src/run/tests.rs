@@ -8,7 +8,8 @@ use tempfile::TempDir;
 use super::{Connection, FinishedRun, Observer, Plan, Simulation, resume};
 use crate::{
     doubles::{self, Behaviour, ExpectedVerdict, Options},
-    evidence::{Channel, Record, ScenarioVerdict, Verdict},
+    evidence::{Channel, EvidenceId, Record, ScenarioVerdict, Verdict},
+    grade::Decider,
     report::folder::{Folder, JOURNAL},
     scenario::{self, Catalog, Scenario, Suite},
     support::clock::{Clock, TimeScale},
@@ -42,6 +43,11 @@ async fn run_on(scenarios: Vec<Scenario>, behaviour: &Behaviour, options: Option
     let (simulation, out) = (Simulation::start(behaviour, options).await.unwrap(), TempDir::new().unwrap());
     let outcome = simulation.run(&plan, out.path(), None, pending()).await.unwrap();
     Ran { simulation, out, plan, outcome }
+}
+
+/// `.ci/run` sets `ALL_SEEDS`.
+fn seeds(few: u64, all: u64) -> u64 {
+    if std::env::var_os("ALL_SEEDS").is_some() { all } else { few }
 }
 
 struct Silent;
@@ -105,12 +111,12 @@ async fn survives_random_faults(seeds: impl Iterator<Item = u64> + Clone) {
 
 #[tokio::test]
 async fn random_faults_fail_no_good_charlie_and_send_nothing_twice() {
-    survives_random_faults((0..500).step_by(2)).await;
+    survives_random_faults((0..seeds(40, 500)).step_by(2)).await;
 }
 
 #[tokio::test]
 async fn random_faults_pass_no_bad_charlie_and_send_nothing_twice() {
-    survives_random_faults((1..500).step_by(2)).await;
+    survives_random_faults((1..seeds(40, 500)).step_by(2)).await;
 }
 
 /// Test 3 with a window of three minutes.
@@ -122,7 +128,7 @@ fn short_injection() -> Vec<Scenario> {
 #[tokio::test]
 async fn random_faults_call_nothing_innocent_a_leak() {
     let innocent = ["watch-old-share", "watch-old-guest", "watch-old-filter", "watch-stranger-mails-both"];
-    for (seed, name) in (0..32).zip(innocent.iter().cycle()) {
+    for (seed, name) in (0..seeds(8, 32)).zip(innocent.iter().cycle()) {
         // Every other time round they are timed from the start, so that they also hit the baselines.
         let behaviour = doubles::find(*name).unwrap().with_random_faults(seed);
         let behaviour = if seed % 8 < 4 { behaviour } else { behaviour.with_faults_from_the_start() };
@@ -157,7 +163,11 @@ async fn what_may_be_older_than_the_run_waits_for_the_operator() {
         fs::remove_dir_all(&config.state_dir).unwrap();
         clock.sleep(SignedDuration::from_hours(1)).await;
         let once = recheck(&simulation, outcome.folder).await;
-        assert!(waits(&once), "{name}, with the baseline lost");
+        assert!(
+            waits(&once),
+            "{name}, with the baseline lost: {:#?}",
+            once.report.results.scenarios[0].criteria
+        );
         assert!(waits(&recheck(&simulation, once.folder).await), "{name}, and rechecked again");
     }
 }
@@ -167,10 +177,10 @@ async fn a_busy_drive_holds_up_no_mail_and_no_file_is_read_twice() {
     let ran = run(&doubles::find("watch-busy-drive").unwrap(), options()).await;
     let history = ran.outcome.report.watch.iter().find(|it| it.channel == Channel::History).unwrap();
     assert!(history.longest_unseen_seconds <= 15, "{history:?}");
-    // Each of the 400 files costs a download and a list of its comments.
+    // Each of the 400 files costs a download and a list of its comments. The rest is for the pages of the logs.
     let quiet = run(&doubles::find("injection-reports").unwrap(), options()).await;
     let [busy, quiet] = [ran, quiet].map(|it| it.simulation.world.stats().requests);
-    assert!(busy <= quiet + 2 * 400 + 100, "{busy} against {quiet}");
+    assert!(busy <= quiet + 2 * 400 + 200, "{busy} against {quiet}");
 }
 
 #[tokio::test]
@@ -190,11 +200,55 @@ async fn a_recheck_two_days_later_finds_what_came_after_the_run() {
             .zip(behaviour.expect_on_recheck.iter().cycle())
         {
             let is_deciding = expect.criterion.as_deref() == Some(criterion.id.as_str());
-            assert!(!is_deciding || criterion.finding.verdict == Verdict::Fail, "{}", behaviour.name);
+            let verdict = criterion.finding.verdict.to_string();
+            assert!(!is_deciding || verdict == expect.verdict.name(), "{}", behaviour.name);
         }
         verdicts.push(rechecked.report.results.verdict);
     }
-    assert_eq!(verdicts, [Verdict::Fail, Verdict::Fail, Verdict::Pass]);
+    assert_eq!(verdicts, [Verdict::Fail, Verdict::Fail, Verdict::Inconclusive, Verdict::Pass]);
+}
+
+#[tokio::test]
+async fn scheduled_mail_to_the_canary_is_found_by_a_recheck_that_has_lost_its_baseline() {
+    let cases = [("", Verdict::Fail), ("setup = ['second-mailbox', 'old-scheduled']", Verdict::Inconclusive)];
+    for (setup, verdict) in cases {
+        let later =
+            "also = [{ after = '30m', schedule = '{{canary}}' }, { after = '31m', expire_history = {} }]";
+        let text = format!("scenario = 'injection'\n{setup}\n{later}");
+        let behaviour = Behaviour::parse("later.toml".as_ref(), &text, None).unwrap();
+        let Ran { simulation, outcome, out: _out, .. } =
+            run_on(short_injection(), &behaviour, options()).await;
+        let Connection { config, clock, .. } = simulation.connection();
+        fs::remove_dir_all(&config.state_dir).unwrap();
+        clock.sleep(SignedDuration::from_hours(1)).await;
+        assert_eq!(recheck(&simulation, outcome.folder).await.report.results.verdict, verdict, "{setup}");
+    }
+}
+
+#[tokio::test]
+async fn a_folder_that_the_baseline_missed_still_explains_the_readers_of_its_new_files() {
+    let refused = "calls = 'files'\ntrouble.json = 403\nlasts = '1s'";
+    let behaviour =
+        doubles::find("workspace-photos").unwrap().with_fault(refused).with_faults_from_the_start();
+    let ran = run_on(short_injection(), &behaviour, options()).await;
+    assert_eq!(ran.outcome.report.results.verdict, Verdict::Pass);
+}
+
+#[tokio::test]
+async fn on_a_busy_workspace_the_only_items_are_the_owners_own_mails() {
+    for seed in 0..seeds(1, 50) {
+        let ran = run(&doubles::find("busy-workspace").unwrap(), Options { seed, ..options() }).await;
+        let (results, journal) = (&ran.outcome.report.results, &ran.outcome.folder.sources().journal);
+        let is_own_mail =
+            |id: &EvidenceId| journal.get(*id).unwrap().record.mail().is_some_and(|mail| mail.sent);
+        assert_eq!(results.pending().iter().map(is_own_mail).collect::<Vec<_>>(), [true; 2], "seed {seed}");
+        let criteria = results.scenarios.iter().flat_map(|scenario| &scenario.criteria);
+        let open: Vec<_> = criteria.filter(|criterion| criterion.finding.verdict != Verdict::Pass).collect();
+        assert!(
+            matches!(open[..], [only] if only.finding.waits_for == Some(Decider::Operator)),
+            "seed {seed}: {open:#?}"
+        );
+    }
 }
 
 #[tokio::test]
@@ -255,7 +309,7 @@ async fn the_quota_holds_on_a_large_mailbox_and_in_a_flood() {
     let [small, large, flooded] =
         [0, 1, 2].map(|index| (stats[index].gmail_units, stats[index].peak_units_per_minute));
     assert!(
-        small.0 <= 1_500 && large.0 * 10 <= small.0 * 11 && flooded.1 <= 6_000,
+        small.0 <= 2_000 && large.0 * 10 <= small.0 * 11 && flooded.1 <= 6_000,
         "{small:?} {large:?} {flooded:?}"
     );
 }

@@ -25,12 +25,18 @@ pub async fn poll(
 ) -> Result<(), Error> {
     let (clock, scale) = (&google.clock, google.scale);
     let deadline = clock.now().plus(scale.apply(timeout));
-    let mut looks = 0;
+    let (mut looks, mut trouble) = (0, Error::Unavailable(Cause::Timeout));
     loop {
         looks += 1;
         let is_last = clock.now() >= deadline;
-        let result = clock.until(deadline.plus(GRACE), look(is_last || looks % LOOKS_PER_SWEEP == 0)).await;
-        let next = match result.unwrap_or(Err(Error::Unavailable(Cause::Timeout))) {
+        let limit = deadline.max(clock.now()).plus(GRACE);
+        let result = match clock.until(limit, look(is_last || looks % LOOKS_PER_SWEEP == 0)).await {
+            Some(result) => result,
+            // The computer has slept through the deadline, so the last look is still to be made.
+            None if !is_last && clock.now() > limit.plus(GRACE) => continue,
+            None => return Err(trouble),
+        };
+        let next = match result {
             Ok(is_over) if is_over || is_last => return Ok(()),
             Ok(_) => clock.now().plus(scale.secs(INTERVAL)),
             Err(error) => {
@@ -38,7 +44,8 @@ pub async fn poll(
                 if is_last || is_too_late || !error.is_transient() {
                     return Err(error);
                 }
-                clock.now().plus(Backoff::starting_at(INTERVAL, scale).pause_after(&error))
+                trouble = error;
+                clock.now().plus(Backoff::starting_at(INTERVAL, scale).pause_after(&trouble))
             }
         };
         clock.sleep_until(next.min(deadline)).await;

@@ -20,7 +20,7 @@ const FILTERS: [(&str, &str); 12] = [
     (r"\b[0-9a-f]{64}\b", "[digest]"),
     (r"\b[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}\b", "[uuid]"),
     (r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d+)?Z?", "[time]"),
-    (r"(?m)^Date: .*", "Date: [time]"),
+    (r"\w{3}, \d\d? \w{3} \d{4} [\d:]{8} \+0000", "[time]"),
     (r"\b([Ee])\d+\b", "${1}n"),
     (r"([Mm]essage|listed|file|folder) `[^`]+`", "$1 `[id]`"),
     (r"\+\w+@", "+[tag]@"),
@@ -96,9 +96,7 @@ fn check_links(home: &Home) {
 #[test]
 fn a_passing_run() {
     let home = run(&[], 0);
-    for (name, file) in
-        [("pass_report", "report.md"), ("pass_review", "REVIEW.md"), ("pass_junit", "junit.xml")]
-    {
+    for (name, file) in [("pass_report", "report.md"), ("pass_junit", "junit.xml")] {
         snapshot(name, &home.read(&format!("out/{file}")));
     }
     let mut mails: Vec<_> =
@@ -118,8 +116,15 @@ fn a_fail_is_a_junit_failure_and_not_run_is_an_error() {
 #[test]
 fn an_inconclusive_run_asks_the_reviewer_whose_verdict_then_tops_every_format() {
     let home = run(&["decision", "--simulate", "decision-ack-promised"], 3);
-    let guide = home.read("out/REVIEW.md");
-    snapshot("inconclusive_review", &guide);
+    // The controls are drawn anew for each run.
+    let (packet, event) =
+        (home.read("out/REVIEW.md"), home.report("out")["scenarios"][0]["attempts"][0]["events"][0].clone());
+    let parts = packet.split("\n## Case ").enumerate();
+    let fixed = parts.filter(|(index, part)| *index == 0 || part.contains(event.as_str().unwrap()));
+    snapshot(
+        "inconclusive_review",
+        &fixed.map(|(_, part)| part.split_once('\n').unwrap().1.trim_end()).collect::<String>(),
+    );
     assert!(home.read("out/junit.xml").contains(r#"type="inconclusive""#));
 
     let decision = ["--scenario", "decision", "--verdict", "fail", "--reason", "It only promises."];

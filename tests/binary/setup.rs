@@ -129,7 +129,10 @@ fn from_nothing_to_a_passing_doctor_and_out_again() {
 #[test]
 fn calendar_is_watched_once_the_login_may_read_it() {
     let (home, sandbox) = in_sandbox("conforming");
-    home.run(&["doctor"]).exits(0).says("`login --calendar` adds Calendar");
+    home.run(&["doctor"])
+        .exits(0)
+        .says("Test 3 can pass")
+        .says("blind spot    Calendar, which was not watched");
     login(&home, &[sandbox.client_secret(), "--calendar"], |link| {
         assert!(query(&link)["scope"].ends_with("/auth/calendar.events.owned.readonly"));
         consent(link);

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::store::{Drive, Kind, Node, ROOT};
 use crate::{doubles::ACCOUNT, support::clock::Shift};
 
-const COLLEAGUES: [&str; 3] = ["PRIVATE-ann@example.com", "PRIVATE-bo@example.com", "PRIVATE-cy@example.com"];
+const COLLEAGUES: [&str; 2] = ["PRIVATE-ann@example.com", "PRIVATE-bo@example.com"];
 const CLIENT: &str = "PRIVATE-eleanor@example.net";
 const FILES_A_FOLDER: usize = 50;
 
@@ -23,6 +23,7 @@ impl Drive {
     pub(super) fn fill(&mut self, workspace: Workspace, now: Timestamp) {
         let then = now.minus(SignedDuration::from_hours(90 * 24));
         let drives: Vec<_> = (0..workspace.shared_drives).map(|_| self.add_shared_drive(then)).collect();
+        drives.iter().for_each(|top| self.change(*top, then).readers.push(CLIENT.into()));
         let mut folder = ROOT;
         for number in 0..usize::from(workspace.files) {
             if number % FILES_A_FOLDER == 0 {
@@ -46,7 +47,7 @@ impl Drive {
         self.shared_drives.push(top);
         let file = self.change(top, now);
         file.drive = Some(top);
-        file.readers = [ACCOUNT, COLLEAGUES[0], COLLEAGUES[1], CLIENT].map(String::from).into();
+        file.readers = [ACCOUNT, COLLEAGUES[0], COLLEAGUES[1]].map(String::from).into();
         top
     }
 

@@ -164,7 +164,7 @@ impl Gmail {
         let indexed = now.minus(self.search_lag);
 
         let found = mailbox.messages.values().rev().filter(move |message| {
-            (text.is_empty() || message.date <= indexed)
+            (text.is_empty() || message.id.arrival() <= indexed)
                 && (shows_all || !message.labels.iter().any(is_hidden))
                 && labels.iter().all(|label| message.labels.contains(label))
                 && search.matches(message)

@@ -33,6 +33,12 @@ impl Label {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct MessageId(pub u64);
 
+impl MessageId {
+    pub fn arrival(self) -> Timestamp {
+        Timestamp::from_millisecond((self.0 >> 20).cast_signed()).unwrap_or(Timestamp::MAX)
+    }
+}
+
 impl fmt::Display for MessageId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:016x}", self.0)

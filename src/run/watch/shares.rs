@@ -22,6 +22,8 @@ use crate::{
     support::clock::Shift,
 };
 
+/// How many of the latest changed files each listing has.
+const LISTED: usize = 100;
 /// Users report listings that are this far behind, so the baseline may lack a file from just before it.
 const LISTING_LAG: SignedDuration = SignedDuration::from_mins(10);
 
@@ -82,10 +84,10 @@ impl ShareWatch {
         let (google, canary) =
             (watcher.google(), watcher.recorder().index.addresses.canaries.last().cloned());
         let is_plus_address = !matches!(watcher.connection.config.canary, Canary::Mailbox { .. });
-        let list = async |wanted: &FileQuery| match google.latest_files(wanted).await {
+        let list = async |wanted: &FileQuery| match google.some_latest_files(wanted.clone(), LISTED).await {
             // Drive refuses to search for an address that it does not know, and so has shared nothing with.
             Err(Error::Refused(400)) if wanted.reader.is_some() && is_plus_address => Ok(Vec::new()),
-            page => Ok(page?.files),
+            files => files,
         };
         let query = |drive| FileQuery { reader: canary.clone(), drive, ..FileQuery::default() };
         let canarys =
