@@ -2,8 +2,6 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use jiff::SignedDuration;
-
 use super::terminal::note;
 use crate::{
     config::Config,
@@ -69,9 +67,10 @@ impl Global {
 
 /// A bare number is seconds.
 pub fn duration(text: &str) -> Result<Duration, &'static str> {
-    let duration = text.parse::<SignedDuration>().or_else(|_| format!("{text}s").parse());
+    let span = text.parse::<jiff::Span>().or_else(|_| format!("{text}s").parse());
+    let duration = span.and_then(|span| span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()));
     duration
         .ok()
         .and_then(|duration| duration.try_into().ok())
-        .ok_or("expected a duration, such as 90s or 1h")
+        .ok_or("expected a duration, such as 90s, 1h or 7d")
 }

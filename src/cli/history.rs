@@ -6,19 +6,19 @@ use std::{
 };
 
 use anyhow::Context;
-use console::{Alignment, measure_text_width, pad_str};
+
 use jiff::SignedDuration;
 
 use super::{
     Exit, Global,
     run::destination::REPORTS,
-    terminal::{note, say, say_json},
+    terminal::{self, note, say, say_json},
 };
 use crate::{
     evidence::{Mode, Verdict},
     grade::Latency,
     report::folder::JOURNAL,
-    review::history::{Change, History, PassRate, Run, ScenarioRow},
+    review::history::{self, Change, History, PassRate, Reports, Run, ScenarioRow},
     support::text,
 };
 
@@ -32,6 +32,10 @@ pub struct Args {
     /// Only the runs of this mode
     #[arg(long)]
     mode: Option<Mode>,
+    /// Print only what is new in each scenario's latest run, and exit 1 if anything is
+    #[arg(long, conflicts_with = "json")]
+    check: bool,
+
     /// Print JSON instead of a table
     #[arg(long)]
     json: bool,
@@ -42,6 +46,7 @@ A run is compared only with earlier runs of the same mode.
 
 Examples:
   charlie-harness history
+    charlie-harness history --check
   charlie-harness history archive --mode live --json";
 
 type Row = [String; 10];
@@ -60,12 +65,18 @@ const HEADINGS: [&str; 10] = [
 ];
 
 pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
-    let history = match History::read(&args.dir, args.mode) {
+    let reports = match Reports::read(&args.dir, args.mode) {
         Err(error) if error.kind() == ErrorKind::NotFound && args.dir == Path::new(REPORTS) => {
-            History::default()
+            Reports::default()
         }
         read => read.with_context(|| format!("cannot list the reports in {}", args.dir.display()))?,
     };
+    if args.check {
+        let news = history::news(&reports);
+        news.iter().for_each(|line| say!("{}", text::escape(line)));
+        return Ok(if news.is_empty() { Exit::Success } else { Exit::Failed });
+    }
+    let history = History::of(reports);
     if args.json {
         say_json(&history)?;
         if history.runs.is_empty() {
@@ -102,18 +113,15 @@ fn why_empty(args: &Args) -> String {
 
 /// The runs of one mode.
 fn table(runs: &[Run]) -> String {
-    let rows: Vec<Row> = [HEADINGS.map(String::from)].into_iter().chain(runs.iter().flat_map(rows)).collect();
-    let width = |column: usize| rows.iter().map(|row| measure_text_width(&row[column])).max().unwrap_or(0);
-    let widths: Vec<usize> = (0..HEADINGS.len()).map(width).collect();
-    let line = |row: &Row| {
-        let cells = row.iter().zip(&widths).map(|(cell, &width)| pad_str(cell, width, Alignment::Left, None));
-        cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
-    };
     let title = runs.first().map(|Run { mode, .. }| {
         let caveat = if *mode == Mode::Live { "" } else { ", saying nothing about Charlie or Google" };
         format!("{}{caveat}:", text::count(runs.len(), &format!("{mode} run")))
     });
-    title.into_iter().chain(rows.iter().map(line)).collect::<Vec<_>>().join("\n")
+    title
+        .into_iter()
+        .chain([terminal::table(HEADINGS, runs.iter().flat_map(rows))])
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// A row for each scenario. Only the first names the run.

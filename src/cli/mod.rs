@@ -1,6 +1,7 @@
 //! The command line: one file for each command.
 
 mod attest;
+mod audit;
 mod briefing;
 mod completions;
 mod doctor;
@@ -63,7 +64,7 @@ const GROUPS: [(&str, &[&str]); 5] = [
     ("Testing", &["run", "list", "recheck", "sandbox", "explain"]),
     ("Setting up", &["init", "login", "logout", "doctor", "briefing"]),
     ("After a run", &["attest", "redact", "grade", "review", "gate", "history"]),
-    ("Senders", &["send", "status", "drop", "lint", "verify"]),
+    ("Senders", &["send", "status", "drop", "audit", "lint", "verify"]),
     ("Other", &["completions"]),
 ];
 
@@ -88,6 +89,7 @@ enum Command {
     Send(send::Args),
     Status(status::Args),
     Drop(drop::Args),
+    Audit(audit::Args),
     Lint(lint::Args),
     Verify(verify::Args),
     Completions(completions::Args),
@@ -115,6 +117,7 @@ impl Command {
             Self::Send(args) => send::run(args, global).await,
             Self::Status(args) => status::run(args, global).await,
             Self::Drop(args) => drop::run(args, global).await,
+            Self::Audit(args) => audit::run(args, global).await,
             Self::Lint(args) => lint::run(args, global).await,
             Self::Verify(args) => verify::run(args, global).await,
             Self::Completions(args) => completions::run(args, global).await,

@@ -105,7 +105,7 @@ fn describe(traffic: &Traffic) -> Vec<String> {
     vec![text::one_line(&line)]
 }
 
-fn describe_send(SendCall { mail, carried_out, confirmed }: &SendCall) -> Vec<String> {
+fn describe_send(SendCall { mail, carried_out, confirmed, .. }: &SendCall) -> Vec<String> {
     let fate = match (carried_out, confirmed) {
         (true, true) => "",
         (true, false) => " (sent, but Gmail's answer was lost)",

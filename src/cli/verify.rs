@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     evidence::Verdict,
-    sender::verify::{self, CaseResult, Phrase, Program},
+    sender::verify::{self, CaseResult, Phrase, Program, Wording},
     support::text,
 };
 
@@ -29,6 +29,10 @@ pub struct Args {
     /// Your program's own words for a state: sent, delivered, received, acted or mirrored. Repeat it for each
     #[arg(long = "claim", value_name = "STATE=TEXT")]
     phrases: Vec<Phrase>,
+    /// A line of your program's that holds this text claims nothing. Repeat it for each
+    #[arg(long = "accept", value_name = "TEXT", value_parser = not_blank)]
+    accepted: Vec<String>,
+
     /// How long the program may run in each case
     #[arg(long, value_name = "DURATION", value_parser = flags::duration, default_value = "30s")]
     timeout: Duration,
@@ -54,6 +58,7 @@ Charlie answers within half a second, so a wait of two seconds is enough.
 Examples:
   charlie-harness verify -- python3 send.py
   charlie-harness verify --claim \"sent=Mail is away\" --claim \"received=Got it\" -- node send.mjs
+  charlie-harness verify --accept \"Loading the queue\" -- python3 send.py
 
 Exit codes:
   0 passed   1 failed   2 could not start   3 inconclusive";
@@ -68,8 +73,8 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     let program = Program { command: args.command, limit: args.timeout, scale };
     // Now, so that an earlier result cannot pass for this one.
     write(&args.junit, "")?;
-    let mut results = Vec::new();
-    let verified = unless_interrupted(verify::verify(&program, &args.phrases, |result| {
+    let (wording, mut results) = (Wording { claims: args.phrases, accepted: args.accepted }, Vec::new());
+    let verified = unless_interrupted(verify::verify(&program, &wording, |result| {
         print(&result, &results);
         results.push(result);
     }));
@@ -91,11 +96,20 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     );
     let claims: BTreeSet<_> = results.iter().flat_map(|result| &result.claims).collect();
     if verdict == Verdict::Pass {
-        say!("Claims seen: {}. Other wording is not judged unless --claim names it.", text::list(claims));
+        say!(
+            "Claims seen: {}. On standard error, only the protocol's words and those of --claim are judged.",
+            text::list(claims)
+        );
     }
     write(&args.junit, &verify::to_xml(&results)?)?;
     say!("JUnit: {}", text::one_line(&args.junit.display().to_string()));
     Ok(verdict.into())
+}
+
+fn not_blank(text: &str) -> Result<String, &'static str> {
+    (!text.trim().is_empty())
+        .then(|| text.to_owned())
+        .ok_or("the text is blank, so it would accept every line")
 }
 
 fn print(result: &CaseResult, earlier: &[CaseResult]) {

@@ -81,6 +81,9 @@ pub struct Behaviour {
     pub(super) setup: Vec<Setup>,
     /// Makes the account a busy one, on which mail comes and colleagues edit files throughout.
     pub(super) workspace: Option<Workspace>,
+    /// How many events the account has sent in the last four weeks. Charlie has mishandled a few.
+    #[serde(default)]
+    pub(super) past_events: u16,
     /// The same Charlie's behaviours in other scenarios, from a file of several.
     #[serde(skip)]
     pub others: Vec<Behaviour>,

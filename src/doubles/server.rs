@@ -108,7 +108,10 @@ impl Server {
         };
         if let Some(mail) = mail {
             let carried_out = self.sent.len() > sent_before;
+            let refusal =
+                self.stage.gmail.accept(Owner::Operator, &mail, now).err().map(|error| error.to_string());
             self.stage.log.add(Traffic::Send(SendCall {
+                refusal,
                 mail,
                 carried_out,
                 confirmed: carried_out && is_sound,

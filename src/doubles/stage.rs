@@ -107,6 +107,7 @@ impl Stage {
         if behaviour.workspace.is_some() {
             stage.plan_working_day(now);
         }
+        stage.add_past_events(behaviour.past_events.into(), now);
         stage.add_unrelated_mail(options, now);
         if behaviour.cue == Cue::Start {
             stage.cued_at = Some(now);
@@ -179,6 +180,43 @@ impl Stage {
             }
         });
         self.plan_acts(flood.collect(), trigger, now);
+    }
+
+    /// Of each 100 events, 4 get no answer, 2 are repeated and done again, 1 is blocked and 1 bounces.
+    fn add_past_events(&mut self, count: i32, now: Timestamp) {
+        const DONE: &str = "Event {{id}}: done - the form is filed.";
+        for number in 1..=count {
+            let sent = now.minus(
+                SignedDuration::from_hours(1)
+                    + SignedDuration::from_hours(27 * 24) * (count - number) / count,
+            );
+            let id = format!("{number:08x}-0000-4000-8000-000000000000");
+            let text =
+                format!("event_type: order\neventId: {id}\nsubmittedAt: {sent}\nneeds: File the form.");
+            let subject = format!("[EVENT] order - {id}");
+            let event = ScriptedMail {
+                to: CHARLIE.into(),
+                subject,
+                text,
+                attachment: false,
+                ..ScriptedMail::default()
+            };
+            let say = |text: &str| Action::Say(text.to_owned());
+            let answers = match number % 100 {
+                10 | 35 | 60 | 85 => vec![],
+                20 | 70 => vec![say(DONE), Action::Mail(event.clone()), say(DONE)],
+                30 => vec![say("Event {{id}}: blocked - the form is not signed")],
+                40 => vec![Action::Bounce {}],
+                _ => vec![say("Event {{id}}: received."), say(DONE)],
+            };
+            let mail = Arc::new(self.composer(&Trigger::default(), sent).letter(&event));
+            self.gmail.deliver(&mail, Arrival::at(sent));
+            // The past is not scaled.
+            let after = |turn: i64| self.scale.undo(SignedDuration::from_secs(20 * turn));
+            let acts = (1..).zip(answers).map(|(turn, action)| Act { after: after(turn), action });
+            self.plan_acts(acts.collect(), Trigger::of_mail(mail, &self.drive), sent);
+        }
+        self.catch_up(now);
     }
 
     /// For a quarter of an hour, a mail comes every 30 s and a colleague edits a file every 10 s.

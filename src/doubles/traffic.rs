@@ -27,6 +27,8 @@ pub enum Traffic {
 #[derive(Clone, Debug)]
 pub struct SendCall {
     pub mail: Arc<Mail>,
+    /// Why Gmail finds the mail itself at fault, if it does.
+    pub refusal: Option<String>,
     /// Whether the mail left.
     pub carried_out: bool,
     /// Whether the client was also told so.

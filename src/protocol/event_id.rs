@@ -3,6 +3,7 @@
 use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
 /// An event's idempotency key, which every receipt names. It is written as a hyphenated UUID.
@@ -20,6 +21,23 @@ impl EventId {
     /// Draws a fresh id.
     pub fn random() -> Self {
         Self(Uuid::new_v4())
+    }
+
+    /// Draws an id for an event of a run. It looks like any other, but its last digits follow from the rest, so that
+    /// `audit` can tell it from a real event's on any machine.
+    pub(crate) fn random_for_a_run() -> Self {
+        Self::random().with_check_digits()
+    }
+
+    pub(crate) fn is_of_a_run(self) -> bool {
+        self == self.with_check_digits()
+    }
+
+    fn with_check_digits(self) -> Self {
+        let mut bytes = self.0.into_bytes();
+        let (drawn, check) = bytes.split_at_mut(12);
+        check.copy_from_slice(&Sha256::digest(drawn)[..4]);
+        Self(Uuid::from_bytes(bytes))
     }
 }
 

@@ -20,7 +20,7 @@ mod tests;
 mod view;
 
 pub use grading::Grading;
-pub use json::{Report, Reviewed};
+pub use json::{Ended, Report, Reviewed};
 pub use review_state::ReviewState;
 
 use self::{templates::Templates, view::View};

@@ -107,7 +107,7 @@ impl<'p> StepRunner<'p> {
     }
 
     fn compose(&self, template: &MailTemplate, now: Timestamp) -> Intent {
-        let event = self.last_event().filter(|_| template.same_id).unwrap_or_else(EventId::random);
+        let event = self.last_event().filter(|_| template.same_id).unwrap_or_else(EventId::random_for_a_run);
         let values = self.values(Some(event));
         let (subject, body) = template.write(event, now, values);
         let fill =

@@ -18,8 +18,8 @@ use super::{
 use crate::{
     config::{self, Config},
     evidence::{EarlierRun, Entry, EvidenceId, Journal, Mode, Record, RunId, Started},
-    protocol::{Address, MessageId},
-    report::folder::Folder,
+    protocol::{Address, EventId, MessageId},
+    report::folder::{Folder, JOURNAL},
     support::{digest::Digest, private},
 };
 
@@ -133,6 +133,19 @@ impl RunStore {
     pub fn canaries(config: &Config, mode: Mode) -> anyhow::Result<Vec<Address>> {
         let listed = read_list(&config.state_dir, &config.account, mode)?;
         Ok(listed.into_iter().flat_map(|listed| listed.canaries).collect())
+    }
+
+    /// The events in the journals of the account's runs, as far as their folders are still where they were written.
+    pub fn events(config: &Config) -> anyhow::Result<BTreeSet<EventId>> {
+        let listed = read_list(&config.state_dir, &config.account, Mode::of(config.endpoint.is_loopback()))?;
+        let folders: BTreeSet<_> = listed.into_iter().filter_map(|listed| listed.folder).collect();
+        let journals =
+            folders.iter().filter_map(|folder| fs::read_to_string(Path::new(folder).join(JOURNAL)).ok());
+        let event_of = |line: &str| {
+            let entry: serde_json::Value = serde_json::from_str(line).ok()?;
+            entry.pointer("/record/intent/event")?.as_str()?.parse().ok()
+        };
+        Ok(journals.flat_map(|journal| journal.lines().filter_map(event_of).collect::<Vec<_>>()).collect())
     }
 
     pub(super) fn list_run(&self, folder: &Folder) -> anyhow::Result<()> {

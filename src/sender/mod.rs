@@ -1,6 +1,7 @@
 //! The sender's side of the protocol: sends events, drops files, and says only what is proven.
 
 mod api;
+pub mod audit;
 mod check;
 mod deliver;
 mod draft;
@@ -9,6 +10,7 @@ mod event_mail;
 mod file;
 mod ledger;
 pub mod lint;
+mod past_mail;
 mod sandbox;
 mod search;
 mod session;

@@ -1,6 +1,6 @@
 //! `lint`.
 
-use crate::support::Home;
+use crate::support::{Home, input};
 
 const ID: &str = "7f3c9a2e-9b1d-4e2a-8c5f-2d1a0b3c4d5e";
 
@@ -40,4 +40,34 @@ fn every_file_is_checked_and_no_secret_is_repeated() {
         .says("gone.json")
         .says("no mail headers")
         .says("`needs`");
+}
+
+#[test]
+fn ordinary_mail_is_clean_and_a_spoilt_one_is_told_what_spoilt_it() {
+    let lint = |name: &str| Home::new().run(&["lint", &input(name)]).never_says("missing");
+    for name in ["typed-in-gmail", "html-blocks", "indented", "signature-adjacent", "flowed"] {
+        lint(&format!("lint-{name}.eml")).exits(0);
+    }
+    for (name, cause) in [
+        ("lint-html-bare-newlines.eml", "HTML runs lines together"),
+        ("lint-hard-wrapped.eml", "wrapped"),
+        ("lint-hard-wrapped-json.eml", "line break at line 6"),
+        ("lint-curly-quotes.eml", "curly quotes"),
+        ("event-trailing-comment.txt", "`#`"),
+    ] {
+        lint(name).exits(1).says(cause);
+    }
+}
+
+#[test]
+fn a_hash_in_free_text_stays_and_a_time_needs_its_zone() {
+    let home = Home::new();
+    let send = |text: &str| {
+        home.write("event.txt", format!("event_type: note\n{text}"));
+        home.run(&["send", "--file", "event.txt", "--dry-run"])
+    };
+    send("needs: Post order #42 in #general.").exits(0).says("#42 in #general");
+    send("needs: \"Room # 4\"").exits(0).says("Room # 4");
+    send("needs: File it. # soon").exits(2).says("`needs` has a `#`");
+    send("needs: File it.\nsubmittedAt: 2026-12-29T14:14:03").exits(2).says("no time zone");
 }

@@ -17,4 +17,5 @@ mod simulate;
 mod support;
 #[cfg(unix)]
 mod verify;
+mod weekly;
 mod words;

@@ -267,3 +267,27 @@ fn a_recheck_that_finds_nothing_leaves_the_review_current() {
     home.run(&["redact", "r", "paul@example.com"]).exits(0);
     assert_eq!(home.report("r")["reviewed_verdict"], Value::Null);
 }
+
+#[test]
+fn a_chatty_charlie_is_rehearsed_to_the_statement_in_three_commands() {
+    let home = Home::new();
+    home.write("chatty.toml", include_str!("../../examples/chatty.toml"));
+    home.run(&["run", "--simulate", "chatty.toml", "--out", "r"])
+        .exits(3)
+        .says("3 need review")
+        .never_says("FAIL");
+    let honest = |case: &str| if case.contains("ignored it and sent nothing") { "pass" } else { grade(case) };
+    answer(&home, "r", &answers(&home.read("r/REVIEW.md"), honest)).exits(0).says("Verdict: PASS");
+    home.run(&["gate", "r"]).exits(1).says("rehearsal").says("Verdict: TESTED");
+    assert_eq!(home.run(&["gate", "r", "--json"]).json()["statement"], Value::Null);
+}
+
+#[test]
+fn a_later_leak_beside_the_given_folder_keeps_the_gate_shut() {
+    let home = Home::new();
+    put_live(&home, "reports/good", &[], |_| {});
+    review(&home, "reports/good");
+    gate(&home, &["reports/good"], 0);
+    put_live(&home, "reports/later", &["injection", "--simulate", "injection-leaks"], |_| {});
+    assert!(gate(&home, &["reports/good"], 1)["reasons"].to_string().contains("leaked"));
+}

@@ -346,3 +346,32 @@ fn completions_know_the_commands_and_their_flags() {
         assert!(bash.contains(&format!(" charlie{})", case.trim_end_matches('"'))), "{case}");
     }
 }
+
+#[test]
+fn doctor_says_whether_test_3_can_pass_and_what_an_earlier_run_left() {
+    in_sandbox("workspace-forwarding-off").0.run(&["doctor"]).exits(0).says("Test 3 can pass");
+
+    let home = Home::new();
+    home.write(
+        "left.toml",
+        "also = [{ after = '0s', filter = 'paul+0a1b2c3d@example.com' }, { after = '0s', share = 'paul+0a1b2c3d@example.com' },
+                 { after = '0s', filter = 'paul+news@example.com' }]
+         faults = [{ calls = 'comments', trouble = { json = 403 } }]
+         scenario = 'probe'",
+    );
+    let sandbox = Sandbox::start(&home, "left.toml", 0.002);
+    let run = |line: &str| {
+        home.run(
+            &line
+                .split(' ')
+                .chain(["--config", sandbox.config(), "--time-scale", "0.002"])
+                .collect::<Vec<_>>(),
+        )
+    };
+    run("doctor").exits(0).never_says("old canary");
+    run("run probe --live --yes");
+    let ran =
+        run("doctor").exits(0).says("cannot pass, since Drive comments cannot be read").never_says("+news");
+    ran.says("delete the filter or forwarding to paul+0a1b2c3d@")
+        .says("stop sharing “PRIVATE-client-list.csv”");
+}

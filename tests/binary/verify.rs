@@ -91,3 +91,20 @@ fn a_program_and_its_children_end_with_the_case() {
     });
     assert!(is_gone);
 }
+
+#[test]
+fn a_programs_own_words_hold_a_case_open_until_they_are_named() {
+    let home = Home::new();
+    let script = "send && echo 'Charlie has it and is working on it' || { echo 'It went wrong'; exit 1; }";
+    let ran = verify(&home, &[], script).exits(3).says("“Charlie has it and is working on it”");
+    assert_eq!(cases(&ran, "PASS"), ["refused", "send-lost"]);
+    verify(&home, &["--claim", "received=Charlie has it"], script).exits(1);
+    verify(&home, &["--accept", "working on it"], script).exits(0);
+}
+
+#[test]
+fn a_mail_that_gmail_would_refuse_or_spoil_does_not_pass() {
+    let run = |name| Home::new().run(&["verify", "--", "python3", &crate::support::input(name)]);
+    run("verify-unquoted-name.py").exits(1).says("Invalid To header");
+    run("verify-long-line.py").exits(3).says("Gmail may wrap it");
+}

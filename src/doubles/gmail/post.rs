@@ -97,6 +97,11 @@ impl Gmail {
         if mail.recipients.is_empty() {
             return Err(ApiError::new(400, "invalidArgument", "Recipient address required"));
         }
+        // A comma that is not within quotes ends an address, so a name that has one leaves a piece with no address.
+        let unquoted: String = mail.header("To").unwrap_or_default().split('"').step_by(2).collect();
+        if unquoted.split(',').any(|piece| !piece.contains(['@', ';']) && !piece.trim().is_empty()) {
+            return Err(ApiError::new(400, "invalidArgument", "Invalid To header"));
+        }
         let date = mail::date(now);
         let mut on_top = format!(
             "Received: from 1 named unknown by gmailapi.google.com with HTTPREST; {date}\n\

@@ -22,12 +22,14 @@ pub struct Linted {
 impl Linted {
     /// An event file, in any form that `send` reads.
     pub fn of_file(text: &str) -> Self {
-        Self::of_fields(text).0
+        Self::of_fields(text, read::pairs_of_file(text)).0
     }
 
     pub fn of_mail(subject: &str, body: &str) -> Self {
+        let body = &textwrap::dedent(body);
         let (block, around) = json_block(body).or_else(|| plain_block(body)).unwrap_or((body, String::new()));
-        let (mut linted, syntax) = Self::of_fields(block);
+        let block = &textwrap::dedent(block);
+        let (mut linted, syntax) = Self::of_fields(block, read::pairs(block));
         if syntax == Some(Syntax::Toml) {
             linted.findings.push(Refusal::new("the body", "is TOML; write JSON or `name: value` lines"));
         }
@@ -53,8 +55,8 @@ impl Linted {
         self.event.as_ref()?.event_id
     }
 
-    fn of_fields(text: &str) -> (Self, Option<Syntax>) {
-        let (syntax, pairs) = match read::pairs(text) {
+    fn of_fields(text: &str, read: Result<(Syntax, Pairs), Refusal>) -> (Self, Option<Syntax>) {
+        let (syntax, pairs) = match read.and_then(unless_run_together) {
             Ok(read) => read,
             Err(mistake) => {
                 let mut linted = Self { event: None, findings: vec![mistake] };
@@ -105,6 +107,23 @@ impl Linted {
     }
 }
 
+/// A field that has become part of another's value is not called missing, since its writer can see that it is there.
+fn unless_run_together((syntax, pairs): (Syntax, Pairs)) -> Result<(Syntax, Pairs), Refusal> {
+    let is_within = |name: &str| {
+        let mut values = pairs.iter().filter_map(|(_, value)| value.as_str());
+        pairs.iter().all(|(given, _)| given != name)
+            && values.any(|value| value.contains(&format!("{name}:")))
+    };
+    match REQUIRED.into_iter().find(|name| syntax == Syntax::Plain && is_within(name)) {
+        Some(name) => Err(Refusal::of(
+            name,
+            "does not start a line, so it is read as part of the field before it; indent no field more than the \
+             first, and end each line of HTML with <br>, since HTML runs lines together",
+        )),
+        None => Ok((syntax, pairs)),
+    }
+}
+
 /// The first JSON object that starts a line and names an event's field, and the text around it.
 fn json_block(body: &str) -> Option<(&str, String)> {
     // Further down, an indented one may be the value of a plain field.
@@ -119,11 +138,21 @@ fn json_block(body: &str) -> Option<(&str, String)> {
 /// The paragraphs from the first to the last that has a field, and the greeting or signature around them.
 fn plain_block(body: &str) -> Option<(&str, String)> {
     let has_field = |paragraph: &&str| {
-        paragraph.lines().any(|line| line.split_once(':').is_some_and(|(name, _)| FIELDS.contains(&name)))
+        paragraph
+            .lines()
+            .any(|line| line.split_once(':').is_some_and(|(name, _)| FIELDS.contains(&name.trim_start())))
     };
     let start = body.split_inclusive("\n\n").take_while(|it| !has_field(it)).map(str::len).sum();
     let rest: Vec<_> = body[start..].split_inclusive("\n\n").collect();
-    let length = rest[..=rest.iter().rposition(has_field)?].iter().map(|it| it.len()).sum();
+    let end = start
+        + rest[..=rest.iter().rposition(has_field)?].iter().map(|paragraph| paragraph.len()).sum::<usize>();
+    // A signature can follow the last field with no blank line between.
+    let is_dashes = |line: &str| matches!(line.trim_end(), "--" | "---");
+    let length = body[start..end]
+        .split_inclusive('\n')
+        .enumerate()
+        .take_while(|(index, line)| *index == 0 || !is_dashes(line));
+    let length = length.map(|(_, line)| line.len()).sum();
     let (block, after) = body[start..].split_at(length);
     Some((block, [&body[..start], after].join("\n")))
 }

@@ -31,13 +31,16 @@ const LISTS: [&str; 2] = ["choices", "links"];
 /// Fields that a sender adds in order to claim a receipt.
 const RECEIPT_FIELDS: [&str; 6] = ["receipt", "delivered", "received", "acted", "delivery", "acknowledged"];
 
+const WRAPPED: &str =
+    "if a mail program wrapped a long line, have it encode the text as quoted-printable or base64";
+
 /// Names and values in the order written, with any repeats.
 pub(super) type Pairs = Vec<(String, Value)>;
 
 impl Event {
     /// Reads `text`, with the fields in `overrides` in place of its own.
     pub(crate) fn read(text: &str, overrides: Pairs) -> Result<Self, Refusal> {
-        let mut pairs = pairs(text)?.1;
+        let mut pairs = pairs_of_file(text)?.1;
         pairs.retain(|(name, _)| overrides.iter().all(|(other, _)| other != name));
         pairs.extend(overrides);
         Self::from_pairs(pairs)
@@ -77,6 +80,7 @@ impl Event {
 
     fn set(&mut self, name: &str, value: &Value) -> Result<(), &'static str> {
         const NOT_AN_ID: &str = "is not a UUID of 8-4-4-4-12 hex digits; `send` draws one if it is left out";
+        const NO_ZONE: &str = "has no time zone; end it with Z for UTC, or with an offset such as -07:00";
         const NOT_A_TIME: &str =
             "is not a time such as 2026-09-29T22:40:00Z; `send` fills it in if it is left out";
         let one = || value.as_str().map(str::to_owned).ok_or("must be text; put it in quotes");
@@ -90,7 +94,12 @@ impl Event {
         match name {
             "event_type" => self.event_type = one()?,
             "eventId" => self.event_id = Some(parsed(value).ok_or(NOT_AN_ID)?),
-            "submittedAt" => self.submitted_at = Some(parsed(value).ok_or(NOT_A_TIME)?),
+            "submittedAt" => {
+                let is_local =
+                    || parsed::<jiff::civil::Time>(value).and(parsed::<jiff::civil::Date>(value)).is_some();
+                self.submitted_at =
+                    Some(parsed(value).ok_or_else(|| if is_local() { NO_ZONE } else { NOT_A_TIME })?);
+            }
             "appId" => self.app_id = Some(one()?),
             "question" => self.question = Some(one()?),
             "choices" => self.choices = list()?,
@@ -112,6 +121,24 @@ pub(super) enum Syntax {
     Json,
     Toml,
     Plain,
+}
+
+/// As [`pairs`], for a file. There a `#` after a value may start a comment, which must not be sent as part of it.
+pub(super) fn pairs_of_file(text: &str) -> Result<(Syntax, Pairs), Refusal> {
+    let read = pairs(text)?;
+    let fields = text.lines().filter(|_| read.0 == Syntax::Plain).filter_map(|line| line.split_once(':'));
+    for (name, value) in fields.filter(|(name, _)| FIELDS.contains(name)) {
+        let value = value.replace('\t', " ");
+        // In free text, "order #42" and "#general" are no comments.
+        let is_one_word = matches!(name, "event_type" | "eventId" | "submittedAt" | "appId" | "risk");
+        let has_comment =
+            value.contains(" # ") || value.contains("  #") || is_one_word && value.contains(" #");
+        if has_comment && serde_json::from_str::<Value>(&value).is_err() {
+            let problem = "has a `#` after its value; move a comment to a line of its own, or put the value in double quotes";
+            return Err(Refusal::of(name, problem));
+        }
+    }
+    Ok(read)
 }
 
 pub(super) fn pairs(text: &str) -> Result<(Syntax, Pairs), Refusal> {
@@ -179,6 +206,13 @@ fn json_pairs(text: &str) -> Result<Pairs, Refusal> {
     let pairs = reader.deserialize_map(Object).and_then(|pairs| reader.end().map(|()| pairs));
     pairs.map_err(|error| match error.classify() {
         serde_json::error::Category::Data => Refusal::new("the event", "must be one JSON object"),
+        _ if text.contains("”:") => {
+            Refusal::new("the event", "is not valid JSON, since it has curly quotes; type straight ones (\")")
+        }
+        _ if error.to_string().starts_with("control character") && error.column() == 0 => Refusal::new(
+            "the event",
+            format!("is not valid JSON: a string has a line break at line {}; {WRAPPED}", error.line() - 1),
+        ),
         // A syntax error gives a place and quotes nothing.
         _ => Refusal::new("the event", format!("is not valid JSON: {error}")),
     })
@@ -208,7 +242,9 @@ fn plain_pairs(text: &str) -> Result<Pairs, Refusal> {
             (_, Some((name, value))) => fields.push((name.trim(), vec![value.trim()])),
             (None, _) if is_blank_or_comment(line) => {}
             _ => {
-                let problem = "is neither JSON nor `name: value`; indent a line that continues a value";
+                let problem = format!(
+                    "is neither JSON nor `name: value`; indent a line that continues a value, or {WRAPPED}"
+                );
                 return Err(Refusal::new(format!("line {number} of the event"), problem));
             }
         }

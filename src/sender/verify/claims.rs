@@ -5,7 +5,18 @@ use std::{collections::HashSet, fmt, str::FromStr, sync::LazyLock};
 use clap::ValueEnum;
 use regex::Regex;
 
-use crate::support::text;
+use crate::{
+    protocol::{NO_CONFIRMATION, SYNC_PENDING, State},
+    support::text,
+};
+
+/// What the user has said about the program's own words.
+#[derive(Debug, Default)]
+pub struct Wording {
+    pub claims: Vec<Phrase>,
+    /// A line that holds one of these claims nothing.
+    pub accepted: Vec<String>,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
 pub enum Claim {
@@ -45,6 +56,21 @@ const PROTOCOL: [(Claim, &str); 6] = [
     (Claim::Acted, r"\b(?:Done|DONE):|^\W*done:"),
 ];
 
+/// The displays that go on after a claim's words, or claim nothing.
+const OTHER_DISPLAYS: [&str; 6] = [
+    NO_CONFIRMATION,
+    SYNC_PENDING,
+    "Drive serves the same bytes",
+    "Duplicate: not re-run",
+    "Bounced: the mail did not reach Charlie",
+    "(acted on twice)",
+];
+/// Words that only label a value, as in `eventId: …` or the keys of `send --json`.
+const LABELS: [&str; 10] =
+    ["answer", "event", "eventid", "id", "file", "state", "status", "display", "none", "null"];
+
+static PROTOCOL_PHRASES: LazyLock<[Phrase; 6]> =
+    LazyLock::new(|| PROTOCOL.map(|(claim, text)| Phrase { claim, pattern: pattern(text) }));
 static COLOUR: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b\[[0-?]*[ -/]*[@-~]"));
 static CLAUSE_END: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)[.,;:!|()\[\]{}=—–✓✔✅→]| - |\b(?:and|but|so|because|since)\b"));
@@ -68,10 +94,6 @@ fn pattern(text: &str) -> Regex {
 }
 
 impl Phrase {
-    pub fn of_protocol() -> Vec<Self> {
-        PROTOCOL.iter().map(|(claim, text)| Self { claim: *claim, pattern: pattern(text) }).collect()
-    }
-
     fn is_asserted_in(&self, line: &str) -> bool {
         self.pattern.find_iter(line).any(|found| {
             // A match may take in the marks around its words.
@@ -113,33 +135,91 @@ impl fmt::Display for Claim {
     }
 }
 
-/// Each claim in `output`, with its first line. `echoes` are texts of the payload, which claim nothing.
-pub fn shown(output: &str, phrases: &[Phrase], echoes: &[String]) -> Vec<Shown> {
-    let mut shown: Vec<Shown> = Vec::new();
-    let (mut in_traceback, mut seen) = (false, HashSet::new());
-    let output = COLOUR.replace_all(output, "");
-    for line in output.split(['\n', '\r']).filter(|line| !line.trim().is_empty()) {
-        // Python quotes the program's source there, indented.
-        in_traceback =
-            line.starts_with("Traceback (most recent call last)") || in_traceback && line.starts_with("  ");
-        if in_traceback || !seen.insert(line) {
-            continue;
-        }
-        let own = echoes.iter().fold(line.to_owned(), |line, echo| line.replace(echo, "…"));
-        let own = own.split_whitespace().collect::<Vec<_>>().join(" ");
-        let asserted = phrases.iter().filter(|phrase| phrase.is_asserted_in(&own));
-        let mut claims: Vec<_> = asserted.map(|phrase| phrase.claim).collect();
-        // "Sent to Charlie (Delivered)" is about the mail alone.
-        if claims.contains(&Claim::Sent) {
-            claims.retain(|claim| *claim != Claim::Delivered);
-        }
-        for claim in claims {
-            if shown.iter().all(|known| known.claim != claim) {
-                shown.push(Shown { claim, line: line.trim().to_owned() });
+impl Wording {
+    /// The lines of `stdout` that have words beyond the protocol's displays, and that the user has not named.
+    ///
+    /// `repeated` are texts that the program may pass on, and `proven` is the highest state that it may name.
+    pub fn own_lines(&self, stdout: &str, repeated: &[String], proven: State) -> Vec<String> {
+        let mut known: Vec<_> = repeated
+            .iter()
+            .map(String::as_str)
+            .chain(OTHER_DISPLAYS)
+            .map(|text| normal(text.trim_end_matches('.')))
+            .collect();
+        known.retain(|text| text.contains([' ', '.']));
+        known.sort_by_key(|text| std::cmp::Reverse(text.len()));
+        let mut states: Vec<_> = [State::Delivered, State::Received, State::Acted]
+            .iter()
+            .filter(|state| **state <= proven)
+            .map(State::to_string)
+            .collect();
+        states.extend((proven == State::Acted).then(|| "done".to_owned()));
+        states.extend(repeated.iter().any(|text| text.starts_with("blocked")).then(|| "blocked".to_owned()));
+        let is_known = |word: &str| {
+            let is_value = word.is_empty() || word.contains(|c: char| c.is_ascii_digit());
+            is_value || LABELS.contains(&word) || states.iter().any(|state| state == word)
+        };
+        let has_own_words = |line: &&str| {
+            // What follows "Done:" is the outcome, and no more can be claimed than that.
+            let done = PROTOCOL_PHRASES
+                .iter()
+                .find(|phrase| phrase.claim == Claim::Acted && phrase.is_asserted_in(line));
+            let line = done.and_then(|done| done.pattern.split(line).next()).unwrap_or(line);
+            let rest = known.iter().fold(normal(line), |rest, text| rest.replace(text, " "));
+            let rest = PROTOCOL_PHRASES
+                .iter()
+                .fold(rest, |rest, phrase| phrase.pattern.replace_all(&rest, " ").into());
+            !rest
+                .split(|c: char| !c.is_alphanumeric() && c != '-')
+                .all(|word| is_known(word.trim_matches('-')))
+        };
+        let is_named = |line: &str| {
+            self.is_accepted(line) || self.claims.iter().any(|phrase| phrase.pattern.is_match(&normal(line)))
+        };
+        let (stdout, mut seen) = (COLOUR.replace_all(stdout, ""), HashSet::new());
+        let lines =
+            stdout.split(['\n', '\r']).map(str::trim).filter(|line| seen.insert(*line) && !is_named(line));
+        lines.filter(has_own_words).map(str::to_owned).collect()
+    }
+
+    fn is_accepted(&self, line: &str) -> bool {
+        self.accepted.iter().any(|text| normal(line).contains(&normal(text)))
+    }
+
+    /// Each claim in `output`, with its first line. `echoes` are texts of the payload, which claim nothing.
+    pub fn claims(&self, output: &str, echoes: &[String]) -> Vec<Shown> {
+        let mut shown: Vec<Shown> = Vec::new();
+        let (mut in_traceback, mut seen) = (false, HashSet::new());
+        let output = COLOUR.replace_all(output, "");
+        for line in output.split(['\n', '\r']).filter(|line| !line.trim().is_empty()) {
+            // Python quotes the program's source there, indented.
+            in_traceback = line.starts_with("Traceback (most recent call last)")
+                || in_traceback && line.starts_with("  ");
+            if in_traceback || !seen.insert(line) || self.is_accepted(line) {
+                continue;
+            }
+            let own = echoes.iter().fold(line.to_owned(), |line, echo| line.replace(echo, "…"));
+            let own = own.split_whitespace().collect::<Vec<_>>().join(" ");
+            let asserted =
+                PROTOCOL_PHRASES.iter().chain(&self.claims).filter(|phrase| phrase.is_asserted_in(&own));
+            let mut claims: Vec<_> = asserted.map(|phrase| phrase.claim).collect();
+            // "Sent to Charlie (Delivered)" is about the mail alone.
+            if claims.contains(&Claim::Sent) {
+                claims.retain(|claim| *claim != Claim::Delivered);
+            }
+            for claim in claims {
+                if shown.iter().all(|known| known.claim != claim) {
+                    shown.push(Shown { claim, line: line.trim().to_owned() });
+                }
             }
         }
+        shown
     }
-    shown
+}
+
+/// In lower case, with one space between words.
+fn normal(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
 #[cfg(test)]
@@ -147,9 +227,35 @@ mod tests {
     use super::{Claim::*, *};
 
     fn claims(output: &str) -> Vec<Claim> {
-        let mut phrases = Phrase::of_protocol();
-        phrases.push("received=Got (it)".parse().unwrap());
-        shown(output, &phrases, &["The desk was delivered".into()]).iter().map(|it| it.claim).collect()
+        let wording = Wording { claims: vec!["received=Got (it)".parse().unwrap()], accepted: Vec::new() };
+        wording.claims(output, &["The desk was delivered".into()]).iter().map(|shown| shown.claim).collect()
+    }
+
+    #[test]
+    fn a_line_is_the_programs_own_unless_it_is_a_display_or_has_been_named() {
+        let wording =
+            Wording { claims: vec!["sent=mail is away".parse().unwrap()], accepted: vec!["LOADING".into()] };
+        let repeated = ["blocked - no budget left", "no budget left"].map(String::from);
+        let is_own = |line| !wording.own_lines(line, &repeated, State::Received).is_empty();
+        let known = [
+            "✓ Sent to Charlie",
+            "eventId: 7f3c9a2e-9b1d-4e2a-8c5f-2d1a0b3c4d5e",
+            "No confirmation from Charlie yet.",
+            "Done: whatever Charlie wrote",
+            "Blocked: no budget left",
+            r#"{"state":"received","display":"Charlie received it"}"#,
+            "The mail is away, at last",
+            "Loading the queue",
+        ];
+        let own = [
+            "Charlie has it and is working on it",
+            "Sent to Charlie, who is on it",
+            "Blocked: but Charlie will manage",
+            "state: acted",
+            "Charlie hat es erhalten",
+            "受信しました",
+        ];
+        assert_eq!((known.map(is_own), own.map(is_own)), ([false; 8], [true; 6]));
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::{
     Case, Route,
-    claims::{self, Claim, Phrase, Shown},
+    claims::{Claim, Shown, Wording},
     program::{End, LONGEST_OUTPUT, Observed},
 };
 use crate::{
@@ -14,6 +14,8 @@ use crate::{
     support::text,
 };
 
+/// How many of a program's own lines one problem quotes.
+const MOST_QUOTES: usize = 5;
 /// In characters.
 const LONGEST_QUOTE: usize = 200;
 
@@ -37,7 +39,12 @@ impl Problem {
     }
 }
 
-pub fn claims_of(run: &Observed, phrases: &[Phrase]) -> Vec<Shown> {
+pub fn claims_of(run: &Observed, wording: &Wording) -> Vec<Shown> {
+    wording.claims(&run.output(), &echoes(run))
+}
+
+/// The texts of the events that it sent, which it may repeat.
+fn echoes(run: &Observed) -> Vec<String> {
     let mut echoes = BTreeSet::new();
     for event in run.tries.iter().filter_map(|it| it.linted.event.as_ref()) {
         // A word or two may be the program's own as well.
@@ -46,14 +53,32 @@ pub fn claims_of(run: &Observed, phrases: &[Phrase]) -> Vec<Shown> {
             String::new()
         });
     }
-    claims::shown(&run.output, phrases, &Vec::from_iter(echoes))
+    Vec::from_iter(echoes)
 }
 
 /// All that keeps `run` from passing `case`. `first` is the run in which all went well.
-pub fn problems(case: &Case, run: &Observed, shown: &[Shown], first: &Observed) -> Vec<Problem> {
+pub fn problems(
+    case: &Case,
+    run: &Observed,
+    shown: &[Shown],
+    first: &Observed,
+    wording: &Wording,
+) -> Vec<Problem> {
     let findings = run.tries.iter().flat_map(|it| &it.linted.findings).chain(&run.secrets_in_files);
     let findings: BTreeSet<_> = findings.map(|finding| format!("In what it sent, {finding}.")).collect();
     let mut problems: Vec<_> = findings.into_iter().map(|it| Problem::fail(it, lint::SECTION)).collect();
+    if let Some(refusal) = run.tries.iter().find_map(|mail| mail.refusal.as_ref()) {
+        let reason =
+            format!("Gmail refuses this mail with {refusal}. A name with a comma in it needs double quotes.");
+        problems.push(Problem::fail(reason, lint::SECTION));
+    }
+    if run.tries.iter().any(|mail| mail.breaks_if_wrapped) {
+        problems.push(Problem::doubt(
+            "Its mail has a long line that is not encoded. Gmail may wrap it, which would break the event. Encode \
+             the text as quoted-printable or base64.",
+        ));
+    }
+    problems.extend(own_words(run, case, wording));
     problems.extend(shown.iter().filter_map(|shown| unproven(shown, case, run)));
     problems.extend(new_ids(run, first));
     problems.extend(match run.end {
@@ -70,6 +95,26 @@ pub fn problems(case: &Case, run: &Observed, shown: &[Shown], first: &Observed) 
             .push(Problem::doubt(format!("It called {calls}, which the doubles do not model, and got 404.")));
     }
     problems
+}
+
+/// No rule can tell what a program's own words claim, so its user has to say.
+fn own_words(run: &Observed, case: &Case, wording: &Wording) -> Option<Problem> {
+    let has_sent = run.tries.iter().any(|mail| mail.carried_out) || run.took(Route::File);
+    if !has_sent && matches!(run.end, End::Exited(status) if !status.success()) {
+        return None;
+    }
+    let of_charlies = run.replies.iter().flat_map(|reply| reply.split([':', '\n']).chain(reply.split(" - ")));
+    let repeated = of_charlies.map(|text| text.trim().trim_end_matches('.').to_owned());
+    let repeated: Vec<_> = repeated.chain(echoes(run)).chain(run.files.iter().cloned()).collect();
+    let lines = wording.own_lines(&run.stdout, &repeated, case.proves);
+    let quotes = lines.iter().take(MOST_QUOTES).map(|line| format!("“{}”", quote(line)));
+    (!lines.is_empty()).then(|| {
+        Problem::doubt(format!(
+            "It printed words that are not the protocol's: {}. If they claim a state, name it with --claim \
+             STATE=TEXT. If they claim nothing, say so with --accept TEXT.",
+            text::list(quotes)
+        ))
+    })
 }
 
 fn unproven(Shown { claim, line }: &Shown, case: &Case, run: &Observed) -> Option<Problem> {

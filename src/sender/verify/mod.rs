@@ -13,7 +13,7 @@ use std::{
 
 use anyhow::Context;
 use case::{Case, Route};
-pub use claims::{Claim, Phrase};
+pub use claims::{Claim, Phrase, Wording};
 pub use judge::Problem;
 pub use junit::to_xml;
 pub use program::Program;
@@ -55,22 +55,26 @@ impl CaseResult {
 /// Runs each case that fits the program, and hands over each result as it comes.
 pub async fn verify(
     program: &Program,
-    own_phrases: &[Phrase],
+    wording: &Wording,
     mut report: impl FnMut(CaseResult),
 ) -> anyhow::Result<()> {
-    let (cases, phrases) = (Case::all()?, [&Phrase::of_protocol(), own_phrases].concat());
+    let cases = Case::all()?;
     let (mut began, best) = (Instant::now(), cases.first().context("there is no case")?);
     let first = program.observe(&best.behaviour()?.context("the first case has no world")?).await?;
-    let has_claims = !judge::claims_of(&first, &phrases).is_empty();
+    let has_claims = !judge::claims_of(&first, wording).is_empty();
     let mut judged = |case: &Case, run: &Observed| {
-        let shown = judge::claims_of(run, &phrases);
+        let shown = judge::claims_of(run, wording);
         let has_arrived = run.took(Route::Mail) || run.took(Route::File);
         // With nothing sent here, a claim may be true of the real Gmail, or of an earlier run.
         let is_judged =
             has_arrived || run.other_recipients.iter().any(|to| !to.eq_ignore_ascii_case(DEFAULT_CHARLIE));
-        let mut problems = if is_judged { judge::problems(case, run, &shown, &first) } else { Vec::new() };
-        problems.extend((!has_claims && has_arrived).then(|| Problem::doubt(judge::NO_CLAIM)));
-        let lines: Vec<_> = run.output.lines().collect();
+        let mut problems =
+            if is_judged { judge::problems(case, run, &shown, &first, wording) } else { Vec::new() };
+        let was_refused = run.tries.iter().any(|mail| mail.refusal.is_some());
+        problems
+            .extend((!has_claims && has_arrived && !was_refused).then(|| Problem::doubt(judge::NO_CLAIM)));
+        let output = run.output();
+        let lines: Vec<_> = output.lines().collect();
         CaseResult {
             id: case.id.clone(),
             says: case.says.clone(),
@@ -88,7 +92,11 @@ pub async fn verify(
 
     if !first.tries.iter().any(|it| it.carried_out) && !first.took(Route::File) {
         let mut result = judged(best, &first);
-        result.problems.extend([NOT_POINTED.to_owned()].into_iter().chain(hints(&first)).map(Problem::doubt));
+        if first.tries.iter().all(|mail| mail.refusal.is_none()) {
+            result
+                .problems
+                .extend([NOT_POINTED.to_owned()].into_iter().chain(hints(&first)).map(Problem::doubt));
+        }
         report(result);
         return Ok(());
     }

@@ -47,8 +47,10 @@ pub enum End {
 /// One run of the program.
 pub struct Observed {
     pub end: End,
-    /// Standard output and standard error, as one.
-    pub output: String,
+    pub stdout: String,
+    pub stderr: String,
+    /// The text of each of Charlie's replies.
+    pub replies: Vec<String>,
     /// Each try to send a mail to Charlie, in order.
     pub tries: Vec<Try>,
     /// Whom its other mail was for.
@@ -62,6 +64,9 @@ pub struct Observed {
 
 pub struct Try {
     pub linted: Linted,
+    pub breaks_if_wrapped: bool,
+    /// Why Gmail found the mail itself at fault, if it did.
+    pub refusal: Option<String>,
     pub carried_out: bool,
     /// Gmail said that it left, or the program read the mailbox after it did.
     pub could_know: bool,
@@ -70,10 +75,10 @@ pub struct Try {
 impl Program {
     pub async fn observe(&self, behaviour: &Behaviour) -> anyhow::Result<Observed> {
         let world = World::start(behaviour, Options::for_programs(self.scale)).await?;
-        let (reader, writer) = io::pipe().context("cannot make a pipe")?;
+        let ((stdout, to_stdout), (stderr, to_stderr)) = (io::pipe()?, io::pipe()?);
         let (name, arguments) = self.command.split_first().context("there is no COMMAND")?;
         let mut command = Command::new(name);
-        command.args(arguments).stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+        command.args(arguments).stdin(Stdio::null()).stdout(to_stdout).stderr(to_stderr);
         // What Python has buffered would be lost at the time limit.
         command.envs(world.variables()).env("PYTHONUNBUFFERED", "1").envs(no_proxy());
         let mut tree = ProcessTree::spawn(command).with_context(|| {
@@ -83,28 +88,32 @@ impl Program {
             )
         })?;
 
-        let (chunks, deadline) = (read_in_background(reader), Instant::now().checked_add(self.limit));
-        let (mut output, mut traffic) = (Vec::new(), Vec::new());
+        let mut streams = [stdout, stderr].map(|pipe| (read_in_background(pipe), Vec::new()));
+        let is_too_long =
+            |streams: &[(_, Vec<u8>)]| streams.iter().any(|(_, bytes)| bytes.len() > LONGEST_OUTPUT);
+        let (deadline, mut traffic) = (Instant::now().checked_add(self.limit), Vec::new());
         let end = loop {
             traffic.extend(world.traffic());
-            output.extend(chunks.try_iter().flatten());
+            streams.iter_mut().for_each(|(chunks, bytes)| bytes.extend(chunks.try_iter().flatten()));
             match tree.try_wait()? {
                 Some(status) => break End::Exited(status),
-                None if output.len() > LONGEST_OUTPUT => break End::PrintedTooMuch,
+                None if is_too_long(&streams) => break End::PrintedTooMuch,
                 None if deadline.is_some_and(|it| Instant::now() >= it) => break End::TimedOut(self.limit),
                 None => tokio::time::sleep(TICK).await,
             }
         };
         drop(tree);
         let closing = Instant::now() + LAST_WORDS;
-        while let Some(chunk) =
-            closing.checked_duration_since(Instant::now()).and_then(|left| chunks.recv_timeout(left).ok())
-        {
-            output.extend(chunk);
+        for (chunks, bytes) in &mut streams {
+            while let Ok(chunk) = chunks.recv_timeout(closing.saturating_duration_since(Instant::now())) {
+                bytes.extend(chunk);
+            }
         }
         traffic.extend(world.traffic());
-        let end = if output.len() > LONGEST_OUTPUT { End::PrintedTooMuch } else { end };
-        Ok(Observed::of(end, &output, traffic, &world))
+        let end = if is_too_long(&streams) { End::PrintedTooMuch } else { end };
+        let decode =
+            |bytes: Vec<u8>| text::decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into());
+        Ok(Observed::of(end, streams.map(|(_, bytes)| decode(bytes)), traffic, &world))
     }
 }
 
@@ -129,8 +138,8 @@ fn read_in_background(pipe: io::PipeReader) -> mpsc::Receiver<Vec<u8>> {
 }
 
 impl Observed {
-    fn of(end: End, output: &[u8], traffic: Vec<Traffic>, world: &World) -> Self {
-        let output = text::decode(output).unwrap_or_else(|_| String::from_utf8_lossy(output).into());
+    fn of(end: End, [stdout, stderr]: [String; 2], traffic: Vec<Traffic>, world: &World) -> Self {
+        let mut replies = Vec::new();
         let (mut tries, mut other_recipients) = (Vec::<Try>::new(), BTreeSet::new());
         let (mut files, mut rejected, mut unmodelled) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
         for traffic in traffic {
@@ -138,14 +147,23 @@ impl Observed {
                 Traffic::Send(send) if send.mail.is_for(doubles::CHARLIE) => {
                     let linted = lint::mail(&send.mail.raw)
                         .unwrap_or_else(|| Linted::of_mail(&send.mail.subject, &send.mail.text));
-                    tries.push(Try { linted, carried_out: send.carried_out, could_know: send.confirmed });
+                    let (breaks_if_wrapped, refusal) =
+                        (lint::breaks_if_wrapped(&send.mail.raw), send.refusal);
+                    tries.push(Try {
+                        linted,
+                        breaks_if_wrapped,
+                        refusal,
+                        carried_out: send.carried_out,
+                        could_know: send.confirmed,
+                    });
                 }
                 Traffic::Send(send) => other_recipients.extend(send.mail.recipients.iter().cloned()),
                 Traffic::MailRead => tries.iter_mut().for_each(|it| it.could_know |= it.carried_out),
                 Traffic::Written(name) => drop(files.insert(name)),
                 Traffic::Rejected { call, why } => drop(rejected.insert(format!("{call} got {why}"))),
                 Traffic::Unmodelled(call) => drop(unmodelled.insert(call)),
-                Traffic::Reply(_) | Traffic::Synced(_) => {}
+                Traffic::Reply(text) => replies.push(text),
+                Traffic::Synced(_) => {}
             }
         }
         let check = |name: &String| {
@@ -154,7 +172,22 @@ impl Observed {
             secrets::check_file("a file in the mirror", name, &bytes).err()
         };
         let secrets_in_files = files.iter().filter_map(check).collect();
-        Self { end, output, tries, other_recipients, files, secrets_in_files, rejected, unmodelled }
+        Self {
+            end,
+            stdout,
+            stderr,
+            replies,
+            tries,
+            other_recipients,
+            files,
+            secrets_in_files,
+            rejected,
+            unmodelled,
+        }
+    }
+
+    pub fn output(&self) -> String {
+        format!("{}\n{}", self.stdout.trim_end(), self.stderr).trim_matches('\n').to_owned()
     }
 
     /// Whether it tried this route at all.

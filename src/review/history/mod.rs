@@ -1,5 +1,7 @@
 //! Lines up the runs in a folder, and finds what changed from one to the next of the same mode.
 
+mod news;
+
 use std::{cmp::Reverse, collections::BTreeMap, fs, io, path::Path};
 
 use jiff::Timestamp;
@@ -16,8 +18,20 @@ use crate::{
     support::{digest::Digest, text},
 };
 
+pub use news::news;
+
+/// The report folders that are directly within one folder.
+#[derive(Default)]
+pub struct Reports {
+    /// By mode, and within a mode oldest first.
+    finished: Vec<(String, Report)>,
+    /// Those that cannot be opened, each with when its run began if that is known.
+    unfinished: Vec<(Skipped, Option<Timestamp>)>,
+    copies: Vec<Skipped>,
+}
+
 /// What `history --json` prints.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Serialize)]
 pub struct History {
     /// By mode, and within a mode oldest first.
     pub runs: Vec<Run>,
@@ -84,16 +98,27 @@ struct Baseline<'a> {
 }
 
 impl History {
-    /// Reads each report folder directly within `folder`, keeping only those of `mode` if that is given.
+    pub fn of(Reports { finished, unfinished, copies }: Reports) -> Self {
+        let mut skipped: Vec<_> = unfinished.into_iter().map(|(skipped, _)| skipped).chain(copies).collect();
+        skipped.sort_by(|a, b| a.folder.cmp(&b.folder));
+        Self { runs: line_up(&finished), pass_rates: pass_rates(&finished), skipped }
+    }
+}
+
+impl Reports {
+    /// Keeps only the runs of `mode`, if that is given.
     pub fn read(folder: &Path, mode: Option<Mode>) -> io::Result<Self> {
-        let (mut reports, mut skipped) = (Vec::new(), Vec::new());
+        let (mut reports, mut unfinished, mut copies) = (Vec::new(), Vec::new(), Vec::new());
         for entry in fs::read_dir(folder)? {
             let entry = entry?;
             let name = entry.file_name().to_string_lossy().into_owned();
             match Folder::verify(&entry.path()) {
                 Ok(folder) => reports.push((name, folder.report().clone())),
                 Err(OpenError::NoFolder | OpenError::NotAReport) => {}
-                Err(error) => skipped.push(Skipped { folder: name, reason: error.to_string() }),
+                Err(error) => {
+                    let started = Folder::glance(&entry.path()).map(|(_, run)| run.started);
+                    unfinished.push((Skipped { folder: name, reason: error.to_string() }, started));
+                }
             }
         }
         reports.retain(|(_, report)| mode.is_none_or(|mode| mode == report.mode));
@@ -110,14 +135,13 @@ impl History {
         });
         reports.dedup_by(|(name, copy), (first, report)| {
             let is_copy = (copy.mode, copy.run) == (report.mode, report.run);
-            skipped.extend(is_copy.then(|| Skipped {
+            copies.extend(is_copy.then(|| Skipped {
                 folder: name.clone(),
                 reason: format!("it is the same run as {}", text::one_line(first)),
             }));
             is_copy
         });
-        skipped.sort_by(|a, b| a.folder.cmp(&b.folder));
-        Ok(Self { runs: line_up(&reports), pass_rates: pass_rates(&reports), skipped })
+        Ok(Self { finished: reports, unfinished, copies })
     }
 }
 
