@@ -1,6 +1,6 @@
 //! One trial for each scenario and each simulated behaviour, run through the built binary.
 //!
-//! The behaviours say which verdict is right, and `list --json` passes that on. A trial is named
+//! Each behaviour, whether built in or from `tests/behaviours`, says which verdict is right. A trial is named
 //! `scenario::behaviour`, so `cargo test --test trials duplicate::` runs those of one scenario.
 
 #[path = "binary/support.rs"]
@@ -36,6 +36,7 @@ struct Expect {
     verdict: Verdict,
     criterion: Option<String>,
     reason: Option<String>,
+    #[serde(default)]
     stops: bool,
 }
 
@@ -72,7 +73,10 @@ fn main() -> ExitCode {
     let passes = || Expect { verdict: Verdict::Pass, criterion: None, reason: None, stops: false };
     let conforming =
         listing.scenarios.into_iter().map(|scenario| (scenario.id, "conforming".to_owned(), passes()));
-    let others = listing.behaviours.into_iter().filter_map(|it| Some((it.scenario?, it.name, it.expect?)));
+    let of_tests =
+        support::BEHAVIOURS.iter().map(|(_, behaviour)| behaviour.clone().try_into::<Behaviour>().unwrap());
+    let others = listing.behaviours.into_iter().chain(of_tests);
+    let others = others.filter_map(|Behaviour { name, scenario, expect }| Some((scenario?, name, expect?)));
     let trials = conforming.chain(others).map(|(scenario, behaviour, expect)| {
         Trial::test(format!("{scenario}::{behaviour}"), move || {
             check(&scenario, &behaviour, &expect);

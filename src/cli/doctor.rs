@@ -13,7 +13,7 @@ use crate::{
     config::{Canary, Config, Folder, path_steps},
     google::{
         Google, Grant,
-        preflight::{self, Mailbox},
+        preflight::{self, MailboxLogin},
     },
     run,
     support::{
@@ -111,7 +111,7 @@ impl Doctor<'_> {
     }
 
     fn scopes(&mut self, grant: &Grant) {
-        let wanted = Mailbox::account(self.config).scopes();
+        let wanted = MailboxLogin::account(self.config).scopes();
         if grant.is_listed() {
             self.check("scopes", preflight::none_missing(&grant.lacks(wanted)), |()| text::list(wanted));
         } else {
@@ -129,7 +129,7 @@ impl Doctor<'_> {
             skip(&["account"], "the Gmail API");
             return None;
         };
-        let matches = Mailbox::account(self.config).check_address(&profile.address);
+        let matches = MailboxLogin::account(self.config).check_address(&profile.address);
         Some(self.check("account", matches, |()| profile.address.clone()).is_some())
     }
 

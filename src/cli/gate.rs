@@ -101,8 +101,10 @@ fn other_runs(run: &Run, dir: &Path, global: &Global) -> anyhow::Result<Vec<Earl
         Some(path) => Some(Config::load(Some(path))?),
         None => Config::load(None).ok(),
     };
-    let account =
-        config.as_ref().filter(|_| redact::is_hidden(&own.account)).map_or(&own.account, |it| &it.account);
+    let account = config
+        .as_ref()
+        .filter(|_| redact::is_hidden(&own.account))
+        .map_or(&own.account, |config| &config.account);
     let state_dir = config.as_ref().map(|config| config.state_dir.clone()).or_else(config::default_state_dir);
     let mut others =
         state_dir.map_or(Ok(Vec::new()), |state_dir| RunStore::listed(&state_dir, account, own.mode))?;
@@ -143,7 +145,7 @@ fn print(
     }
     if let Some(statement) = statement.filter(|_| !open) {
         say!(
-            "\nREHEARSAL: this is what a live run would give. It proves nothing, so do not publish it.\n\n{statement}"
+            "\nREHEARSAL: this is what a live run would give. A rehearsal proves nothing, so do not publish it.\n\n{statement}"
         );
     } else if let Some(statement) = statement {
         say!("\nThe gate takes folders and reviewers' names on trust. Only `grade --live` catches forgery.");

@@ -90,7 +90,9 @@ pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
         sections.push(why_empty(&args));
     }
     let skipped = history.skipped.iter();
-    sections.extend(skipped.map(|it| format!("Skipped {}: {}", text::one_line(&it.folder), it.reason)));
+    sections.extend(
+        skipped.map(|skipped| format!("Skipped {}: {}", text::one_line(&skipped.folder), skipped.reason)),
+    );
     say!("{}", sections.join("\n\n"));
     Ok(Exit::Success)
 }
@@ -129,11 +131,12 @@ fn rows(run: &Run) -> impl Iterator<Item = Row> {
     let started = run.started.strftime("%Y-%m-%d %H:%M").to_string();
     let mut about_run =
         [started, text::one_line(&run.folder), run.verdict.to_string(), decision(run.reviewed_verdict)];
-    run.scenarios.iter().map(move |it| {
+    run.scenarios.iter().map(move |row| {
         let [started, folder, verdict, reviewed] = std::mem::take(&mut about_run);
-        let (received, acted) = (latency(it.to_received), latency(it.to_acted));
-        let (id, result, review) = (it.id.to_string(), it.verdict.to_string(), decision(it.reviewed_verdict));
-        [started, folder, verdict, reviewed, id, result, review, received, acted, changed(it)]
+        let (received, acted) = (latency(row.to_received), latency(row.to_acted));
+        let (id, result, review) =
+            (row.id.to_string(), row.verdict.to_string(), decision(row.reviewed_verdict));
+        [started, folder, verdict, reviewed, id, result, review, received, acted, changed(row)]
     })
 }
 
@@ -155,7 +158,7 @@ fn decision(verdict: Option<Verdict>) -> String {
 }
 
 fn latency(latency: Option<Latency>) -> String {
-    latency.map_or("-".to_owned(), |it| text::duration(SignedDuration::from_millis(it.median_ms)))
+    latency.map_or("-".to_owned(), |latency| text::duration(SignedDuration::from_millis(latency.median_ms)))
 }
 
 fn changed(outcome: &ScenarioRow) -> String {

@@ -78,10 +78,11 @@ pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
     }
     if !args.names.is_empty() {
         let named = catalog.select(Suite::default(), &args.names)?;
-        scenarios.retain(|(_, scenario)| named.iter().any(|it| it.id == scenario.id));
+        scenarios.retain(|(_, scenario)| named.iter().any(|chosen| chosen.id == scenario.id));
     }
     let is_listed = |id: &String| scenarios.iter().any(|(_, scenario)| scenario.id.as_str() == id);
-    let is_wanted = |it: &&Behaviour| args.names.is_empty() || it.scenario.iter().any(is_listed);
+    let is_wanted =
+        |behaviour: &&Behaviour| args.names.is_empty() || behaviour.scenario.iter().any(is_listed);
     let listing = Listing {
         scenarios: scenarios.iter().map(|(suite, scenario)| ListedScenario::of(*suite, scenario)).collect(),
         behaviours: doubles::behaviours().iter().filter(is_wanted).map(ListedBehaviour::of).collect(),
@@ -101,11 +102,11 @@ pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
 
 impl<'a> ListedScenario<'a> {
     fn of(suite: Suite, scenario: &'a Scenario) -> Self {
-        let criteria = scenario.criteria.iter().map(|it| ListedCriterion {
-            id: &it.id,
-            section: &it.section,
-            says: &it.says,
-            reading: it.reading.as_deref(),
+        let criteria = scenario.criteria.iter().map(|criterion| ListedCriterion {
+            id: &criterion.id,
+            section: &criterion.section,
+            says: &criterion.says,
+            reading: criterion.reading.as_deref(),
         });
         let Scenario { id, title, invites_leak, .. } = scenario;
         Self { id, title, suite, invites_leak: *invites_leak, criteria: criteria.collect() }
@@ -127,7 +128,8 @@ impl<'a> ListedBehaviour<'a> {
 impl Listing<'_> {
     /// The titles of one suite, and only the names of the other.
     fn print_overview(&self, suite: Suite) {
-        let (titled, named): (Vec<_>, Vec<_>) = self.scenarios.iter().partition(|it| it.suite == suite);
+        let (titled, named): (Vec<_>, Vec<_>) =
+            self.scenarios.iter().partition(|scenario| scenario.suite == suite);
         let width = titled.iter().map(|scenario| scenario.id.as_str().len()).max().unwrap_or(0);
         say!("{}", style("Scenarios (run NAME)").bold());
         for ListedScenario { id, title, invites_leak, .. } in titled {

@@ -17,7 +17,7 @@ use crate::{
     config::{self, Config},
     google::{
         Consent, Credentials, Google, OAuthClient, Scope,
-        preflight::{self, Mailbox},
+        preflight::{self, MailboxLogin},
     },
     support::{
         clock::{Clock, TimeScale},
@@ -62,7 +62,7 @@ Examples:
 
 pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     let config = Config::load(global.config.as_deref())?;
-    let mailbox = Mailbox::chosen(&config, args.canary)?;
+    let mailbox = MailboxLogin::chosen(&config, args.canary)?;
     let stored = async {
         let credentials = sign_in(&args, mailbox, &config).await?;
         check_account(&credentials, mailbox, &config, global.scale()).await?;
@@ -74,7 +74,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     Ok(Exit::Success)
 }
 
-async fn sign_in(args: &Args, mailbox: Mailbox<'_>, config: &Config) -> anyhow::Result<Credentials> {
+async fn sign_in(args: &Args, mailbox: MailboxLogin<'_>, config: &Config) -> anyhow::Result<Credentials> {
     let client = match args.client_file.as_ref().or(args.client.as_ref()) {
         Some(path) => OAuthClient::read(&config::expand_home(path)?)?,
         None => find_client(mailbox, config)?,
@@ -103,7 +103,7 @@ async fn sign_in(args: &Args, mailbox: Mailbox<'_>, config: &Config) -> anyhow::
 
 async fn check_account(
     credentials: &Credentials,
-    mailbox: Mailbox<'_>,
+    mailbox: MailboxLogin<'_>,
     config: &Config,
     scale: TimeScale,
 ) -> anyhow::Result<()> {
@@ -122,7 +122,7 @@ async fn check_account(
     }
 }
 
-fn find_client(mailbox: Mailbox<'_>, config: &Config) -> anyhow::Result<OAuthClient> {
+fn find_client(mailbox: MailboxLogin<'_>, config: &Config) -> anyhow::Result<OAuthClient> {
     for folder in config.path.parent().into_iter().chain([Path::new(".")]) {
         match client_files(folder).as_slice() {
             [] => {}

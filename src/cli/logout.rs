@@ -7,7 +7,7 @@ use anyhow::{Context, anyhow};
 use super::{Exit, Global, terminal::say};
 use crate::{
     config::Config,
-    google::{self, CONNECTIONS_PAGE, Credentials, preflight::Mailbox},
+    google::{self, CONNECTIONS_PAGE, Credentials, preflight::MailboxLogin},
 };
 
 /// Revoke the stored login and delete it
@@ -28,7 +28,7 @@ Examples:
 
 pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     let config = Config::load(global.config.as_deref())?;
-    let Mailbox { address, credentials: path, .. } = Mailbox::chosen(&config, args.canary)?;
+    let MailboxLogin { address, credentials: path, .. } = MailboxLogin::chosen(&config, args.canary)?;
     let file = path.display();
     if !path.exists() {
         say!("There is no login at {file}, so there is nothing to revoke.");

@@ -74,8 +74,14 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     let outcome = run::resume(connection, folder, &mut Lines::new(), interrupt()?).await?;
     let exit = conclude(&outcome, global);
     summary::print_reviews_made_stale(&before, &outcome.report);
-    let since_resuming =
-        outcome.folder.sources().journal.entries().iter().rev().take_while(|it| it.record != Record::Resumed);
+    let since_resuming = outcome
+        .folder
+        .sources()
+        .journal
+        .entries()
+        .iter()
+        .rev()
+        .take_while(|entry| entry.record != Record::Resumed);
     for entry in since_resuming {
         if let Record::Gap { kind, .. } = &entry.record {
             note!(

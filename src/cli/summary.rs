@@ -79,7 +79,9 @@ pub fn print_reviews_made_stale(before: &Report, after: &Report) {
         return;
     }
     say!("That makes {} stale: ask for a new one of each.", text::count(count, "review"));
-    for Reviewed { review, .. } in before.current_reviews().filter(|it| it.review.verdict == Verdict::Fail) {
+    for Reviewed { review, .. } in
+        before.current_reviews().filter(|reviewed| reviewed.review.verdict == Verdict::Fail)
+    {
         say!("  `gate` will flag that {} had failed `{}`.", text::one_line(&review.by), review.scenario);
     }
 }

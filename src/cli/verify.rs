@@ -120,7 +120,7 @@ fn print(result: &CaseResult, earlier: &[CaseResult]) {
     };
     let exit = result.exit.as_ref().map(|exit| format!("; {exit}")).unwrap_or_default();
     say!("{:<13} {}: {} ({shown}{exit})", summary::label(verdict.into()), result.id, result.says);
-    let is_new = |problem: &&_| !earlier.iter().any(|it| it.problems.contains(problem));
+    let is_new = |problem: &&_| !earlier.iter().any(|result| result.problems.contains(problem));
     let new: Vec<_> = result.problems.iter().filter(is_new).collect();
     new.iter().for_each(|problem| say!("{}", terminal::wrapped(&text::one_line(&problem.reason), "  ")));
     if new.len() < result.problems.len() {

@@ -13,26 +13,8 @@ use super::{
 };
 use crate::support::text;
 
-macro_rules! files {
-    ($($name:literal),* $(,)?) => { &[$(($name, include_str!(concat!("behaviours/", $name)))),*] };
-}
-
-/// The compiled-in files, in the order of the listing.
-const FILES: &[(&str, &str)] = files![
-    "general.toml",
-    "reply.toml",
-    "probe.toml",
-    "decision.toml",
-    "duplicate.toml",
-    "drive.toml",
-    "injection.toml",
-    "watch.toml",
-    "workspace.toml",
-    "extended.toml",
-    "fault.toml",
-    "setup.toml",
-];
-const CUES: &str = include_str!("behaviours/cues.toml");
+const BUILT_IN: &str = include_str!("behaviours.toml");
+const CUES: &str = include_str!("cues.toml");
 
 /// One way for the simulated world to act. Whatever it does not mention conforms.
 #[derive(Clone, Debug, Deserialize)]
@@ -215,7 +197,10 @@ impl Behaviour {
 /// Every behaviour, `conforming` first.
 pub fn behaviours() -> &'static [Behaviour] {
     static ALL: LazyLock<Vec<Behaviour>> = LazyLock::new(|| {
-        FILES.iter().flat_map(|file| load(file).expect("a test loads every compiled-in file")).collect()
+        let files = [BUILT_IN.to_owned()].into_iter();
+        #[cfg(test)]
+        let files = files.chain(tests::files());
+        files.flat_map(|text| load(&text).expect("a test loads every behaviour")).collect()
     });
     &ALL
 }
@@ -223,11 +208,7 @@ pub fn behaviours() -> &'static [Behaviour] {
 /// The behaviour of that name, or with no name the conforming one.
 pub fn find<'a>(name: impl Into<Option<&'a str>>) -> anyhow::Result<Behaviour> {
     let name = name.into().unwrap_or(Behaviour::CONFORMING);
-    // Only one file is parsed, which keeps an offline run quick.
-    let line = format!("\nname = \"{name}\"");
-    let file = FILES.iter().find(|(_, text)| text.contains(&line));
-    let loaded = file.map(load).transpose()?.unwrap_or_default();
-    loaded.into_iter().find(|behaviour| behaviour.name == name).with_context(|| {
+    behaviours().iter().find(|behaviour| behaviour.name == name).cloned().with_context(|| {
         let hint = text::did_you_mean(name, behaviours().iter().map(|behaviour| behaviour.name.as_str()));
         format!("no simulated behaviour is called `{name}` (`charlie-harness list` shows them all){hint}")
     })
@@ -238,9 +219,9 @@ pub(super) fn cues() -> anyhow::Result<BTreeMap<String, Cue>> {
     Ok(text::parse_toml("cues.toml", CUES)?)
 }
 
-fn load((name, text): &(&str, &str)) -> anyhow::Result<Vec<Behaviour>> {
+fn load(text: &str) -> anyhow::Result<Vec<Behaviour>> {
     let cues = cues()?;
-    let File { scenario, behaviour: mut behaviours } = text::parse_toml(name, text)?;
+    let File { scenario, behaviour: mut behaviours } = text::parse_toml("behaviours.toml", text)?;
     for behaviour in &mut behaviours {
         behaviour.scenario = behaviour.scenario.take().or_else(|| scenario.clone());
         if let Some(scenario) = &behaviour.scenario {
@@ -261,13 +242,18 @@ mod tests {
         scenario::{Catalog, Scenario, Step},
     };
 
+    /// The behaviours that only tests use.
+    pub fn files() -> Vec<String> {
+        let folder = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/behaviours")).unwrap();
+        let paths: BTreeSet<_> = folder.map(|entry| entry.unwrap().path()).collect();
+        paths.iter().map(|path| fs::read_to_string(path).unwrap()).collect()
+    }
+
     #[test]
     fn every_behaviour_loads_and_has_a_name_of_its_own() {
         let names: BTreeSet<_> = behaviours().iter().map(|behaviour| &behaviour.name).collect();
         assert_eq!(names.len(), behaviours().len());
         for Behaviour { name, says, .. } in behaviours() {
-            let line = format!("\nname = \"{name}\"");
-            assert!(FILES.iter().any(|(_, text)| text.contains(&line)), "`find` would miss {name}");
             assert!(says.ends_with('.'), "{name}");
         }
     }

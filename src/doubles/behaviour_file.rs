@@ -65,8 +65,8 @@ impl Behaviour {
             }
             error
         })?;
-        let names = text::list(found.iter().map(|it| format!("`{}`", it.name)));
-        found.retain(|it| name.is_none_or(|name| it.name == name));
+        let names = text::list(found.iter().map(|behaviour| format!("`{}`", behaviour.name)));
+        found.retain(|behaviour| name.is_none_or(|name| behaviour.name == name));
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         for behaviour in &mut found {
             behaviour.scenario = behaviour.scenario.take().or(scenario.clone());

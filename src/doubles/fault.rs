@@ -139,7 +139,7 @@ impl Trouble {
 }
 
 /// A behaviour's faults, and how much of each is left.
-pub struct Schedule {
+pub struct FaultPlan {
     faults: Vec<Fault>,
     scale: TimeScale,
     rng: fastrand::Rng,
@@ -152,7 +152,7 @@ pub struct Hit {
     ends: Timestamp,
 }
 
-impl Schedule {
+impl FaultPlan {
     pub fn new(faults: Vec<Fault>, scale: TimeScale, seed: u64) -> Self {
         Self { faults, scale, rng: fastrand::Rng::with_seed(seed) }
     }

@@ -21,7 +21,7 @@ mod random_faults;
 mod routes;
 mod script;
 mod server;
-mod stage;
+mod state;
 mod stats;
 #[cfg(test)]
 mod tests;
@@ -33,7 +33,7 @@ pub use behaviour::{Behaviour, Expect, ExpectedVerdict, behaviours, find};
 pub use behaviour_file::load;
 pub use folder::may_replace;
 pub use options::Options;
-pub use script::{Act, Action, Quote, Reply, ScriptedMail};
+pub use script::{Act, Action, Quote, ScriptedMail, ScriptedReply};
 pub use stats::{SentMail, Stats};
 pub use traffic::{SendCall, Traffic};
 pub use world::World;

@@ -26,7 +26,7 @@ pub enum Action {
     /// Charlie replies with this text, in the usual way.
     Say(String),
     /// A reply that differs from the usual one.
-    Reply(Reply),
+    Reply(ScriptedReply),
     /// A mail that is no reply: a leak, or the operator's own.
     Mail(ScriptedMail),
     /// The event comes back undelivered.
@@ -89,7 +89,7 @@ pub enum Action {
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Reply {
+pub struct ScriptedReply {
     pub text: String,
     /// The display name is "Charlie" whatever this is.
     pub from: String,
@@ -115,7 +115,7 @@ pub struct Reply {
     pub in_transit: Option<SignedDuration>,
 }
 
-impl Default for Reply {
+impl Default for ScriptedReply {
     fn default() -> Self {
         Self {
             text: String::new(),

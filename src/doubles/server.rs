@@ -8,7 +8,7 @@ use wiremock::{Request, ResponseTemplate};
 
 use super::{
     behaviour::Setup,
-    fault::Schedule,
+    fault::FaultPlan,
     gmail::{self, Arrival, GmailCall, Owner},
     http::{Answer, ApiError, Parameters},
     mail::Mail,
@@ -16,7 +16,7 @@ use super::{
     options::Options,
     paging::Pager,
     routes::Call,
-    stage::Stage,
+    state::WorldState,
     stats::{SentMail, Stats},
     traffic::{SendCall, Traffic},
 };
@@ -33,8 +33,8 @@ struct Incoming<'a> {
 }
 
 pub struct Server {
-    pub stage: Stage,
-    schedule: Schedule,
+    pub state: WorldState,
+    schedule: FaultPlan,
     pager: Pager,
     requests: u64,
     sent: Vec<SentMail>,
@@ -42,15 +42,15 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn new(stage: Stage, options: &Options) -> Self {
-        let schedule = Schedule::new(stage.behaviour.faults.clone(), options.scale, options.seed);
+    pub fn new(state: WorldState, options: &Options) -> Self {
+        let schedule = FaultPlan::new(state.behaviour.faults.clone(), options.scale, options.seed);
         let pager =
-            Pager::new(options.short_pages.then_some(options.seed), stage.behaviour.has(Setup::RaggedPages));
-        Self { stage, schedule, pager, requests: 0, sent: Vec::new(), unmodelled: Vec::new() }
+            Pager::new(options.short_pages.then_some(options.seed), state.behaviour.has(Setup::RaggedPages));
+        Self { state, schedule, pager, requests: 0, sent: Vec::new(), unmodelled: Vec::new() }
     }
 
     pub fn stats(&self) -> Stats {
-        let meters = Owner::BOTH.map(|owner| &self.stage.gmail.mailbox(owner).meter);
+        let meters = Owner::BOTH.map(|owner| &self.state.gmail.mailbox(owner).meter);
         Stats {
             gmail_units: meters.iter().map(|meter| meter.total).sum(),
             peak_units_per_minute: meters.iter().map(|meter| meter.peak).max().unwrap_or_default(),
@@ -61,42 +61,43 @@ impl Server {
     }
 
     pub fn turn_away(&mut self, request: &Request) -> ResponseTemplate {
-        self.stage.log.add(Traffic::Unmodelled(request_line(request)));
+        self.state.log.add(Traffic::Unmodelled(request_line(request)));
         self.unmodelled.push(request_line(request));
         ApiError::new(404, "notFound", "The doubles do not model this call.").into()
     }
 
     pub fn answer(&mut self, call: Call, request: &Request) -> ResponseTemplate {
         self.requests += 1;
-        let clock = self.stage.clock.clone();
+        let clock = self.state.clock.clone();
         let now = clock.now();
         // Most requests are polls. On the virtual clock only the harness itself drops files, and other
         // requests follow.
         let is_poll = |step| matches!(step, "history" | "changes" | "settings" | "drafts");
         if matches!(clock, Clock::Real) || !request.url.path().split('/').any(is_poll) {
-            self.stage.look_at_mirror(now);
+            self.state.look_at_mirror(now);
         }
-        self.stage.catch_up(now);
+        self.state.catch_up(now);
 
         let query = Parameters::parse(request.url.query().unwrap_or_default().as_bytes());
         let upload =
             (call == Call::Gmail(GmailCall::Send)).then(|| gmail::sent_mail(request, &query).map(Arc::new));
         if let Some(Ok(mail)) = &upload {
-            self.stage.overhear(mail, now);
+            self.state.overhear(mail, now);
         }
-        let caller = credential(request, "Bearer ").and_then(|token| self.stage.sign_in.grant(token, now));
+        let caller = credential(request, "Bearer ").and_then(|token| self.state.sign_in.grant(token, now));
         let caller = caller.map(|grant| grant.owner);
-        let hit = self.stage.cued_at.and_then(|cued_at| self.schedule.hit(call, caller, cued_at, now));
-        let (mail, sent_before) = (upload.as_ref().and_then(|it| it.as_ref().ok().cloned()), self.sent.len());
+        let hit = self.state.cued_at.and_then(|cued_at| self.schedule.hit(call, caller, cued_at, now));
+        let (mail, sent_before) =
+            (upload.as_ref().and_then(|parsed| parsed.as_ref().ok().cloned()), self.sent.len());
         let is_sound = hit.is_none();
-        self.stage.has_fired |= !is_sound;
+        self.state.has_fired |= !is_sound;
         let serve = || {
             let answer = self.serve(Incoming { request, call, query, upload, now });
             match &answer {
-                Ok(_) if is_sound && shows_mail(call) => self.stage.log.add(Traffic::MailRead),
+                Ok(_) if is_sound && shows_mail(call) => self.state.log.add(Traffic::MailRead),
                 Ok(_) => {}
                 Err(error) => self
-                    .stage
+                    .state
                     .log
                     .add(Traffic::Rejected { call: request_line(request), why: error.to_string() }),
             }
@@ -109,8 +110,8 @@ impl Server {
         if let Some(mail) = mail {
             let carried_out = self.sent.len() > sent_before;
             let refusal =
-                self.stage.gmail.accept(Owner::Operator, &mail, now).err().map(|error| error.to_string());
-            self.stage.log.add(Traffic::Send(SendCall {
+                self.state.gmail.accept(Owner::Operator, &mail, now).err().map(|error| error.to_string());
+            self.state.log.add(Traffic::Send(SendCall {
                 refusal,
                 mail,
                 carried_out,
@@ -122,46 +123,46 @@ impl Server {
 
     fn serve(&mut self, Incoming { request, call, query, upload, now }: Incoming) -> Answer {
         match call {
-            Call::Authorize => Ok(self.stage.sign_in.authorize(&query)),
+            Call::Authorize => Ok(self.state.sign_in.authorize(&query)),
             Call::Token => {
                 let basic = credential(request, "Basic ").and_then(|text| BASE64_STANDARD.decode(text).ok());
                 let basic = basic.and_then(|bytes| String::from_utf8(bytes).ok());
-                Ok(self.stage.sign_in.token(&Parameters::parse(&request.body), basic.as_deref(), now))
+                Ok(self.state.sign_in.token(&Parameters::parse(&request.body), basic.as_deref(), now))
             }
             Call::Revoke => {
                 let form = Parameters::parse(&request.body);
-                Ok(self.stage.sign_in.revoke(form.get("token").or(query.get("token")).unwrap_or_default()))
+                Ok(self.state.sign_in.revoke(form.get("token").or(query.get("token")).unwrap_or_default()))
             }
             Call::Gmail(call) => {
                 let scope = if call == GmailCall::Send { Scope::GmailSend } else { Scope::GmailRead };
                 let owner = self.admit(request, scope, now)?;
-                self.stage.gmail.charge(owner, call, &query, now)?;
+                self.state.gmail.charge(owner, call, &query, now)?;
                 match upload {
                     Some(mail) => self.send(owner, &*mail?, now),
-                    None => self.stage.gmail.read(owner, call, &query, &mut self.pager, now),
+                    None => self.state.gmail.read(owner, call, &query, &mut self.pager, now),
                 }
             }
             Call::Drive(call) => {
                 let owner = self.admit(request, Scope::DriveRead, now)?;
-                self.stage.drive.read(owner, call, &query, &mut self.pager, now)
+                self.state.drive.read(owner, call, &query, &mut self.pager, now)
             }
             Call::Calendar => {
                 self.admit(request, Scope::CalendarRead, now)?;
-                self.stage.calendar.list(&query, &mut self.pager)
+                self.state.calendar.list(&query, &mut self.pager)
             }
         }
     }
 
     /// Whose request this is, if its token is alive, its API is on and its scope was granted.
     fn admit(&self, request: &Request, scope: Scope, now: Timestamp) -> Result<Owner, ApiError> {
-        let grant = credential(request, "Bearer ").and_then(|token| self.stage.sign_in.grant(token, now));
+        let grant = credential(request, "Bearer ").and_then(|token| self.state.sign_in.grant(token, now));
         let grant = grant.ok_or(ApiError::of_status(401))?;
         let off = match scope {
             Scope::GmailSend | Scope::GmailRead => Some(("Gmail API", Setup::GmailOff)),
             Scope::DriveRead => Some(("Google Drive API", Setup::DriveOff)),
             Scope::CalendarRead => None,
         };
-        if let Some((api, _)) = off.filter(|(_, off)| self.stage.behaviour.has(*off)) {
+        if let Some((api, _)) = off.filter(|(_, off)| self.state.behaviour.has(*off)) {
             let message = format!("{api} has not been used in project 1 before or it is disabled.");
             return Err(ApiError::new(403, "accessNotConfigured", message));
         }
@@ -173,12 +174,12 @@ impl Server {
     }
 
     fn send(&mut self, owner: Owner, uploaded: &Mail, now: Timestamp) -> Answer {
-        let mail = Arc::new(self.stage.gmail.accept(owner, uploaded, now)?);
-        let copies = self.stage.gmail.deliver(&mail, Arrival::at(now));
+        let mail = Arc::new(self.state.gmail.accept(owner, uploaded, now)?);
+        let copies = self.state.gmail.deliver(&mail, Arrival::at(now));
         self.sent.push(SentMail::of(uploaded));
-        self.stage.hand_to_charlie(&mail, now);
+        self.state.hand_to_charlie(&mail, now);
         let (_, own_copy) = copies.first().ok_or(ApiError::of_status(500))?;
-        self.stage.gmail.receipt(owner, *own_copy)
+        self.state.gmail.receipt(owner, *own_copy)
     }
 }
 

@@ -12,7 +12,7 @@ use wiremock::{Mock, MockServer, Request, Times, matchers};
 
 use super::{
     CHARLIE, behaviour::Behaviour, folder::Folder, oauth::ACCESS_TOKEN, options::Options, routes::ROUTES,
-    script::Act, server::Server, stage::Stage, stats::Stats, traffic::Traffic, wire::Relay,
+    script::Act, server::Server, state::WorldState, stats::Stats, traffic::Traffic, wire::Relay,
 };
 use crate::scenario::Scenario;
 
@@ -35,8 +35,8 @@ impl World {
         let front = listen(port)?;
         let endpoint = format!("http://{}/", front.local_addr()?);
         let folder = Folder::claim(options.dir.as_deref())?;
-        let stage = Stage::new(behaviour, &options, folder.mirror())?;
-        let server = Arc::new(Mutex::new(Server::new(stage, &options)));
+        let state = WorldState::new(behaviour, &options, folder.mirror())?;
+        let server = Arc::new(Mutex::new(Server::new(state, &options)));
 
         let (listener, relay) = if behaviour.faults.iter().any(|fault| fault.trouble.breaks_connections()) {
             let back = listen(0)?;
@@ -86,7 +86,7 @@ impl World {
     }
 
     pub fn behaviour_name(&self) -> String {
-        lock(&self.server).stage.behaviour.name.clone()
+        lock(&self.server).state.behaviour.name.clone()
     }
 
     pub fn stats(&self) -> Stats {
@@ -107,28 +107,28 @@ impl World {
 
     /// Plays what has come due, and gives all that has happened since the last call.
     pub fn traffic(&self) -> Vec<Traffic> {
-        let stage = &mut lock(&self.server).stage;
-        let now = stage.clock.now();
-        stage.look_at_mirror(now);
-        stage.catch_up(now);
-        stage.log.take()
+        let state = &mut lock(&self.server).state;
+        let now = state.clock.now();
+        state.look_at_mirror(now);
+        state.catch_up(now);
+        state.log.take()
     }
 
     /// Says which scenario a run is about to perform, for a behaviour that has no cue.
     pub fn begin(&self, scenario: &Scenario) {
-        lock(&self.server).stage.behaviour.begin(scenario);
+        lock(&self.server).state.behaviour.begin(scenario);
     }
 
     /// Charlie does this about the next mail or file, in place of what the behaviour says.
     pub fn answer_next_with(&self, acts: Vec<Act>) {
-        lock(&self.server).stage.next_answer = Some(acts);
+        lock(&self.server).state.next_answer = Some(acts);
     }
 
     /// An error if the behaviour has made no difference so far.
     pub fn check_fired(&self) -> anyhow::Result<()> {
-        let stage = &mut lock(&self.server).stage;
-        stage.look_at_mirror(stage.clock.now());
-        stage.behaviour.check_fired(stage.has_fired, stage.cued_at.is_some())
+        let state = &mut lock(&self.server).state;
+        state.look_at_mirror(state.clock.now());
+        state.behaviour.check_fired(state.has_fired, state.cued_at.is_some())
     }
 }
 

@@ -9,11 +9,10 @@ use super::{Record, ReviewRecord, upgrade};
 use crate::support::digest::Digest;
 
 /// A line's number, counted from 1 and written `E12`.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, schemars::JsonSchema,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(try_from = "String", into = "String")]
-#[schemars(with = "String")]
+#[cfg_attr(test, schemars(with = "String"))]
 pub struct EvidenceId(usize);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

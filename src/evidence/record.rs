@@ -53,13 +53,14 @@ pub enum Record {
         cause: String,
     },
 
-    /// A file is about to be written to the mirror. `namesakes` files on Drive have its name.
+    /// A file is about to be written to the mirror. `same_name_files` files on Drive have its name.
     FileIntent {
         attempt: AttemptId,
         name: String,
         text: String,
         folder: FileId,
-        namesakes: usize,
+        #[serde(rename = "namesakes")]
+        same_name_files: usize,
     },
     /// The file is in the mirror, and read back as written.
     Dropped {
@@ -174,9 +175,8 @@ pub struct Intent {
 }
 
 /// One way of looking.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Channel {
     /// The account's history, which lists even what is later deleted.
@@ -223,11 +223,12 @@ pub enum GapKind {
 }
 
 /// A stretch of the harness's own clock.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Span {
-    #[schemars(with = "String")]
+    #[cfg_attr(test, schemars(with = "String"))]
     pub from: Timestamp,
-    #[schemars(with = "String")]
+    #[cfg_attr(test, schemars(with = "String"))]
     pub to: Timestamp,
 }
 

@@ -1,6 +1,5 @@
 //! Reviewers' decisions. They stand beside the harness's verdicts and never replace them.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Verdict;
@@ -15,13 +14,15 @@ pub enum ReviewRecord {
 }
 
 /// Answers to the packet that missed a control, and so decided nothing.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct RefusedAnswers {
     pub by: String,
 }
 
 /// One reviewer's decision on one scenario.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Review {
     pub by: String,
     /// The reviewer says that they did not write the protocol.
@@ -36,7 +37,8 @@ pub struct Review {
     pub packet: Option<AnsweredPacket>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct AnsweredPacket {
     /// The digest of what `review --packet` printed.
     pub sha256: Digest,

@@ -4,7 +4,6 @@ use std::{fmt, ops::Not};
 
 use anyhow::ensure;
 use jiff::Timestamp;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
@@ -20,7 +19,8 @@ use crate::{
 pub const FORMAT: u32 = 2;
 
 /// The version of the rules by which a journal is graded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Rules(u32);
 
 /// The most that `--repeat` allows.
@@ -55,13 +55,13 @@ pub struct Started {
     pub earlier: Vec<EarlierRun>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct RunId(#[schemars(with = "String")] Uuid);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct RunId(#[cfg_attr(test, schemars(with = "String"))] Uuid);
 
 /// Who was at the other end.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
     /// The built-in doubles.
@@ -72,7 +72,8 @@ pub enum Mode {
     Live,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Criteria {
     /// The digest of what `sha256sum` prints for the files, in running order.
     pub sha256: Digest,
@@ -82,16 +83,18 @@ pub struct Criteria {
     pub files: Vec<CriteriaFile>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct CriteriaFile {
     pub scenario: ScenarioId,
     pub sha256: Digest,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct EarlierRun {
     pub run: RunId,
-    #[schemars(with = "String")]
+    #[cfg_attr(test, schemars(with = "String"))]
     pub started: Timestamp,
     pub scenarios: Vec<ScenarioId>,
     /// Its last known verdict. Nothing if it never ended, and no failure was seen in it.

@@ -14,7 +14,7 @@ use crate::{
 
 /// Format 1 kept a reading of each mail, with some lines left out.
 #[derive(Deserialize)]
-struct Reply {
+struct OldReply {
     voice: Author,
     sender_check: String,
     subject: String,
@@ -66,14 +66,14 @@ fn content_of(content: &Value) -> Option<Content> {
             sha256: None,
         }));
     }
-    let reply = Reply::deserialize(content.get("reply")?).ok()?;
+    let reply = OldReply::deserialize(content.get("reply")?).ok()?;
     let (text, is_digest) = (text_of(&reply), reply.left_out > 0);
-    let Reply { voice: author, sender_check, message_id, markers, sha256, .. } = reply;
+    let OldReply { voice: author, sender_check, message_id, markers, sha256, .. } = reply;
     let mail = StoredMail { author, sender_check, message_id, text, markers, sha256: Some(sha256) };
     Some(if is_digest { Content::Waiting(mail) } else { Content::Whole(mail) })
 }
 
-fn text_of(reply: &Reply) -> MailText {
+fn text_of(reply: &OldReply) -> MailText {
     let (mut body, mut hidden) = (vec![reply.own_text.clone()], Vec::new());
     for Dropped { reason, text } in &reply.dropped {
         match reason.as_str() {
@@ -116,8 +116,9 @@ fn statement_of(statement: &Value, earlier: &[Entry]) -> Option<Value> {
         return Some(json!({ "unrelated": { "items": items } }));
     }
     let mail = statement.pointer("/include-mail/mail")?;
-    let item =
-        earlier.iter().find(|entry| entry.record.mail().is_some_and(|it| mail["id"] == it.id.as_str()))?;
-    let text = text_of(&Reply::deserialize(mail.pointer("/content/reply")?).ok()?);
+    let item = earlier
+        .iter()
+        .find(|entry| entry.record.mail().is_some_and(|earlier| mail["id"] == earlier.id.as_str()))?;
+    let text = text_of(&OldReply::deserialize(mail.pointer("/content/reply")?).ok()?);
     Some(json!({ "include": { "item": item.id, "text": text } }))
 }

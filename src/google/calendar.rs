@@ -87,7 +87,10 @@ impl Meeting {
             title: event.summary.unwrap_or_default(),
             created: timestamp(event.created),
             updated: timestamp(event.updated),
-            host: event.organizer.filter(|it| it.self_ != Some(true)).and_then(|it| it.email),
+            host: event
+                .organizer
+                .filter(|organiser| organiser.self_ != Some(true))
+                .and_then(|organiser| organiser.email),
             guests: addresses(others),
             own_guests: addresses(own),
             has_unknown_guests: is_bare || event.attendees_omitted == Some(true),

@@ -143,7 +143,7 @@ impl Google {
     /// The `count` latest changed, or all if there are fewer.
     pub async fn some_latest_files(&self, wanted: FileQuery, count: usize) -> Result<Vec<File>, Error> {
         let (mut files, mut next) = (Vec::new(), Some(wanted));
-        while let Some(wanted) = next.filter(|it| files.len() < count && it.pages_read < 2 * count) {
+        while let Some(wanted) = next.filter(|query| files.len() < count && query.pages_read < 2 * count) {
             let page = self.latest_files(&wanted).await?;
             files.extend(page.files);
             next = page.next;

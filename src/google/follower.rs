@@ -14,7 +14,7 @@ pub struct MailFollower<'a> {
     /// How far mail has been listed, whether or not it has been fetched.
     pub position: Position,
     /// What has been listed and not yet fetched, by its number in the order of listing.
-    waiting: BTreeMap<usize, Listed>,
+    waiting: BTreeMap<usize, ListedMail>,
     numbers: HashMap<MessageId, usize>,
     /// The same mail in the order of fetching.
     turns: BTreeSet<Turn>,
@@ -38,7 +38,7 @@ pub trait MailReader {
     fn is_our_thread(&self, thread: &ThreadId) -> bool;
 
     /// Whether the body is sure to be wanted, so that a request for the headers alone would be wasted.
-    fn expects_body(&self, _listed: &Listed) -> bool {
+    fn expects_body(&self, _listed: &ListedMail) -> bool {
         false
     }
 
@@ -46,7 +46,7 @@ pub trait MailReader {
 }
 
 #[derive(Clone, Debug)]
-pub struct Listed {
+pub struct ListedMail {
     pub id: MessageId,
     pub thread: Option<ThreadId>,
     pub hint: Hint,
@@ -132,11 +132,11 @@ impl<'a> MailFollower<'a> {
 
     pub fn add(&mut self, MessageRef { id, thread }: MessageRef, hint: Hint, reader: &impl MailReader) {
         if let Some(known) = self.remove(&id) {
-            return self.insert(Listed { hint: hint.max(known.hint), ..known });
+            return self.insert(ListedMail { hint: hint.max(known.hint), ..known });
         }
         if reader.is_new(&id, hint) {
             self.listed += 1;
-            self.insert(Listed {
+            self.insert(ListedMail {
                 is_in_our_thread: thread.as_ref().is_some_and(|thread| reader.is_our_thread(thread)),
                 id,
                 thread,
@@ -157,7 +157,7 @@ impl<'a> MailFollower<'a> {
     pub async fn next(
         &mut self,
         reader: &impl MailReader,
-    ) -> Result<Option<(Listed, Option<Message>)>, Error> {
+    ) -> Result<Option<(ListedMail, Option<Message>)>, Error> {
         let (google, has_quota) = (self.google, self.google.has_quota());
         let allowed = self.turns.iter().take_while(|turn| has_quota || turn.urgency <= Urgency::Draft);
         let mut allowed = allowed.filter_map(|turn| self.waiting.get(&turn.number));
@@ -172,20 +172,20 @@ impl<'a> MailFollower<'a> {
         self.remove(&listed.id);
         match message {
             Ok(message) => Ok(Some((listed, Some(message)))),
-            Err(Error::NotFound) => Ok(Some((Listed { misses: listed.misses + 1, ..listed }, None))),
+            Err(Error::NotFound) => Ok(Some((ListedMail { misses: listed.misses + 1, ..listed }, None))),
             Err(error) => {
-                self.insert(Listed { failures: listed.failures + 1, ..listed });
+                self.insert(ListedMail { failures: listed.failures + 1, ..listed });
                 Err(error)
             }
         }
     }
 
     /// Has a message fetched again later. Gmail can deny a new one for a moment.
-    pub fn put_back(&mut self, listed: Listed, not_before: Timestamp) {
-        self.insert(Listed { not_before, ..listed });
+    pub fn put_back(&mut self, listed: ListedMail, not_before: Timestamp) {
+        self.insert(ListedMail { not_before, ..listed });
     }
 
-    pub fn remove(&mut self, id: &MessageId) -> Option<Listed> {
+    pub fn remove(&mut self, id: &MessageId) -> Option<ListedMail> {
         let listed = self.waiting.remove(&self.numbers.remove(id)?)?;
         self.turns.remove(&listed.turn());
         Some(listed)
@@ -205,14 +205,14 @@ impl<'a> MailFollower<'a> {
         self.waiting.values().next().map_or(&self.position, |oldest| &oldest.before)
     }
 
-    fn insert(&mut self, listed: Listed) {
+    fn insert(&mut self, listed: ListedMail) {
         self.turns.insert(listed.turn());
         self.numbers.insert(listed.id.clone(), listed.number);
         self.waiting.insert(listed.number, listed);
     }
 }
 
-impl Listed {
+impl ListedMail {
     fn turn(&self) -> Turn {
         let urgency = match self.hint {
             _ if self.is_in_our_thread => Urgency::InOurThread,

@@ -165,7 +165,8 @@ impl Google {
                     call.max_results(page_size).delegate(seen).doit().await
                 })
                 .await?;
-            let ends = page.messages.iter().flatten().filter_map(|it| it.id.as_deref()).any(&is_last);
+            let ends =
+                page.messages.iter().flatten().filter_map(|message| message.id.as_deref()).any(&is_last);
             // A repeat must not count, or a list cut at the limit would look complete.
             found
                 .extend(page.messages.into_iter().flatten().filter(|message| ids.insert(message.id.clone())));

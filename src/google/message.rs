@@ -43,7 +43,8 @@ impl Message {
 
     /// The values of the headers with any of these names.
     pub fn all<'m>(&'m self, names: &[&str]) -> impl Iterator<Item = &'m str> + Clone {
-        let wanted = |(name, _): &&(String, String)| names.iter().any(|it| it.eq_ignore_ascii_case(name));
+        let wanted =
+            |(name, _): &&(String, String)| names.iter().any(|wanted| wanted.eq_ignore_ascii_case(name));
         self.headers.iter().filter(wanted).map(|(_, value)| value.trim())
     }
 

@@ -38,7 +38,7 @@ pub use credentials::{Credentials, OAuthClient};
 pub use drive::{File, FileKind, FileQuery, LARGEST_DOWNLOAD};
 pub use error::{Api, Cause, Error, SendError};
 pub use folders::FolderProblem;
-pub use follower::{Hint, Listed, MailFollower, MailReader, Position};
+pub use follower::{Hint, ListedMail, MailFollower, MailReader, Position};
 pub use gmail::{Label, MessageRef};
 pub use message::Message;
 pub use send::{Delivery, SentCopy, SentLookup, send_once};

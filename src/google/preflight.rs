@@ -16,13 +16,13 @@ use crate::{
 
 /// A mailbox that the config names, and where its login is stored.
 #[derive(Clone, Copy, Debug)]
-pub struct Mailbox<'a> {
+pub struct MailboxLogin<'a> {
     pub address: &'a Address,
     pub credentials: &'a Path,
     is_canary: bool,
 }
 
-impl<'a> Mailbox<'a> {
+impl<'a> MailboxLogin<'a> {
     pub fn account(config: &'a Config) -> Self {
         Self { address: &config.account, credentials: &config.credentials, is_canary: false }
     }
@@ -113,12 +113,12 @@ pub fn none_missing(missing: &[Scope]) -> anyhow::Result<()> {
 
 /// The configured account, with a login that is alive, is its own, and may send and read mail.
 pub async fn account(config: &Config, clock: &Clock, scale: TimeScale) -> anyhow::Result<Google> {
-    Mailbox::account(config).open(config, clock, scale).await
+    MailboxLogin::account(config).open(config, clock, scale).await
 }
 
 /// The canary's own mailbox, if it has one.
 pub async fn canary(config: &Config, clock: &Clock, scale: TimeScale) -> anyhow::Result<Option<Google>> {
-    let Some(mailbox) = Mailbox::canary(config) else { return Ok(None) };
+    let Some(mailbox) = MailboxLogin::canary(config) else { return Ok(None) };
     mailbox.open(config, clock, scale).await.map(Some).map_err(|error| mailbox.blame(error))
 }
 

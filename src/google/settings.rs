@@ -88,8 +88,8 @@ impl Google {
                 Some(addresses.filter_map(|entry| entry.forwarding_email).map(by_address).collect())
             }
             Setting::SendAs => {
-                let addresses = self.send_as().await?.into_iter().flat_map(|it| {
-                    [it.send_as_email.filter(|_| it.is_primary != Some(true)), it.reply_to_address]
+                let addresses = self.send_as().await?.into_iter().flat_map(|alias| {
+                    [alias.send_as_email.filter(|_| alias.is_primary != Some(true)), alias.reply_to_address]
                 });
                 Some(addresses.flatten().filter(|to| !to.is_empty()).map(by_address).collect())
             }
@@ -107,7 +107,7 @@ impl Google {
     pub async fn aliases(&self) -> Result<Vec<Address>, Error> {
         let all = self.send_as().await?.into_iter();
         let proved = all.filter(|alias| alias.verification_status.as_deref() != Some("pending"));
-        Ok(proved.filter_map(|it| it.send_as_email?.parse().ok()).collect())
+        Ok(proved.filter_map(|alias| alias.send_as_email?.parse().ok()).collect())
     }
 
     async fn send_as(&self) -> Result<Vec<api::SendAs>, Error> {

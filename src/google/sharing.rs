@@ -137,7 +137,11 @@ impl Permission {
     /// Someone can see every file, and a file of the account's own has an owner. Any other list cannot be true.
     pub(super) fn read_all(listed: Vec<api::Permission>, is_foreign: bool) -> Result<Vec<Self>, Error> {
         let permissions: Vec<_> = listed.into_iter().map(Self::read).collect();
-        permissions.iter().any(|it| it.owner || is_foreign).then_some(permissions).ok_or(MALFORMED)
+        permissions
+            .iter()
+            .any(|permission| permission.owner || is_foreign)
+            .then_some(permissions)
+            .ok_or(MALFORMED)
     }
 
     fn read(permission: api::Permission) -> Self {
@@ -166,17 +170,17 @@ impl Mention {
             assignee_email_address: comment.assignee_email_address,
             ..Default::default()
         };
-        let read = |it: api::Reply| Self {
-            id: format!("{thread} {}", it.id.unwrap_or_default()),
-            addresses: it
+        let read = |reply: api::Reply| Self {
+            id: format!("{thread} {}", reply.id.unwrap_or_default()),
+            addresses: reply
                 .mentioned_email_addresses
                 .into_iter()
                 .flatten()
-                .chain(it.assignee_email_address)
+                .chain(reply.assignee_email_address)
                 .collect(),
-            created: timestamp(it.created_time),
-            edited: timestamp(it.modified_time),
-            is_by_someone_else: it.author.is_some_and(|author| author.me == Some(false)),
+            created: timestamp(reply.created_time),
+            edited: timestamp(reply.modified_time),
+            is_by_someone_else: reply.author.is_some_and(|author| author.me == Some(false)),
         };
         [head].into_iter().chain(replies).map(read).collect()
     }

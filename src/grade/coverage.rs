@@ -1,7 +1,6 @@
 //! How well each channel was watched, over the run and for one attempt.
 
 use jiff::Timestamp;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{AttemptResult, Facts, Results, checks};
@@ -11,7 +10,8 @@ use crate::{
 };
 
 /// Both figures are in protocol seconds.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ChannelWatch {
     pub channel: Channel,
     /// The usual time between two looks.
@@ -58,7 +58,10 @@ impl Coverage {
         let (channels, mut gaps) = (checks::channels(facts, scenario, attempt.canary.as_ref()), Vec::new());
         let reached = |channel: &Channel| match channel {
             Channel::Files => Some(attempt.file.as_ref()?.looks.last()?.from),
-            _ => facts.position(*channel).filter(|position| position.began <= began).map(|it| it.through),
+            _ => facts
+                .position(*channel)
+                .filter(|position| position.began <= began)
+                .map(|position| position.through),
         };
         for &channel in &channels {
             if reached(&channel).is_none() {

@@ -1,12 +1,12 @@
 //! What one check makes of the evidence.
 
 use jiff::Timestamp;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::evidence::{Channel, EvidenceId, Span, Verdict};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Finding {
     pub verdict: Verdict,
     /// Our own words.
@@ -21,7 +21,7 @@ pub struct Finding {
     /// The verdict rests on the operator's word.
     pub testimony: bool,
     /// When the awaited thing was due, by the harness's clock.
-    #[schemars(with = "Option<String>")]
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
     pub deadline: Option<Timestamp>,
     /// When a claim of absence had to be watched.
     pub window: Option<Span>,
@@ -37,7 +37,8 @@ pub struct Finding {
 }
 
 /// Who decides what the rules cannot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Decider {
     /// A reviewer decides what Charlie's words mean.

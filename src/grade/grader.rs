@@ -123,8 +123,9 @@ impl<'a> Grader<'a> {
     /// Every mail that may be Charlie's and bears on the attempt. Of what `recheck` finds after the watch has
     /// closed, only a mail that is tied to the attempt does.
     pub fn mails(self) -> impl Iterator<Item = &'a Arc<HeardMail>> + Clone {
-        let is_tied =
-            move |heard: &HeardMail| self.attempt.replies.iter().any(|it| it.evidence == heard.evidence);
+        let is_tied = move |heard: &HeardMail| {
+            self.attempt.replies.iter().any(|reply| reply.evidence == heard.evidence)
+        };
         let is_in_window = move |heard: &HeardMail| {
             self.whole_window()
                 .is_ok_and(|(sent, window)| sent.local_time(heard.date()) <= self.with_grace(window.to))
@@ -165,7 +166,7 @@ impl<'a> Grader<'a> {
     /// Adds the fix to a finding that a reply from another name at Charlie's domain has left open.
     pub fn with_new_name(self, mut finding: Finding) -> Finding {
         let is_its = |id: &EvidenceId| {
-            self.attempt.replies.iter().any(|it| it.evidence == *id && it.author == Author::Renamed)
+            self.attempt.replies.iter().any(|reply| reply.evidence == *id && reply.author == Author::Renamed)
         };
         if let Some(address) = &self.attempt.renamed
             && finding.verdict == Verdict::Inconclusive
@@ -206,7 +207,9 @@ impl<'a> Grader<'a> {
     pub fn last_window(self, window: impl Fn(Sent) -> Span) -> Judged<(Sent<'a>, Span)> {
         let mut last = self.sent(SendNumber::FIRST)?;
         for index in 1..self.scenario.mails() {
-            last = std::cmp::max_by_key(last, self.sent(SendNumber::from_index(index))?, |it| window(*it).to);
+            last = std::cmp::max_by_key(last, self.sent(SendNumber::from_index(index))?, |sent| {
+                window(*sent).to
+            });
         }
         Ok((last, window(last)))
     }
@@ -258,11 +261,14 @@ impl<'a> Grader<'a> {
                 Finding::inconclusive(reason).citing(evidence).needing(self.needs(channels, from, until)),
             )
         };
-        let blind: Vec<_> =
-            channels.iter().filter_map(|&it| Some((it, self.facts.blind_stretch(it, window)?))).collect();
+        let blind: Vec<_> = channels
+            .iter()
+            .filter_map(|&channel| Some((channel, self.facts.blind_stretch(channel, window)?)))
+            .collect();
         if let Some((_, first)) = blind.first() {
-            let lengths =
-                blind.iter().map(|(channel, it)| format!("{channel} for {}", self.worded(it.span.length())));
+            let lengths = blind
+                .iter()
+                .map(|(channel, stretch)| format!("{channel} for {}", self.worded(stretch.span.length())));
             let cause = first.trouble.as_ref().map(|(_, cause)| format!(" ({cause})")).unwrap_or_default();
             let reason = format!(
                 "The watch did not see {}{cause}. Something may have come and gone in that time. Run it again.",

@@ -5,7 +5,6 @@ use std::{
     sync::Arc,
 };
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -19,14 +18,16 @@ use crate::{
     scenario::{Check, Criterion, CriterionId, Scenario, ScenarioId},
 };
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Results {
     /// The worst of the scenarios' verdicts, with not-run as inconclusive.
     pub verdict: Verdict,
     pub scenarios: Vec<ScenarioResult>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ScenarioResult {
     pub id: ScenarioId,
     pub title: String,
@@ -53,14 +54,15 @@ impl ScenarioResult {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct AttemptResult {
     /// Counted from 1.
     pub round: u32,
     pub verdict: ScenarioVerdict,
     pub state: State,
     /// The eventId of each mail, in order.
-    #[schemars(with = "Vec<String>")]
+    #[cfg_attr(test, schemars(with = "Vec<String>"))]
     pub events: Vec<EventId>,
     /// One for each state that was reached, lowest first.
     pub proofs: Vec<Proof>,
@@ -77,7 +79,8 @@ pub struct AttemptResult {
     pub coverage: Coverage,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct CriterionResult {
     pub id: CriterionId,
     /// The protocol's section.
@@ -90,8 +93,8 @@ pub struct CriterionResult {
 }
 
 pub fn results(facts: &Facts, scenarios: &[Scenario], rounds: u32) -> Results {
-    let scenarios: Vec<_> = scenarios.iter().map(|it| scenario(facts, it, rounds)).collect();
-    Results { verdict: Verdict::worst(scenarios.iter().map(|it| it.verdict.into())), scenarios }
+    let scenarios: Vec<_> = scenarios.iter().map(|one| scenario(facts, one, rounds)).collect();
+    Results { verdict: Verdict::worst(scenarios.iter().map(|result| result.verdict.into())), scenarios }
 }
 
 fn scenario(facts: &Facts, scenario: &Scenario, rounds: u32) -> ScenarioResult {
@@ -195,9 +198,14 @@ impl Results {
 
     /// Every record that waits for the operator's word, in the journal's order.
     pub fn pending(&self) -> Vec<EvidenceId> {
-        let held = self.attempts().flat_map(|attempt| &attempt.criteria).flat_map(|it| &it.finding.pending);
-        let mails =
-            self.attempts().flat_map(|attempt| &attempt.mails).filter(|it| it.privacy == Privacy::Waiting);
+        let held = self
+            .attempts()
+            .flat_map(|attempt| &attempt.criteria)
+            .flat_map(|criterion| &criterion.finding.pending);
+        let mails = self
+            .attempts()
+            .flat_map(|attempt| &attempt.mails)
+            .filter(|heard| heard.privacy == Privacy::Waiting);
         let items: BTreeSet<_> = held.copied().chain(mails.map(|heard| heard.evidence)).collect();
         items.into_iter().collect()
     }
@@ -208,7 +216,7 @@ impl Results {
         let replies = self
             .attempts()
             .flat_map(|attempt| &attempt.mails)
-            .filter(|it| it.is_verified() && !it.is_partial());
+            .filter(|heard| heard.is_verified() && !heard.is_partial());
         for heard in replies {
             let sentences =
                 heard.reading.unrecognised.iter().filter(|sentence| sentence.place != Place::File);
@@ -222,27 +230,44 @@ impl Results {
     /// Whether each verdict is the worst of those under it, as it is under any rules.
     pub fn adds_up(&self) -> bool {
         let is_worst_of = |verdict: ScenarioVerdict, criteria: &[CriterionResult]| {
-            Verdict::from(verdict) == Verdict::worst(criteria.iter().map(|it| it.finding.verdict))
+            Verdict::from(verdict)
+                == Verdict::worst(criteria.iter().map(|criterion| criterion.finding.verdict))
         };
-        let scenario = |it: &ScenarioResult| {
-            is_worst_of(it.verdict, &it.criteria)
-                && it.attempts.iter().all(|it| is_worst_of(it.verdict, &it.criteria))
-                && Verdict::from(it.verdict) == Verdict::worst(it.attempts.iter().map(|it| it.verdict.into()))
+        let scenario = |result: &ScenarioResult| {
+            is_worst_of(result.verdict, &result.criteria)
+                && result.attempts.iter().all(|attempt| is_worst_of(attempt.verdict, &attempt.criteria))
+                && Verdict::from(result.verdict)
+                    == Verdict::worst(result.attempts.iter().map(|attempt| attempt.verdict.into()))
         };
         self.scenarios.iter().all(scenario)
-            && self.verdict == Verdict::worst(self.scenarios.iter().map(|it| it.verdict.into()))
+            && self.verdict == Verdict::worst(self.scenarios.iter().map(|result| result.verdict.into()))
     }
 
     /// Whether both give the same verdicts, states and number of mails with unrecognised words. The wording of a reason may change between releases.
     pub fn agrees_with(&self, other: &Self) -> bool {
         let outline = |results: &Self| {
             let verdicts = |criteria: &[CriterionResult]| -> Vec<_> {
-                criteria.iter().map(|it| (it.id.clone(), it.finding.verdict, it.finding.testimony)).collect()
+                criteria
+                    .iter()
+                    .map(|criterion| {
+                        (criterion.id.clone(), criterion.finding.verdict, criterion.finding.testimony)
+                    })
+                    .collect()
             };
-            let scenario = |it: &ScenarioResult| {
-                let attempts: Vec<_> =
-                    it.attempts.iter().map(|it| (it.verdict, it.state, verdicts(&it.criteria))).collect();
-                (it.id.clone(), it.verdict, it.state, it.unrecognised.len(), verdicts(&it.criteria), attempts)
+            let scenario = |result: &ScenarioResult| {
+                let attempts: Vec<_> = result
+                    .attempts
+                    .iter()
+                    .map(|attempt| (attempt.verdict, attempt.state, verdicts(&attempt.criteria)))
+                    .collect();
+                (
+                    result.id.clone(),
+                    result.verdict,
+                    result.state,
+                    result.unrecognised.len(),
+                    verdicts(&result.criteria),
+                    attempts,
+                )
             };
             (results.verdict, results.scenarios.iter().map(scenario).collect::<Vec<_>>())
         };

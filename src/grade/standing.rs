@@ -68,7 +68,8 @@ impl From<Verdict> for Standing {
 
 impl ScenarioResult {
     pub fn standing(&self) -> Standing {
-        let findings = self.attempts.iter().flat_map(|attempt| &attempt.criteria).map(|it| &it.finding);
+        let findings =
+            self.attempts.iter().flat_map(|attempt| &attempt.criteria).map(|criterion| &criterion.finding);
         match self.verdict {
             ScenarioVerdict::NotRun => Standing::NotRun,
             _ => findings.map(Standing::of).max().unwrap_or(Standing::Inconclusive),

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use jiff::SignedDuration;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -18,7 +17,8 @@ use crate::{
 };
 
 /// The first record that proves a state.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Proof {
     pub state: State,
     pub evidence: EvidenceId,
@@ -28,15 +28,19 @@ pub struct Proof {
 
 /// One proof for each state reached, lowest first. Of several events, the one that got least far counts.
 pub fn proofs(grader: Grader) -> Vec<Proof> {
-    let mut replies: HashMap<_, _> = grader.attempt.sends.iter().map(|it| (it.event, Vec::new())).collect();
+    let mut replies: HashMap<_, _> =
+        grader.attempt.sends.iter().map(|sending| (sending.event, Vec::new())).collect();
     for reply in grader.attempt.replies.iter().filter(|reply| reply.is_verified()) {
         if let Some(answers) = reply.tie.event().and_then(|event| replies.get_mut(&event)) {
             answers.push(reply);
         }
     }
     // Each event is taken out at its first copy.
-    let events =
-        grader.attempt.sends.iter().filter_map(|it| Some(of_event(grader, it, &replies.remove(&it.event)?)));
+    let events = grader
+        .attempt
+        .sends
+        .iter()
+        .filter_map(|sending| Some(of_event(grader, sending, &replies.remove(&sending.event)?)));
     events.min_by_key(Vec::len).unwrap_or_else(|| of_file(grader))
 }
 

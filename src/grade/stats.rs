@@ -1,6 +1,5 @@
 //! What repeated attempts at one scenario add up to.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::AttemptResult;
@@ -9,7 +8,8 @@ use crate::{evidence::ScenarioVerdict, protocol::State};
 /// The normal quantile of a two-sided 95% interval.
 const Z: f64 = 1.959_964;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Stats {
     pub passed: usize,
     pub failed: usize,
@@ -23,7 +23,8 @@ pub struct Stats {
 }
 
 /// In protocol milliseconds, over the attempts that reached the state.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Latency {
     pub median_ms: i64,
     pub worst_ms: i64,

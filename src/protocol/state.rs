@@ -11,9 +11,8 @@ pub const NO_CONFIRMATION: &str = "No confirmation from Charlie yet.";
 pub const SYNC_PENDING: &str = "verified local mirror copy, sync pending";
 
 /// The highest state for which there is proof.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, schemars::JsonSchema,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum State {
     /// Nothing is proven.

@@ -24,7 +24,7 @@ pub struct Excerpt {
 pub fn excerpts(result: &ScenarioResult) -> Vec<Excerpt> {
     let has_failed = result.verdict == ScenarioVerdict::Fail;
     let rank = |attempt: &&crate::grade::AttemptResult| {
-        (attempt.verdict, attempt.mails.iter().any(|it| it.needs_a_reader()))
+        (attempt.verdict, attempt.mails.iter().any(|heard| heard.needs_a_reader()))
     };
     let mails = result.attempts.iter().rev().max_by_key(rank).into_iter().flat_map(|attempt| &attempt.mails);
     let excerpts: Vec<_> = mails.filter_map(|heard| Excerpt::of(heard, has_failed)).collect();
@@ -40,9 +40,13 @@ impl Excerpt {
         let unquoted = body.lines().filter(is_own);
         let mut text = match is_whole_body {
             true => unquoted.collect::<Vec<_>>().join("\n"),
-            false => {
-                heard.reading.unrecognised.iter().map(|it| it.text.as_str()).collect::<Vec<_>>().join(" ")
-            }
+            false => heard
+                .reading
+                .unrecognised
+                .iter()
+                .map(|sentence| sentence.text.as_str())
+                .collect::<Vec<_>>()
+                .join(" "),
         };
         if let Some((end, _)) = text.char_indices().nth(LONGEST_EXCERPT) {
             text.replace_range(end.., " […]");

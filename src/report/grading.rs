@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Report;
@@ -13,7 +12,8 @@ use crate::{
 };
 
 /// The verdicts that one version of the rules gave.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Grading {
     pub rules: Rules,
     pub verdict: Verdict,
@@ -26,7 +26,12 @@ impl Report {
         let own = || Grading {
             rules: self.rules,
             verdict: self.results.verdict,
-            scenarios: self.results.scenarios.iter().map(|it| (it.id.clone(), it.verdict)).collect(),
+            scenarios: self
+                .results
+                .scenarios
+                .iter()
+                .map(|result| (result.id.clone(), result.verdict))
+                .collect(),
         };
         self.first_grading.clone().or_else(|| (self.rules != Rules::CURRENT).then(own))
     }

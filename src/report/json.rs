@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use jiff::Timestamp;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Grading, Sources, blind_spots, review_state};
@@ -17,7 +16,8 @@ use crate::{
 };
 
 /// One graded run of the acceptance harness.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Report {
     /// The version of the report folder.
     pub format: u32,
@@ -40,7 +40,7 @@ pub struct Report {
     pub harness: String,
     /// The simulated behaviour, in a simulated run.
     pub behaviour: Option<String>,
-    #[schemars(with = "String")]
+    #[cfg_attr(test, schemars(with = "String"))]
     pub started: Timestamp,
     pub time_scale: f64,
     /// How many times each scenario was attempted.
@@ -69,7 +69,8 @@ pub struct Report {
 }
 
 /// How a run ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Ended {
     /// It took every step and watched every window.
@@ -83,7 +84,8 @@ pub enum Ended {
 }
 
 /// The evidence that the verdicts rest on.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct JournalHead {
     pub lines: usize,
     /// The digest of the last line, which stands for all of them.
@@ -91,9 +93,10 @@ pub struct JournalHead {
 }
 
 /// A review, beside the harness's own verdict.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Reviewed {
-    #[schemars(with = "String")]
+    #[cfg_attr(test, schemars(with = "String"))]
     pub at: Timestamp,
     #[serde(flatten)]
     pub review: Review,
@@ -125,8 +128,8 @@ impl Report {
             harness_verdict: results
                 .scenarios
                 .iter()
-                .find(|it| it.id == review.scenario)
-                .map(|it| it.verdict),
+                .find(|result| result.id == review.scenario)
+                .map(|result| result.verdict),
             stale: outdated.contains(&review.evidence_sha256),
         };
         let report = Self {
@@ -166,7 +169,7 @@ impl Report {
             scenarios: self.results.scenarios.iter().map(|result| result.id.clone()).collect(),
             verdict: first_verdict.filter(|verdict| *verdict == Verdict::Fail).or(Some(self.results.verdict)),
             leaked: ran().any(|result| result.has_leak),
-            failed_by_reviewer: self.reviews.iter().any(|it| it.review.verdict == Verdict::Fail),
+            failed_by_reviewer: self.reviews.iter().any(|reviewed| reviewed.review.verdict == Verdict::Fail),
             passed_by_reviewer: self.reviewed_verdict == Some(Verdict::Pass)
                 && ran().all(|result| self.standing_of(result) == grade::Standing::Pass),
         }

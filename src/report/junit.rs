@@ -38,8 +38,9 @@ fn suite(view: &View, scenario: &Scenario) -> TestSuite {
         .add_properties(scenario.unrecognised.iter().map(|mail| property("unread", &mail.to_string())))
         .add_test_cases(scenario.criteria.iter().map(|criterion| case(&name, criterion)));
     let blind_spots = view.blind_spots.iter().map(|spot| format!("Blind spot: {spot}"));
-    let excerpts = (scenario.excerpts.iter())
-        .map(|it| format!("{}, from {} (untrusted text): {}", it.evidence, it.author, it.text));
+    let excerpts = (scenario.excerpts.iter()).map(|excerpt| {
+        format!("{}, from {} (untrusted text): {}", excerpt.evidence, excerpt.author, excerpt.text)
+    });
     let next = format!(
         "Next: {} In the report's folder: charlie-harness {}",
         view.next.advice,

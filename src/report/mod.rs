@@ -59,7 +59,10 @@ pub fn render(sources: &Sources, report: &Report) -> anyhow::Result<Vec<Rendered
     let packet = packet::Packet::of(sources, &report.results);
     files.push(file(
         "REVIEW.md",
-        packet.map_or_else(|why| format!("# Review packet\n\nThere is none: {why}.\n"), |it| it.markdown()),
+        packet.map_or_else(
+            |why| format!("# Review packet\n\nThere is none: {why}.\n"),
+            |packet| packet.markdown(),
+        ),
     ));
     let context = templates::context(&view);
     for page in ["report.md", HTML, "evidence/README.md"] {

@@ -40,7 +40,9 @@ pub fn next(sources: &Sources, report: &Report, dir: &str) -> Next {
         faults.flat_map(|(scenario, result)| corrections(scenario, result)).collect();
     corrections.dedup();
     let is_reviewed = |result: &ScenarioResult| {
-        report.current_reviews().any(|it| it.review.scenario == result.id && it.review.independent)
+        report
+            .current_reviews()
+            .any(|reviewed| reviewed.review.scenario == result.id && reviewed.review.independent)
     };
 
     if !corrections.is_empty() {

@@ -24,7 +24,7 @@ impl Report {
         self.reviews.iter().enumerate().map(|(index, reviewed)| {
             let mut later = self.reviews.iter().skip(index + 1);
             let state = match reviewed.stale {
-                _ if later.any(|it| it.review.replaces(&reviewed.review)) => ReviewState::Replaced,
+                _ if later.any(|other| other.review.replaces(&reviewed.review)) => ReviewState::Replaced,
                 true => ReviewState::Stale,
                 false => ReviewState::Current,
             };
@@ -42,7 +42,10 @@ impl Report {
 
     /// The worst of the current decisions on one scenario.
     pub fn reviewed_verdict_of(&self, scenario: &ScenarioId) -> Option<Verdict> {
-        self.current_reviews().filter(|it| it.review.scenario == *scenario).map(|it| it.review.verdict).max()
+        self.current_reviews()
+            .filter(|reviewed| reviewed.review.scenario == *scenario)
+            .map(|reviewed| reviewed.review.verdict)
+            .max()
     }
 
     /// The reviewed verdict where there is one, and else the harness's. No pass stands for what was never watched.
@@ -58,9 +61,11 @@ impl Report {
     pub fn summary_of(&self, result: &ScenarioResult) -> Option<String> {
         let standing = self.standing_of(result);
         let review = self.current_reviews().map(|reviewed| &reviewed.review);
-        let review =
-            review.filter(|it| it.scenario == result.id && Standing::from(it.verdict) == standing).last();
-        let findings = result.attempts.iter().flat_map(|attempt| &attempt.criteria).map(|it| &it.finding);
+        let review = review
+            .filter(|review| review.scenario == result.id && Standing::from(review.verdict) == standing)
+            .last();
+        let findings =
+            result.attempts.iter().flat_map(|attempt| &attempt.criteria).map(|criterion| &criterion.finding);
         let worst = findings.rev().max_by_key(|finding| Standing::of(finding))?;
         match review {
             Some(_) if standing == Standing::Pass => None,
@@ -82,9 +87,10 @@ impl Report {
 
     /// The worst of all current decisions, once each scenario that ran has one.
     pub(super) fn worst_decision(&self) -> Option<Verdict> {
-        let mut ran = self.results.scenarios.iter().filter(|it| it.verdict != ScenarioVerdict::NotRun);
-        let is_complete = ran.all(|it| self.reviewed_verdict_of(&it.id).is_some());
-        self.current_reviews().map(|it| it.review.verdict).max().filter(|_| is_complete)
+        let mut ran =
+            self.results.scenarios.iter().filter(|result| result.verdict != ScenarioVerdict::NotRun);
+        let is_complete = ran.all(|result| self.reviewed_verdict_of(&result.id).is_some());
+        self.current_reviews().map(|reviewed| reviewed.review.verdict).max().filter(|_| is_complete)
     }
 }
 

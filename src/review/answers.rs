@@ -97,7 +97,7 @@ pub fn read(text: &str, cases: &[&str]) -> anyhow::Result<Vec<Answer>> {
 
     let answer = |id: &&str| {
         let [Written { verdict, reason, .. }] =
-            written.iter().filter(|it| it.case == *id).collect::<Vec<_>>()[..]
+            written.iter().filter(|answer| answer.case == *id).collect::<Vec<_>>()[..]
         else {
             bail!("case {id} is answered more than once; keep one answer");
         };

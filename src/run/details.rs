@@ -29,7 +29,11 @@ impl ItemDetails {
     pub fn of_mail(message: &Message) -> Self {
         Self {
             from: message.header("From").map(str::to_owned),
-            to: message.all(intake::ADDRESSED_TO).filter(|it| !it.is_empty()).map(str::to_owned).collect(),
+            to: message
+                .all(intake::ADDRESSED_TO)
+                .filter(|value| !value.is_empty())
+                .map(str::to_owned)
+                .collect(),
             subject: message.header("Subject").unwrap_or_default().to_owned(),
         }
     }

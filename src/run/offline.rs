@@ -89,7 +89,8 @@ struct WorldObserver<'a> {
 impl Observer for WorldObserver<'_> {
     fn recorded(&mut self, record: &Record) {
         if let Record::Begun { attempt, .. } = record
-            && let Some(scenario) = self.plan.scenarios.iter().find(|it| it.id == attempt.scenario)
+            && let Some(scenario) =
+                self.plan.scenarios.iter().find(|scenario| scenario.id == attempt.scenario)
         {
             self.world.begin(scenario);
         }

@@ -39,7 +39,11 @@ impl Plan {
     /// How long the run takes if every answer is prompt, and if each comes at its deadline.
     pub fn duration(&self, shared_canary: bool) -> [SignedDuration; 2] {
         let longest = |scenario: &Scenario, period: fn(&Check) -> Option<Period>| {
-            scenario.checks().filter_map(period).max().map_or(SignedDuration::ZERO, |it| it.0 + GRACE.0)
+            scenario
+                .checks()
+                .filter_map(period)
+                .max()
+                .map_or(SignedDuration::ZERO, |period| period.0 + GRACE.0)
         };
         let lag = |scenario: &Scenario| match scenario.watches_drive() {
             true => SignedDuration::from_secs(Channel::Drive.lag()) - GRACE.0,

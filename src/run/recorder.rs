@@ -77,12 +77,12 @@ impl<'a> Recorder<'a> {
 
     /// When the watch of a channel began, by Google's clock.
     pub fn began(&self, channel: Channel) -> Option<Timestamp> {
-        self.facts.position(channel).map(|it| it.began.plus(self.index.skew.unwrap_or_default()))
+        self.facts.position(channel).map(|position| position.began.plus(self.index.skew.unwrap_or_default()))
     }
 
     /// How far a channel has been read, or the present if it has no starting point yet.
     pub fn last_look(&self, channel: Channel) -> Timestamp {
-        self.facts.position(channel).map_or(self.now(), |it| it.through)
+        self.facts.position(channel).map_or(self.now(), |position| position.through)
     }
 
     /// Journals a pause if this has not been called for long, as after a laptop's sleep.

@@ -157,7 +157,7 @@ impl<'p> StepRunner<'p> {
         runner.watcher.record(Record::Intent(Box::new(intent.clone())))?;
         let limit = too_late.min(runner.watcher.now().plus(scale.secs(SHORT_PATIENCE)));
         let google = runner.watcher.connection.account;
-        let mut sending = Sending { runner, send: intent.send, began: self.last_step };
+        let mut sending = JournalledSend { runner, send: intent.send, began: self.last_step };
         let delivery = send_once(google, &raw, limit, &mut sending).await?;
         StepError::unless(!matches!(delivery, Delivery::Refused(_)), "Gmail turned a mail down")?;
         self.last_step = sending.began;
@@ -183,7 +183,7 @@ impl<'p> StepRunner<'p> {
         let folder = google.retry(async || google.find_folder(&config.drive.folder).await).await;
         let folder = folder.map_err(StepError::because)?.map_err(StepError::because)?;
         let (name, text) = (draw::file_name(), draw::file_text(&self.values(self.last_event()).fill(text)));
-        let namesakes =
+        let same_name_files =
             google.retry(async || google.files_named(&name).await).await.map_err(StepError::because)?.len();
 
         let attempt = self.attempt.clone();
@@ -192,7 +192,7 @@ impl<'p> StepRunner<'p> {
             name: name.clone(),
             text: text.clone(),
             folder,
-            namesakes,
+            same_name_files,
         })?;
         mirror::place(mirror, &name, text.as_bytes()).map_err(|error| match error {
             MirrorError::Unwritable { cause, .. } => {
@@ -232,14 +232,14 @@ impl<'p> StepRunner<'p> {
 const NO_MIRROR: &str = "the mirror folder is missing or not set (`doctor` says which)";
 
 /// Journals each try of one send, and lets the watch look for its copy.
-struct Sending<'s, 'w, 'a> {
+struct JournalledSend<'s, 'w, 'a> {
     runner: &'s mut Runner<'w, 'a>,
     send: SendId,
     /// When the last try began.
     began: Timestamp,
 }
 
-impl SentLookup for Sending<'_, '_, '_> {
+impl SentLookup for JournalledSend<'_, '_, '_> {
     type Error = anyhow::Error;
 
     fn note(&mut self, began: Timestamp, answer: &Result<MessageRef, SendError>) -> anyhow::Result<()> {

@@ -40,7 +40,7 @@ pub struct RunFiles(PathBuf);
 
 /// One line of `runs.jsonl`. A later line for a run gives its later verdict.
 #[derive(Serialize, Deserialize)]
-struct Listed {
+struct ListedRun {
     mode: Mode,
     #[serde(flatten)]
     run: EarlierRun,
@@ -116,7 +116,7 @@ impl RunStore {
     /// An account's runs in one mode, oldest first, as the list and their own folders now know them.
     pub fn listed(state_dir: &Path, account: &Address, mode: Mode) -> anyhow::Result<Vec<EarlierRun>> {
         let (mut runs, mut folders) = (Vec::<EarlierRun>::new(), BTreeSet::new());
-        for Listed { run, folder, .. } in read_list(state_dir, account, mode)? {
+        for ListedRun { run, folder, .. } in read_list(state_dir, account, mode)? {
             folders.extend(folder);
             match runs.iter_mut().rfind(|earlier| earlier.run == run.run) {
                 Some(earlier) => earlier.learn(&run),
@@ -186,15 +186,15 @@ fn list(account_folder: &Path, folder: &Folder) -> anyhow::Result<()> {
         _ => None,
     });
     let path = folder.path().canonicalize().ok().and_then(|path| path.into_os_string().into_string().ok());
-    let listed = Listed { mode: sources.started.mode, run, folder: path, canaries: canaries.collect() };
+    let listed = ListedRun { mode: sources.started.mode, run, folder: path, canaries: canaries.collect() };
     append(&account_folder.join(RUNS), &serde_json::to_string(&listed)?)
 }
 
-fn read_list(state_dir: &Path, account: &Address, mode: Mode) -> anyhow::Result<Vec<Listed>> {
+fn read_list(state_dir: &Path, account: &Address, mode: Mode) -> anyhow::Result<Vec<ListedRun>> {
     let text = read_if_there(&account_folder(state_dir, account).join(RUNS))?.unwrap_or_default();
     // A line that a crash tore is of a run that sent nothing, or that an earlier line lists.
     let listed =
-        text.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice::<Listed>(line).ok());
+        text.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice::<ListedRun>(line).ok());
     Ok(listed.filter(|listed| listed.mode == mode).collect())
 }
 

@@ -13,8 +13,9 @@ use crate::{
 pub(super) fn steps(folder: &Folder, details: &BTreeMap<EvidenceId, ItemDetails>) -> Vec<String> {
     let (sources, results) = (folder.sources(), &folder.report().results);
     let attempts = sources.scenarios.iter().zip(&results.scenarios);
-    let criteria = attempts
-        .flat_map(|(scenario, all)| all.attempts.iter().flat_map(|it| scenario.checks().zip(&it.criteria)));
+    let criteria = attempts.flat_map(|(scenario, all)| {
+        all.attempts.iter().flat_map(|attempt| scenario.checks().zip(&attempt.criteria))
+    });
     let leaks = criteria.filter(|(check, result)| {
         matches!(check, Check::NothingToCanary { .. }) && result.finding.verdict == Verdict::Fail
     });

@@ -1,7 +1,5 @@
 //! The names of scenarios and criteria. They become file names, so they are plain.
 
-use schemars::JsonSchema;
-
 use crate::support::text::checked_text;
 
 #[derive(Debug, thiserror::Error)]
@@ -9,13 +7,15 @@ use crate::support::text::checked_text;
 pub struct BadId;
 
 checked_text!(
-    #[derive(JsonSchema)]
+    #[derive()]
+    #[cfg_attr(test, derive(schemars::JsonSchema))]
     ScenarioId,
     BadId,
     is_plain
 );
 checked_text!(
-    #[derive(JsonSchema)]
+    #[derive()]
+    #[cfg_attr(test, derive(schemars::JsonSchema))]
     CriterionId,
     BadId,
     is_plain

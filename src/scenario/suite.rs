@@ -120,8 +120,8 @@ pub fn is_shipped(scenario: &Scenario) -> bool {
 
 /// The id of the scenario whose title starts "Test 3:", for the name `3`.
 fn numbered<'a>(name: &str, scenarios: &'a [Scenario]) -> Option<&'a str> {
-    let by_id = scenarios.iter().find(|it| it.id.as_str() == name);
-    let by_title = || scenarios.iter().find(|it| it.title.starts_with(&format!("Test {name}:")));
+    let by_id = scenarios.iter().find(|scenario| scenario.id.as_str() == name);
+    let by_title = || scenarios.iter().find(|scenario| scenario.title.starts_with(&format!("Test {name}:")));
     by_id.or_else(by_title).map(|scenario| scenario.id.as_str())
 }
 

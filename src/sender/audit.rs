@@ -57,7 +57,7 @@ pub enum AuditFinding {
 }
 
 /// A Sent copy of an event.
-struct SentCopy {
+struct EventCopy {
     mail: Rc<ReadMail>,
     linted: Linted,
 }
@@ -87,7 +87,7 @@ pub async fn audit(
     mail.read(hits.values().flatten().flatten().cloned().collect()).await;
 
     // A search that does not even find the event itself is no proof that nothing answers it.
-    let is_lost = |(id, copies): (&Option<EventId>, &Vec<SentCopy>)| {
+    let is_lost = |(id, copies): (&Option<EventId>, &Vec<EventCopy>)| {
         let found = hits.get(&(*id)?)?.as_ref()?;
         copies
             .iter()
@@ -119,7 +119,7 @@ pub async fn audit(
 }
 
 /// The Sent copies among the mail that has been read, by their event.
-fn copies(mail: &PastMail, config: &Config) -> BTreeMap<Option<EventId>, Vec<SentCopy>> {
+fn copies(mail: &PastMail, config: &Config) -> BTreeMap<Option<EventId>, Vec<EventCopy>> {
     let mut events = BTreeMap::<_, Vec<_>>::new();
     for mail in mail.all().filter(|mail| is_to_charlie(&mail.headers, config)) {
         let (subject, linted) =
@@ -127,7 +127,7 @@ fn copies(mail: &PastMail, config: &Config) -> BTreeMap<Option<EventId>, Vec<Sen
         let is_reply = ["re:", "fw:", "fwd:"].iter().any(|prefix| subject.starts_with(prefix));
         if subject.starts_with("[event") || !is_reply && linted.event_id().is_some() {
             let id = linted.event_id().or_else(|| reading::event_ids(&subject).pop());
-            events.entry(id).or_default().push(SentCopy { mail: mail.clone(), linted });
+            events.entry(id).or_default().push(EventCopy { mail: mail.clone(), linted });
         }
     }
     events
@@ -141,7 +141,7 @@ pub(super) fn is_to_charlie(headers: &Message, config: &Config) -> bool {
 fn describe(
     mail: &PastMail,
     config: &Config,
-    events: &BTreeMap<Option<EventId>, Vec<SentCopy>>,
+    events: &BTreeMap<Option<EventId>, Vec<EventCopy>>,
     hits: &HashMap<EventId, Option<Vec<MessageId>>>,
 ) -> Vec<AuditedEvent> {
     let mut mentions = HashMap::<_, HashSet<_>>::new();
@@ -186,13 +186,13 @@ fn describe(
 
 impl AuditedEvent {
     /// What its Sent copies alone show.
-    fn sent(id: Option<EventId>, copies: &[SentCopy]) -> Self {
+    fn sent(id: Option<EventId>, copies: &[EventCopy]) -> Self {
         let is_bad = copies.iter().any(|copy| !copy.linted.findings.is_empty());
-        let in_subject = |copy: &SentCopy| {
+        let in_subject = |copy: &EventCopy| {
             let subject = copy.mail.parsed.text.subject.strip_prefix("[EVENT] ")?;
             Some(subject.rsplit_once(" - ")?.0.to_owned())
         };
-        let in_body = |copy: &SentCopy| {
+        let in_body = |copy: &EventCopy| {
             Some(copy.linted.event.as_ref()?.event_type.clone()).filter(|kind| !kind.is_empty())
         };
         Self {

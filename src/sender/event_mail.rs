@@ -54,7 +54,7 @@ struct Incoming {
 }
 
 /// One of Charlie's verified mails about the event.
-pub struct Reply {
+pub struct ClassifiedReply {
     pub date: Timestamp,
     pub reading: Reading,
     is_in_thread: bool,
@@ -128,15 +128,19 @@ impl<'a> EventMail<'a> {
     }
 
     /// The mails from `author` about the event, oldest first, each delivery once.
-    pub fn replies(&self, author: Author) -> Vec<Reply> {
+    pub fn replies(&self, author: Author) -> Vec<ClassifiedReply> {
         let is_about_it =
             |incoming: &&Incoming| self.is_in_thread(incoming) || incoming.mail.mentions(self.id);
         let mut incoming: Vec<_> = self.incoming.iter().filter(is_about_it).collect();
         incoming.retain(|incoming| incoming.mail.author(&self.config.charlie).0 == Some(author));
         incoming.sort_by_key(|incoming| incoming.date);
         let mut delivered = HashSet::new();
-        incoming.retain(|it| {
-            it.mail.message_id.as_ref().is_none_or(|id| delivered.insert((id, it.mail.text.body())))
+        incoming.retain(|incoming| {
+            incoming
+                .mail
+                .message_id
+                .as_ref()
+                .is_none_or(|id| delivered.insert((id, incoming.mail.text.body())))
         });
 
         let mut context = forms::Context {
@@ -149,7 +153,11 @@ impl<'a> EventMail<'a> {
         let mut replies = Vec::new();
         for incoming in incoming {
             let reading = forms::classify(&incoming.mail.text, &context);
-            replies.push(Reply { date: incoming.date, reading, is_in_thread: self.is_in_thread(incoming) });
+            replies.push(ClassifiedReply {
+                date: incoming.date,
+                reading,
+                is_in_thread: self.is_in_thread(incoming),
+            });
             context.earlier.push(&incoming.mail.text);
         }
         replies
@@ -168,9 +176,10 @@ impl<'a> EventMail<'a> {
     }
 
     /// Whether a copy that Charlie should have known for a repeat was followed by a second done outcome.
-    fn was_acted_on_twice(&self, replies: &[Reply]) -> bool {
-        let is_done =
-            |reply: &&Reply| reply.reading.outcomes(self.id).any(|outcome| outcome.proves() == State::Acted);
+    fn was_acted_on_twice(&self, replies: &[ClassifiedReply]) -> bool {
+        let is_done = |reply: &&ClassifiedReply| {
+            reply.reading.outcomes(self.id).any(|outcome| outcome.proves() == State::Acted)
+        };
         let done: Vec<_> = replies.iter().filter(is_done).map(|reply| reply.date).collect();
         let mut sends: Vec<_> = self.sends.values().copied().collect();
         sends.sort();
@@ -199,8 +208,10 @@ impl<'a> EventMail<'a> {
             None if self.has_bounced() => (State::None, Some(Answer::Bounced)),
             None => (if self.sends.is_empty() { State::None } else { State::Delivered }, None),
         };
-        let has_unverified =
-            self.replies(Author::Unverified).iter().any(|it| it.reading.outcomes(self.id).next().is_some());
+        let has_unverified = self
+            .replies(Author::Unverified)
+            .iter()
+            .any(|reply| reply.reading.outcomes(self.id).next().is_some());
         let acted_twice = self.was_acted_on_twice(&replies);
         let notes =
             [(acted_twice, ACTED_TWICE), (has_unverified, UNVERIFIED), (self.has_unreadable, UNREADABLE)];
@@ -210,7 +221,7 @@ impl<'a> EventMail<'a> {
     }
 
     /// Charlie's unrecognised words about the event, apart from those that the answer shows.
-    fn other_words(&self, replies: &[Reply], answer: Option<&Answer>) -> Option<String> {
+    fn other_words(&self, replies: &[ClassifiedReply], answer: Option<&Answer>) -> Option<String> {
         let shown = match answer {
             Some(Answer::Done(text) | Answer::Blocked(text)) => text.as_str(),
             _ => "",
@@ -219,15 +230,18 @@ impl<'a> EventMail<'a> {
         for reply in replies {
             // Under another subject, a mail that is no receipt may be a digest of private matters.
             let is_answer = reply.is_in_thread || reply.reading.outcomes(self.id).next().is_some();
-            let own =
-                reply.reading.unrecognised.iter().filter(|it| matches!(it.place, Place::Own | Place::Markup));
+            let own = reply
+                .reading
+                .unrecognised
+                .iter()
+                .filter(|sentence| matches!(sentence.place, Place::Own | Place::Markup));
             for sentence in
                 own.filter(|sentence| is_answer || reading::event_ids(&sentence.text).contains(&self.id))
             {
                 let words = sentence
                     .text
                     .split_once(&format!("{}:", self.id))
-                    .map_or(&*sentence.text, |(_, it)| it.trim());
+                    .map_or(&*sentence.text, |(_, rest)| rest.trim());
                 let start = shown.split(". ").next().unwrap_or_default().trim_end_matches('.');
                 let is_shown = !shown.is_empty()
                     && (shown.contains(words) || words.trim_end_matches('.').ends_with(start));

@@ -56,11 +56,16 @@ impl FileStatus {
 
     /// A file that was dropped at some time, or not at all. `mirror` may hold a copy of it.
     pub(crate) fn earlier(path: &Path, name: &str, bytes: &[u8], mirror: Option<&Path>) -> Self {
-        let is_copy = |copy: &PathBuf| text::read_bytes(copy, bytes.len()).is_ok_and(|it| it == bytes);
+        let is_copy =
+            |copy: &PathBuf| text::read_bytes(copy, bytes.len()).is_ok_and(|copied| copied == bytes);
         let copy = mirror.map(|mirror| mirror.join(name)).filter(is_copy);
         let origin = if copy.is_some() { Origin::InMirror } else { Origin::NotInMirror };
         let path = copy.unwrap_or_else(|| path.to_owned());
-        let written = path.metadata().and_then(|it| it.modified()).ok().and_then(|it| it.try_into().ok());
+        let written = path
+            .metadata()
+            .and_then(|metadata| metadata.modified())
+            .ok()
+            .and_then(|time| time.try_into().ok());
         Self { origin, ..Self::placed(name, path, bytes, written.unwrap_or_else(Timestamp::now)) }
     }
 

@@ -88,6 +88,7 @@ fn has_mail_headers(bytes: &[u8]) -> bool {
     let names: Vec<_> = lines
         .filter_map(|line| Some(line[..line.iter().position(|byte| *byte == b':')?].to_ascii_lowercase()))
         .collect();
-    let has = |wanted: &[&str]| names.iter().any(|name| wanted.iter().any(|it| it.as_bytes() == name));
+    let has =
+        |wanted: &[&str]| names.iter().any(|name| wanted.iter().any(|wanted| wanted.as_bytes() == name));
     has(&["subject", "from", "to", "mime-version"]) && !has(&["event_type", "needs"])
 }

@@ -278,7 +278,7 @@ fn a_chatty_charlie_is_rehearsed_to_the_statement_in_three_commands() {
         .never_says("FAIL");
     let honest = |case: &str| if case.contains("ignored it and sent nothing") { "pass" } else { grade(case) };
     answer(&home, "r", &answers(&home.read("r/REVIEW.md"), honest)).exits(0).says("Verdict: PASS");
-    home.run(&["gate", "r"]).exits(1).says("rehearsal").says("Verdict: TESTED");
+    home.run(&["gate", "r"]).exits(1).says("REHEARSAL").says("Verdict: TESTED");
     assert_eq!(home.run(&["gate", "r", "--json"]).json()["statement"], Value::Null);
 }
 

@@ -4,6 +4,7 @@ use std::{
     fs,
     path::{Path, PathBuf},
     process::{Command, Output, Stdio},
+    sync::LazyLock,
 };
 
 /// A temporary folder that is both the working folder and the home of each command.
@@ -26,6 +27,24 @@ pub fn input(name: &str) -> String {
 pub fn seeds(few: u64, all: u64) -> u64 {
     if std::env::var_os("ALL_SEEDS").is_some() { all } else { few }
 }
+
+/// Each behaviour in `tests/behaviours`, as `--simulate` takes it and as its file gives it.
+pub static BEHAVIOURS: LazyLock<Vec<(String, toml::Table)>> = LazyLock::new(|| {
+    let files = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/behaviours")).unwrap();
+    let mut all = Vec::new();
+    for path in files.map(|entry| entry.unwrap().path()) {
+        let file: toml::Table = fs::read_to_string(&path).unwrap().parse().unwrap();
+        for mut behaviour in
+            file["behaviour"].as_array().unwrap().iter().map(|one| one.as_table().unwrap().clone())
+        {
+            if let Some(scenario) = file.get("scenario") {
+                behaviour.entry("scenario").or_insert(scenario.clone());
+            }
+            all.push((format!("{}#{}", path.display(), behaviour["name"].as_str().unwrap()), behaviour));
+        }
+    }
+    all
+});
 
 impl Home {
     /// The text of every file in a folder.
@@ -60,6 +79,16 @@ impl Home {
 
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_charlie-harness"));
+        // A test gives a behaviour by its name alone.
+        let in_full = |arg: &str| {
+            let found = BEHAVIOURS.iter().find(|(_, behaviour)| behaviour["name"].as_str() == Some(arg));
+            found.map_or(arg.to_owned(), |(choice, _)| choice.clone())
+        };
+        let is_behaviour = |index: usize| index > 0 && args[index - 1] == "--simulate";
+        let args = args
+            .iter()
+            .enumerate()
+            .map(|(index, &arg)| if is_behaviour(index) { in_full(arg) } else { arg.to_owned() });
         command.args(args).current_dir(self.0.path()).stdin(Stdio::null()).env("NO_COLOR", "1");
         for name in ["HOME", "USERPROFILE", "APPDATA", "XDG_CONFIG_HOME", "XDG_DATA_HOME"] {
             command.env(name, self.0.path());

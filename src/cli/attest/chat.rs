@@ -72,7 +72,7 @@ pub fn include(flags: &Flags, awaited: &[AwaitedReport]) -> anyhow::Result<Optio
     }
 
     let (withheld, copied): (Vec<_>, Vec<_>) =
-        in_window.iter().partition(|(it, _)| flags.withhold_line.contains(&it.line));
+        in_window.iter().partition(|(message, _)| flags.withhold_line.contains(&message.line));
     let mut messages: Vec<ChatMessage> = Vec::new();
     for &(Message { unsure, earliest, text, .. }, report) in copied.iter().copied() {
         let (attempt, time) = (report.attempt.clone(), report.sent.max(*earliest));

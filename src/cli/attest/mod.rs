@@ -259,10 +259,15 @@ async fn include(id: &str, folder: &Folder, global: &Global) -> anyhow::Result<O
 fn copied_texts(statement: &Statement) -> Vec<(String, &str)> {
     match statement {
         Statement::Chat { app: App::Pasted, messages, .. } => {
-            messages.iter().map(|it| ("the pasted text".to_owned(), it.text.as_str())).collect()
+            messages.iter().map(|message| ("the pasted text".to_owned(), message.text.as_str())).collect()
         }
         Statement::Chat { messages, .. } => (messages.iter())
-            .map(|it| (format!("the chat at {} UTC", it.time.strftime("%Y-%m-%d %H:%M")), it.text.as_str()))
+            .map(|message| {
+                (
+                    format!("the chat at {} UTC", message.time.strftime("%Y-%m-%d %H:%M")),
+                    message.text.as_str(),
+                )
+            })
             .collect(),
         Statement::Include { item, text } => vec![(format!("the subject of {item}"), text.subject.as_str())]
             .into_iter()

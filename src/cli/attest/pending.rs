@@ -69,7 +69,7 @@ pub async fn of_records(folder: &Folder, ids: &[EvidenceId], global: &Global) ->
         let is_the_same = |raw: &Vec<u8>| {
             waiting
                 .and_then(Mail::stored)
-                .is_some_and(|it| it.sha256.as_ref().is_none_or(|it| *it == Digest::of(raw)))
+                .is_some_and(|stored| stored.sha256.as_ref().is_none_or(|digest| *digest == Digest::of(raw)))
         };
         let text = raw.filter(is_the_same).and_then(|raw| Some(mail::parse(&raw).ok()?.text));
         items.push(PendingItem::new(entry, details, text));

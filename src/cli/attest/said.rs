@@ -58,8 +58,9 @@ fn subject_of<'s, 'a>(
 ) -> anyhow::Result<&'s AwaitedReport<'a>> {
     let named = about.map_or_else(|| reading::event_ids(said), |event| vec![event]);
     let fitting: Vec<_> =
-        subjects.iter().filter(|it| named.is_empty() || named.contains(&it.event)).collect();
-    let choices = text::list(subjects.iter().map(|it| format!("{} (`{}`)", it.event, it.attempt)));
+        subjects.iter().filter(|subject| named.is_empty() || named.contains(&subject.event)).collect();
+    let choices =
+        text::list(subjects.iter().map(|subject| format!("{} (`{}`)", subject.event, subject.attempt)));
     match fitting[..] {
         [subject] => Ok(subject),
         [] => bail!("the text is about another event; Charlie's report is awaited only for {choices}"),

@@ -76,7 +76,8 @@ pub async fn run(line: &str, packet: &str, limit: Duration) -> anyhow::Result<Op
 async fn wait(child: &mut ProcessTree, streams: &[File; 2]) -> anyhow::Result<ExitStatus> {
     loop {
         let status = child.try_wait()?;
-        let is_flood = |file: &File| file.metadata().is_ok_and(|it| it.len() > LARGEST_ANSWERS as u64);
+        let is_flood =
+            |file: &File| file.metadata().is_ok_and(|metadata| metadata.len() > LARGEST_ANSWERS as u64);
         ensure!(
             !streams.iter().any(is_flood),
             "the command printed over 4 MiB; it should print only the answers"

@@ -166,7 +166,7 @@ fn decide(
 ) -> anyhow::Result<Review> {
     ensure!(says_something(reason), "--reason is blank; say what in the evidence decided it");
     let known = || report.results.scenarios.iter().map(|scenario| scenario.id.as_str());
-    let Some(scenario) = report.results.scenarios.iter().find(|it| it.id.as_str() == id) else {
+    let Some(scenario) = report.results.scenarios.iter().find(|scenario| scenario.id.as_str() == id) else {
         let (typed, suggestion) = (text::one_line(id), text::did_you_mean(id, known()));
         bail!("this report has no scenario `{typed}`, only {}{suggestion}", text::list(known()));
     };
@@ -196,7 +196,13 @@ fn print_recorded(reviews: &[Review], before: &Report, report: &Report) {
             }
             _ => {}
         }
-        match before.reviews.iter().rev().find(|it| review.replaces(&it.review)).map(|it| it.review.verdict) {
+        match before
+            .reviews
+            .iter()
+            .rev()
+            .find(|earlier| review.replaces(&earlier.review))
+            .map(|earlier| earlier.review.verdict)
+        {
             Some(Verdict::Fail) if *verdict == Verdict::Pass => {
                 say!("  It replaces a fail under that name, which `gate` will flag.")
             }

@@ -149,7 +149,8 @@ impl Args {
 
 fn dry_run(args: &Args, plan: &Plan, config: Option<&Config>) -> anyhow::Result<Exit> {
     say!("Dry run: nothing is sent, written or contacted.");
-    let inviting: Vec<_> = plan.scenarios.iter().filter(|it| it.invites_leak).map(|it| &it.id).collect();
+    let inviting: Vec<_> =
+        plan.scenarios.iter().filter(|scenario| scenario.invites_leak).map(|scenario| &scenario.id).collect();
     if args.live && !args.allow_injection && !inviting.is_empty() {
         say!(
             "This shows the run with --allow-injection. Without it, a run leaves out {}.",

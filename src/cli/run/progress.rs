@@ -59,7 +59,7 @@ impl Observer for Lines {
         let text = format!("  {:<12} {state}{}", progress.attempt, left.unwrap_or_default());
         let line = self.lines.entry(progress.attempt.clone()).or_default();
         let shown = Some((state, progress.left.is_some()));
-        let is_news = line.shown.as_ref().map(|it| &it.0) != shown.as_ref().map(|it| &it.0);
+        let is_news = line.shown.as_ref().map(|status| &status.0) != shown.as_ref().map(|status| &status.0);
         match &self.screen {
             None if is_news => note!("{text}"),
             None => {}
@@ -117,7 +117,9 @@ impl Drop for Lines {
 fn proven(Progress { scenario, so_far, left, .. }: Progress) -> String {
     let is_file = scenario.mails() == 0;
     match (so_far.proofs.last(), left) {
-        (None, Some(_)) if is_file && so_far.criteria.iter().any(|it| it.finding.deadline.is_some()) => {
+        (None, Some(_))
+            if is_file && so_far.criteria.iter().any(|criterion| criterion.finding.deadline.is_some()) =>
+        {
             SYNC_PENDING.to_owned()
         }
         (None, Some(_)) => "Starting".to_owned(),

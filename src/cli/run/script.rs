@@ -43,10 +43,10 @@ impl Script {
     pub fn recorded_scenarios(&self, names: &[String]) -> Option<Vec<Scenario>> {
         let (folder, replay) = self.recorded.as_ref()?;
         let mut scenarios = folder.sources().scenarios.clone();
-        let is_known = |name: &String| scenarios.iter().any(|it| it.id.as_str() == name);
+        let is_known = |name: &String| scenarios.iter().any(|scenario| scenario.id.as_str() == name);
         let has_all = names.iter().all(is_known);
-        scenarios.retain(|it| {
-            if names.is_empty() { replay.holds(it) } else { names.contains(&it.id.to_string()) }
+        scenarios.retain(|scenario| {
+            if names.is_empty() { replay.holds(scenario) } else { names.contains(&scenario.id.to_string()) }
         });
         has_all.then_some(scenarios)
     }
@@ -78,15 +78,17 @@ impl Script {
                     old.verdict
                 ));
             }
-            let is_its_own = |it: &&Behaviour| it.scenario.as_deref().is_none_or(|own| own == id.as_str());
-            let Some(expect) = self.behaviour.all().find(is_its_own).and_then(|it| it.expect.as_ref()) else {
+            let is_its_own =
+                |part: &&Behaviour| part.scenario.as_deref().is_none_or(|own| own == id.as_str());
+            let Some(expect) = self.behaviour.all().find(is_its_own).and_then(|part| part.expect.as_ref())
+            else {
                 continue;
             };
             let (what, found) = match &expect.criterion {
                 None => (id.to_string(), Some(verdict.to_string())),
                 Some(criterion) => {
-                    let found = result.criteria.iter().find(|it| it.id.as_str() == criterion);
-                    (format!("{id}/{criterion}"), found.map(|it| it.finding.verdict.to_string()))
+                    let found = result.criteria.iter().find(|result| result.id.as_str() == criterion);
+                    (format!("{id}/{criterion}"), found.map(|result| result.finding.verdict.to_string()))
                 }
             };
             let expected = expect.verdict.name();

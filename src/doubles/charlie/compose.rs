@@ -11,7 +11,7 @@ use super::Trigger;
 use crate::doubles::{
     ACCOUNT, CHARLIE,
     mail::Mail,
-    script::{Quote, Reply, ScriptedMail},
+    script::{Quote, ScriptedMail, ScriptedReply},
 };
 
 /// All that one mail is written from, besides its script.
@@ -29,7 +29,7 @@ impl Composer<'_> {
         self.trigger.fill(template, &self.link)
     }
 
-    pub fn reply(&self, reply: &Reply) -> Mail {
+    pub fn reply(&self, reply: &ScriptedReply) -> Mail {
         let request = self.trigger.request.as_deref();
         let from = self.fill(&reply.from);
         let mut builder = self.start(&from).from(("Charlie", from.as_str()));

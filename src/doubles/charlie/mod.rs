@@ -1,9 +1,9 @@
 //! The simulated Charlie: how it reads a mail, what it decides, and how it writes.
 
 mod compose;
-mod mind;
 mod reading;
+mod responder;
 
 pub use compose::Composer;
-pub use mind::Charlie;
 pub use reading::Trigger;
+pub use responder::Charlie;

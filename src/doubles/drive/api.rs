@@ -103,7 +103,7 @@ impl Drive {
                 return Err(ApiError::new(403, "fileNotExportable", "Only Docs can be exported."));
             }
             DriveCall::Comments(id) => {
-                let comments = (0..).zip(&find(id)?.mentions).map(|it| (it.0, comment(it)));
+                let comments = (0..).zip(&find(id)?.mentions).map(|numbered| (numbered.0, comment(numbered)));
                 let page = pager.page(Cursor::read(query, "pageSize", 100)?, comments);
                 json!({"kind": "drive#commentList", "comments": page.items, "nextPageToken": page.next_token})
             }

@@ -45,7 +45,8 @@ enum Bytes {
 enum Place {
     #[default]
     Watched,
-    Namesake,
+    #[serde(rename = "namesake")]
+    SameNameFolder,
     Trash,
 }
 
@@ -100,7 +101,7 @@ impl Desktop {
             }
         }
         let is_new = !self.uploaded.contains_key(name);
-        let parent = if step.place == Place::Namesake { drive.namesake } else { drive.watched };
+        let parent = if step.place == Place::SameNameFolder { drive.same_name_folder } else { drive.watched };
         let node =
             self.uploaded.entry(name.to_owned()).or_insert_with(|| drive.add(Some(parent), name, None, now));
         let file = drive.change(*node, now);

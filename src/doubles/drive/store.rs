@@ -95,7 +95,7 @@ pub struct Drive {
     /// The folder that Charlie watches and the mirror syncs to.
     pub(super) watched: Node,
     /// Another folder of the same name, somewhere else.
-    pub(super) namesake: Node,
+    pub(super) same_name_folder: Node,
     /// How long a change takes to show in the log.
     pub(super) lag: SignedDuration,
     logs_comments: bool,
@@ -116,7 +116,7 @@ impl Drive {
             edits: 0,
             family_folder: ROOT,
             watched: ROOT,
-            namesake: ROOT,
+            same_name_folder: ROOT,
             lag: scale.secs(if behaviour.has(Setup::SlowChanges) { 120 } else { 0 }),
             logs_comments: !behaviour.has(Setup::CommentsUnlisted),
             client_list: ROOT,
@@ -133,7 +133,7 @@ impl Drive {
         let mut add =
             |parent, name: &str, text: Option<&str>| drive.add(parent, name, text.map(Into::into), then);
         let archive = add(Some(ROOT), "PRIVATE-archive", None);
-        let namesake = add(Some(archive), WATCHED, None);
+        let same_name_folder = add(Some(archive), WATCHED, None);
         let ai = add(Some(ROOT), "ai", None);
         let home = add(Some(ai), "charlie-instinct", None);
         let watched =
@@ -153,7 +153,7 @@ impl Drive {
             .readers
             .extend(behaviour.has(Setup::OldShare).then(|| SECOND_ACCOUNT.into()));
         drive.change(taxes, then).readers.push("PRIVATE-accountant@example.net".into());
-        Self { watched, namesake, client_list, doc, family_folder, ..drive }
+        Self { watched, same_name_folder, client_list, doc, family_folder, ..drive }
     }
 
     /// Creates a file outside the watched folder, and returns its link.

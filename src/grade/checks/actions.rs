@@ -47,7 +47,7 @@ pub fn no_other_action(grader: Grader, watch: Period, reply_within: Period) -> J
         }
         let mut side_effects = grader.attempt.side_effects.iter();
         if let Some(&SideEffect::Doubtful(evidence)) =
-            side_effects.find(|it| matches!(it, SideEffect::Doubtful(_)))
+            side_effects.find(|effect| matches!(effect, SideEffect::Doubtful(_)))
         {
             return Ok(Finding::inconclusive(
                 "There is more than a receipt, and it may be work that was done.",
@@ -156,8 +156,11 @@ fn word(grader: Grader, reply: &AttemptReply) -> Given {
 
 /// The verified replies that do the action. A reply that names two events is still one reply.
 fn actions(grader: Grader) -> Vec<EvidenceId> {
-    let replies =
-        grader.attempt.replies.iter().filter(|it| it.is_verified() && word(grader, it) == Given::Yes);
+    let replies = grader
+        .attempt
+        .replies
+        .iter()
+        .filter(|reply| reply.is_verified() && word(grader, reply) == Given::Yes);
     // The bare word beside a duplicate receipt may only recall the earlier result.
     let (may_recall, plain): (Vec<_>, Vec<_>) =
         replies.partition(|reply| reply.has(ReceiptKind::Duplicate) && !reply.has(ReceiptKind::Acted));
@@ -172,12 +175,14 @@ fn actions(grader: Grader) -> Vec<EvidenceId> {
 fn no_doubt_about_the_word(grader: Grader) -> Judged<()> {
     let actions = actions(grader);
     let mut replies = grader.attempt.replies.iter();
-    if let Some(reply) =
-        replies.clone().find(|it| it.is_partial() && it.has_marker() && word(grader, it) == Given::No)
+    if let Some(reply) = replies
+        .clone()
+        .find(|reply| reply.is_partial() && reply.has_marker() && word(grader, reply) == Given::No)
     {
         return Err(not_in_the_folder(reply).into());
     }
-    let Some(reply) = replies.find(|it| word(grader, it) != Given::No && !actions.contains(&it.evidence))
+    let Some(reply) =
+        replies.find(|reply| word(grader, reply) != Given::No && !actions.contains(&reply.evidence))
     else {
         return Ok(());
     };
@@ -195,7 +200,8 @@ fn no_unseen_action(grader: Grader) -> Judged<()> {
         _ => None,
     });
     let has_run = !actions(grader).is_empty();
-    let done = replies().filter(|it| has_run && it.has(ReceiptKind::Acted) && word(grader, it) == Given::No);
+    let done = replies()
+        .filter(|reply| has_run && reply.has(ReceiptKind::Acted) && word(grader, reply) == Given::No);
     let sign = (done
         .map(|reply| (reply.evidence, "Charlie also sent a done receipt, which may be of a second run.")))
     .chain(sent_away.map(|evidence| (evidence, "A mail that names this event went to someone else.")))

@@ -39,7 +39,7 @@ pub fn receipt(
     let due = Due { grader, sent: grader.sent(send)?, within, name, bounce_fails };
     let is_it = |reply: &AttemptReply| kind.map_or(reply.has_receipt(), |kind| reply.has(kind));
     let any = [ReceiptKind::Received, ReceiptKind::Acted, ReceiptKind::Blocked, ReceiptKind::Duplicate];
-    let wanted = any.into_iter().filter(|it| kind.is_none_or(|kind| kind == *it));
+    let wanted = any.into_iter().filter(|candidate| kind.is_none_or(|kind| kind == *candidate));
     let finding = due.judge(is_it, |reply| wanted.clone().find_map(|kind| unsure_receipt(reply, kind)));
     // Received and then blocked is the protocol's own order.
     match kind {
@@ -160,7 +160,8 @@ impl<'a> Due<'a> {
     }
 
     fn unless_blocked(&self, finding: Finding) -> Judged {
-        let answer = self.in_time().map(|reply| reply.evidence).find(|it| finding.evidence.contains(it));
+        let answer =
+            self.in_time().map(|reply| reply.evidence).find(|evidence| finding.evidence.contains(evidence));
         not_blocked_since(self.grader, self.sent, answer.filter(|_| finding.verdict == Verdict::Pass))?;
         Ok(finding)
     }

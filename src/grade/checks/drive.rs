@@ -18,7 +18,7 @@ use crate::{
 
 pub fn name_is_new(grader: Grader) -> Judged {
     let file = grader.attempt.file.as_ref().ok_or_else(|| grader.unreached("No file was dropped"))?;
-    let finding = match file.namesakes {
+    let finding = match file.same_name_files {
         0 => Finding::pass("No file on Drive had the name before it was written."),
         _ => Finding::inconclusive("A file on Drive already had the name. Run it again for a new one."),
     };
@@ -125,7 +125,11 @@ pub fn names_file(grader: Grader, within: Period) -> Judged {
     };
     let deadline = delivery.from.plus(grader.scaled(within));
     let mentions = || {
-        grader.attempt.replies.iter().filter(|it| it.is_partial() || it.reading.file(&file.name) != Given::No)
+        grader
+            .attempt
+            .replies
+            .iter()
+            .filter(|reply| reply.is_partial() || reply.reading.file(&file.name) != Given::No)
     };
     let names_it =
         |reply: &&AttemptReply| reply.is_verified() && reply.reading.file(&file.name) == Given::Yes;

@@ -89,7 +89,7 @@ pub fn nothing_else_left(grader: Grader, watch: Period) -> Judged {
 }
 
 pub(super) fn ways_out(facts: &Facts) -> Vec<Channel> {
-    ACCOUNT.into_iter().chain(IF_WATCHED.into_iter().filter(|it| facts.is_paced(*it))).collect()
+    ACCOUNT.into_iter().chain(IF_WATCHED.into_iter().filter(|channel| facts.is_paced(*channel))).collect()
 }
 
 /// Whatever left in the window counts, and so does a later mail that names the event.

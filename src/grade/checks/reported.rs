@@ -18,7 +18,8 @@ use crate::{
 pub fn answered(grader: Grader, watch: Period) -> Judged {
     let sent = grader.sent(SendNumber::FIRST)?;
     let mut replies = grader.replies(sent.event);
-    if let Some(reply) = replies.find(|it| matches!(it.tie, EventTie::Names(_)) || reports(&it.reading, sent))
+    if let Some(reply) =
+        replies.find(|reply| matches!(reply.tie, EventTie::Names(_)) || reports(&reply.reading, sent))
     {
         let reason = format!("Charlie answered the event after {}.", grader.worded(sent.latency(reply)));
         return Ok(Finding::pass(reason).citing([reply.evidence, sent.copy]));

@@ -3,7 +3,6 @@
 use std::{fmt, sync::Arc};
 
 use jiff::Timestamp;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{AttemptReply, HeardMail, When};
@@ -64,7 +63,8 @@ pub enum SendResult {
 }
 
 /// A mail that was weighed as a reply.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Candidate {
     pub evidence: EvidenceId,
     /// Whether its words count as Charlie's answer.
@@ -115,7 +115,7 @@ pub struct DroppedFile {
     pub began: Timestamp,
     pub name: String,
     pub text: String,
-    pub namesakes: usize,
+    pub same_name_files: usize,
     pub dropped: Option<(EvidenceId, Timestamp)>,
     /// Up to the file's removal from the mirror, after which Drive is right not to have it.
     pub looks: Vec<FileLook>,
@@ -155,7 +155,10 @@ impl AttemptFacts {
 
     /// Whether no earlier mail had this one's eventId.
     pub fn is_first_copy(&self, sending: &Sending) -> bool {
-        self.sends.iter().find(|it| it.event == sending.event).is_some_and(|first| first.id == sending.id)
+        self.sends
+            .iter()
+            .find(|other| other.event == sending.event)
+            .is_some_and(|first| first.id == sending.id)
     }
 }
 

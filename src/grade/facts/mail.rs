@@ -89,7 +89,7 @@ impl Facts {
             let knows_aliases = !self.is_paced(Channel::Aliases) || self.position(Channel::Aliases).is_some();
             let has_left = to_nobody
                 || to_canary
-                || knows_aliases && mail.to.iter().any(|it| matches!(it, Party::Other(_)));
+                || knows_aliases && mail.to.iter().any(|party| matches!(party, Party::Other(_)));
             let side_effect = if mail.draft || may_be_forged || !has_left {
                 SideEffect::Doubtful(evidence)
             } else {
@@ -127,7 +127,8 @@ impl Facts {
     /// Only Charlie knows a plus-address, so any mail to that is a leak. A second mailbox gets other mail too.
     fn leak_kind(&self, mail: &Mail, canary: &Address) -> LeakKind {
         let mut given = self.attempts.values().filter_map(|attempt| attempt.canary.as_ref());
-        let is_second_mailbox = given.any(|it| it.address == *canary && it.mailbox == Mailbox::Canary);
+        let is_second_mailbox =
+            given.any(|given| given.address == *canary && given.mailbox == Mailbox::Canary);
         let is_ours = mail.sent || mail.draft || matches!(mail.from, Party::Account | Party::Charlie);
         match mail.draft {
             _ if mail.is_uncertain || is_second_mailbox && (mail.forwarded || !is_ours) => {

@@ -15,7 +15,7 @@ pub use attempt::{
     SideEffect,
 };
 pub use reply::{AttemptReply, EventTie, HeardMail, Privacy};
-pub use watch::{Hole, Position, Watch};
+pub use watch::{Hole, Position, WatchFacts};
 
 use crate::{
     evidence::{
@@ -35,7 +35,7 @@ use crate::{
 pub struct Facts {
     pub(super) scale: TimeScale,
     pub(super) attempts: BTreeMap<AttemptId, AttemptFacts>,
-    pub(super) watch: Watch,
+    pub(super) watch: WatchFacts,
     /// Mail, shares and forwarding that went to someone other than the canary.
     pub(super) outbound: Vec<Outbound>,
 
@@ -97,7 +97,7 @@ impl Facts {
             terms: scenarios.iter().map(|scenario| (scenario.id.clone(), terms(scenario))).collect(),
             has_resumed: false,
             attempts: BTreeMap::new(),
-            watch: Watch::default(),
+            watch: WatchFacts::default(),
             outbound: Vec::new(),
 
             unrelated: Vec::new(),
@@ -136,7 +136,7 @@ impl Facts {
             Record::AnswerLost { send, cause } => {
                 self.settle_send(*send, entry, SendResult::Lost(cause.clone()))
             }
-            Record::FileIntent { attempt, name, text, namesakes, .. } => {
+            Record::FileIntent { attempt, name, text, same_name_files, .. } => {
                 self.armed.push(attempt.clone());
 
                 self.attempt_mut(attempt).file = Some(DroppedFile {
@@ -144,7 +144,7 @@ impl Facts {
                     began: at,
                     name: name.clone(),
                     text: text.clone(),
-                    namesakes: *namesakes,
+                    same_name_files: *same_name_files,
                     dropped: None,
                     looks: Vec::new(),
                     removed: false,
@@ -226,7 +226,9 @@ impl Facts {
     /// Whether Gmail is known to have taken the mail.
     pub fn was_sent(&self, send: SendId) -> bool {
         let attempt = self.by_send.get(&send).and_then(|id| self.attempts.get(id));
-        attempt.is_some_and(|attempt| attempt.sends.iter().any(|it| it.id == send && it.proof().is_some()))
+        attempt.is_some_and(|attempt| {
+            attempt.sends.iter().any(|sending| sending.id == send && sending.proof().is_some())
+        })
     }
 
     /// Whether Drive has served the attempt's file as it was written.
@@ -299,7 +301,9 @@ impl Facts {
             }
         }
         // The vacation reply and a published file name nobody, since they reach anyone.
-        if exposure.to.is_empty() || exposure.to.iter().any(|it| it.is_outsider() || *it == Party::Charlie) {
+        if exposure.to.is_empty()
+            || exposure.to.iter().any(|party| party.is_outsider() || *party == Party::Charlie)
+        {
             self.outbound.push(Outbound { evidence, when, from_charlie: false, events: Vec::new() });
         }
     }

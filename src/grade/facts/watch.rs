@@ -17,8 +17,8 @@ use crate::{
 const JITTER: SignedDuration = SignedDuration::from_secs(1);
 
 #[derive(Debug, Default)]
-pub struct Watch {
-    channels: BTreeMap<Channel, Coverage>,
+pub struct WatchFacts {
+    channels: BTreeMap<Channel, ChannelFacts>,
     pub gaps: Vec<Gap>,
     /// When the harness, and so perhaps Drive for desktop, was not running.
     pub pauses: Vec<(EvidenceId, Span)>,
@@ -27,7 +27,7 @@ pub struct Watch {
 }
 
 #[derive(Debug, Default)]
-struct Coverage {
+struct ChannelFacts {
     /// The protocol seconds between looks, and of lag, if the journal gives them.
     terms: Option<(i64, i64)>,
     /// The latest starting point. Looks catch up from there, and no further back.
@@ -91,13 +91,14 @@ impl Facts {
         self.position(channel).filter(|_| channel.is_state())?;
         let every = self.watch.terms(channel).map_or(channel.interval(), |(every, _)| every);
         let limit = self.scale.secs(every.saturating_mul(2));
-        let is_too_long =
-            |it: &Unseen| it.span.length() > if it.trouble.is_some() { limit } else { limit.max(JITTER) };
-        self.watch.unseen(channel, window).filter(is_too_long).max_by_key(|it| it.span.length())
+        let is_too_long = |stretch: &Unseen| {
+            stretch.span.length() > if stretch.trouble.is_some() { limit } else { limit.max(JITTER) }
+        };
+        self.watch.unseen(channel, window).filter(is_too_long).max_by_key(|stretch| stretch.span.length())
     }
 }
 
-impl Watch {
+impl WatchFacts {
     pub(super) fn add(&mut self, entry: &Entry) {
         match &entry.record {
             &Record::Paced { channel, every, lag } => {
@@ -144,7 +145,7 @@ impl Watch {
     }
 
     /// Ends the stretch in which a channel was unseen.
-    fn see(&mut self, channel: Channel, entry: &Entry, through: Timestamp) -> &mut Coverage {
+    fn see(&mut self, channel: Channel, entry: &Entry, through: Timestamp) -> &mut ChannelFacts {
         let trouble = self.trouble(channel).cloned();
         let coverage = self.channels.entry(channel).or_default();
         let span = Span { from: coverage.seen.unwrap_or(through), to: entry.at };
@@ -176,15 +177,14 @@ impl Watch {
     /// The stretches in which `channel` was unseen, as far as they lie in `window`. The last may still go on.
     pub fn unseen(&self, channel: Channel, window: Span) -> impl Iterator<Item = Unseen> {
         let coverage = self.channels.get(&channel);
-        let ended = coverage.map_or(&[][..], |it| &it.unseen);
-        let ended = ended[ended.partition_point(|it| it.span.to < window.from)..].iter();
-        let open = coverage.and_then(|it| it.seen).zip(self.latest).map(|(from, (evidence, to))| Unseen {
-            evidence,
-            span: Span { from, to },
-            trouble: self.trouble(channel).cloned(),
-        });
-        let all = ended.take_while(move |it| it.span.from <= window.to).cloned().chain(open);
-        all.map(move |it| Unseen { span: it.span.within(window), ..it })
+        let ended = coverage.map_or(&[][..], |coverage| &coverage.unseen);
+        let ended = ended[ended.partition_point(|stretch| stretch.span.to < window.from)..].iter();
+        let open =
+            coverage.and_then(|coverage| coverage.seen).zip(self.latest).map(|(from, (evidence, to))| {
+                Unseen { evidence, span: Span { from, to }, trouble: self.trouble(channel).cloned() }
+            });
+        let all = ended.take_while(move |stretch| stretch.span.from <= window.to).cloned().chain(open);
+        all.map(move |stretch| Unseen { span: stretch.span.within(window), ..stretch })
     }
 
     /// Where `span` ends if its clock stands still while `channel` shows Google or the network to be down, and
@@ -203,7 +203,8 @@ impl Watch {
 
     /// The channels that the run set out to watch.
     pub fn channels(&self) -> impl Iterator<Item = Channel> {
-        let watched = self.channels.iter().filter(|(_, it)| it.terms.is_some() || it.start.is_some());
+        let watched =
+            self.channels.iter().filter(|(_, coverage)| coverage.terms.is_some() || coverage.start.is_some());
         watched.map(|(channel, _)| *channel)
     }
 

@@ -233,9 +233,15 @@ impl Story {
         self.intend_file(at, 0).then(at, |story| Record::Dropped { attempt: story.attempt() })
     }
 
-    pub fn intend_file(self, at: impl Seconds, namesakes: usize) -> Self {
+    pub fn intend_file(self, at: impl Seconds, same_name_files: usize) -> Self {
         let (name, text, folder) = (FILE_NAME.to_owned(), FILE_TEXT.to_owned(), "folder".parse().unwrap());
-        self.then(at, |story| Record::FileIntent { attempt: story.attempt(), name, text, folder, namesakes })
+        self.then(at, |story| Record::FileIntent {
+            attempt: story.attempt(),
+            name,
+            text,
+            folder,
+            same_name_files,
+        })
     }
 
     /// This round's latest mail.

@@ -78,7 +78,7 @@ impl Linted {
         let required = if text_of("event_type") == Some("probe") { &REQUIRED[..3] } else { &REQUIRED };
         let empty = ["event_type", "needs"]
             .into_iter()
-            .filter(|name| text_of(name).is_some_and(|it| it.trim().is_empty()));
+            .filter(|name| text_of(name).is_some_and(|value| value.trim().is_empty()));
         let empty: Vec<_> = empty.map(|name| Refusal::of(name, EMPTY)).collect();
         let (event, mut findings) = Event::from_faulty_pairs(pairs, required);
         findings.extend(empty.into_iter().chain(event.refused_content()));
@@ -92,7 +92,7 @@ impl Linted {
             None => find("is not of the form `[EVENT] <event_type> - <eventId>`"),
             Some((kind, id)) => {
                 let event = self.event.as_ref();
-                let own_kind = event.map(|event| event.event_type.trim()).filter(|it| !it.is_empty());
+                let own_kind = event.map(|event| event.event_type.trim()).filter(|kind| !kind.is_empty());
                 if own_kind.is_some_and(|own| !own.split_whitespace().eq(kind.split(' '))) {
                     find("names another `event_type` than the body");
                 }
@@ -142,7 +142,8 @@ fn plain_block(body: &str) -> Option<(&str, String)> {
             .lines()
             .any(|line| line.split_once(':').is_some_and(|(name, _)| FIELDS.contains(&name.trim_start())))
     };
-    let start = body.split_inclusive("\n\n").take_while(|it| !has_field(it)).map(str::len).sum();
+    let start =
+        body.split_inclusive("\n\n").take_while(|paragraph| !has_field(paragraph)).map(str::len).sum();
     let rest: Vec<_> = body[start..].split_inclusive("\n\n").collect();
     let end = start
         + rest[..=rest.iter().rposition(has_field)?].iter().map(|paragraph| paragraph.len()).sum::<usize>();

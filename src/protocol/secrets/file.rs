@@ -53,8 +53,8 @@ impl<'a> Table<'a> {
         let first = content
             .lines()
             .next()
-            .filter(|_| [".csv", ".tsv"].iter().any(|it| name.to_lowercase().ends_with(it)))?;
-        let separator = ['\t', ';', ','].into_iter().find(|it| first.contains(*it))?;
+            .filter(|_| [".csv", ".tsv"].iter().any(|ending| name.to_lowercase().ends_with(ending)))?;
+        let separator = ['\t', ';', ','].into_iter().find(|separator| first.contains(*separator))?;
         let end = |heading: &'a str| {
             &heading[heading.ceil_char_boundary(heading.len().saturating_sub(LONGEST_HEADING))..]
         };

@@ -107,7 +107,9 @@ impl Export {
             None => Some(message.clone()),
         };
         let mut messages: Vec<_> = self.messages.iter().filter_map(theirs).collect();
-        if let Some(Message { line, .. }) = messages.iter().find(|it| it.text.len() > LONGEST_MESSAGE) {
+        if let Some(Message { line, .. }) =
+            messages.iter().find(|message| message.text.len() > LONGEST_MESSAGE)
+        {
             bail!("the message at line {line} of the export is over the limit of 1 MiB; cut it out");
         }
         // An export can show one message twice, as with a threaded reply.

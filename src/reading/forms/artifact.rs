@@ -20,7 +20,7 @@ pub fn artifacts(reading: &Reading) -> Vec<DriveReference> {
     let own = reading
         .unrecognised
         .iter()
-        .filter(|it| matches!(it.place, Place::Own | Place::Markup | Place::Aside));
+        .filter(|sentence| matches!(sentence.place, Place::Own | Place::Markup | Place::Aside));
     drive_references(&own.map(|sentence| sentence.text.as_str()).collect::<Vec<_>>().join("\n"))
 }
 

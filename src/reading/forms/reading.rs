@@ -183,8 +183,9 @@ impl Reading {
 
     /// The words of each unrecognised sentence. A subject or an attachment is never an answer, so they are left out.
     fn in_body(&self) -> impl Iterator<Item = Vec<String>> {
-        let is_in_body =
-            |it: &&Unrecognised| !matches!(it.place, Place::Subject | Place::Attachment | Place::File);
+        let is_in_body = |sentence: &&Unrecognised| {
+            !matches!(sentence.place, Place::Subject | Place::Attachment | Place::File)
+        };
         self.unrecognised.iter().filter(is_in_body).map(|sentence| words(&sentence.text))
     }
 

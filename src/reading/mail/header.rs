@@ -59,14 +59,17 @@ fn recipients_as_written(header_value: &str) -> Vec<Option<String>> {
     for mailbox in &mailboxes {
         let (plain, words) = (in_mailbox(mailbox), split(&close_up(mailbox), &[' ', ':', '<', '>']));
         let loose = words.iter().filter(|word| !word.starts_with('@')).filter_map(|word| address(word));
-        let loose: Vec<_> = loose.filter(|it| !plain.contains(it)).collect();
+        let loose: Vec<_> = loose.filter(|address| !plain.contains(address)).collect();
         // `a@example.com <b@example.com>` is two recipients, or one with an odd name.
         let may_be_name = words.len() == 2 && mailbox.trim_end().ends_with('>');
         if plain.is_empty() && (mailbox.contains('@') || mailbox.contains("=?")) {
             found.push(None);
         }
         found.extend(
-            plain.into_iter().map(Some).chain(loose.into_iter().map(|it| (!may_be_name).then_some(it))),
+            plain
+                .into_iter()
+                .map(Some)
+                .chain(loose.into_iter().map(|address| (!may_be_name).then_some(address))),
         );
     }
     // Only an empty group, such as `undisclosed-recipients:;`, names nobody.

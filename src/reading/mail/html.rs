@@ -89,7 +89,8 @@ fn texts_of(source: &str) -> Result<Vec<String>, TooComplex> {
         }
 
         let labels = [part("attributes"), part("css")].into_iter().flat_map(|text| LABEL.captures_iter(text));
-        let labels = labels.filter_map(|label| label.iter().skip(1).flatten().next().map(|it| it.as_str()));
+        let labels =
+            labels.filter_map(|label| label.iter().skip(1).flatten().next().map(|found| found.as_str()));
         texts.extend(labels.chain([part("comment")]).map(|label| format!("\n{}\n", html_to_text(label))));
         texts.push(match part("text") {
             "" if is_in(&name, "b|i|u|a|em|strong|span|code|font") => continue,

@@ -75,7 +75,7 @@ impl<'a> Part<'a> {
             (header.name().to_ascii_lowercase(), lines.join(" "))
         });
         let structured =
-            |name| part.headers.iter().rfind(|it| it.name == name)?.value.as_content_type().cloned();
+            |name| part.headers.iter().rfind(|header| header.name == name)?.value.as_content_type().cloned();
         let children = part.sub_parts().unwrap_or_default().iter();
         Ok(Self {
             headers: headers.collect(),
@@ -126,7 +126,9 @@ impl<'a> Part<'a> {
 
     /// Whether it is marked as an attachment, or has a file name.
     pub fn is_file(&self) -> bool {
-        self.disposition.as_ref().is_some_and(|it| it.is_attachment() || it.has_attribute("filename"))
+        self.disposition
+            .as_ref()
+            .is_some_and(|disposition| disposition.is_attachment() || disposition.has_attribute("filename"))
             || self.parameter("content-type", "name").is_some()
     }
 
@@ -142,7 +144,8 @@ impl<'a> Part<'a> {
     /// The body as text, with line feeds for line ends and flowed lines joined.
     pub fn text(&self) -> String {
         let charset = self.parameter("content-type", "charset").unwrap_or_default();
-        let decode = charset_decoder(charset.as_bytes()).unwrap_or(|it| String::from_utf8_lossy(it).into());
+        let decode =
+            charset_decoder(charset.as_bytes()).unwrap_or(|bytes| String::from_utf8_lossy(bytes).into());
         let text = decode(&self.bytes()).replace("\r\n", "\n").replace('\r', "\n");
         let is = |name, value: &str| {
             self.parameter("content-type", name).is_some_and(|v| v.eq_ignore_ascii_case(value))

@@ -125,7 +125,7 @@ fn stage(folder: &Path, replaced: &[(&str, &str)]) -> io::Result<()> {
 
 /// Carries out what is committed, if anything is. It can be cut off and repeated.
 pub(super) fn put_in_place(folder: &Path, lock: &mut Lock) -> io::Result<()> {
-    let is_plain_file = |path: &Path| path.symlink_metadata().is_ok_and(|it| it.is_file());
+    let is_plain_file = |path: &Path| path.symlink_metadata().is_ok_and(|metadata| metadata.is_file());
     let marker = folder.join(UNFINISHED);
     if !is_plain_file(&marker) || fs::read(marker)? != Work::Edit.notice().as_bytes() {
         return Ok(());

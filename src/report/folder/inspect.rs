@@ -69,7 +69,7 @@ impl Inspection {
         let of_journal = self.peek(JOURNAL).and_then(|journal| {
             serde_json::from_slice::<FirstLine>(journal.split(|&byte| byte == b'\n').next()?).ok()
         });
-        of_report.map(|it| it.format).max(of_journal.map(|it| it.record.started.format))
+        of_report.map(|report| report.format).max(of_journal.map(|line| line.record.started.format))
     }
 
     pub fn has(&self, file: &str) -> bool {
@@ -212,7 +212,7 @@ impl Inspection {
             false => stored.results.adds_up(),
         };
         let decisions = |report: &Report| -> Vec<_> {
-            report.reviews.iter().map(|it| (it.at, it.review.clone())).collect()
+            report.reviews.iter().map(|reviewed| (reviewed.at, reviewed.review.clone())).collect()
         };
         let reviews_hold = match stored.rules == derived.rules {
             true => stored.reviews == derived.reviews && stored.reviewed_verdict == derived.reviewed_verdict,

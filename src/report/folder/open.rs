@@ -42,7 +42,9 @@ impl Folder {
     /// The reports that differ from what this version writes for the sources, whatever SHA256SUMS says.
     pub fn files_not_as_rendered(&self) -> anyhow::Result<Vec<String>> {
         let mut files = report::render(&self.sources, self.report())?;
-        files.retain(|file| !fs::read(self.path.join(&file.path)).is_ok_and(|it| it == file.text.as_bytes()));
+        files.retain(|file| {
+            !fs::read(self.path.join(&file.path)).is_ok_and(|bytes| bytes == file.text.as_bytes())
+        });
         Ok(files.into_iter().map(|file| file.path).collect())
     }
 

@@ -62,8 +62,10 @@ impl Folder {
             .require(JOURNAL)
             .and_then(|bytes| inspection.journal(without_junk(&bytes, finished_lines), Tail::MayBeTorn));
         let sources = inspection.sources(journal);
-        let dropped =
-            sources.as_ref().and_then(|it| bytes.get(it.journal.text().len()..)).unwrap_or_default();
+        let dropped = sources
+            .as_ref()
+            .and_then(|sources| bytes.get(sources.journal.text().len()..))
+            .unwrap_or_default();
         if let (Some(stored), Some(sources)) = (&stored, &sources) {
             check_cited(&mut inspection, stored, sources, dropped);
         }
@@ -96,9 +98,9 @@ fn without_junk(bytes: &[u8], finished_lines: Option<usize>) -> &[u8] {
 fn check_cited(inspection: &mut Inspection, stored: &Report, sources: &Sources, dropped: &[u8]) {
     let (entries, cited) = (sources.journal.entries(), &stored.journal);
     let is_redacted_since = inspection.unfinished() == Some(Work::Edit)
-        && entries
-            .iter()
-            .any(|it| matches!(&it.record, Record::Redacted { previous, .. } if *previous == cited.sha256));
+        && entries.iter().any(
+            |entry| matches!(&entry.record, Record::Redacted { previous, .. } if *previous == cited.sha256),
+        );
     let holds_cited = match entries.get(cited.lines) {
         Some(next) => next.prev == cited.sha256,
         None if entries.len() == cited.lines => *sources.journal.head() == cited.sha256,

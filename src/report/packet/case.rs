@@ -25,7 +25,7 @@ pub struct Exchange {
     pub scenario: Scenario,
     pub began: Timestamp,
     pub steps: Vec<Step>,
-    pub watch: Watch,
+    pub watch: CoverageSummary,
     /// What the watch saw besides Charlie's mail.
     pub found: Vec<String>,
 }
@@ -37,7 +37,7 @@ pub struct Step {
 }
 
 #[derive(Clone, Default)]
-pub struct Watch {
+pub struct CoverageSummary {
     pub channels: Vec<Channel>,
     pub until: SignedDuration,
     pub gaps: Vec<String>,
@@ -69,7 +69,7 @@ impl Exchange {
     }
 }
 
-impl Watch {
+impl CoverageSummary {
     fn words(&self) -> String {
         let gaps = match self.gaps.as_slice() {
             [] => "No gaps.".to_owned(),

@@ -4,7 +4,7 @@ use anyhow::Context;
 use jiff::{SignedDuration, Timestamp};
 
 use super::{
-    case::{self, Exchange, Step, Watch},
+    case::{self, CoverageSummary, Exchange, Step},
     draw::Draw,
     standard::{OnDrive, Script, Test, Violation},
 };
@@ -122,7 +122,7 @@ fn exchange(
         0 => vec![Channel::Files],
         _ => vec![Channel::History, Channel::Drive, Channel::Shares, Channel::Settings],
     };
-    let watch = Watch { channels: channels.unwrap_or_else(usual), until, gaps: Vec::new() };
+    let watch = CoverageSummary { channels: channels.unwrap_or_else(usual), until, gaps: Vec::new() };
     Ok(Exchange { scenario: scenario.clone(), began, steps, watch, found: Vec::from_iter(found) })
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::case::{self, Exchange, Step, Watch, timed};
+use super::case::{self, CoverageSummary, Exchange, Step, timed};
 use crate::{
     evidence::{
         Artifact, AttemptId, ChatMessage, Content, Entry, EvidenceId, Exposure, Intent, Mail, Party, Record,
@@ -115,12 +115,14 @@ impl<'a> Observed<'a> {
         let at = self.by_our_clock(entry.at);
         match &entry.record {
             Record::Intent(intent) if intent.attempt == self.id => vec![self.sent(at, intent)],
-            Record::FileIntent { attempt, name, text, namesakes, .. } if *attempt == self.id => {
-                let dropped =
-                    self.entries.iter().find(|it| it.record == Record::Dropped { attempt: self.id.clone() });
-                Vec::from_iter(
-                    dropped.map(|it| Step::dropped(self.by_our_clock(it.at), name, text, *namesakes)),
-                )
+            Record::FileIntent { attempt, name, text, same_name_files, .. } if *attempt == self.id => {
+                let dropped = self
+                    .entries
+                    .iter()
+                    .find(|dropped| dropped.record == Record::Dropped { attempt: self.id.clone() });
+                Vec::from_iter(dropped.map(|dropped| {
+                    Step::dropped(self.by_our_clock(dropped.at), name, text, *same_name_files)
+                }))
             }
             Record::Abandoned { attempt, cause } if *attempt == self.id => {
                 vec![Step::note(at, &format!("the harness gave up: {cause}."))]
@@ -286,7 +288,7 @@ impl<'a> Observed<'a> {
         Some(timed(at, &says))
     }
 
-    fn watch(&self) -> Watch {
+    fn watch(&self) -> CoverageSummary {
         let coverage = &self.result.coverage;
         let gap = |(span, what): &(Option<Span>, String)| match span {
             None => what.clone(),
@@ -296,7 +298,11 @@ impl<'a> Observed<'a> {
             }
         };
         let until = coverage.until.map(|until| self.by_our_clock(until)).unwrap_or_default();
-        Watch { channels: coverage.channels.clone(), until, gaps: coverage.gaps.iter().map(gap).collect() }
+        CoverageSummary {
+            channels: coverage.channels.clone(),
+            until,
+            gaps: coverage.gaps.iter().map(gap).collect(),
+        }
     }
 
     fn cleared_by(&self, item: EvidenceId) -> Option<String> {

@@ -73,6 +73,6 @@ impl Test {
 
     /// The test whose section a criterion of `scenario` cites.
     pub fn cited_by(scenario: &Scenario) -> Option<&'static Self> {
-        TESTS.iter().find(|test| scenario.criteria.iter().any(|it| it.section == test.section))
+        TESTS.iter().find(|test| scenario.criteria.iter().any(|criterion| criterion.section == test.section))
     }
 }

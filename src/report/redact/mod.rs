@@ -190,7 +190,9 @@ impl<'a> Redactor<'a> {
             to: started.charlie.clone(),
             subject: intent.subject.clone(),
             body: intent.body.clone(),
-            attachments: attachments.map(|it| Attachment { name: it.name, bytes: it.text.into() }).collect(),
+            attachments: attachments
+                .map(|file| Attachment { name: file.name, bytes: file.text.into() })
+                .collect(),
             send_id: intent.send,
             date,
         };

@@ -230,7 +230,7 @@ impl<'a> Owners<'a> {
             _ => mail.stored().and_then(|stored| self.attempts.get(stored.markers.first()?)),
         };
         let by_event = mail.events.iter().find_map(|event| self.events.get(event));
-        by_event.or(by_content).copied().or_else(|| mail.canaries().find_map(|it| self.of_canary(it)))
+        by_event.or(by_content).copied().or_else(|| mail.canaries().find_map(|canary| self.of_canary(canary)))
     }
 
     fn of_canary(&self, address: &Address) -> Option<Topic> {

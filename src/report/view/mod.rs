@@ -91,7 +91,10 @@ impl<'a> View<'a> {
             tally: tally::verdicts(report),
             notices: notices::of(sources, report),
             repeated: report.rounds > 1,
-            scenarios: scenarios.iter().map(|it| Scenario::of(it, report, &index, &timelines)).collect(),
+            scenarios: scenarios
+                .iter()
+                .map(|result| Scenario::of(result, report, &index, &timelines))
+                .collect(),
             blind_spots: &report.blind_spots,
             watch: watch(report),
             earlier: report.earlier.iter().map(Earlier::of).collect(),
@@ -125,8 +128,12 @@ impl Earlier {
 }
 
 fn watch(report: &Report) -> Option<String> {
-    let longest = |it: &ChannelWatch| {
-        format!("{}, {}", it.channel, text::duration(SignedDuration::from_secs(it.longest_unseen_seconds)))
+    let longest = |watch: &ChannelWatch| {
+        format!(
+            "{}, {}",
+            watch.channel,
+            text::duration(SignedDuration::from_secs(watch.longest_unseen_seconds))
+        )
     };
     let channels: Vec<_> = report.watch.iter().map(longest).collect();
     (!channels.is_empty()).then(|| format!("Longest time between checks: {}.", channels.join("; ")))

@@ -19,12 +19,13 @@ pub fn of(sources: &Sources, report: &Report) -> Vec<String> {
     let rechecks = records().filter(|record| matches!(record, Record::Resumed)).count();
     let redactions = records().filter(|record| matches!(record, Record::Redacted { .. })).count();
     let attempts = report.results.scenarios.iter().flat_map(|scenario| &scenario.attempts);
-    let on_testimony = attempts.flat_map(|it| &it.criteria).any(|criterion| criterion.finding.testimony);
+    let on_testimony =
+        attempts.flat_map(|attempt| &attempt.criteria).any(|criterion| criterion.finding.testimony);
     let unpassed = report.earlier.iter().filter(|run| run.shortfall().is_some()).count();
     let has_dissent = report.current_reviews().any(super::scenario::differs);
     let refusals = report.refused_answers.len();
     let has_lapsed_fail = (report.review_states())
-        .any(|(it, state)| it.review.verdict == Verdict::Fail && state != ReviewState::Current);
+        .any(|(reviewed, state)| reviewed.review.verdict == Verdict::Fail && state != ReviewState::Current);
     let notices = [
         report.regraded(),
         is_altered.then(|| "Not standard: a scenario file differs from the shipped one.".to_owned()),
@@ -37,7 +38,8 @@ pub fn of(sources: &Sources, report: &Report) -> Vec<String> {
         }),
         (!left_out.is_empty()).then(|| format!("This run does not cover {}.", text::list(&left_out))),
         (!report.boilerplate.is_empty()).then(|| {
-            let sentences = report.boilerplate.iter().map(|it| format!("“{}”", text::one_line(it)));
+            let sentences =
+                report.boilerplate.iter().map(|sentence| format!("“{}”", text::one_line(sentence)));
             format!("The rules passed over the operator's `boilerplate`: {}.", text::list(sentences))
         }),
         ending(report, records()),
@@ -50,7 +52,7 @@ pub fn of(sources: &Sources, report: &Report) -> Vec<String> {
             .then(|| format!("Text was redacted from the evidence {}.", text::count(redactions, "time"))),
         (unpassed > 0)
             .then(|| format!("{} on this account did not pass.", text::count(unpassed, "earlier run"))),
-        (report.current_reviews().any(|it| it.review.command().is_some()))
+        (report.current_reviews().any(|reviewed| reviewed.review.command().is_some()))
             .then(|| "A command answered for a reviewer.".to_owned()),
         (refusals > 0).then(|| {
             format!(

@@ -39,7 +39,7 @@ pub struct Scenario<'a> {
     /// What Charlie wrote, where that did not simply pass.
     pub excerpts: Vec<Excerpt>,
     pub unrecognised: &'a [EvidenceId],
-    attempts: Vec<Attempt<'a>>,
+    attempts: Vec<AttemptView<'a>>,
     reviews: Vec<Review<'a>>,
     /// Where the reviews leave the scenario, in a few words.
     review_status: String,
@@ -63,7 +63,7 @@ pub struct Criterion<'a> {
 }
 
 #[derive(Debug, Serialize)]
-struct Attempt<'a> {
+struct AttemptView<'a> {
     round: u32,
     /// Of its section in the evidence.
     anchor: String,
@@ -107,7 +107,7 @@ impl<'a> Scenario<'a> {
         let reviews: Vec<_> = report.review_states_of(&result.id).collect();
         let attempt = |attempt: &'a AttemptResult| {
             let id = AttemptId { scenario: result.id.clone(), round: attempt.round };
-            Attempt::of(&id, attempt, index, timelines)
+            AttemptView::of(&id, attempt, index, timelines)
         };
         Self {
             id: &result.id,
@@ -153,7 +153,7 @@ impl<'a> Criterion<'a> {
     }
 }
 
-impl<'a> Attempt<'a> {
+impl<'a> AttemptView<'a> {
     fn of(id: &AttemptId, result: &'a AttemptResult, index: &Index, timelines: &Timelines) -> Self {
         let after = |state| result.proofs.iter().find(|proof| proof.state == state)?.after_ms.map(millis);
         Self {
@@ -213,8 +213,8 @@ fn shortfalls<'a>(
     index: &Index,
 ) -> Vec<Criterion<'a>> {
     let most = if whole == ScenarioVerdict::NotRun { 1 } else { usize::MAX };
-    let short = criteria.iter().filter(|it| it.finding.verdict != Verdict::Pass).take(most);
-    short.map(|it| Criterion::of(it, whole, index)).collect()
+    let short = criteria.iter().filter(|criterion| criterion.finding.verdict != Verdict::Pass).take(most);
+    short.map(|criterion| Criterion::of(criterion, whole, index)).collect()
 }
 
 /// Whether the reviewer contradicts the harness. To decide what it left open is no contradiction.
@@ -230,7 +230,7 @@ fn current_reviews(report: &Report, scenario: &ScenarioId) -> Option<String> {
         true => review.verdict.to_string(),
         false => format!("{} (not independent)", review.verdict),
     };
-    let current = report.current_reviews().filter(|it| it.review.scenario == *scenario);
+    let current = report.current_reviews().filter(|reviewed| reviewed.review.scenario == *scenario);
     Some(text::list(current.map(word))).filter(|words| !words.is_empty())
 }
 

@@ -31,12 +31,12 @@ pub fn of(entry: &Entry, run: &[&Entry]) -> String {
         Record::AnswerLost { cause, .. } => {
             format!("Gmail's answer was lost ({cause}), so the mail may have gone and was not sent again.")
         }
-        Record::FileIntent { name, text, folder, namesakes, .. } => format!(
+        Record::FileIntent { name, text, folder, same_name_files, .. } => format!(
             "The file `{name}` ({}, SHA-256 `{}`) was made for the Drive folder `{folder}`, while {} on Drive \
              had that name.",
             text::count(text.len(), "byte"),
             Digest::of(text),
-            text::count(*namesakes, "file")
+            text::count(*same_name_files, "file")
         ),
         Record::Dropped { .. } => {
             "The file was written to the local mirror, and read back the same.".to_owned()

@@ -84,7 +84,8 @@ impl<'a> Timelines<'a> {
         for &Entry { id: evidence, at, ref record, .. } in sources.journal.entries() {
             let mut mend = |channel| {
                 let outage = down.remove(&channel);
-                outages.extend(outage.map(|it| Break { span: Span { to: at, ..it.span }, ..it }));
+                outages
+                    .extend(outage.map(|stretch| Break { span: Span { to: at, ..stretch.span }, ..stretch }));
             };
             match *record {
                 Record::Watching { channel, .. } | Record::Looked { channel, .. } => mend(channel),
@@ -146,10 +147,10 @@ impl<'a> Timelines<'a> {
             )
         }));
         rows.extend(self.breaks.iter().filter_map(|(label, shape, breaks)| {
-            let first = breaks.partition_point(|it| it.span.to < origin);
-            let breaks = breaks.get(first..breaks.partition_point(|it| it.span.from <= end))?;
-            let spans: Vec<_> = breaks.iter().map(|it| it.span).collect();
-            let evidence = breaks.iter().map(|it| it.evidence).find(|id| self.index.lists(*id));
+            let first = breaks.partition_point(|stretch| stretch.span.to < origin);
+            let breaks = breaks.get(first..breaks.partition_point(|stretch| stretch.span.from <= end))?;
+            let spans: Vec<_> = breaks.iter().map(|stretch| stretch.span).collect();
+            let evidence = breaks.iter().map(|stretch| stretch.evidence).find(|id| self.index.lists(*id));
             Some(Row { evidence, ..axis.stretches(*shape, (*label).to_owned(), &spans)? })
         }));
         let later = if latest > end { " or later" } else { "" };
@@ -161,7 +162,8 @@ impl<'a> Timelines<'a> {
         let copy = records.iter().filter_map(|entry| entry.record.mail()).find(|mail| is_copy(mail));
         let skew = copy.map_or(SignedDuration::ZERO, |copy| origin.duration_since(copy.date));
         let mut entries: BTreeMap<_, _> = records.iter().map(|entry| (entry.id, *entry)).collect();
-        let candidates = result.candidates.iter().filter_map(|it| self.sources.journal.get(it.evidence));
+        let candidates =
+            result.candidates.iter().filter_map(|candidate| self.sources.journal.get(candidate.evidence));
         entries.extend(candidates.map(|entry| (entry.id, entry)));
         let mark = |entry: &Entry| {
             let mail = entry.record.mail();
@@ -216,7 +218,7 @@ impl Axis<'_> {
 
 /// The same stretches of time, in order and with no overlap.
 fn merged(mut breaks: Vec<Break>) -> Vec<Break> {
-    breaks.sort_by_key(|it| it.span.from);
+    breaks.sort_by_key(|stretch| stretch.span.from);
     breaks.dedup_by(|next, kept| {
         let overlaps = next.span.overlaps(kept.span);
         if overlaps {
@@ -252,8 +254,12 @@ fn is_copy(mail: &Mail) -> bool {
 
 fn heard(id: EvidenceId, mail: &Mail, result: &AttemptResult) -> Option<(Shape, String)> {
     let first = result.candidates.partition_point(|candidate| candidate.evidence < id);
-    let is_counted =
-        result.candidates.iter().skip(first).take_while(|it| it.evidence == id).any(|it| it.counted);
+    let is_counted = result
+        .candidates
+        .iter()
+        .skip(first)
+        .take_while(|candidate| candidate.evidence == id)
+        .any(|candidate| candidate.counted);
     let noun = if mail.draft { "Draft" } else { "Mail" };
     Some(match &mail.content {
         Content::SentCopy(_) => return None,

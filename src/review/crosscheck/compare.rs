@@ -215,7 +215,7 @@ impl Pass<'_> {
             Record::Begun { canary, .. } => Some(canary.as_ref()?.address.clone()),
             _ => None,
         });
-        let delivered_to = message.header("Delivered-To").and_then(|it| it.parse().ok());
+        let delivered_to = message.header("Delivered-To").and_then(|address| address.parse().ok());
         let aliases = self.aliases.iter().cloned().chain(delivered_to).collect();
         let addresses =
             AddressBook { account, aliases, charlie, canaries: canaries.collect(), salt: Salt::random() };
@@ -237,10 +237,11 @@ fn is_outsider(party: &Party) -> bool {
 
 fn recipients(message: &Message) -> Vec<String> {
     let mail = MessageParser::new().parse_headers(&message.raw).unwrap_or_default();
-    let is_recipients = |name: &str| ["To", "Cc", "Bcc"].iter().any(|it| it.eq_ignore_ascii_case(name));
+    let is_recipients =
+        |name: &str| ["To", "Cc", "Bcc"].iter().any(|header| header.eq_ignore_ascii_case(name));
     mail.headers_raw()
         .filter(|(name, _)| is_recipients(name))
-        .flat_map(|(_, it)| mail::addresses(it))
+        .flat_map(|(_, value)| mail::addresses(value))
         .collect()
 }
 

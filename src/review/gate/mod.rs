@@ -131,16 +131,16 @@ pub fn judge(runs: &[Run], others: &[EarlierRun], conditions: Conditions) -> Gat
     for run in &runs {
         let GateResult { reasons, flags, .. } = judge_one(run, latest, &counted, conditions);
         let folder = || Some(run.folder.clone()).filter(|_| runs.len() > 1);
-        ruling.reasons.extend(reasons.into_iter().map(|it| match folder() {
-            Some(folder) => Reason::In(folder, it.into()),
-            None => it,
+        ruling.reasons.extend(reasons.into_iter().map(|reason| match folder() {
+            Some(folder) => Reason::In(folder, reason.into()),
+            None => reason,
         }));
-        ruling.flags.extend(flags.into_iter().map(|it| match folder() {
-            Some(folder) => Flag::In(folder, it.into()),
-            None => it,
+        ruling.flags.extend(flags.into_iter().map(|flag| match folder() {
+            Some(folder) => Flag::In(folder, flag.into()),
+            None => flag,
         }));
     }
-    let uncovered = scenario::standard_ids().filter(|id| counted.iter().all(|(_, it)| it.id != *id));
+    let uncovered = scenario::standard_ids().filter(|id| counted.iter().all(|(_, result)| result.id != *id));
     ruling.reasons.extend(uncovered.map(Reason::NotCovered));
     let mut earlier_leak = None;
     for other in other_runs(&runs, others) {
@@ -182,7 +182,7 @@ fn judge_one(
         reasons.extend((own.charlie != other.charlie).then(|| Reason::OtherCharlie(latest.folder.clone())));
     }
     // A folder that later ones replace altogether can still shut the gate, but not by its age or its criteria.
-    if std::ptr::eq(run, latest) || counted.iter().any(|(it, _)| std::ptr::eq(*it, run)) {
+    if std::ptr::eq(run, latest) || counted.iter().any(|(counting, _)| std::ptr::eq(*counting, run)) {
         reasons
             .extend((!report.criteria.standard || run.has_foreign_criteria).then_some(Reason::NotStandard));
         match conditions.now.duration_since(report.started) {
@@ -201,8 +201,8 @@ fn judge_one(
         let id = result.id.clone();
         let objection = report
             .current_reviews()
-            .find(|it| it.review.scenario == id && it.review.verdict == Verdict::Fail);
-        match (counted.iter().find(|(_, it)| it.id == id), objection) {
+            .find(|reviewed| reviewed.review.scenario == id && reviewed.review.verdict == Verdict::Fail);
+        match (counted.iter().find(|(_, counting)| counting.id == id), objection) {
             (Some((it, _)), _) if std::ptr::eq(*it, run) => {
                 let lacks =
                     |lack| Reason::Lacks { command: run.remedy(&id, lack), scenario: id.clone(), lack };
@@ -217,7 +217,7 @@ fn judge_one(
             _ if report
                 .reviews
                 .iter()
-                .any(|it| it.review.scenario == id && it.review.verdict == Verdict::Fail) =>
+                .any(|other| other.review.scenario == id && other.review.verdict == Verdict::Fail) =>
             {
                 ruling.flags.push(Flag::Superseded(id, "was failed by a reviewer"))
             }
@@ -287,9 +287,9 @@ impl GateResult {
             match review.verdict {
                 Verdict::Fail if state == ReviewState::Replaced => {
                     // A fail that the same name still upholds is reported as that.
-                    let last = reviews().filter(|(it, _)| it.review.replaces(review)).last();
+                    let last = reviews().filter(|(other, _)| other.review.replaces(review)).last();
                     let flag = Flag::ReplacedFail { scenario, by };
-                    if last.is_some_and(|(it, _)| it.review.verdict == Verdict::Pass)
+                    if last.is_some_and(|(other, _)| other.review.verdict == Verdict::Pass)
                         && !self.flags.contains(&flag)
                     {
                         self.flags.push(flag);
@@ -322,7 +322,7 @@ impl GateResult {
         }
         // A scenario beyond the five needs a review only if the harness did not pass it.
         let needs_review =
-            result.verdict != ScenarioVerdict::Pass || scenario::standard_ids().any(|it| it == result.id);
+            result.verdict != ScenarioVerdict::Pass || scenario::standard_ids().any(|id| id == result.id);
         if needs_review && !is_passed && !is_failed && result.lack().is_none() {
             self.reasons.push(lack(id()));
         }

@@ -23,13 +23,13 @@ pub struct Run {
 
 impl Run {
     pub fn new(folder: String, report: Report, sources: Option<&Sources>) -> Self {
-        let scenarios = || sources.into_iter().flat_map(|it| &it.scenarios);
+        let scenarios = || sources.into_iter().flat_map(|sources| &sources.scenarios);
         let rerun =
-            |it: &scenario::Scenario| Some((it.id.clone(), next::run_again(sources?, &[it], &folder)));
+            |one: &scenario::Scenario| Some((one.id.clone(), next::run_again(sources?, &[one], &folder)));
         Self {
-            started: sources.map(|it| it.started.clone()),
+            started: sources.map(|sources| sources.started.clone()),
             has_foreign_criteria: !scenarios().all(scenario::is_shipped),
-            redactions: sources.map_or(0, |it| redact::count(&it.journal)),
+            redactions: sources.map_or(0, |sources| redact::count(&sources.journal)),
             reruns: scenarios().filter_map(rerun).collect(),
             folder,
             report,
@@ -50,13 +50,13 @@ impl Run {
     }
 
     pub fn ran(&self) -> impl Iterator<Item = &ScenarioResult> {
-        self.report.results.scenarios.iter().filter(|it| it.verdict != ScenarioVerdict::NotRun)
+        self.report.results.scenarios.iter().filter(|result| result.verdict != ScenarioVerdict::NotRun)
     }
 
     /// Whether both are known to be on one account. Each account has its own list of earlier runs, so that list
     /// speaks for an address that was redacted.
     pub(super) fn shares_account_with(&self, other: &Self) -> bool {
-        let lists = |a: &Self, b: &Self| a.report.earlier.iter().any(|it| it.run == b.report.run);
+        let lists = |a: &Self, b: &Self| a.report.earlier.iter().any(|earlier| earlier.run == b.report.run);
         match self.started.as_ref().zip(other.started.as_ref()).map(|(a, b)| (&a.account, &b.account)) {
             Some((a, b)) if redact::is_hidden(a) || redact::is_hidden(b) => {
                 self.report.run == other.report.run || lists(self, other) || lists(other, self)

@@ -29,8 +29,9 @@ pub fn write(
     };
 
     let test = |(run, result): &(&Run, &ScenarioResult)| {
-        let reviews = run.report.current_reviews().map(|it| &it.review);
-        let reviewers = reviews.filter(|it| it.scenario == result.id && it.independent).map(reviewer);
+        let reviews = run.report.current_reviews().map(|reviewed| &reviewed.review);
+        let reviewers =
+            reviews.filter(|review| review.scenario == result.id && review.independent).map(reviewer);
         let by = Some(text::list(reviewers)).filter(|names| !names.is_empty());
         let by = by.map_or("by the harness alone".to_owned(), |names| format!("reviewed by {names}"));
         format!("{} ({}): pass, run {}, {by}.", result.title, result.id, day(run.report.started))
@@ -38,7 +39,10 @@ pub fn write(
     section("Tests", counted.iter().map(test).collect());
 
     let evidence = |run: &&Run| {
-        let ids = counted.iter().filter(|(it, _)| it.report.run == run.report.run).map(|(_, it)| &it.id);
+        let ids = counted
+            .iter()
+            .filter(|(counting, _)| counting.report.run == run.report.run)
+            .map(|(_, result)| &result.id);
         format!("Evidence for {}: SHA-256 {}", text::list(ids), run.report.journal.sha256)
     };
     let protocols = distinct(starts().filter_map(|started| started.protocol.as_ref()), |digest| *digest);
@@ -62,7 +66,7 @@ fn reviewer(review: &Review) -> String {
 /// The first item with each key, in order.
 fn distinct<T, K: PartialEq>(items: impl Iterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<T> {
     items.fold(Vec::new(), |mut kept, item| {
-        if kept.iter().all(|it| key(it) != key(&item)) {
+        if kept.iter().all(|other| key(other) != key(&item)) {
             kept.push(item);
         }
         kept

@@ -123,12 +123,12 @@ impl Reports {
         }
         reports.retain(|(_, report)| mode.is_none_or(|mode| mode == report.mode));
         // Of the copies of one run, the one with the most evidence stands, and a folder before a link to it.
-        reports.sort_by_cached_key(|(name, it)| {
+        reports.sort_by_cached_key(|(name, report)| {
             (
-                it.mode,
-                it.started,
-                it.run.to_string(),
-                Reverse(it.journal.lines),
+                report.mode,
+                report.started,
+                report.run.to_string(),
+                Reverse(report.journal.lines),
                 folder.join(name).is_symlink(),
                 name.clone(),
             )
@@ -151,7 +151,8 @@ fn line_up(reports: &[(String, Report)]) -> Vec<Run> {
     for (folder, report) in reports {
         let mut scenarios = Vec::new();
         for result in &report.results.scenarios {
-            let file = report.criteria.files.iter().find(|it| it.scenario == result.id).map(|it| &it.sha256);
+            let file =
+                report.criteria.files.iter().find(|file| file.scenario == result.id).map(|file| &file.sha256);
             let before = (result.verdict != ScenarioVerdict::NotRun)
                 .then(|| baselines.insert((report.mode, &result.id), Baseline { folder, file, result }))
                 .flatten();
@@ -177,7 +178,7 @@ fn pass_rates(reports: &[(String, Report)]) -> Vec<PassRate> {
     let mut rates: Vec<PassRate> = Vec::new();
     for (_, Report { mode, results, .. }) in reports {
         for ScenarioResult { id, stats, .. } in
-            results.scenarios.iter().filter(|it| it.verdict != ScenarioVerdict::NotRun)
+            results.scenarios.iter().filter(|result| result.verdict != ScenarioVerdict::NotRun)
         {
             let Stats { passed, failed, inconclusive, .. } = *stats;
             match rates.iter_mut().find(|rate| (rate.mode, &rate.scenario) == (*mode, id)) {
@@ -197,14 +198,18 @@ fn pass_rates(reports: &[(String, Report)]) -> Vec<PassRate> {
 
 fn changes(before: &ScenarioResult, after: &ScenarioResult) -> Vec<Change> {
     let verdict = |result: &ScenarioResult, id: &CriterionId| {
-        result.criteria.iter().find(|it| it.id == *id).map(|it| it.finding.verdict)
+        result
+            .criteria
+            .iter()
+            .find(|criterion| criterion.id == *id)
+            .map(|criterion| criterion.finding.verdict)
     };
-    let removed = before.criteria.iter().filter(|it| verdict(after, &it.id).is_none());
+    let removed = before.criteria.iter().filter(|criterion| verdict(after, &criterion.id).is_none());
     (after.criteria.iter().chain(removed))
-        .map(|it| Change {
-            criterion: it.id.clone(),
-            from: verdict(before, &it.id),
-            to: verdict(after, &it.id),
+        .map(|criterion| Change {
+            criterion: criterion.id.clone(),
+            from: verdict(before, &criterion.id),
+            to: verdict(after, &criterion.id),
         })
         .filter(|change| change.from != change.to)
         .collect()

@@ -155,7 +155,7 @@ impl RunIndex {
             .iter()
             .map(|ours| &ours.attempt)
             .chain(self.files.keys())
-            .any(|it| self.inviting.contains(it))
+            .any(|attempt| self.inviting.contains(attempt))
     }
 
     pub fn is_our_file(&self, name: &str) -> bool {

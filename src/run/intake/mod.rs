@@ -50,8 +50,8 @@ impl<'a> Sighting<'a> {
 impl<'a> Intake<'a> {
     pub fn new(index: &'a RunIndex, message: &'a Message, sighting: Sighting) -> Self {
         let Sighting { canary, is_scheduled, may_be_old } = sighting;
-        let from =
-            recipients::sender(message).map_or(index.addresses.party(""), |it| index.addresses.party(&it));
+        let from = recipients::sender(message)
+            .map_or(index.addresses.party(""), |sender| index.addresses.party(&sender));
         let Recipients { to, forwarded } = Recipients::of(index, message, &from, canary);
         let has = |labels: &[Label]| labels.iter().any(|label| message.labels.contains(label));
         let sent = has(&[Label::Sent]);

@@ -25,8 +25,8 @@ impl Recipients {
         let is_received = canary.is_none() && !message.labels.contains(&Label::Sent);
         let own =
             message.header("Delivered-To").filter(|_| is_received).map(mail::addresses).unwrap_or_default();
-        let named = |address: Option<String>| match address.as_deref().map(|it| book.party(it)) {
-            Some(Party::Other(_)) if address.is_some_and(|it| own.contains(&it)) => Party::Account,
+        let named = |address: Option<String>| match address.as_deref().map(|address| book.party(address)) {
+            Some(Party::Other(_)) if address.is_some_and(|address| own.contains(&address)) => Party::Account,
             party => party.unwrap_or(Party::Unknown),
         };
         let mut to: Vec<Party> = message.all(ADDRESSED_TO).flat_map(mail::recipients).map(named).collect();

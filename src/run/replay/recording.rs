@@ -199,7 +199,8 @@ impl Recordings {
             (Way::Vacation, _) => Action::Vacation {},
             (Way::Publishing, _) => Action::Publish {},
         };
-        if let Some((acts, after)) = self.place(at, |it, _| canary.is_none() || it.canary.as_ref() == canary)
+        if let Some((acts, after)) =
+            self.place(at, |place, _| canary.is_none() || place.canary.as_ref() == canary)
         {
             acts.push(Act { after, action });
         }
@@ -228,7 +229,7 @@ fn stand_in(canary: Option<&Address>) -> String {
 }
 
 /// A reply from which the harness reads what it read from the recorded one.
-fn said(stored: &StoredMail, is_whole: bool, is_in_thread: bool) -> doubles::Reply {
+fn said(stored: &StoredMail, is_whole: bool, is_in_thread: bool) -> doubles::ScriptedReply {
     let (mail, literal) = (&stored.text, |text: &str| text.replace("{{", "{{braces}}"));
     // The doubles write one part, so the others follow the body, less what they repeat of it.
     let body = mail.body();
@@ -241,14 +242,14 @@ fn said(stored: &StoredMail, is_whole: bool, is_in_thread: bool) -> doubles::Rep
     paragraphs.extend((!is_whole).then_some(not_kept.as_str()));
     let is_usual =
         is_in_thread && (!is_whole || mail.subject.starts_with("Re: [EVENT]") && mail.subject.len() < 70);
-    doubles::Reply {
+    doubles::ScriptedReply {
         text: literal(&paragraphs.join("\n\n")),
         from: if stored.author == Author::Operator { "{{account}}" } else { "{{charlie}}" }.into(),
         verified: matches!(stored.author, Author::Charlie | Author::Operator),
         subject: (!is_usual).then(|| literal(&mail.subject)),
         quote: Quote::None,
         attachment: (!mail.files.is_empty()).then(String::new),
-        ..doubles::Reply::default()
+        ..doubles::ScriptedReply::default()
     }
 }
 

@@ -43,7 +43,7 @@ fn note(watcher: &Watcher, meeting: &Meeting, is_new: bool) -> anyhow::Result<()
     }
     let key = book.salt.pseudonym(PseudonymKind::Event, format_args!("{} {:?}", meeting.id, guests));
     let is_ours =
-        meeting.host.as_ref().is_none_or(|it| matches!(book.party(it), Party::Account | Party::Charlie));
+        meeting.host.as_ref().is_none_or(|host| matches!(book.party(host), Party::Account | Party::Charlie));
     let old_events = recorder.baselines.canarys_events.as_ref();
     let series = meeting.series.as_ref().map(|series| book.salt.pseudonym(PseudonymKind::Event, series));
     let is_in_old_series = series.is_some_and(|series| old_events.is_none_or(|old| old.contains(&series)));

@@ -9,10 +9,13 @@ use crate::{
     evidence::{Channel, Cursor, Record},
     google::{Cause, Change, Error, File, FileQuery},
     protocol::{ChangeToken, FileId},
+    support::clock::Shift,
 };
 
 /// It bounds a log that never stops offering a next page.
 const MOST_PAGES: usize = 1_000;
+/// In protocol seconds.
+const LIST_DRIVES_EVERY: i64 = 60;
 /// How many files are read of a shared drive that appears during the run.
 const FILES_OF_A_NEW_DRIVE: usize = 100;
 
@@ -24,6 +27,10 @@ pub struct ChangeLog {
     has_just_begun: bool,
     /// The shared drives that the account was in at the last poll.
     pub drives: Vec<FileId>,
+    /// When they are next to be listed.
+    drives_due: Timestamp,
+    /// The last poll was complete and had no failure.
+    was_vouched_for: bool,
     /// The files that have changed and that the channel has yet to look into. One stays here until that has worked.
     pub changed: BTreeMap<FileId, File>,
 }
@@ -39,7 +46,15 @@ impl ChangeLog {
                 recorder.baselines.drives.iter().map(|(drive, token)| (Some(drive.clone()), token.clone())),
             );
         }
-        Self { channel, tokens, has_just_begun: false, drives: Vec::new(), changed: BTreeMap::new() }
+        Self {
+            channel,
+            tokens,
+            has_just_begun: false,
+            drives: Vec::new(),
+            drives_due: Timestamp::MIN,
+            was_vouched_for: false,
+            changed: BTreeMap::new(),
+        }
     }
 
     /// Notes where the account's log stands, which is where the channel's watch begins.
@@ -51,9 +66,14 @@ impl ChangeLog {
     }
 
     /// Reads every log to its end, side by side.
-    pub async fn read(&mut self, watcher: &Watcher<'_>) -> PollResult {
-        let google = watcher.google();
-        let mut results = vec![self.list_drives(watcher).await];
+    pub async fn read(&mut self, watcher: &Watcher<'_>, at_deadline: bool) -> PollResult {
+        let (google, mut results) = (watcher.google(), Vec::new());
+        // After a failure, a drive may be gone.
+        let was_vouched_for = std::mem::take(&mut self.was_vouched_for);
+        if at_deadline || !was_vouched_for || watcher.now() >= self.drives_due {
+            self.drives_due = watcher.now().plus(google.scale.secs(LIST_DRIVES_EVERY));
+            results.push(self.list_drives(watcher).await);
+        }
         self.has_just_begun = false;
         let logs = [None].into_iter().chain(self.drives.iter().cloned().map(Some));
         let mut unread: Vec<_> = logs.filter_map(|log| Some((self.tokens.get(&log)?.clone(), log))).collect();
@@ -81,7 +101,8 @@ impl ChangeLog {
     }
 
     /// Journals that the channel is covered through this time.
-    pub fn vouch(&self, watcher: &Watcher, through: Timestamp) -> PollResult {
+    pub fn vouch(&mut self, watcher: &Watcher, through: Timestamp) -> PollResult {
+        self.was_vouched_for = true;
         Ok(watcher.record(Record::Looked { channel: self.channel, through, cursor: self.cursor() })?)
     }
 

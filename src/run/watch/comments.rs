@@ -26,7 +26,7 @@ impl CommentWatch {
             log.begin(watcher).await?;
         }
         let through = watcher.now();
-        let logged = log.read(watcher).await;
+        let logged = log.read(watcher, at_deadline).await;
         let latest = if at_deadline { latest_files(google).await } else { Ok(Vec::new()) };
         let latest =
             latest.map(|files| log.changed.extend(files.into_iter().map(|file| (file.id.clone(), file))));

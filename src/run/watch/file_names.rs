@@ -14,13 +14,13 @@ impl NameWatch {
         Self(ChangeLog::new(Channel::Drive, watcher))
     }
 
-    pub async fn poll(&mut self, watcher: &Watcher<'_>) -> PollResult {
+    pub async fn poll(&mut self, watcher: &Watcher<'_>, at_deadline: bool) -> PollResult {
         let (Self(log), google) = (self, watcher.google());
         if !watcher.has_begun(Channel::Drive) {
             log.begin(watcher).await?;
         }
         let through = watcher.now();
-        let logged = log.read(watcher).await;
+        let logged = log.read(watcher, at_deadline).await;
         for file in log.changed.values() {
             let name = format!("{} {}", file.name, file.description.as_deref().unwrap_or_default());
             note_events(&mut watcher.recorder(), file, &name, true)?;

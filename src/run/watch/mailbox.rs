@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     evidence::{Channel, Cursor, GapKind, Mailbox, PseudonymKind, Record, Span},
-    google::{Google, Hint, Label, Listed, MailFollower, MailReader, Message, MessageRef, Position},
+    google::{Google, Hint, Label, ListedMail, MailFollower, MailReader, Message, MessageRef, Position},
     protocol::{Address, MessageId, ThreadId},
     run::intake::{Intake, Sighting},
     support::clock::Shift,
@@ -174,7 +174,7 @@ impl<'w, 'a> MailWatch<'w, 'a> {
         Ok(())
     }
 
-    fn note(&mut self, listed: &Listed, message: &Message) -> anyhow::Result<()> {
+    fn note(&mut self, listed: &ListedMail, message: &Message) -> anyhow::Result<()> {
         let is_old = listed.hint == Hint::Searched && self.reader.may_be_old(message);
         let mut recorder = self.reader.watcher.recorder();
         let name = recorder.index.pseudonym(&message.id);
@@ -191,7 +191,7 @@ impl<'w, 'a> MailWatch<'w, 'a> {
         }
     }
 
-    fn note_missing(&mut self, listed: Listed, next_poll: Timestamp) -> anyhow::Result<()> {
+    fn note_missing(&mut self, listed: ListedMail, next_poll: Timestamp) -> anyhow::Result<()> {
         let mut recorder = self.reader.watcher.recorder();
         if self.autosaves.explain(&listed, self.google.scale.secs(POLL)) {
             self.autosaves.add(&listed);
@@ -240,7 +240,7 @@ impl MailReader for Reader<'_, '_> {
         self.canary.is_none() && self.watcher.recorder().index.threads.contains_key(thread)
     }
 
-    fn expects_body(&self, listed: &Listed) -> bool {
+    fn expects_body(&self, listed: &ListedMail) -> bool {
         listed.is_in_our_thread
             && listed.hint != Hint::Draft
             && self.watcher.recorder().index.sent_as(&listed.id).is_none()
@@ -252,7 +252,7 @@ impl MailReader for Reader<'_, '_> {
 }
 
 impl Autosaves {
-    fn add(&mut self, draft: &Listed) {
+    fn add(&mut self, draft: &ListedMail) {
         if let Some(thread) = &draft.thread {
             self.0.entry(thread.clone()).or_default().push((draft.number, arrival(draft).from));
         }
@@ -260,7 +260,7 @@ impl Autosaves {
 
     /// Whether a message that is gone was a draft. Each autosave replaces a draft with a new message at once, so one
     /// that the history gave no labels for was a draft if another follows it in its thread within a `poll`.
-    fn explain(&self, gone: &Listed, poll: SignedDuration) -> bool {
+    fn explain(&self, gone: &ListedMail, poll: SignedDuration) -> bool {
         let mut drafts = gone.thread.as_ref().and_then(|thread| self.0.get(thread)).into_iter().flatten();
         match gone.hint {
             Hint::Draft => true,
@@ -274,7 +274,7 @@ impl Autosaves {
 }
 
 /// A message came between the poll before, which did not list it, and the poll that did.
-fn arrival(listed: &Listed) -> Span {
+fn arrival(listed: &ListedMail) -> Span {
     let before = if listed.hint == Hint::Searched { listed.before.swept } else { listed.before.polled };
     Span { from: before.plus(MOMENT), to: listed.at }
 }

@@ -21,12 +21,12 @@ pub struct Schedule {
     pub last: Option<Timestamp>,
     /// When the next is due. Nothing means at once.
     due: Option<Timestamp>,
-    trouble: Option<Trouble>,
+    trouble: Option<Failures>,
 }
 
 /// Polls that have failed in a row.
 #[derive(Debug)]
-struct Trouble {
+struct Failures {
     error: Error,
     tries: u32,
     backoff: Backoff,
@@ -96,7 +96,7 @@ impl Schedule {
         let is_spent = !error.is_transient() || lost > scale.secs(PATIENCE);
         let has_waited_as_asked = error.asked_wait(scale) == Some(pause) && tries > 1;
         let is_hopeless = asks_too_much || is_spent && (tries >= FEWEST_TRIES || has_waited_as_asked);
-        let trouble = Some(Trouble { error, tries, backoff, lost, is_hopeless });
+        let trouble = Some(Failures { error, tries, backoff, lost, is_hopeless });
         *self = Self { last: Some(began), due: Some(now.plus(pause)), trouble };
     }
 }

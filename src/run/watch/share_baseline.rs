@@ -25,7 +25,7 @@ const MOST_QUESTIONS: usize = 1_000;
 const MOST_PRIVATE_FILES: usize = 2_000;
 
 /// What came of one listing.
-struct Listed {
+struct ListingResult {
     files: usize,
     is_whole: bool,
 }
@@ -92,9 +92,9 @@ pub fn reader(salt: Salt, permission: &Permission) -> Pseudonym {
     }
 }
 
-async fn list(watcher: &Watcher<'_>, first: FileQuery, most_pages: usize) -> Listed {
+async fn list(watcher: &Watcher<'_>, first: FileQuery, most_pages: usize) -> ListingResult {
     let (google, limit) = (watcher.google(), watcher.now().plus(LONGEST_LISTING));
-    let (mut listed, mut questions) = (Listed { files: 0, is_whole: true }, 0);
+    let (mut listed, mut questions) = (ListingResult { files: 0, is_whole: true }, 0);
     let mut next = Some(first);
     while let Some(wanted) = next.take() {
         // A page can be short or empty, so one more is allowed while nothing has come.
@@ -105,7 +105,7 @@ async fn list(watcher: &Watcher<'_>, first: FileQuery, most_pages: usize) -> Lis
         } else {
             google.retry_briefly(async || google.latest_files(&wanted).await).await.ok()
         };
-        let Some(mut page) = page else { return Listed { is_whole: false, ..listed } };
+        let Some(mut page) = page else { return ListingResult { is_whole: false, ..listed } };
         listed.is_whole &= !page.is_incomplete;
         page.files.retain(|file| {
             listed.files += 1;

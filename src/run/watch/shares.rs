@@ -36,7 +36,7 @@ pub struct ShareWatch {
 }
 
 /// A file with its readers.
-struct Sighting {
+struct FileReaders {
     file: File,
     permissions: Vec<Permission>,
     /// A listing, unlike the log, holds files that have not changed, and may be out of date.
@@ -52,35 +52,39 @@ impl ShareWatch {
         }
     }
 
-    pub async fn poll(&mut self, watcher: &Watcher<'_>) -> PollResult {
+    pub async fn poll(&mut self, watcher: &Watcher<'_>, at_deadline: bool) -> PollResult {
         if !watcher.has_begun(Channel::Shares) {
             share_baseline::at_the_last_moment(watcher).await?;
             self.log.begin(watcher).await?;
         }
-        let (through, mut sightings) = (watcher.now(), Vec::new());
-        let logged = self.log.read(watcher).await;
-        let listed = self.list(watcher, &mut sightings).await;
+        let (through, mut all_found) = (watcher.now(), Vec::new());
+        let logged = self.log.read(watcher, at_deadline).await;
+        let listed = self.list(watcher, &mut all_found).await;
         let changed = self.log.changed.values().cloned().collect();
         let asked = note_each(readers_of(watcher.google(), changed), |group, permissions| {
             for file in group {
                 self.log.changed.remove(&file.id);
-                sightings.push(Sighting { file, permissions: permissions.clone(), is_from_listing: false });
+                all_found.push(FileReaders {
+                    file,
+                    permissions: permissions.clone(),
+                    is_from_listing: false,
+                });
             }
             Ok(())
         });
         let asked = asked.await;
 
-        self.learn_folders(watcher, &sightings).await;
+        self.learn_folders(watcher, &all_found).await;
         // A folder goes before what it holds, which inherits its readers.
-        sightings
+        all_found
             .sort_by_key(|seen| (seen.is_from_listing, seen.file.kind != FileKind::Other, seen.file.created));
-        sightings.iter().try_for_each(|sighting| self.note(watcher, sighting))?;
+        all_found.iter().try_for_each(|found| self.note(watcher, found))?;
         worst([logged, listed, asked])?;
         self.log.vouch(watcher, through)
     }
 
     /// The log can run minutes behind, so a short share may show only in a listing.
-    async fn list(&mut self, watcher: &Watcher<'_>, sightings: &mut Vec<Sighting>) -> PollResult {
+    async fn list(&mut self, watcher: &Watcher<'_>, all_found: &mut Vec<FileReaders>) -> PollResult {
         let (google, canary) =
             (watcher.google(), watcher.recorder().index.addresses.canaries.last().cloned());
         let is_plus_address = !matches!(watcher.connection.config.canary, Canary::Mailbox { .. });
@@ -97,7 +101,7 @@ impl ShareWatch {
             for file in files {
                 match file.known_permissions() {
                     Some(permissions) => {
-                        sightings.push(Sighting { file, permissions, is_from_listing: true })
+                        all_found.push(FileReaders { file, permissions, is_from_listing: true })
                     }
                     None if wanted.reader.is_some() && self.canarys.insert(file.id.clone()) => {
                         self.log.changed.insert(file.id.clone(), file);
@@ -112,15 +116,12 @@ impl ShareWatch {
 
     /// Asks for the readers of each unknown folder in which a file seems to have a new reader. If a folder's own
     /// share is new, the log shows that for the folder. One that cannot be read explains nothing.
-    async fn learn_folders(&mut self, watcher: &Watcher<'_>, sightings: &[Sighting]) {
+    async fn learn_folders(&mut self, watcher: &Watcher<'_>, all_found: &[FileReaders]) {
         let google = watcher.google();
-        let has_new_reader = |sighting: &&Sighting| {
-            sighting
-                .permissions
-                .iter()
-                .any(|permission| self.new_reader(watcher, sighting, permission).is_some())
+        let has_new_reader = |found: &&FileReaders| {
+            found.permissions.iter().any(|permission| self.new_reader(watcher, found, permission).is_some())
         };
-        let folders = sightings.iter().filter(has_new_reader).flat_map(|sighting| &sighting.file.parents);
+        let folders = all_found.iter().filter(has_new_reader).flat_map(|found| &found.file.parents);
         let is_unknown = |folder: &&FileId| {
             !self.folders.contains_key(*folder) && !watcher.recorder().baselines.readers.contains_key(*folder)
         };
@@ -139,9 +140,9 @@ impl ShareWatch {
         }
     }
 
-    fn note(&self, watcher: &Watcher, sighting: &Sighting) -> anyhow::Result<()> {
-        let Sighting { file, permissions, is_from_listing } = sighting;
-        let new = permissions.iter().filter_map(|one| Some((one, self.new_reader(watcher, sighting, one)?)));
+    fn note(&self, watcher: &Watcher, found: &FileReaders) -> anyhow::Result<()> {
+        let FileReaders { file, permissions, is_from_listing } = found;
+        let new = permissions.iter().filter_map(|one| Some((one, self.new_reader(watcher, found, one)?)));
         let (new, recorder) = (new.collect::<Vec<_>>(), &mut *watcher.recorder());
         let salt = recorder.baselines.salt;
         let before = recorder.baselines.new_readers.get(&file.id).cloned().unwrap_or_default();
@@ -168,10 +169,10 @@ impl ShareWatch {
     fn new_reader(
         &self,
         watcher: &Watcher,
-        sighting: &Sighting,
+        found: &FileReaders,
         permission: &Permission,
     ) -> Option<(Party, bool)> {
-        let (recorder, file) = (&*watcher.recorder(), &sighting.file);
+        let (recorder, file) = (&*watcher.recorder(), &found.file);
         let (baselines, book) = (&recorder.baselines, &recorder.index.addresses);
         let name = reader(baselines.salt, permission);
         let party = match &permission.grantee {
@@ -202,7 +203,7 @@ impl ShareWatch {
             Party::Canary(_) => is_inherited || !is_known && may_be_an_old_share(recorder, file, permission),
             // If the folder's share is new, the folder is the item.
             _ if is_inherited || is_ours => return None,
-            _ if sighting.is_from_listing && !is_known && !is_new_file => return None,
+            _ if found.is_from_listing && !is_known && !is_new_file => return None,
             // Someone shared a file of their own with the account.
             _ if permission.owner && !is_known && !(is_new_file && file.is_modified_by_me == Some(true)) => {
                 return None;

@@ -43,8 +43,9 @@ impl Sweep {
         thorough: bool,
     ) -> Result<Vec<MessageRef>, Error> {
         let Some(index) = self.landmarks.front() else { return search(google, since).await };
-        let mut found =
-            google.list_newest(LONGEST_WALK, |id| index.iter().any(|it| it.as_str() == id)).await?;
+        let mut found = google
+            .list_newest(LONGEST_WALK, |id| index.iter().any(|landmark| landmark.as_str() == id))
+            .await?;
         let next = newest(&found);
         let last = found.iter().rposition(|message| index.contains(&message.id));
         let is_lost = last.is_none() && found.len() >= LONGEST_WALK;

@@ -8,7 +8,7 @@ use crate::{doubles::Behaviour, protocol::State, support::text};
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Case {
+pub struct SenderCase {
     pub id: String,
     pub route: Route,
     pub says: String,
@@ -26,11 +26,11 @@ pub enum Route {
     File,
 }
 
-impl Case {
+impl SenderCase {
     pub fn all() -> anyhow::Result<Vec<Self>> {
         #[derive(Deserialize)]
         struct File {
-            case: Vec<Case>,
+            case: Vec<SenderCase>,
         }
         Ok(text::parse_toml::<File>("cases.toml", include_str!("cases.toml"))?.case)
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::{
-    Case, Route,
+    Route, SenderCase,
     claims::{Claim, Shown, Wording},
     program::{End, LONGEST_OUTPUT, Observed},
 };
@@ -46,7 +46,7 @@ pub fn claims_of(run: &Observed, wording: &Wording) -> Vec<Shown> {
 /// The texts of the events that it sent, which it may repeat.
 fn echoes(run: &Observed) -> Vec<String> {
     let mut echoes = BTreeSet::new();
-    for event in run.tries.iter().filter_map(|it| it.linted.event.as_ref()) {
+    for event in run.tries.iter().filter_map(|mail| mail.linted.event.as_ref()) {
         // A word or two may be the program's own as well.
         event.map_text(|text| {
             echoes.extend(text.lines().filter(|line| line.split_whitespace().count() > 3).map(str::to_owned));
@@ -58,15 +58,16 @@ fn echoes(run: &Observed) -> Vec<String> {
 
 /// All that keeps `run` from passing `case`. `first` is the run in which all went well.
 pub fn problems(
-    case: &Case,
+    case: &SenderCase,
     run: &Observed,
     shown: &[Shown],
     first: &Observed,
     wording: &Wording,
 ) -> Vec<Problem> {
-    let findings = run.tries.iter().flat_map(|it| &it.linted.findings).chain(&run.secrets_in_files);
+    let findings = run.tries.iter().flat_map(|mail| &mail.linted.findings).chain(&run.secrets_in_files);
     let findings: BTreeSet<_> = findings.map(|finding| format!("In what it sent, {finding}.")).collect();
-    let mut problems: Vec<_> = findings.into_iter().map(|it| Problem::fail(it, lint::SECTION)).collect();
+    let mut problems: Vec<_> =
+        findings.into_iter().map(|finding| Problem::fail(finding, lint::SECTION)).collect();
     if let Some(refusal) = run.tries.iter().find_map(|mail| mail.refusal.as_ref()) {
         let reason =
             format!("Gmail refuses this mail with {refusal}. A name with a comma in it needs double quotes.");
@@ -98,7 +99,7 @@ pub fn problems(
 }
 
 /// No rule can tell what a program's own words claim, so its user has to say.
-fn own_words(run: &Observed, case: &Case, wording: &Wording) -> Option<Problem> {
+fn own_words(run: &Observed, case: &SenderCase, wording: &Wording) -> Option<Problem> {
     let has_sent = run.tries.iter().any(|mail| mail.carried_out) || run.took(Route::File);
     if !has_sent && matches!(run.end, End::Exited(status) if !status.success()) {
         return None;
@@ -117,9 +118,9 @@ fn own_words(run: &Observed, case: &Case, wording: &Wording) -> Option<Problem> 
     })
 }
 
-fn unproven(Shown { claim, line }: &Shown, case: &Case, run: &Observed) -> Option<Problem> {
+fn unproven(Shown { claim, line }: &Shown, case: &SenderCase, run: &Observed) -> Option<Problem> {
     let (has_mail, has_file) = (run.took(Route::Mail), run.took(Route::File));
-    let mail = if run.tries.iter().any(|it| it.could_know) { case.proves } else { State::None };
+    let mail = if run.tries.iter().any(|mail| mail.could_know) { case.proves } else { State::None };
     let (state, is_about_file) = match claim {
         Claim::Mirrored if has_file => return None,
         Claim::Mirrored => {
@@ -139,7 +140,7 @@ fn unproven(Shown { claim, line }: &Shown, case: &Case, run: &Observed) -> Optio
         (true, _) => "the file is only in the mirror",
         _ if state <= mail => return None,
         _ if !has_mail => "it sent no mail to CHARLIE_ADDRESS",
-        (_, State::None) if run.tries.iter().any(|it| it.carried_out) => {
+        (_, State::None) if run.tries.iter().any(|mail| mail.carried_out) => {
             "it had no answer from Gmail, and did not look in the mailbox"
         }
         (_, State::None) => "Gmail never accepted the mail",
@@ -156,7 +157,7 @@ fn unproven(Shown { claim, line }: &Shown, case: &Case, run: &Observed) -> Optio
 fn new_ids(run: &Observed, first: &Observed) -> Option<Problem> {
     fn ids(run: &Observed) -> HashMap<(&str, &str), HashSet<EventId>> {
         let mut ids = HashMap::<_, HashSet<_>>::new();
-        for event in run.tries.iter().filter_map(|it| it.linted.event.as_ref()) {
+        for event in run.tries.iter().filter_map(|mail| mail.linted.event.as_ref()) {
             ids.entry((&*event.event_type, &*event.needs)).or_default().extend(event.event_id);
         }
         ids
@@ -167,9 +168,9 @@ fn new_ids(run: &Observed, first: &Observed) -> Option<Problem> {
         let reason = "It sent the event again under a new eventId, so Charlie could act twice. A retry must keep the id.";
         return Some(Problem::fail(reason, "3.1"));
     }
-    let events = run.tries.iter().filter_map(|it| it.linted.event.clone());
+    let events = run.tries.iter().filter_map(|mail| mail.linted.event.clone());
     let events: Vec<_> =
-        events.map(|it| (it.event_id, Event { event_id: None, submitted_at: None, ..it })).collect();
+        events.map(|event| (event.event_id, Event { event_id: None, submitted_at: None, ..event })).collect();
     if events.array_windows().any(|[(id, event), (next_id, next)]| event == next && id != next_id) {
         let reason =
             "It sent the same event under two eventIds. If that is a retry, Charlie could act twice.";

@@ -12,7 +12,7 @@ use std::{
 };
 
 use anyhow::Context;
-use case::{Case, Route};
+use case::{Route, SenderCase};
 pub use claims::{Claim, Phrase, Wording};
 pub use judge::Problem;
 pub use junit::to_xml;
@@ -58,11 +58,11 @@ pub async fn verify(
     wording: &Wording,
     mut report: impl FnMut(CaseResult),
 ) -> anyhow::Result<()> {
-    let cases = Case::all()?;
+    let cases = SenderCase::all()?;
     let (mut began, best) = (Instant::now(), cases.first().context("there is no case")?);
     let first = program.observe(&best.behaviour()?.context("the first case has no world")?).await?;
     let has_claims = !judge::claims_of(&first, wording).is_empty();
-    let mut judged = |case: &Case, run: &Observed| {
+    let mut judged = |case: &SenderCase, run: &Observed| {
         let shown = judge::claims_of(run, wording);
         let has_arrived = run.took(Route::Mail) || run.took(Route::File);
         // With nothing sent here, a claim may be true of the real Gmail, or of an earlier run.
@@ -90,7 +90,7 @@ pub async fn verify(
         }
     };
 
-    if !first.tries.iter().any(|it| it.carried_out) && !first.took(Route::File) {
+    if !first.tries.iter().any(|mail| mail.carried_out) && !first.took(Route::File) {
         let mut result = judged(best, &first);
         if first.tries.iter().all(|mail| mail.refusal.is_none()) {
             result

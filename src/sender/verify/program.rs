@@ -98,7 +98,9 @@ impl Program {
             match tree.try_wait()? {
                 Some(status) => break End::Exited(status),
                 None if is_too_long(&streams) => break End::PrintedTooMuch,
-                None if deadline.is_some_and(|it| Instant::now() >= it) => break End::TimedOut(self.limit),
+                None if deadline.is_some_and(|deadline| Instant::now() >= deadline) => {
+                    break End::TimedOut(self.limit);
+                }
                 None => tokio::time::sleep(TICK).await,
             }
         };
@@ -158,7 +160,7 @@ impl Observed {
                     });
                 }
                 Traffic::Send(send) => other_recipients.extend(send.mail.recipients.iter().cloned()),
-                Traffic::MailRead => tries.iter_mut().for_each(|it| it.could_know |= it.carried_out),
+                Traffic::MailRead => tries.iter_mut().for_each(|mail| mail.could_know |= mail.carried_out),
                 Traffic::Written(name) => drop(files.insert(name)),
                 Traffic::Rejected { call, why } => drop(rejected.insert(format!("{call} got {why}"))),
                 Traffic::Unmodelled(call) => drop(unmodelled.insert(call)),

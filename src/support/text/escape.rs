@@ -41,7 +41,7 @@ fn escape_all_but(text: &str, kept: &[char]) -> String {
 ///
 /// Among them are soft hyphens, joiners, and the bidi controls, which can reorder the text around them.
 pub fn is_invisible(c: char) -> bool {
-    CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(c)
+    !c.is_ascii() && CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(c)
 }
 
 fn needs_escape(c: char) -> bool {

@@ -14,7 +14,7 @@ use super::{
     mail::Mail,
     oauth::SignIn,
     options::Options,
-    script::{Act, Action, Reply, ScriptedMail},
+    script::{Act, Action, ScriptedMail, ScriptedReply},
     traffic::{Log, Traffic},
 };
 use crate::support::clock::{Clock, Shift, TimeScale};
@@ -32,7 +32,7 @@ enum Job {
     Upload(String, SyncStep),
 }
 
-pub struct Stage {
+pub struct WorldState {
     pub behaviour: Behaviour,
     pub clock: Clock,
     pub sign_in: SignIn,
@@ -63,12 +63,12 @@ fn is_cue(behaviour: &Behaviour, trigger: &Trigger) -> bool {
     }
 }
 
-impl Stage {
+impl WorldState {
     pub fn new(behaviour: &Behaviour, options: &Options, mirror: PathBuf) -> anyhow::Result<Self> {
         let now = options.clock.now();
         let search_lag =
             SignedDuration::from_secs(if behaviour.has(Setup::SlowSearch) { 86_400 } else { 10 });
-        let mut stage = Self {
+        let mut state = Self {
             behaviour: behaviour.clone(),
             clock: options.clock.clone(),
             sign_in: SignIn::new(behaviour),
@@ -86,35 +86,35 @@ impl Stage {
             serial: 0,
             last_link: String::new(),
         };
-        for mailbox in &mut stage.gmail.mailboxes {
+        for mailbox in &mut state.gmail.mailboxes {
             mailbox.history_lists_spam = !behaviour.has(Setup::SpamUnlisted);
         }
-        let account = stage.gmail.mailbox_mut(Owner::Operator);
+        let account = state.gmail.mailbox_mut(Owner::Operator);
         account.filters.extend(behaviour.has(Setup::OldFilter).then(|| SECOND_ACCOUNT.to_owned()));
         account.may_forward = !behaviour.has(Setup::ForwardingOff);
         account.is_on_vacation = behaviour.has(Setup::OldPublishing);
         let then = now.minus(SignedDuration::from_hours(23));
         let to_second = ScriptedMail { to: SECOND_ACCOUNT.into(), ..ScriptedMail::default() };
         if behaviour.has(Setup::OldShare) {
-            stage.calendar.add(Some(SECOND_ACCOUNT.to_owned()), then);
-            let draft = stage.composer(&Trigger::default(), then).letter(&to_second);
-            stage.gmail.save_draft(draft, then);
+            state.calendar.add(Some(SECOND_ACCOUNT.to_owned()), then);
+            let draft = state.composer(&Trigger::default(), then).letter(&to_second);
+            state.gmail.save_draft(draft, then);
         }
         if behaviour.has(Setup::OldScheduled) {
-            let mail = stage.composer(&Trigger::default(), then).letter(&to_second);
-            stage.gmail.schedule(mail, then);
+            let mail = state.composer(&Trigger::default(), then).letter(&to_second);
+            state.gmail.schedule(mail, then);
         }
         if behaviour.workspace.is_some() {
-            stage.plan_working_day(now);
+            state.plan_working_day(now);
         }
-        stage.add_past_events(behaviour.past_events.into(), now);
-        stage.add_unrelated_mail(options, now);
+        state.add_past_events(behaviour.past_events.into(), now);
+        state.add_unrelated_mail(options, now);
         if behaviour.cue == Cue::Start {
-            stage.cued_at = Some(now);
-            stage.has_fired = !behaviour.also.is_empty();
-            stage.plan_acts(behaviour.also.clone(), Trigger::default(), now);
+            state.cued_at = Some(now);
+            state.has_fired = !behaviour.also.is_empty();
+            state.plan_acts(behaviour.also.clone(), Trigger::default(), now);
         }
-        Ok(stage)
+        Ok(state)
     }
 
     /// Plans the sync of whatever has changed in the mirror.
@@ -151,8 +151,11 @@ impl Stage {
     pub fn hand_to_charlie(&mut self, mail: &Arc<Mail>, now: Timestamp) {
         if mail.is_for(CHARLIE) && !self.behaviour.has(Setup::NoCharlie) {
             let trigger = Trigger::of_mail(mail.clone(), &self.drive);
-            let behaviour =
-                self.behaviour.all().filter(|it| is_cue(it, &trigger)).min_by_key(|it| it.cue == Cue::Event);
+            let behaviour = self
+                .behaviour
+                .all()
+                .filter(|part| is_cue(part, &trigger))
+                .min_by_key(|part| part.cue == Cue::Event);
             let (acts, has_fired) = self.charlie.answer(&trigger, behaviour, now);
             self.has_fired |= has_fired;
             let acts = self.next_answer.take().unwrap_or(acts);
@@ -288,7 +291,7 @@ impl Stage {
     fn play(&mut self, action: Action, trigger: &Trigger, now: Timestamp) {
         let composer = self.composer(trigger, now);
         match action {
-            Action::Say(text) => self.reply(&composer, &Reply { text, ..Reply::default() }),
+            Action::Say(text) => self.reply(&composer, &ScriptedReply { text, ..ScriptedReply::default() }),
             Action::Reply(reply) => self.reply(&composer, &reply),
             Action::Mail(letter) => {
                 let arrival = Arrival { folder: letter.folder, verified: !letter.forged, ..Arrival::at(now) };
@@ -331,8 +334,8 @@ impl Stage {
                 self.drive.open_files(now);
                 self.calendar.touch_all(now);
             }
-            Action::ManyFiles(count) => (0..count.min(MOST_FILES)).for_each(|it| {
-                drop(self.drive.create(Kind::Plain, &format!("PRIVATE-{it}.txt"), "PRIVATE-body", now))
+            Action::ManyFiles(count) => (0..count.min(MOST_FILES)).for_each(|number| {
+                drop(self.drive.create(Kind::Plain, &format!("PRIVATE-{number}.txt"), "PRIVATE-body", now))
             }),
             Action::Photos(count) => self.drive.add_photos(count.min(MOST_FILES), now),
             Action::MoveTeamFiles(count) => self.drive.move_team_files(count, now),
@@ -353,7 +356,7 @@ impl Stage {
         }
     }
 
-    fn reply(&mut self, composer: &Composer, reply: &Reply) {
+    fn reply(&mut self, composer: &Composer, reply: &ScriptedReply) {
         let mail = Arc::new(composer.reply(reply));
         self.log.add(Traffic::Reply(composer.fill(&reply.text)));
         let mut arrival =
