@@ -64,6 +64,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     }
     world.traffic().iter().flat_map(describe).for_each(|line| say!("{line}"));
 
+    say!("{}", world.stats());
     // The copy would name files that go with the temporary folder.
     if let Some(copy) = copy.filter(|copy| is_temporary && doubles::may_replace(copy)) {
         let _ = fs::remove_file(copy);

@@ -34,7 +34,7 @@ pub use behaviour_file::load;
 pub use folder::may_replace;
 pub use options::Options;
 pub use script::{Act, Action, Quote, ScriptedMail, ScriptedReply};
-pub use stats::{SentMail, Stats};
+pub use stats::SentMail;
 pub use traffic::{SendCall, Traffic};
 pub use world::World;
 

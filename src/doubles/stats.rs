@@ -1,5 +1,7 @@
 //! What a world reports of the calls that it has had.
 
+use std::fmt;
+
 use super::mail::Mail;
 
 /// What the doubles have been asked so far.
@@ -15,6 +17,16 @@ pub struct Stats {
     pub sent: Vec<SentMail>,
     /// The method and path of each call that no route took.
     pub unmodelled: Vec<String>,
+}
+
+impl fmt::Display for Stats {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { gmail_units, peak_units_per_minute, .. } = self;
+        write!(
+            f,
+            "Gmail quota: {gmail_units} units in all, and {peak_units_per_minute} in the busiest minute."
+        )
+    }
 }
 
 /// A mail that left through the simulated Gmail.

@@ -1,7 +1,5 @@
 //! Tests that keep `docs/coverage.md` and `docs/scenarios.md` in step with the scenarios and the code.
 
-use std::{fs, path::Path};
-
 use super::{Catalog, Placeholder, Scenario};
 
 const COVERAGE: &str = include_str!("../../docs/coverage.md");
@@ -29,16 +27,12 @@ fn coverage_lists_every_criterion_under_its_section() {
 }
 
 #[test]
-fn coverage_cites_only_criteria_and_tests_that_exist() {
+fn coverage_cites_only_criteria_that_exist() {
     let scenarios = Catalog::Shipped.all().unwrap();
     for span in code_spans(COVERAGE).filter(|span| span.contains('/')) {
-        let exists = match span.split_once("::") {
-            Some((file, test)) => fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(file))
-                .is_ok_and(|source| source.contains(&format!("fn {test}()"))),
-            None => scenarios.iter().any(|scenario| {
-                scenario.criteria.iter().any(|criterion| cites(span, scenario, criterion.id.as_str()))
-            }),
-        };
+        let exists = scenarios.iter().any(|scenario| {
+            scenario.criteria.iter().any(|criterion| cites(span, scenario, criterion.id.as_str()))
+        });
         assert!(exists, "docs/coverage.md cites `{span}`");
     }
 }

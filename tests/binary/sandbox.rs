@@ -46,9 +46,7 @@ impl Sandbox {
     fn printed_up_to(&self, text: &str) -> String {
         let mut printed = String::new();
         while !printed.contains(text) {
-            printed += &(self.lines.recv().expect("the sandbox has ended")
-                + "
-");
+            printed += &(self.lines.recv().expect("the sandbox has ended") + "\n");
         }
         printed
     }
@@ -58,20 +56,11 @@ impl Sandbox {
         let endpoint = self.announced("  export CHARLIE_ENDPOINT=http://").trim_end_matches('/');
         let token = self.announced("  export CHARLIE_ACCESS_TOKEN=");
         let head = format!(
-            "authorization: Bearer {token}
-content-type: message/rfc822
-content-length: {}",
+            "authorization: Bearer {token}\r\ncontent-type: message/rfc822\r\ncontent-length: {}",
             body.len()
         );
         let (mut stream, mut answer) = (TcpStream::connect(endpoint).unwrap(), String::new());
-        write!(
-            stream,
-            "{line} HTTP/1.0
-{head}
-
-{body}"
-        )
-        .unwrap();
+        write!(stream, "{line} HTTP/1.0\r\n{head}\r\n\r\n{body}").unwrap();
         stream.read_to_string(&mut answer).unwrap();
         answer
     }

@@ -24,7 +24,7 @@ use super::{
 };
 use crate::{
     config::Config,
-    doubles::{Options, Stats},
+    doubles::Options,
     evidence::{MOST_ROUNDS, Mode},
     google::{Google, preflight},
     report::folder::Folder,
@@ -181,8 +181,7 @@ async fn simulated(
     let mut outcome =
         simulation.run(plan, &args.out(Mode::Simulated)?, script.replay(), interrupt()?).await?;
     script.check_fired(&simulation.world, &outcome)?;
-    let Stats { gmail_units, peak_units_per_minute, .. } = simulation.world.stats();
-    say!("Gmail quota: {gmail_units} units in all, and {peak_units_per_minute} in the busiest minute.");
+    say!("{}", simulation.world.stats());
     script.surprises(&outcome.report).iter().for_each(|surprise| note!("{}", text::one_line(surprise)));
     simulation.keep_items(&outcome).unwrap_or_else(|error| note!("warning: {error:#}"));
     attest::ask_about_pending(&mut outcome, global).await?;

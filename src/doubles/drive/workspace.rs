@@ -31,7 +31,9 @@ impl Drive {
                 let top =
                     drives.iter().cycle().nth(turn / 2).filter(|_| turn % 2 == 1).copied().unwrap_or(ROOT);
                 folder = self.add(Some(top), "PRIVATE-project", None, then);
-                self.change(folder, then).readers.extend((turn % 6 == 0).then(|| COLLEAGUES[0].into()));
+                self.change(folder, then)
+                    .readers
+                    .extend(turn.is_multiple_of(6).then(|| COLLEAGUES[0].into()));
             }
             let node = self.add(Some(folder), "PRIVATE-file", Some(b"PRIVATE".into()), then);
             let file = self.change(node, then);

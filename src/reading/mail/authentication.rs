@@ -1,5 +1,7 @@
 //! Whether Gmail vouches for the domain that a mail is from (RFC 8601).
 
+use public_suffix::{DEFAULT_PROVIDER, EffectiveTLDProvider};
+
 use super::header::split;
 
 const GMAIL: &str = "mx.google.com";
@@ -38,7 +40,8 @@ pub fn verify(topmost: Option<&str>, from_domain: &str) -> Result<String, String
 
 /// DMARC's relaxed alignment: both lie under one registered domain. A public suffix aligns with nothing.
 fn aligned(domain: &str, from_domain: &str) -> bool {
-    psl::domain_str(domain).is_some_and(|registered| Some(registered) == psl::domain_str(from_domain))
+    let registered = |domain| DEFAULT_PROVIDER.effective_tld_plus_one(domain).ok();
+    registered(domain).is_some() && registered(domain) == registered(from_domain)
 }
 
 impl Check {
