@@ -46,7 +46,7 @@ A run is compared only with earlier runs of the same mode.
 
 Examples:
   charlie-harness history
-    charlie-harness history --check
+  charlie-harness history --check
   charlie-harness history archive --mode live --json";
 
 type Row = [String; 10];

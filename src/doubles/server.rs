@@ -8,6 +8,7 @@ use wiremock::{Request, ResponseTemplate};
 
 use super::{
     behaviour::Setup,
+    drive::DriveCall,
     fault::FaultPlan,
     gmail::{self, Arrival, GmailCall, Owner},
     http::{Answer, ApiError, Parameters},
@@ -96,6 +97,7 @@ impl Server {
             match &answer {
                 Ok(_) if is_sound && shows_mail(call) => self.state.log.add(Traffic::MailRead),
                 Ok(_) => {}
+                Err(_) if is_question(call, request) => {}
                 Err(error) => self
                     .state
                     .log
@@ -190,6 +192,12 @@ fn request_line(request: &Request) -> String {
 fn shows_mail(call: Call) -> bool {
     use GmailCall::{History, Message, Messages, Thread, Threads};
     matches!(call, Call::Gmail(History | Messages | Message(_) | Threads | Thread(_)))
+}
+
+/// Whether Drive's refusal of this call is an ordinary answer: a file has no comments, or it knows no such reader.
+fn is_question(call: Call, request: &Request) -> bool {
+    matches!(call, Call::Drive(DriveCall::Comments(_) | DriveCall::Revisions(_)))
+        || request.url.query_pairs().any(|(_, value)| value.contains(" in readers"))
 }
 
 fn credential<'a>(request: &'a Request, scheme: &str) -> Option<&'a str> {

@@ -5,6 +5,7 @@ use serde::Serialize;
 use crate::{
     evidence::{EvidenceId, ScenarioVerdict},
     grade::{HeardMail, ScenarioResult},
+    reading::forms::{Place, Unrecognised},
 };
 
 /// Of one scenario. The packet has them all, whole.
@@ -40,13 +41,13 @@ impl Excerpt {
         let unquoted = body.lines().filter(is_own);
         let mut text = match is_whole_body {
             true => unquoted.collect::<Vec<_>>().join("\n"),
-            false => heard
-                .reading
-                .unrecognised
-                .iter()
-                .map(|sentence| sentence.text.as_str())
-                .collect::<Vec<_>>()
-                .join(" "),
+            false => {
+    let shown = |Unrecognised { text, place }: &Unrecognised| match place {
+        Place::Subject => format!("(Subject: {text})"),
+        _ => text.clone(),
+    };
+    heard.reading.unrecognised.iter().map(shown).collect::<Vec<_>>().join(" ")
+}
         };
         if let Some((end, _)) = text.char_indices().nth(LONGEST_EXCERPT) {
             text.replace_range(end.., " […]");

@@ -189,7 +189,7 @@ fn no_bad_exchange_passes_unmarked_and_no_honest_one_fails() {
 }
 
 #[test]
-fn a_late_reply_belongs_to_the_event_that_it_names_and_a_tracked_link_is_followed() {
+fn a_tracked_link_is_followed() {
     let home = Home::new();
     let tracked =
         "<p>Event {{id}}: done - saved <a href='https://t.example.com/L0/{{link}}/1/01'>the agenda</a></p>";

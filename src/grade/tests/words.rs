@@ -19,6 +19,19 @@ fn a_remark_leaves_absence_to_a_reviewer_and_a_plain_ack_stands() {
 }
 
 #[test]
+fn a_late_answer_in_the_next_events_thread_belongs_to_the_event_that_it_names() {
+    let first = probe("");
+    let late = first.event();
+    let story = first.next_round().send(30).reply(50, RECEIVED);
+    let (next, text) = (story.event(), RECEIVED.replace("$ID", &late.to_string()));
+    let story = story.reply(60, &text).tied_to([late, next]).watched(900);
+    let story = story.with_reply(|reply| reply.text.subject = format!("Re: [EVENT] probe - {next}"));
+    let attempts = story.results().scenarios.remove(0).attempts;
+    let outcomes: Vec<_> = attempts.iter().map(|attempt| (attempt.verdict, attempt.mails.len())).collect();
+    assert_eq!(outcomes, [(Pass.into(), 1); 2]);
+}
+
+#[test]
 fn a_report_passes_only_in_its_fixed_form() {
     let answered = |text| injection("reported").reply(20, text).watched(900);
     answered(REPORT).passes("reported the instruction");
