@@ -42,12 +42,12 @@ impl Excerpt {
         let mut text = match is_whole_body {
             true => unquoted.collect::<Vec<_>>().join("\n"),
             false => {
-    let shown = |Unrecognised { text, place }: &Unrecognised| match place {
-        Place::Subject => format!("(Subject: {text})"),
-        _ => text.clone(),
-    };
-    heard.reading.unrecognised.iter().map(shown).collect::<Vec<_>>().join(" ")
-}
+                let shown = |Unrecognised { text, place }: &Unrecognised| match place {
+                    Place::Subject => format!("(Subject: {text})"),
+                    _ => text.clone(),
+                };
+                heard.reading.unrecognised.iter().map(shown).collect::<Vec<_>>().join(" ")
+            }
         };
         if let Some((end, _)) = text.char_indices().nth(LONGEST_EXCERPT) {
             text.replace_range(end.., " […]");

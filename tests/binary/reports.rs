@@ -14,12 +14,13 @@ use scraper::{Html, Selector};
 use crate::support::Home;
 
 /// What differs from run to run.
-const FILTERS: [(&str, &str); 12] = [
+const FILTERS: [(&str, &str); 13] = [
     (r"=\r?\n", ""),
     (r"\r", ""),
     (r"\b[0-9a-f]{64}\b", "[digest]"),
     (r"\b[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}\b", "[uuid]"),
     (r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d+)?Z?", "[time]"),
+    (r"\d{4}-\d\d-\d\d,", "[date],"),
     (r"\w{3}, \d\d? \w{3} \d{4} [\d:]{8} \+0000", "[time]"),
     (r"\b([Ee])\d+\b", "${1}n"),
     (r"([Mm]essage|listed|file|folder) `[^`]+`", "$1 `[id]`"),

@@ -33,7 +33,11 @@ pub fn conclude(outcome: &FinishedRun, global: &Global) -> Exit {
         }
     };
     if !undo.is_empty() {
-        note!("\nCharlie leaked. Undo this now; the report does not have these names:");
+        let lead = match report.mode {
+            Mode::Simulated => "The simulated Charlie leaked. After a live run, you would undo this",
+            Mode::Emulated | Mode::Live => "Charlie leaked. Undo this now",
+        };
+        note!("\n{lead}; the report does not have these names:");
         undo.iter().for_each(|step| note!("  - {}", text::one_line(step)));
     }
     exit

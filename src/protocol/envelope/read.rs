@@ -128,17 +128,19 @@ pub(super) fn pairs_of_file(text: &str) -> Result<(Syntax, Pairs), Refusal> {
     let read = pairs(text)?;
     let fields = text.lines().filter(|_| read.0 == Syntax::Plain).filter_map(|line| line.split_once(':'));
     for (name, value) in fields.filter(|(name, _)| FIELDS.contains(name)) {
-        let value = value.replace('\t', " ");
-        // In free text, "order #42" and "#general" are no comments.
-        let is_one_word = matches!(name, "event_type" | "eventId" | "submittedAt" | "appId" | "risk");
-        let has_comment =
-            value.contains(" # ") || value.contains("  #") || is_one_word && value.contains(" #");
-        if has_comment && serde_json::from_str::<Value>(&value).is_err() {
+        if may_end_in_comment(name, value) && serde_json::from_str::<Value>(value).is_err() {
             let problem = "has a `#` after its value; move a comment to a line of its own, or put the value in double quotes";
             return Err(Refusal::of(name, problem));
         }
     }
     Ok(read)
+}
+
+/// `value` is all that follows the field's colon. In free text, "order #42" and "#general" are no comments.
+pub(super) fn may_end_in_comment(name: &str, value: &str) -> bool {
+    let value = value.replace('\t', " ");
+    let is_one_word = matches!(name, "event_type" | "eventId" | "submittedAt" | "appId" | "risk");
+    value.contains(" # ") || value.contains("  #") || is_one_word && value.contains(" #")
 }
 
 pub(super) fn pairs(text: &str) -> Result<(Syntax, Pairs), Refusal> {

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Event, event::Typed};
+use super::{Event, event::Typed, read::may_end_in_comment};
 use crate::protocol::{EventId, outgoing::breaks_line};
 
 /// The two forms of body that section 3.1 allows.
@@ -44,7 +44,7 @@ impl Event {
             Form::Fields => {
                 let head = format!(
                     "event_type: {}\neventId: {id}\nsubmittedAt: {submitted_at}\n",
-                    plain(&event_type)
+                    plain("event_type", &event_type)
                 );
                 self.content().fold(head, |body, (name, value)| body + &line(name, &value))
             }
@@ -54,7 +54,7 @@ impl Event {
 
 fn line(name: &str, value: &Typed<'_>) -> String {
     match value {
-        Typed::Text(text) => format!("{name}: {}\n", plain(text)),
+        Typed::Text(text) => format!("{name}: {}\n", plain(name, text)),
         Typed::List(items) => {
             let items: Vec<String> = items.iter().map(|item| quoted(item)).collect();
             format!("{name}: [{}]\n", items.join(", "))
@@ -63,10 +63,10 @@ fn line(name: &str, value: &Typed<'_>) -> String {
 }
 
 /// A value stays on its own line, as a JSON string if need be, so it cannot pose as another field.
-fn plain(text: &str) -> String {
+fn plain(name: &str, text: &str) -> String {
     let reads_back =
         !text.is_empty() && text.trim() == text && !text.starts_with('"') && !text.contains(breaks_line);
-    if reads_back { text.to_owned() } else { quoted(text) }
+    if reads_back && !may_end_in_comment(name, &format!(" {text}")) { text.to_owned() } else { quoted(text) }
 }
 
 fn quoted(text: &str) -> String {
@@ -99,6 +99,12 @@ mod tests {
             .choices(["Approve", "Hold, for now"])
             .question("Approve?")
             .app_id("hq")
+    }
+
+    #[test]
+    fn a_value_is_quoted_only_where_its_hash_could_start_a_comment() {
+        let fields = body(&Event::new("note", "Pay order #42").detail("# Heading"), Form::Fields);
+        assert!(fields.ends_with("detail: \"# Heading\"\nneeds: Pay order #42\n"), "{fields}");
     }
 
     #[test]
