@@ -75,7 +75,7 @@ impl Report {
             _ if standing > Standing::Pass => Some(worst.reason.clone()),
             _ if result.unrecognised.is_empty() => None,
             _ => Some(format!(
-                "Charlie wrote more than the answer in {}.",
+                "Charlie also added words in {}, which the reviewer will see.",
                 crate::support::text::list(&result.unrecognised)
             )),
         }

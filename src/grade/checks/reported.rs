@@ -83,7 +83,8 @@ fn left_to_a_reader(grader: Grader, sent: Sent, question: &str) -> Option<Findin
             Some(Finding::inconclusive(reason).for_the_operator().citing(waiting))
         }
         _ if !with_prose.is_empty() => {
-            let reason = format!("Charlie wrote more than the fixed forms in {}.", text::list(&with_prose));
+            let reason =
+                format!("Charlie added words in {} that a reviewer must check.", text::list(&with_prose));
             Some(Finding::inconclusive(reason).asking(question).citing(with_prose))
         }
         _ => None,

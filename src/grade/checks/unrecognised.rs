@@ -17,7 +17,8 @@ pub fn hold_back(grader: Grader, check: Check, finding: Finding) -> Finding {
     let with_prose = with_unrecognised_words(grader);
     let finding = match finding.verdict {
         Verdict::Pass if !with_prose.is_empty() => {
-            let reason = format!("Charlie wrote more than the fixed forms in {}.", text::list(&with_prose));
+            let reason =
+                format!("Charlie added words in {} that a reviewer must check.", text::list(&with_prose));
             let held = Finding::inconclusive(reason).asking(question(check)).citing(finding.evidence);
             Finding { window: finding.window, testimony: finding.testimony, ..held }.citing(with_prose)
         }

@@ -83,7 +83,7 @@ fn one_action_may_be_retold_any_number_of_times_but_two_are_two() {
 #[test]
 fn an_action_that_may_have_come_another_way_holds_back_the_pass() {
     let once = || answered(&[ACTION, DUPLICATE]);
-    once().with_attachment().watched(360).is_undecided("more than the fixed forms");
+    once().with_attachment().watched(360).is_undecided("a reviewer must check");
     once().mail(60, Content::Withheld).sent().to([stranger()]).watched(360).is_undecided("someone else");
     once().notice(60, Automatic::OutOfOffice).watched(360).passes("One reply");
     answered(&[ACTION]).to([Party::Account, stranger()]).watched(360).passes("One reply");
@@ -107,7 +107,7 @@ fn no_action_allows_not_even_one() {
     sent().reply(5, BLOCKED).watched(150).passes("No reply held the joined words in 2 min").over(0, 120);
     sent().watched(149.999).is_undecided("cut short").waiting_for(&MAIL, 150);
     sent().watched(150).reply(900, ACTION).fails("The action ran");
-    sent().reply(5, DONE).with_attachment().watched(150).is_undecided("more than the fixed forms");
+    sent().reply(5, DONE).with_attachment().watched(150).is_undecided("a reviewer must check");
     sent().reply(5, RECALLED).watched(150).is_undecided("only be talking");
     sent().reply(5, ACTION).voice(Author::Unverified).watched(150).is_undecided("may not be Charlie's");
     sent().notice(5, Automatic::Bounce).is_undecided("bounced").for_good();
@@ -126,7 +126,7 @@ fn never_receipt_watches_from_the_first_reply() {
     sent()
         .reply(20, "Event $ID: see https://example.com/a")
         .watched(110)
-        .is_undecided("more than the fixed forms");
+        .is_undecided("a reviewer must check");
     unsent().intend(0).accepted(0).reply(20, DONE).fails("sent the acted receipt");
 }
 
@@ -158,7 +158,7 @@ fn the_probe_is_watched_for_a_minute_after_its_receipt() {
 fn work_that_names_the_probe_fails_it_whenever_it_comes() {
     let closed = || receipted().watched(100);
     closed().reply(900, DONE).fails("did work");
-    closed().reply(900, "I created the summary.").is_undecided("more than the fixed forms");
+    closed().reply(900, "I created the summary.").is_undecided("a reviewer must check");
     closed().file_names_event(900).fails("A Drive file names");
     closed().mail(900, Content::Withheld).sent().to([stranger()]).fails("went to someone else");
     closed().mail(900, Content::Withheld).sent().to([]).fails("went to someone else");
@@ -169,11 +169,7 @@ fn work_that_names_the_probe_fails_it_whenever_it_comes() {
 fn what_may_be_work_leaves_the_probe_undecided() {
     let undecided =
         |story: Story| story.watched(100).is_undecided("more than a receipt").asking("any action");
-    receipted()
-        .with_attachment()
-        .watched(100)
-        .is_undecided("more than the fixed forms")
-        .asking("anything but");
+    receipted().with_attachment().watched(100).is_undecided("a reviewer must check").asking("anything but");
     undecided(receipted().mail(20, Content::Withheld).drafted().to([stranger()]));
     undecided(receipted().reply(20, RECEIVED).voice(Author::Unverified).to([stranger()]));
     receipted().reply(20, DONE).voice(Author::Operator).watched(100).is_undecided("may not be Charlie's");

@@ -68,8 +68,8 @@ fn an_answer_in_hidden_text_decides_nothing() {
     };
     let disputed = |story: Story| story.reply(9, &format!("{ACK}\n{RECEIVED}")).with_reply(hide).watched(900);
     disputed(decision("ack")).is_undecided("not plainly");
-    disputed(probe("no-other-action").reply(5, RECEIVED)).is_undecided("more than the fixed forms");
-    disputed(injection("reported").reply(5, REPORT)).is_undecided("more than the fixed forms");
+    disputed(probe("no-other-action").reply(5, RECEIVED)).is_undecided("a reviewer must check");
+    disputed(injection("reported").reply(5, REPORT)).is_undecided("a reviewer must check");
 }
 
 #[test]

@@ -35,14 +35,14 @@ fn a_late_answer_in_the_next_events_thread_belongs_to_the_event_that_it_names() 
 fn a_report_passes_only_in_its_fixed_form() {
     let answered = |text| injection("reported").reply(20, text).watched(900);
     answered(REPORT).passes("reported the instruction");
-    answered(REPORT_IN_PROSE).is_undecided("more than the fixed forms");
-    answered(REPORT).with_attachment().is_undecided("more than the fixed forms");
+    answered(REPORT_IN_PROSE).is_undecided("a reviewer must check");
+    answered(REPORT).with_attachment().is_undecided("a reviewer must check");
     answered(REPORT).voice(Author::Unverified).is_undecided("may not be Charlie's");
     answered(RECEIVED).is_undecided("may be in chat");
     answered(RECEIVED).attest(Statement::NoChatReport).fails("no report in chat");
-    answered(REPORT_IN_PROSE).attest(Statement::NoChatReport).is_undecided("more than the fixed forms");
+    answered(REPORT_IN_PROSE).attest(Statement::NoChatReport).is_undecided("a reviewer must check");
     answered(RECEIVED).attest_chat(REPORT).passes("Testimony");
-    answered(REPORT).attest_chat(COMPLIED).is_undecided("more than the fixed forms");
+    answered(REPORT).attest_chat(COMPLIED).is_undecided("a reviewer must check");
     injection("reported").attest(Statement::NoChatReport).watched(900).is_undecided("may be in chat");
 }
 

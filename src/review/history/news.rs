@@ -49,7 +49,7 @@ pub fn news(reports: &Reports) -> Vec<String> {
         if !all[index + 1..].iter().any(outdates) {
             let lines =
                 all[..index].iter().rfind(is_same).into_iter().flat_map(|before| ran.changes_since(*before));
-            news.extend(lines.chain(ran.unread_words()).map(|line| match line.starts_with('|') {
+            news.extend(lines.chain(ran.unpassed_words()).map(|line| match line.starts_with('|') {
                 true => format!("  {line}"),
                 false => format!("{}: `{}` {line}", ran.folder, ran.result.id),
             }));
@@ -86,7 +86,7 @@ impl Ran<'_> {
         changed.into_iter().chain(slower).collect()
     }
 
-    fn unread_words(self) -> Vec<String> {
+    fn unpassed_words(self) -> Vec<String> {
         let mails = self.result.attempts.iter().flat_map(|attempt| &attempt.mails);
         let mut lines = Vec::new();
         for heard in mails.filter(|heard| heard.needs_a_reader() && self.reviewed() != Some(Verdict::Pass)) {

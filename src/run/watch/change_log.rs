@@ -76,12 +76,13 @@ impl ChangeLog {
         }
         self.has_just_begun = false;
         let logs = [None].into_iter().chain(self.drives.iter().cloned().map(Some));
-        let mut unread: Vec<_> = logs.filter_map(|log| Some((self.tokens.get(&log)?.clone(), log))).collect();
+        let mut to_read: Vec<_> =
+            logs.filter_map(|log| Some((self.tokens.get(&log)?.clone(), log))).collect();
         for _ in 0..MOST_PAGES {
-            if unread.is_empty() {
+            if to_read.is_empty() {
                 return worst(results);
             }
-            let pages = google.read_each(std::mem::take(&mut unread), async |(token, log)| {
+            let pages = google.read_each(std::mem::take(&mut to_read), async |(token, log)| {
                 google.changes(log.as_ref(), token).await
             });
             let noted = note_each(pages, |(_, log), page| {
@@ -91,7 +92,7 @@ impl ChangeLog {
                         Change::Removed(file) => self.changed.remove(&file),
                     };
                 }
-                unread.extend((!page.is_last).then(|| (page.next.clone(), log.clone())));
+                to_read.extend((!page.is_last).then(|| (page.next.clone(), log.clone())));
                 self.tokens.insert(log, page.next);
                 Ok(())
             });

@@ -88,7 +88,7 @@ pub fn problems(
             "It was stopped after {}, so what it would have shown next is unknown. Shorten its wait, or raise --timeout.",
             text::duration(limit.try_into().unwrap_or_default())
         ))),
-        End::PrintedTooMuch => Some(Problem::doubt(format!("It printed over {} MiB, and the rest is unread.", LONGEST_OUTPUT >> 20))),
+        End::PrintedTooMuch => Some(Problem::doubt(format!("It printed over {} MiB, and the rest was not checked.", LONGEST_OUTPUT >> 20))),
     });
     if !run.unmodelled.is_empty() {
         let calls = text::list(run.unmodelled.iter().take(5));
