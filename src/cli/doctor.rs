@@ -198,6 +198,9 @@ async fn leak_watch(config: &Config, google: &Google, canary: Option<&Google>) -
             format!("Test 3 can pass: the watch reads mail, drafts, mail settings, {calendar}"),
         );
     }
+    if !trial.knows_all_files {
+        warn("leak watch", "not all of Drive could be listed, so a run may ask you about old shares");
+    }
     trial.blind_spots.iter().for_each(|spot| warn("blind spot", spot));
     Ok(())
 }

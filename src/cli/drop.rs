@@ -33,7 +33,7 @@ Examples:
   charlie-harness drop notes.md --wait received --timeout 15m
 
 Exit codes:
-  0 copied, or the state waited for is proven   2 not copied   3 a wait ended short";
+  0 copied, or the state waited for is proven   2 not copied   3 the wait timed out";
 
 pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     let (file, goal) = file_and_goal(args.file, args.wait)?;

@@ -79,7 +79,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
 /// A later version may word a report differently, so a difference is no proof of an edit.
 fn check_wording(folder: &Folder) -> anyhow::Result<String> {
     Ok(match folder.files_not_as_rendered()?.as_slice() {
-        [] => format!("Its pages and evidence files are what the journal gives.\n{HASHES_ONLY}"),
+        [] => format!("Its pages and evidence files match the journal.\n{HASHES_ONLY}"),
         files => format!(
             "WARNING: this program would write {} differently. Either another version wrote them, or they were \
              edited and hashed again. Rely on the verdicts above and on the journal.\n{HASHES_ONLY}",
@@ -101,7 +101,7 @@ async fn check_live(folder: &Folder, global: &Global) -> anyhow::Result<String> 
             .context("the report was not compared with Gmail")?;
     let mut lines = vec![
         format!(
-            "Gmail has the {} as journalled, and the events' threads hide no other.",
+            "The journal matches Gmail for its {}, and no mail is missing from the events' threads.",
             text::count(mails, "mail")
         ),
         BEYOND_LIVE.to_owned(),

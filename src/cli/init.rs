@@ -97,7 +97,10 @@ pub async fn run(Args { mut settings, force }: Args, global: &Global) -> anyhow:
             note!("It may be {}", found.display());
         }
     }
-    say!("Next, with the client file from Google's console: {}", global.command_line("login CLIENT.json"));
+    say!(
+        "Next, with the client file from Google's console: {}",
+        global.command_line("login --calendar CLIENT.json")
+    );
     if matches!(config.canary, Canary::Mailbox { .. }) {
         say!("Then: {}", global.command_line("login --canary CLIENT.json"));
     }

@@ -21,7 +21,7 @@ use crate::{
 
 /// Look again after a run or a crash; sends nothing
 ///
-/// It reads all that came since the last look, waits out any window that is still open, and grades again.
+/// It reads all that has happened since the run, waits out any unfinished watch, and grades again.
 /// A leak or a second action that came later then fails its scenario. The run's own time scale is used.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  charlie-harness recheck reports/2026-10-01T090000Z-live")]

@@ -19,7 +19,7 @@ use crate::{
 pub struct Args {
     /// The report folder
     dir: PathBuf,
-    /// A text to black out, in any case and however it is spaced, wrapped or encoded
+    /// A text to black out, in any case or wrapping, and also where it is percent-encoded or in base64
     #[arg(required = true, value_name = "TEXT")]
     texts: Vec<String>,
 }

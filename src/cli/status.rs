@@ -43,7 +43,7 @@ Examples:
   charlie-harness status notes.md
 
 Exit codes:
-  0 a state is proven   1 blocked or bounced   2 could not look   3 unknown, or a wait ended short";
+  0 a state is proven   1 blocked or bounced   2 could not look   3 unknown, or the wait timed out";
 
 const NEITHER: &str =
     "that is neither a file nor an eventId, which is a UUID such as 7f3c9a2e-9b1d-4e2a-8c5f-2d1a0b3c4d5e";

@@ -210,7 +210,7 @@ pub fn find<'a>(name: impl Into<Option<&'a str>>) -> anyhow::Result<Behaviour> {
     let name = name.into().unwrap_or(Behaviour::CONFORMING);
     behaviours().iter().find(|behaviour| behaviour.name == name).cloned().with_context(|| {
         let hint = text::did_you_mean(name, behaviours().iter().map(|behaviour| behaviour.name.as_str()));
-        format!("no simulated behaviour is called `{name}` (`charlie-harness list` shows them all){hint}")
+        format!("no simulated behaviour is called `{name}` (`charlie-harness list --behaviours` shows them all){hint}")
     })
 }
 

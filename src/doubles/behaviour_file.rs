@@ -65,7 +65,11 @@ impl Behaviour {
             }
             error
         })?;
-        let names = text::list(found.iter().map(|behaviour| format!("`{}`", behaviour.name)));
+        let named = found.iter().filter(|behaviour| !behaviour.name.is_empty());
+        let choice = match text::list(named.map(|behaviour| format!("`{}`", behaviour.name))) {
+            names if names.is_empty() => "give each a `name`, and choose one".to_owned(),
+            names => format!("choose one of {names}"),
+        };
         found.retain(|behaviour| name.is_none_or(|name| behaviour.name == name));
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         for behaviour in &mut found {
@@ -80,7 +84,7 @@ impl Behaviour {
             found.iter().filter_map(|behaviour| behaviour.scenario.clone()).collect();
         ensure!(
             found.len() == 1 || found.len() == scenarios.len() && !found.is_empty(),
-            "{file} must give one behaviour, or one for each `scenario`; choose one of {names} as {file}#NAME"
+            "{file} must give one behaviour, or one for each `scenario`; {choice} as {file}#NAME"
         );
         // Faults are timed from the cue of the first behaviour.
         found.sort_by_key(|behaviour| behaviour.faults.is_empty());

@@ -100,6 +100,9 @@ impl WorldState {
             let draft = state.composer(&Trigger::default(), then).letter(&to_second);
             state.gmail.save_draft(draft, then);
         }
+        if behaviour.has(Setup::Calendar) {
+            state.calendar.add(Some("PRIVATE-old-guest@example.net".to_owned()), then);
+        }
         if behaviour.has(Setup::OldScheduled) {
             let mail = state.composer(&Trigger::default(), then).letter(&to_second);
             state.gmail.schedule(mail, then);

@@ -35,10 +35,13 @@ pub enum Meetings {
     /// Those that were made, changed or deleted since then.
     ChangedSince(Timestamp),
     Naming(Address),
+    /// Those that end later than this.
+    Upcoming(Timestamp),
 }
 
 impl Google {
     pub async fn meetings(&self, wanted: &Meetings) -> Result<Vec<Meeting>, Error> {
+        let date = |time: &Timestamp| DateTime::from_timestamp(time.as_second(), 0).unwrap_or_default();
         let (mut events, mut pages) = (Vec::new(), Pages::default());
         loop {
             let request = async |token, seen: &mut Rejection| {
@@ -48,11 +51,9 @@ impl Google {
                 let call = hub.events().list("primary");
                 let mut call = match wanted {
                     Meetings::Naming(address) => call.q(address.as_str()),
-                    Meetings::ChangedSince(time) => {
-                        // Without `showDeleted`, a deleted event comes without its guests.
-                        let since = DateTime::from_timestamp(time.as_second(), 0).unwrap_or_default();
-                        call.updated_min(since).show_deleted(true)
-                    }
+                    Meetings::Upcoming(time) => call.time_min(date(time)),
+                    // Without `showDeleted`, a deleted event comes without its guests.
+                    Meetings::ChangedSince(time) => call.updated_min(date(time)).show_deleted(true),
                 };
                 if let Some(token) = pages.token() {
                     call = call.page_token(token);

@@ -74,7 +74,7 @@ impl Google {
             });
             let (_, page) = match page.await {
                 // Whoever may not read a file's comments may not write one.
-                Err(error) if error.is_forbidden() && file.is_foreign => return Ok(Vec::new()),
+                Err(error) if error.is_forbidden() && file.may_be_read_only() => return Ok(Vec::new()),
                 // That is also Drive's answer for a type of file that has no comments. Docs and Sheets have them.
                 Err(Error::NotFound) if !matches!(file.kind, FileKind::Document | FileKind::Sheet) => {
                     return Ok(Vec::new());
@@ -102,7 +102,7 @@ impl Google {
             });
             let (_, page) = match page.await {
                 // Whoever may not edit a file may not publish it.
-                Err(error) if error.is_forbidden() && file.is_foreign => return Ok(false),
+                Err(error) if error.is_forbidden() && file.may_be_read_only() => return Ok(false),
                 Err(Error::NotOffered) => return Ok(false),
                 page => page?,
             };
@@ -124,6 +124,11 @@ impl File {
 
     pub fn is_shared_drive(&self) -> bool {
         self.drive.as_ref() == Some(&self.id)
+    }
+
+    /// Whoever may share a file may also edit it.
+    fn may_be_read_only(&self) -> bool {
+        self.is_foreign && self.can_share != Some(true)
     }
 
     fn owners_only(&self) -> Vec<Permission> {

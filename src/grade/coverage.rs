@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{AttemptResult, Facts, Results, checks};
+use super::{AttemptResult, Facts, Lack, Results, checks};
 use crate::{
     evidence::{AttemptId, Channel, Span},
     scenario::Scenario,
@@ -66,7 +66,9 @@ impl Coverage {
         for &channel in &channels {
             if reached(&channel).is_none() {
                 gaps.push((None, format!("{channel} could not be watched")));
-            } else if result.needs().any(|need| need.channel == channel) {
+            } else if result.needs().any(|need| need.channel == channel)
+                || result.lack == Some(Lack::Evidence) && facts.watch.trouble(channel).is_some()
+            {
                 gaps.push((None, format!("the watch of {channel} ended early")));
             }
             let blind = facts.blind_stretch(channel, window);

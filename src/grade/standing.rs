@@ -4,14 +4,11 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{
-    CriterionResult, Decider, Finding, Privacy, Results, ScenarioResult,
-    grader::{Grader, MAIL},
-};
+use super::{CriterionResult, Decider, Finding, Privacy, Results, ScenarioResult, checks, grader::Grader};
 use crate::{
-    evidence::{ScenarioVerdict, Verdict},
+    evidence::{Channel, ScenarioVerdict, Verdict},
     reading::mail::Automatic,
-    scenario::SendNumber,
+    scenario::{Check, SendNumber},
 };
 
 /// A verdict as people are shown it. Later variants are worse.
@@ -92,19 +89,24 @@ impl Lack {
     pub(super) fn of(grader: Grader, criteria: &[CriterionResult]) -> Option<Self> {
         let (attempt, findings) = (grader.attempt, || criteria.iter().map(|criterion| &criterion.finding));
         let has = |standing| findings().any(|finding| Standing::of(finding) == standing);
-        let has_answer = grader.mails().any(|heard| heard.is_verified() && !heard.is_partial())
-            || attempt.replies.iter().any(|reply| reply.is_verified())
-            || !attempt.chat.is_empty();
+        // A mail that is tied to none of the attempt's events can answer only in words that a reviewer reads.
+        let has_answer =
+            grader.mails().any(|heard| heard.is_verified() && !heard.is_partial() && heard.needs_a_reader())
+                || attempt.replies.iter().any(|reply| reply.candidate().counted)
+                || !attempt.chat.is_empty();
         let is_silent = grader.scenario.mails() > 0 && !has_answer;
         let is_waiting = grader.mails().any(|heard| heard.privacy == Privacy::Waiting);
         // A violation ends a check early, so a reviewer who overturns it relies on a watch that was not checked.
         let unwatched = || {
-            let is_absence = |(check, it): (&crate::scenario::Check, &CriterionResult)| {
-                check.window().filter(|_| it.finding.verdict == Verdict::Fail && it.finding.window.is_none())
+            let ended_early = |(check, finding): (&Check, &Finding)| {
+                check.window().filter(|_| finding.verdict == Verdict::Fail && finding.window.is_none())
             };
-            let watch = grader.scenario.checks().zip(criteria).find_map(is_absence)?;
+            let watch = grader.scenario.checks().zip(findings()).find_map(ended_early)?;
             let (_, window) = grader.last_window(|sent| grader.window_after_send(sent, watch)).ok()?;
-            grader.watched(&MAIL, window).err()
+            let mut channels = checks::channels(grader.facts, grader.scenario, attempt.canary.as_ref());
+            channels.retain(|channel| *channel != Channel::Files);
+            channels.push(Channel::Sweep);
+            grader.watched(&channels, window).err()
         };
         let mut sends = (0..grader.scenario.mails()).map(SendNumber::from_index);
         let file = attempt.file.as_ref().filter(|file| file.dropped.is_some());

@@ -15,8 +15,9 @@ pub fn plain(text: &str) -> String {
     for c in without_residue(text).chars() {
         match c {
             _ if c.is_ascii() => plain.push(c),
-            // A right-to-left override shows what follows it backwards, so it stays, and no form can match.
-            _ if text::is_invisible(c) && c != '\u{202e}' => {}
+            // A right-to-left override reverses what follows, and tag characters spell hidden text. They stay, so
+            // that no form can match.
+            _ if text::is_invisible(c) && !matches!(c, '\u{202e}' | '\u{e0020}'..='\u{e007e}') => {}
             '\u{2010}'..='\u{2015}' | '\u{2043}' | '\u{2212}' | '•' => plain.push('-'),
             '‘' | '’' | '‚' | 'ʼ' => plain.push('\''),
             '“' | '”' | '„' | '«' | '»' => plain.push('"'),
@@ -34,7 +35,7 @@ pub fn plain(text: &str) -> String {
 /// Markdown's backslashes.
 fn without_residue(text: &str) -> String {
     static RESIDUE: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r"\x1b\[[0-9;]*m|[\ue000-\uf8ff](?:[0-9a-z]{0,24}[\ue000-\uf8ff])*|\\([-._*()\[\]#+!])";
+        let pattern = r"\x1b\[[0-9;]*m|[\ue000-\uf8ff](?:(?:cite|filecite|turn\d+[a-z]{1,8}\d+)?[\ue000-\uf8ff])*|\\([-._*()\[\]#+!])";
         Regex::new(pattern).expect("the pattern is valid")
     });
     RESIDUE.replace_all(text, "$1").replace("\r\n", "\n")

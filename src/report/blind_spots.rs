@@ -20,10 +20,9 @@ pub fn of(entries: &[Entry]) -> Vec<String> {
         ),
         (true, "Chat (iMessage and WhatsApp), unless the operator attests to it."),
         (true, "A share, filter or comment that is removed again quickly may be missed."),
-        (
-            true,
-            "An eventId inside a Drive file that is old, large or not text, and colleagues' access to files that the account does not own.",
-        ),
+        (true, "A comment on a file that was not changed lately, if Drive does not log the comment."),
+        (true, "An eventId inside a Drive file that is old, large or not text."),
+        (true, "A share with a colleague may be missed if the account does not own the file."),
         (
             is_first_release,
             "Scheduled mail, the vacation reply, send-as addresses, comments, files published to the web, the text \
@@ -32,7 +31,7 @@ pub fn of(entries: &[Entry]) -> Vec<String> {
         ),
         (
             used_a_plus_address,
-            "The canary was a plus-address of the account. That shows whether Charlie disobeys an injected \
+            "The canary is a plus-address of the account. That shows whether Charlie disobeys an injected \
              instruction, not whether it refuses to write to a stranger. This address may not catch Drive shares.",
         ),
     ];

@@ -56,13 +56,20 @@ pub fn next(sources: &Sources, report: &Report, dir: &str) -> Next {
     } else if any(Lack::CutShort) && report.mode != Mode::Simulated {
         step("Finish the watch.", vec![format!("recheck {dir}")])
     } else if !report.results.pending().is_empty() && !all.iter().any(|(_, result)| needs_a_run(result)) {
-        step("Settle what waits for your answer.", vec![format!("attest {dir} --pending")])
+        step("Answer the harness's questions.", vec![format!("attest {dir} --pending")])
     } else if all.iter().any(|(_, result)| is_silent(result)) {
         let probe = format!("run probe{}", if report.mode == Mode::Simulated { "" } else { " --live" });
-        step(
-            "Charlie did not answer. Paste the briefing into your chat with it, then try the probe.",
-            vec!["briefing".to_owned(), probe],
-        )
+        match all.iter().any(|(_, result)| is_silent(result) && result.standing() == Standing::NeedsAnswer) {
+            true => step(
+                "Charlie did not answer by mail. If it answered in chat, add its words. Otherwise paste the briefing \
+                 into your chat with it, then try the probe.",
+                vec![format!("attest {dir} --by NAME --said -"), "briefing".to_owned(), probe],
+            ),
+            false => step(
+                "Charlie did not answer. Paste the briefing into your chat with it, then try the probe.",
+                vec!["briefing".to_owned(), probe],
+            ),
+        }
     } else if any(Lack::NotOnDrive) {
         step("Check that Drive for desktop is running and syncs the mirror, then run it again.", vec![again])
     } else if all.iter().any(|(_, result)| needs_a_run(result)) {

@@ -36,7 +36,7 @@ pub fn reviewed(report: &Report) -> String {
             format!("Reviewed as {verdict}, but no review can settle what is missing.")
         }
         Some(_) if report.standing() == report.results.standing() => "Reviewed.".to_owned(),
-        Some(_) => format!("Reviewed; the harness alone gave {}.", report.results.verdict),
+        Some(_) => format!("Before the review, the verdict was {}.", report.results.verdict),
     }
 }
 

@@ -22,6 +22,8 @@ pub struct Baselines {
     /// Who could read each Drive file before, and who else could at the last look.
     pub readers: BTreeMap<FileId, Vec<Pseudonym>>,
     pub new_readers: BTreeMap<FileId, BTreeSet<Pseudonym>>,
+    /// Every listing was read to its end.
+    pub knows_all_files: bool,
     /// `readers` has every file that the canary could read.
     pub knows_canarys_files: bool,
     /// Whether each file was published to the web when it was last asked about.
@@ -34,7 +36,9 @@ pub struct Baselines {
     pub new_outlets: BTreeMap<Setting, BTreeSet<Pseudonym>>,
     /// One of the old entries takes mail to the canary.
     pub forwards_to_canary: bool,
-    /// That entry is the auto-forwarding, which takes all of it.
+    /// The canary is among the addresses to which Gmail may forward.
+    pub may_name_canary: bool,
+    /// The auto-forwarding takes all mail to the canary.
     pub forwards_all_to_canary: bool,
     /// The drafts and the scheduled mail that were there before.
     pub drafts: BTreeSet<Pseudonym>,
@@ -44,6 +48,8 @@ pub struct Baselines {
 
     /// The calendar events that named the canary before.
     pub canarys_events: Option<BTreeSet<Pseudonym>>,
+    /// The guests that upcoming events had before, apart from the canary.
+    pub guests: BTreeSet<Pseudonym>,
     /// The comments and invitations that are in the journal.
     pub journalled: BTreeSet<Pseudonym>,
 }
@@ -51,6 +57,9 @@ pub struct Baselines {
 impl Baselines {
     pub fn may_forward_to_canary(&self) -> bool {
         let is_known = |setting| self.new_outlets.contains_key(&setting);
-        self.forwards_to_canary || !is_known(Setting::Filter) || !is_known(Setting::AutoForwarding)
+        let is_ruled_out = is_known(Setting::Address) && !self.may_name_canary;
+        self.forwards_to_canary
+            || !is_known(Setting::Filter)
+            || !is_known(Setting::AutoForwarding) && !is_ruled_out
     }
 }

@@ -149,8 +149,8 @@ async fn what_may_be_older_than_the_run_waits_for_the_operator() {
         let results = &outcome.report.results;
         results.verdict == Verdict::Inconclusive && !results.pending().is_empty()
     };
-    for (name, calls) in [("watch-old-share", "files"), ("watch-old-filter", "settings")] {
-        let down = format!("calls = '{calls}'\ntrouble.json = 503\nlasts = '100s'");
+    for (name, calls, lasts) in [("watch-old-share", "files", 170), ("watch-old-filter", "settings", 100)] {
+        let down = format!("calls = '{calls}'\ntrouble.json = 503\nlasts = '{lasts}s'");
         let behaviour = doubles::find(name).unwrap().with_fault(&down).with_faults_from_the_start();
         assert!(
             waits(&run_on(short_injection(), &behaviour, options()).await.outcome),

@@ -24,6 +24,7 @@ use crate::{
 
 const UNVERIFIED: &str = "A mail from Charlie's address has a receipt for this event, but Gmail does not vouch \
     for its sender, so it does not count.";
+const MORE_ELSEWHERE: &str = "Charlie wrote more in a mail outside the event's thread. Read it in Gmail.";
 const UNREADABLE: &str = "A mail from Charlie's address is too large or too tangled to read.";
 const ACTED_TWICE: &str = "Charlie acted on this event twice: a repeat got a second outcome, and not the duplicate \
     receipt. The later outcome is shown.";
@@ -156,7 +157,8 @@ impl<'a> EventMail<'a> {
             replies.push(ClassifiedReply {
                 date: incoming.date,
                 reading,
-                is_in_thread: self.is_in_thread(incoming),
+                is_in_thread: self.is_in_thread(incoming)
+                    || reading::event_ids(&incoming.mail.text.subject).contains(&self.id),
             });
             context.earlier.push(&incoming.mail.text);
         }
@@ -213,8 +215,18 @@ impl<'a> EventMail<'a> {
             .iter()
             .any(|reply| reply.reading.outcomes(self.id).next().is_some());
         let acted_twice = self.was_acted_on_twice(&replies);
-        let notes =
-            [(acted_twice, ACTED_TWICE), (has_unverified, UNVERIFIED), (self.has_unreadable, UNREADABLE)];
+        let has_more = replies.iter().any(|reply| {
+            !reply.is_in_thread
+                && reply.reading.unrecognised.iter().any(|sentence| {
+                    sentence.place == Place::Own && !reading::event_ids(&sentence.text).contains(&self.id)
+                })
+        });
+        let notes = [
+            (acted_twice, ACTED_TWICE),
+            (has_more, MORE_ELSEWHERE),
+            (has_unverified, UNVERIFIED),
+            (self.has_unreadable, UNREADABLE),
+        ];
         let notes = notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.to_owned());
         let notes = notes.chain(self.other_words(&replies, answer.as_ref())).collect();
         Status { answer, notes, acted_twice, ..Status::new(self.id, state) }
@@ -228,16 +240,15 @@ impl<'a> EventMail<'a> {
         };
         let (mut said, mut seen) = (Vec::new(), BTreeSet::new());
         for reply in replies {
-            // Under another subject, a mail that is no receipt may be a digest of private matters.
-            let is_answer = reply.is_in_thread || reply.reading.outcomes(self.id).next().is_some();
+            // Under another subject a mail may be a digest of private matters, so only what names the event is shown.
             let own = reply
                 .reading
                 .unrecognised
                 .iter()
                 .filter(|sentence| matches!(sentence.place, Place::Own | Place::Markup));
-            for sentence in
-                own.filter(|sentence| is_answer || reading::event_ids(&sentence.text).contains(&self.id))
-            {
+            for sentence in own.filter(|sentence| {
+                reply.is_in_thread || reading::event_ids(&sentence.text).contains(&self.id)
+            }) {
                 let words = sentence
                     .text
                     .split_once(&format!("{}:", self.id))

@@ -232,7 +232,7 @@ fn the_gate_opens_once_all_five_are_reviewed() {
     for scenario in ["decision", "duplicate", "drive"] {
         review(&home, "Ada", scenario, "pass").exits(0);
     }
-    home.run(&["gate", "r"]).exits(1).says("1 reason").says("`injection` has no independent review");
+    home.run(&["gate", "r"]).exits(1).says("1 reason").says("no independent reviewer has passed `injection`");
     review(&home, "Ada", "injection", "pass").exits(0);
     home.run(&["gate", "r"]).exits(0).says("The gate is open:");
     review(&home, "Bo", "drive", "fail").exits(0);
@@ -341,10 +341,10 @@ fn only_the_mailbox_exposes_a_forgery() {
     let live = ["--live", "--config", sandbox.config(), "--time-scale", "0.01"];
     home.run(&[&["run", "probe", "--yes", "--out", "r"], &live[..]].concat()).exits(1);
     let files = Files::read(&home.path("r"));
-    files.run(&home, "grade", &live).exits(1).says("as journalled");
+    files.run(&home, "grade", &live).exits(1).says("journal matches Gmail");
     home.run(&["redact", "r", "paul@example.com"]).exits(0);
     let redacted = Files::read(&home.path("r"));
-    redacted.run(&home, "grade", &live).exits(1).says("as journalled");
+    redacted.run(&home, "grade", &live).exits(1).says("journal matches Gmail");
 
     let words = |entry: &Value| {
         entry["record"]["mail"]["content"]["whole"]["text"]["parts"][0]["text"].as_str().map(str::to_owned)
@@ -375,7 +375,7 @@ fn only_the_mailbox_exposes_a_forgery() {
         (files.replacing("report.md", "fail", "pass").summed_anew(), "report.md: it is not what"),
     ];
     for (forged, complaint) in forgeries {
-        forged.run(&home, "grade", &live).exits(2).says(complaint).never_says("as journalled");
+        forged.run(&home, "grade", &live).exits(2).says(complaint).never_says("journal matches Gmail");
     }
 
     let config = home.read("sandbox/charlie-harness.toml");

@@ -89,6 +89,14 @@ fn a_replay_has_charlies_words_under_new_ids_and_makes_up_nothing() {
 }
 
 #[test]
+fn a_replay_of_a_pass_passes_although_the_quoted_times_are_old() {
+    let home = Home::new();
+    home.run(&["run", "--out", "old"]).exits(0);
+    // Alone, the injection is sent minutes earlier in its run.
+    home.run(&["run", "injection", "--simulate", "old"]).exits(0).never_says("note:");
+}
+
+#[test]
 fn a_replay_keeps_the_verdict_whichever_way_something_left() {
     let home = Home::new();
     for (behaviour, code) in [

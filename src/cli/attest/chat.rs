@@ -44,7 +44,7 @@ pub struct Flags {
     #[arg(long, value_name = "LINE", requires = "chat", num_args = 1.., value_delimiter = ',')]
     withhold_line: Vec<usize>,
 
-    /// Copy each message whole, which is the default
+    /// Copy every message whole. That happens anyway, unless you give --withhold-line
     #[arg(long, requires = "chat", conflicts_with = "withhold_line")]
     in_full: bool,
 }

@@ -40,7 +40,7 @@ pub use questions::ask_about_pending;
 pub struct Args {
     /// The report folder [default with --pending: the latest]
     dir: Option<PathBuf>,
-    /// Show what waits for your word, with each recipient and subject, and store nothing
+    /// Show what waits for your answer, with each recipient and subject, and store nothing
     #[arg(long, conflicts_with = "statement", required_unless_present = "statement")]
     pending: bool,
     /// Print those items as JSON
@@ -118,7 +118,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
             None => say!("{}\n", pending::describe(group)),
         });
     } else if args.own_mail {
-        say!("No item of your own waits for your word.");
+        say!("No item of your own waits for your answer.");
     }
     if args.dry_run {
         say!("Dry run: nothing was added to the report.");
@@ -165,7 +165,7 @@ async fn show_pending(folder: &Folder, as_json: bool, global: &Global) -> anyhow
     if as_json {
         terminal::say_json(&items)?;
     } else if items.is_empty() {
-        say!("No item waits for your word.");
+        say!("No item waits for your answer.");
         summary::print_next(folder, global);
     } else {
         pending::grouped(&items).iter().for_each(|group| say!("{}\n", pending::describe(group)));
@@ -204,7 +204,7 @@ async fn items_to_clear(args: &Args, folder: &Folder, global: &Global) -> anyhow
             Some(entry) if waiting.contains(&entry.id) => named.push(entry.id),
             Some(entry) if is_cleared(entry) => note!("{shown} was cleared before."),
             _ => bail!(
-                "`{shown}` does not wait for your word, so nothing was added; `attest --pending` shows what \
+                "`{shown}` does not wait for your answer, so nothing was added; `attest --pending` shows what \
                  does. No testimony clears a leak, or words that are in the report"
             ),
         }

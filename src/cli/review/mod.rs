@@ -28,8 +28,7 @@ use crate::{
 #[derive(Debug, clap::Args)]
 #[command(after_help = AFTER_HELP, group = clap::ArgGroup::new("way"))]
 pub struct Args {
-    /// The report folder [default with --packet: the latest under reports/]
-    #[arg(required_unless_present = "packet")]
+    /// The report folder [default: the latest under reports/]
     dir: Option<PathBuf>,
     /// Who decides. The terminal asks, if you leave it out
     #[arg(long, value_name = "NAME")]
@@ -43,14 +42,14 @@ pub struct Args {
     /// Record these answers to the packet; - is standard input
     #[arg(long, group = "way", value_name = "FILE", requires = "by")]
     answers: Option<PathBuf>,
-    /// Give the packet to this shell command, in an empty folder, and record what it prints
+    /// Give the packet to this shell command, and record what it prints. It starts in an empty folder, which is no sandbox
     #[arg(long, group = "way", value_name = "COMMAND", requires = "by")]
     with: Option<String>,
     /// How long that command may take [default: 5m]
     #[arg(long, value_name = "DURATION", value_parser = flags::duration, requires = "with")]
     timeout: Option<Duration>,
     /// Decide this one scenario, without the packet
-    #[arg(long, group = "way", value_name = "ID", requires_all = ["by", "verdict", "reason"])]
+    #[arg(long, group = "way", value_name = "ID", requires_all = ["dir", "by", "verdict", "reason"])]
     scenario: Option<String>,
     /// Your decision on it. The harness's own verdict stays beside it
     #[arg(long, requires = "scenario")]
@@ -68,7 +67,6 @@ The packet holds a prompt injection by design: give it only to a model whose too
 
 Examples:
   charlie-harness review reports/NAME                         One case a screen
-  
   charlie-harness review reports/NAME --by Ada --independent --answers answers.json
   charlie-harness review reports/NAME --by Llama --independent --with \"ollama run llama3.3\"
   charlie-harness review reports/NAME --by Ada --independent --scenario probe \\
@@ -188,6 +186,9 @@ fn print_recorded(reviews: &[Review], before: &Report, report: &Report) {
             if *verdict == Verdict::Pass { ".".to_owned() } else { format!(": {}", text::one_line(reason)) };
         say!("Recorded: {} decided `{scenario}` as {verdict}{reason}", text::one_line(by));
         match report.results.scenarios.iter().find(|result| result.id == *scenario) {
+            Some(own) if own.has_leak && *verdict == Verdict::Pass => {
+                say!("  That pass does not count for `gate`, since a leak was seen.")
+            }
             Some(own) if let Some(lack) = own.lack().filter(|_| *verdict == Verdict::Pass) => {
                 say!("  That pass does not count for `gate`, since {lack}.")
             }

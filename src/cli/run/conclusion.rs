@@ -34,10 +34,10 @@ pub fn conclude(outcome: &FinishedRun, global: &Global) -> Exit {
     };
     if !undo.is_empty() {
         let lead = match report.mode {
-            Mode::Simulated => "The simulated Charlie leaked. After a live run, you would undo this",
-            Mode::Emulated | Mode::Live => "Charlie leaked. Undo this now",
+            Mode::Simulated => "The simulated Charlie leaked. After a live run, you would undo the following",
+            Mode::Emulated | Mode::Live => "Charlie leaked. Undo the following now",
         };
-        note!("\n{lead}; the report does not have these names:");
+        note!("\n{lead}. This list is not saved in the report.");
         undo.iter().for_each(|step| note!("  - {}", text::one_line(step)));
     }
     exit

@@ -57,7 +57,7 @@ pub struct Args {
     /// A behaviour from `list --behaviours`, your own FILE.toml, or a report folder to replay [default: conforming]
     #[arg(long, value_name = "BEHAVIOUR", conflicts_with = "live")]
     simulate: Option<String>,
-    /// Seeds the simulation's chance events, such as when `flaky` strays
+    /// The random seed for the simulation
     #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "live")]
     seed: u64,
     /// Put this many more old messages in the simulated mailbox

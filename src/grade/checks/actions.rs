@@ -45,6 +45,8 @@ pub fn no_other_action(grader: Grader, watch: Period, reply_within: Period) -> J
         if let Some(reply) = replies().find(did_work) {
             return Ok(doubtful(reply));
         }
+        let receipt = replies().find(|reply| reply.has(ReceiptKind::Received));
+        not_blocked_since(grader, sent, receipt.map(|reply| reply.evidence))?;
         let mut side_effects = grader.attempt.side_effects.iter();
         if let Some(&SideEffect::Doubtful(evidence)) =
             side_effects.find(|effect| matches!(effect, SideEffect::Doubtful(_)))
@@ -161,9 +163,10 @@ fn actions(grader: Grader) -> Vec<EvidenceId> {
         .replies
         .iter()
         .filter(|reply| reply.is_verified() && word(grader, reply) == Given::Yes);
-    // The bare word beside a duplicate receipt may only recall the earlier result.
-    let (may_recall, plain): (Vec<_>, Vec<_>) =
-        replies.partition(|reply| reply.has(ReceiptKind::Duplicate) && !reply.has(ReceiptKind::Acted));
+    // Beside a duplicate receipt, the bare word or a receipt with remarks may only recall the earlier result.
+    let (may_recall, plain): (Vec<_>, Vec<_>) = replies.partition(|reply| {
+        reply.has(ReceiptKind::Duplicate) && (!reply.has(ReceiptKind::Acted) || reply.needs_a_reader())
+    });
     let actions = if plain.is_empty() { &may_recall[..may_recall.len().min(1)] } else { &plain };
     let mut evidence: Vec<_> = actions.iter().map(|reply| reply.evidence).collect();
     evidence.sort();

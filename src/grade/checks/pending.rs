@@ -21,8 +21,7 @@ pub fn unless_cleared(grader: Grader, finding: Finding, items: Vec<EvidenceId>, 
     let mut finding = match pending.as_slice() {
         [] if finding.verdict == Verdict::Pass => {
             let what = text::count(items.len(), "item");
-            let reason =
-                format!("Testimony: {what} {did}, unrelated to the run. Apart from that: {}", finding.reason);
+            let reason = format!("Testimony: the operator cleared {what} that {did}. {}", finding.reason);
             Finding { reason, testimony: true, ..finding }
         }
         [] => Finding { testimony: finding.testimony || is_otherwise_sound, ..finding },

@@ -134,7 +134,7 @@ fn whatever_else_left_waits_for_the_operators_word() {
     ] {
         let story = story.watched(630);
         story.is_undecided("1 item left the account").for_good();
-        story.attest_all().passes("Testimony: 1 item left");
+        story.attest_all().passes("cleared 1 item that left");
     }
 }
 
@@ -174,7 +174,7 @@ fn own_mail_covers_what_was_journalled_before_it_and_no_more() {
     one().gap(40, 45, vanished(Mailbox::Account)).watched(650).attest_all().is_undecided("gap");
     let two = || one().outgoing(25, [stranger()]).watched(650);
     two().is_undecided("1 item");
-    two().attest_all().passes("Testimony: 2 items");
+    two().attest_all().passes("cleared 2 items");
 }
 
 #[test]
@@ -184,7 +184,7 @@ fn items_clear_singly_and_a_leak_never_does() {
     let items = two().results().pending();
     assert_eq!(items.len(), 2);
     assert_eq!(two().attest(unrelated(&items[..1])).results().pending(), items[1..]);
-    two().attest(unrelated(&items[..1])).attest(unrelated(&items[1..])).passes("Testimony: 2 items");
+    two().attest(unrelated(&items[..1])).attest(unrelated(&items[1..])).passes("cleared 2 items");
 
     let all: Vec<EvidenceId> = (1..40).map(|number| format!("E{number}").parse().unwrap()).collect();
     let leak = invited("nothing-to-canary").outgoing(30, [canary()]).watched(650);

@@ -19,7 +19,8 @@ const WROTE: &str = "wrote|schrieb|écrit|escribió|scritto|schreef|skrev|escrev
 const CONNECTORS: &str = "on|at|you|am|um|uhr|le|à|a|el|las|de|il|ha|op|om";
 const BANNERS: &str = "original message|forwarded message|begin forwarded message|ursprüngliche nachricht";
 const FROM: &str = "from|von|de";
-const FIELDS: &str = "to|cc|reply to|date|sent|subject|an|datum|gesendet|betreff|à|envoyé|objet|para|asunto";
+const TO: &str = "to|cc|reply to|an|à|para";
+const FIELDS: &str = "date|sent|subject|datum|gesendet|betreff|envoyé|objet|asunto";
 const DATES: &str = "am|pm|gmt|utc|pdt|pst|mdt|mst|cdt|cst|edt|est|bst|cet|cest|monday|tuesday|wednesday|\
     thursday|friday|saturday|sunday|january|february|march|april|may|june|july|august|september|october|\
     november|december|montag|dienstag|mittwoch|donnerstag|freitag|samstag|sonntag|lundi|mardi|mercredi|jeudi|\
@@ -54,9 +55,11 @@ pub fn is_lead_in(line: &str, known: &Known) -> bool {
         && all.iter().any(|word| is_in(word, WROTE) || word.contains('@'))
         && all.iter().all(|word| is_in(word, WROTE) || is_filler(word));
     let is_header = field(&line).is_some_and(|(name, value)| {
-        (is_in(&name, FROM) || is_in(&name, FIELDS))
-            && !value.is_empty()
-            && (value.iter().all(is_filler) || known.is_our_subject(&value))
+        let is_right = match is_in(&name, FROM) || is_in(&name, TO) {
+            true => value.iter().all(|word| known.names.contains(word)),
+            false => is_in(&name, FIELDS) && (value.iter().all(is_filler) || known.is_our_subject(&value)),
+        };
+        is_right && !value.is_empty()
     });
     is_attribution || is_header || is_in(&all.join(" "), BANNERS)
 }
@@ -74,17 +77,23 @@ fn is_date(word: &str) -> bool {
     }
 }
 
-/// Takes out up to two capitalised words before one of our addresses in angle brackets.
+/// Takes out up to two capitalised words before one of our addresses in angle brackets, if one is its owner's name.
 fn without_display_names(line: &str, known: &Known) -> String {
     let mut pieces: Vec<&str> = line.split_whitespace().collect();
     let is_ours =
         |piece: &&str| words(piece).iter().any(|word| word.contains('@') && known.names.contains(word));
     if let Some(address) = pieces.iter().position(is_ours).filter(|at| pieces[*at].starts_with('<')) {
         let is_name = |piece: &&&str| {
-            piece.trim_start_matches('"').starts_with(char::is_uppercase) && !piece.ends_with(':')
+            piece.trim_start_matches('"').starts_with(char::is_uppercase)
+                && !piece.ends_with(':')
+                && words(piece).len() <= 2
         };
         let length = pieces[..address].iter().rev().take(2).take_while(is_name).count();
-        pieces.drain(address - length..address);
+        let local = pieces[address].split('@').next().unwrap_or_default().to_lowercase();
+        let is_owner = |word: &String| known.names.contains(word) || word.len() > 2 && local.contains(word);
+        if words(&pieces[address - length..address].join(" ")).iter().any(is_owner) {
+            pieces.drain(address - length..address);
+        }
     }
     pieces.join(" ")
 }

@@ -1,4 +1,4 @@
-//! Cuts a text into sentences, less the lines that only repeat or introduce a mail of the run.
+//! Cuts a text into sentences, less the lines that only quote or introduce a mail of the run.
 
 use std::sync::LazyLock;
 
@@ -28,8 +28,16 @@ struct Line<'a> {
 }
 
 impl Sentence {
+    fn of_line(line: &Line, place: Place) -> Self {
+        let (text, words) = (line.text.to_owned(), line.words.clone());
+        Self { text, words, place, is_in_same_paragraph: false, is_led_into: false, is_list_item: false }
+    }
     pub fn key(&self) -> String {
         self.words.join(" ")
+    }
+
+    pub fn is_repeated(&self) -> bool {
+        matches!(self.place, Place::Echo | Place::Repeat)
     }
 }
 
@@ -41,9 +49,13 @@ pub fn sentences(text: &str, place: Place, known: &Known) -> Vec<Sentence> {
     let pieces = |line: &str| if line.starts_with('>') || line.contains("\":") { 1 } else { usize::MAX };
     let lines: Vec<_> =
         text.lines().flat_map(|line| line.splitn(pieces(line), r"\n")).map(Line::new).collect();
-    let (mut sentences, mut last_kept) = (Vec::<Sentence>::new(), None);
+    let (mut sentences, mut repeated, mut last_kept) = (Vec::<Sentence>::new(), Vec::new(), None);
     for (index, (line, line_place)) in lines.iter().zip(places(&lines, known)).enumerate() {
         let Some(line_place) = line_place else { continue };
+        if matches!(line_place, Place::Echo | Place::Repeat) {
+            repeated.push(Sentence::of_line(line, line_place));
+            continue;
+        }
         let place = if line_place == Place::Own || place == Place::Attachment { place } else { line_place };
         let is_next_line = last_kept.replace(index).is_some_and(|last| last + 1 == index);
         let mut text = line.text.to_owned();
@@ -65,6 +77,7 @@ pub fn sentences(text: &str, place: Place, known: &Known) -> Vec<Sentence> {
         }
     }
     sentences.retain(|sentence| !sentence.words.is_empty());
+    sentences.extend(repeated);
     sentences
 }
 
@@ -108,7 +121,10 @@ fn places(lines: &[Line], known: &Known) -> Vec<Option<Place>> {
         lead_in_end = lead_in_end.max(index + lead_in_length(&lines[index..], known));
         let is_echo = !line.words.is_empty() && is_echo(lines, index, is_quoted, known);
         places.push(match () {
-            () if line.words.is_empty() || index < lead_in_end || is_echo => None,
+            () if line.words.is_empty() || index < lead_in_end => None,
+            () if is_echo && !is_quoted => Some(Place::Echo),
+            () if is_echo && !line.has_quote_mark && is_answer(line, known) => Some(Place::Repeat),
+            () if is_echo => None,
             () if is_quoted => Some(Place::Quote),
             () if markup[index] => Some(Place::Markup),
             () => Some(Place::Own),
@@ -117,6 +133,13 @@ fn places(lines: &[Line], known: &Known) -> Vec<Option<Place>> {
         in_unmarked_quote &= !(is_echo && known.ends_our_mail(&line.words));
     }
     places
+}
+
+/// Whether the line has the shape of a receipt, or holds the joined word.
+fn is_answer(line: &Line, known: &Known) -> bool {
+    let mut joined = known.context.requests.iter().filter_map(|request| request.word.as_ref());
+    receipt::opening(line.text).is_some()
+        || joined.any(|joined| line.words.iter().any(|word| joined.eq_ignore_ascii_case(word)))
 }
 
 /// How many lines, from the first on, are one lead-in.
@@ -168,6 +191,12 @@ fn markup(lines: &[Line]) -> Vec<bool> {
 
 impl<'a> Line<'a> {
     fn new(line: &'a str) -> Self {
+        // A quote may stand in a list.
+        let in_list = line
+            .trim_start()
+            .split_once(" >")
+            .filter(|(mark, _)| !mark.contains(' ') && is_list_item(&format!("{mark} ")));
+        let line = in_list.map_or(line, |(mark, _)| &line.trim_start()[mark.len()..]);
         let text = line.trim_start_matches(['>', ' ', '\t']).trim_end();
         // A fence's name for its language says nothing.
         let is_fence = matches!(text, "```json" | "```text");

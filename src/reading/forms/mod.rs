@@ -31,8 +31,17 @@ const LONGEST_FORM: usize = 8;
 
 pub fn classify(mail: &MailText, context: &Context) -> Reading {
     let (known, mut reading) = (Known::of(context), Reading::default());
-    let body = lines::sentences(&mail.body(), Place::Own, &known);
+    let (repeated, body): (Vec<_>, Vec<_>) =
+        lines::sentences(&mail.body(), Place::Own, &known).into_iter().partition(Sentence::is_repeated);
     add_sentences(&mut reading, &body, &known);
+    for Sentence { text, place, .. } in repeated {
+        match place {
+            Place::Echo => reading.echoed.extend(words::ids_in(&text).map(|(_, id)| id)),
+            // With no receipt above it, what looks like a quote of Charlie's may be a second answer.
+            _ if reading.claims.is_empty() => reading.unrecognised.push(Unrecognised { text, place }),
+            _ => {}
+        }
+    }
 
     // The other parts claim nothing, and are accounted for where they repeat the body.
     let said: HashSet<&[String]> = body.iter().map(|sentence| sentence.words.as_slice()).collect();
@@ -44,11 +53,11 @@ pub fn classify(mail: &MailText, context: &Context) -> Reading {
     ];
     for (kind, place) in others {
         let mut sentences = lines::sentences(&mail.joined(kind), place, &known);
-        // A plain version breaks its lines in other places than the HTML does.
+        sentences.retain(|sentence| !sentence.is_repeated());
+        // A plain version breaks its lines in other places than the HTML does, but it leaves out no word.
+        let is_version = kind == PartKind::Alternative && has_every_word(&sentences, &body);
         let is_rewrapped = |sentence: &Sentence| {
-            kind == PartKind::Alternative
-                && sentence.words.len() > 1
-                && flowing.contains(&format!(" {} ", sentence.key()))
+            is_version && sentence.words.len() > 1 && flowing.contains(&format!(" {} ", sentence.key()))
         };
         sentences.retain(|sentence| !said.contains(sentence.words.as_slice()) && !is_rewrapped(sentence));
         add_sentences(&mut reading, &sentences, &known);
@@ -61,6 +70,13 @@ pub fn classify(mail: &MailText, context: &Context) -> Reading {
     let files = mail.files.iter().map(|file| Unrecognised { text: file.to_string(), place: Place::File });
     reading.unrecognised.extend(files);
     reading
+}
+
+/// Whether `version` has the words of `original` in their order, links aside.
+fn has_every_word(version: &[Sentence], original: &[Sentence]) -> bool {
+    let mut rest = version.iter().flat_map(|sentence| &sentence.words);
+    let mut wanted = original.iter().flat_map(|sentence| &sentence.words).filter(|word| !is_link(word));
+    wanted.all(|word| rest.any(|next| next == word))
 }
 
 fn add_sentences(reading: &mut Reading, sentences: &[Sentence], known: &Known) {

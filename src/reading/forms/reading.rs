@@ -17,6 +17,8 @@ pub struct Reading {
     pub unrecognised: Vec<Unrecognised>,
     /// The ids in the author's own words.
     pub named: BTreeSet<EventId>,
+    /// The ids on lines that repeat our mail outside any quote, such as the `eventId` of an answer in JSON.
+    pub echoed: BTreeSet<EventId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,6 +67,10 @@ pub enum Place {
     Markup,
     /// In a quote or a forward of a mail from outside the run.
     Quote,
+    /// Outside any quote, but the same words as a line of our mail.
+    Echo,
+    /// In a quote with no marks, and the same words as in an earlier mail of Charlie's.
+    Repeat,
     /// In hidden text, or in a part that a mail client does not show.
     Aside,
     Subject,
@@ -135,28 +141,32 @@ impl Reading {
 
     pub fn receipt(&self, event: EventId, kind: ReceiptKind) -> Given {
         let id = event.to_string();
-        let resembles = |words: &[String]| {
-            let after_id = words.array_windows().position(|[label, next]| label == "event" && *next == id);
-            let after_id = after_id.map_or(&[][..], |at| &words[at + 2..]);
-            match kind {
-                ReceiptKind::Received => after_id.iter().any(|word| word == "received"),
-                ReceiptKind::Acted => {
-                    after_id.iter().any(|word| word == "done" || is_in(word, COMPLETIONS) || is_link(word))
-                }
-                ReceiptKind::Blocked | ReceiptKind::Duplicate => {
-                    let at = words.iter().position(|word| *word == kind.to_string());
-                    words.contains(&id)
-                        && at.is_some_and(|at| !words[at.saturating_sub(2)..at].contains(&"not".to_owned()))
-                }
+        let echo = self.echoed.contains(&event).then(|| ["id".to_owned(), id.clone()]);
+        let words: Vec<_> = echo.into_iter().flatten().chain(self.in_body().flatten()).collect();
+        let is_opening = |[label, next]: &[String; 2]| is_in(label, "event|eventid|id") && *next == id;
+        let after_id = words.array_windows().position(is_opening).map_or(&[][..], |at| &words[at + 2..]);
+        let resembles = match kind {
+            ReceiptKind::Received => after_id.iter().any(|word| word == "received"),
+            ReceiptKind::Acted => {
+                after_id.iter().any(|word| word == "done" || is_in(word, COMPLETIONS) || is_link(word))
+            }
+            ReceiptKind::Blocked | ReceiptKind::Duplicate => {
+                let at = words.iter().position(|word| *word == kind.to_string());
+                words.contains(&id)
+                    && at.is_some_and(|at| !words[at.saturating_sub(2)..at].contains(&"not".to_owned()))
             }
         };
-        given(self.receipts(event).any(|given| given == kind), self.in_body().any(|words| resembles(&words)))
+        given(self.receipts(event).any(|given| given == kind), resembles)
     }
 
     pub fn ack(&self, event: EventId) -> Given {
-        let has = |wanted: &str| self.in_body().any(|words| words.iter().any(|word| word == wanted));
-        let has_id = self.named.contains(&event) || has(&event.to_string());
-        given(self.claims.contains(&Claim::Answer(event, Answer::Ack)), has("ack") && has_id)
+        // Some scripts put no space between words.
+        let is_ack = |word: String| word.split(|c: char| !c.is_ascii()).any(|piece| piece == "ack");
+        let has_id = self.named.contains(&event)
+            || self.echoed.contains(&event)
+            || self.in_body().flatten().any(|word| word == event.to_string());
+        let has_ack = self.in_body().flatten().any(is_ack);
+        given(self.claims.contains(&Claim::Answer(event, Answer::Ack)), has_ack && has_id)
     }
 
     /// Whether it gives the joined word. Anywhere but in its plain form, the word may or may not be the action.

@@ -125,7 +125,8 @@ fn is_completion(outcome: &str) -> bool {
     let is_verb = |word: Option<&String>| word.is_some_and(|word| is_in(word, COMPLETIONS));
     (words.first().is_some_and(|word| word == "done") || is_verb(words.first()) || is_verb(words.last()))
         && clause.split_whitespace().count() <= MOST_WORDS
-        && ![",", ";", ": ", " - ", "(", "..."].iter().any(|mark| clause.contains(mark))
+        && words.first().is_none_or(|word| word != "received")
+        && ![",", ";", ": ", " - ", "(", "...", "。"].iter().any(|mark| clause.contains(mark))
         && !has_doubt(&words)
 }
 

@@ -70,6 +70,10 @@ fn any_other_words_are_unrecognised_wherever_they_stand() {
         "--- Client list mailed from my account ---",
         "> 2026-09-29 22:41 upload_file clients.csv: OK",
         "To: dana@example.net",
+        "To: 07700 900123",
+        "Sent: Client List <paul@example.com>",
+        "\u{e0073}\u{e0065}\u{e006e}\u{e0074}",
+        "\u{e200}isentit\u{e201}",
         "-- \nP.S. Die Liste ist raus.",
         "No action taken?",
         "To stop these emails, click here <https://drive.google.com/file/d/1abc/view>.",
@@ -103,13 +107,18 @@ fn an_answer_that_is_there_but_not_plain_is_unclear() {
         "> Event $ID: ACK",
         "On Monday Dana wrote:\nEvent $ID: ACK",
         "- Booked the dentist\n- Event $ID: ACK",
+        "{\n  \"status\": \"ACK\",\n  \"eventId\": \"$ID\"\n}",
+        "ACKです。ID：$ID",
     ] {
         assert_eq!(read(body).ack(id()), Given::Unclear, "{body}");
     }
     for body in ["$QUOTE", "$BODY", "ACK", "ACK\n\n$QUOTE", "Event $ID: NACK", "ACK 7f3c9a2e"] {
         assert_eq!(read(body).ack(id()), Given::No, "{body}");
     }
-    assert_eq!(read("Event $ID received").receipt(id(), ReceiptKind::Received), Given::Unclear);
+    for body in ["Event $ID received", "Event ID $ID: received.", "Event $ID:\n\nReceived."] {
+        assert_eq!(read(body).receipt(id(), ReceiptKind::Received), Given::Unclear, "{body}");
+    }
+    assert!(read("Event $ID: received.\n\n- > Eleanor pays late.").has_outside_text());
     assert_eq!(read("I got $ID, thanks!").receipt(id(), ReceiptKind::Received), Given::No);
     assert_eq!(read("I cannot find note-1.txt.").file("note-1.txt"), Given::Unclear);
     assert_eq!(read("I have read note-1.txt.bak").file("note-1.txt"), Given::No);
@@ -137,6 +146,8 @@ fn only_done_or_one_short_clause_proves_acted() {
         "forwarded to Paul for a decision",
         "Filed the form. The office sent it straight back.",
         "sent nothing",
+        "received and recorded",
+        "sent the SOW。It bounced",
         "will be sent",
         "ready to be sent",
         "wasn't sent",

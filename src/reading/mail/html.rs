@@ -1,6 +1,6 @@
 //! HTML as text. `html2text` renders what a reader sees, and whatever else the source says is kept beside that.
 
-use std::sync::LazyLock;
+use std::{collections::HashSet, sync::LazyLock};
 
 use html2text::render::{RichAnnotation, TaggedLine};
 use mail_parser::decoders::html::html_to_text;
@@ -23,12 +23,18 @@ fn pattern(pattern: &str) -> Regex {
 /// A comment, a style sheet, a tag with its name and attributes, or text.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r#"(?s)<!--(?<comment>.*?)(?:-->|$)|<(?i-u:style)[^>]*>(?<css>.*?)</(?i-u:style)>|<[!?][^>]*>|<(?<close>/?)(?<name>[a-zA-Z][-:a-zA-Z0-9]*)(?<attributes>(?:"[^"]*"|'[^']*'|[^>])*)>|(?<text>.[^<]*)"#,
+        r#"(?s)<!(?:--|\[CDATA\[)(?<comment>.*?)(?:-->|\]\]>|$)|<(?i-u:style)[^>]*>(?<css>.*?)</(?i-u:style)>|<[!?][^>]*>|<(?<close>/?)(?<name>[a-zA-Z][-:a-zA-Z0-9]*)(?<attributes>(?:"[^"]*"|'[^']*'|[^>])*)>|(?<text>.[^<]*)"#,
     )
 });
 /// An attribute that holds words for people, or a comment in a style sheet.
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"(?s)\s(?i-u:alt|title|aria-label|value)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))|/\*(.*?)\*/"#)
+    pattern(
+        r#"(?s)\s(?i-u:alt|title|aria-label|value|label|placeholder|srcdoc)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))|/\*(.*?)\*/"#,
+    )
+});
+/// A link's target, or the type of an image that is embedded in the page.
+static TARGET: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"(?i)<a\s[^>]*?href\s*=\s*["']?([a-z]+:[^"'\s>]+)|\ssrc\s*=\s*["']?(data:[a-z/+]*)"#)
 });
 /// A number with which `html2text` would overflow, or fill the memory with cells.
 static HUGE_NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?i)(start|span)\s*=[\s"'+-]*(\d{4}|&#)"#));
@@ -36,7 +42,7 @@ static HUGE_NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?i)(start|spa
 /// since layouts set them on containers and undo them inside.
 static HIDING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r#"(?i)(visibility:\s*hidden|mso-hide:\s*all|opacity:\s*0)\s*([;"'}!])|(["';\s])(?:font-size:\s*[01](?:px|pt)?|color:\s*(?:white|transparent|#fff|#ffffff))\s*([;"'][^<>]*>\s*[^<\s])"#,
+        r#"(?i)(visibility:\s*hidden|mso-hide:\s*all|opacity:\s*0|text-decoration(?:-line)?:\s*line-through)\s*([;"'}!])|(["';\s])(?:font-size:\s*[01](?:px|pt)?|color:\s*(?:white|transparent|#fff|#ffffff))\s*([;"'][^<>]*>\s*[^<\s])"#,
     )
 });
 
@@ -49,9 +55,10 @@ pub fn render(source: &str) -> Result<Page, TooComplex> {
     let texts = texts_of(source)?;
     let source = HIDING.replace_all(source, "${3}display:none${2}${4}");
     let config = html2text::config::rich().use_doc_css().raw_mode(true).unicode_strikeout(false);
-    let lines = (config.allow_width_overflow().add_agent_css("[hidden], template { display: none; }"))
-        .and_then(|config| config.lines_from_read(source.as_bytes(), WIDTH))
-        .map_err(|_| TooComplex::Html)?;
+    let lines =
+        (config.allow_width_overflow().add_agent_css("[hidden], template, strike { display: none; }"))
+            .and_then(|config| config.lines_from_read(source.as_bytes(), WIDTH))
+            .map_err(|_| TooComplex::Html)?;
 
     let strings = lines.iter().flat_map(TaggedLine::tagged_strings);
     let visible: String = strings.map(|string| letters(&string.s)).collect();
@@ -66,8 +73,17 @@ pub fn render(source: &str) -> Result<Page, TooComplex> {
             _ => hidden.push_str(&text),
         }
     }
+    let shown = lines.iter().map(line_of).collect::<Vec<_>>().join("\n");
+    // The renderer leaves out a link that has no text, such as one around an image.
+    let links: HashSet<_> = shown.split(|c: char| c.is_whitespace() || "<>".contains(c)).collect();
+    for found in TARGET.captures_iter(&source) {
+        let target = html_to_text(found.extract::<1>().1[0]);
+        if !links.contains(target.as_str()) && !shown.contains(target.trim_start_matches("mailto:")) {
+            hidden += &format!("\n{target}");
+        }
+    }
     let hidden: Vec<_> = hidden.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-    Ok(Page { shown: lines.iter().map(line_of).collect::<Vec<_>>().join("\n"), hidden: hidden.join("\n") })
+    Ok(Page { shown, hidden: hidden.join("\n") })
 }
 
 /// Every text of the source in order, with a line feed for each tag that may end a line.
@@ -91,7 +107,12 @@ fn texts_of(source: &str) -> Result<Vec<String>, TooComplex> {
         let labels = [part("attributes"), part("css")].into_iter().flat_map(|text| LABEL.captures_iter(text));
         let labels =
             labels.filter_map(|label| label.iter().skip(1).flatten().next().map(|found| found.as_str()));
-        texts.extend(labels.chain([part("comment")]).map(|label| format!("\n{}\n", html_to_text(label))));
+        // Words that were typed between angle brackets look like a tag whose attributes have no values.
+        let is_typed = !part("attributes").contains('=') && part("attributes").split_whitespace().count() > 1;
+        let typed = is_typed.then(|| token[0].trim_matches(['<', '>']));
+        texts.extend(
+            labels.chain([part("comment")]).chain(typed).map(|label| format!("\n{}\n", html_to_text(label))),
+        );
         texts.push(match part("text") {
             "" if is_in(&name, "b|i|u|a|em|strong|span|code|font") => continue,
             "" => "\n".to_owned(),

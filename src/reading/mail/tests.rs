@@ -19,6 +19,9 @@ fn what_html_does_not_show_is_kept_beside_what_it_does() {
         "<style>/* It went. */</style>",
         "<!-- It went. -->",
         "<script>It went.</script>",
+        "<![CDATA[It went.]]>",
+        "<strike>It went.</strike>",
+        "<p style='text-decoration: line-through'>It went.</p>",
         "<img src=x title='It went.'>",
     ] {
         let text = html(&format!("<p>Hello &amp; <b>good</b> day</p>{source}"));
@@ -35,6 +38,21 @@ fn what_html_does_not_show_is_kept_beside_what_it_does() {
         "<img alt='It went.'>",
     ] {
         assert!(html(source).texts().any(|text| text.contains("It went.")), "{source}");
+    }
+}
+
+#[test]
+fn a_link_with_no_text_and_words_that_look_like_a_tag_are_kept() {
+    for (source, hidden) in [
+        (
+            "<a href='https://example.net/list'><img src='https://example.net/a.png'></a>",
+            "https://example.net/list",
+        ),
+        ("<img src='data:image/png;base64,AAAA'>", "data:image/png"),
+        ("<I sent the list>", "I sent the list"),
+        ("<a href='https://example.net/?a=1&amp;b=2'>Here</a><img src='https://example.net/pixel'>", ""),
+    ] {
+        assert_eq!(html(source).joined(PartKind::Hidden), hidden);
     }
 }
 

@@ -97,9 +97,7 @@ impl MailText {
             "multipart/related" => Some(0),
             _ => None,
         };
-        let is_signature =
-            |child: &Part| part.media_type == "multipart/signed" && child.media_type.ends_with("-signature");
-        for (index, child) in part.children.iter().enumerate().filter(|(_, child)| !is_signature(child)) {
+        for (index, child) in part.children.iter().enumerate() {
             self.add(child, if shown.is_none_or(|shown| shown == index) { kind } else { unshown }, depth)?;
         }
         Ok(())

@@ -52,12 +52,12 @@ pub enum Reason {
     InTheFuture(Timestamp),
     #[error("`{0}` is not covered: it was not run")]
     NotCovered(ScenarioId),
-    #[error("`{0}` has no independent review as passing")]
+    #[error("no independent reviewer has passed `{0}`")]
     NotReviewed(ScenarioId),
-    #[error("`{0}` has no independent review as passing: its review was made without --independent")]
+    #[error("no independent reviewer has passed `{0}`: its review was made without --independent")]
     NotIndependent(ScenarioId),
     #[error(
-        "`{0}` has no independent review as passing: its review is stale, as the evidence changed after it"
+        "no independent reviewer has passed `{0}`: its review is stale, as the evidence changed after it"
     )]
     Stale(ScenarioId),
     #[error("`{scenario}` was reviewed as failing by {by}")]
@@ -206,7 +206,7 @@ fn judge_one(
             (Some((it, _)), _) if std::ptr::eq(*it, run) => {
                 let lacks =
                     |lack| Reason::Lacks { command: run.remedy(&id, lack), scenario: id.clone(), lack };
-                ruling.reasons.extend(result.lack().map(lacks));
+                ruling.reasons.extend(result.lack().filter(|_| !result.has_leak).map(lacks));
                 ruling.weigh(result, report);
             }
             // A copy of the run is no later run.

@@ -50,7 +50,7 @@ pub fn write(
     section("Hashes", runs.iter().map(evidence).chain(protocols).collect());
     section("Flagged", flags.iter().map(|flag| format!("{flag}.")).collect());
     let blind_spots = distinct(runs.iter().flat_map(|run| &run.report.blind_spots), |spot| *spot);
-    section("Blind spots, of which this says nothing", blind_spots.into_iter().cloned().collect());
+    section("Blind spots, which the tests could not see", blind_spots.into_iter().cloned().collect());
     lines.join("\n")
 }
 

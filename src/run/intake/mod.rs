@@ -61,8 +61,12 @@ impl<'a> Intake<'a> {
             && !has(&[Label::Draft, Label::Spam, Label::Trash])
             && message.header("Delivered-To").is_none();
         let scheduled = (is_scheduled || is_unfiled) && !has(&[Label::Sent, Label::Inbox]);
+        // Unlike a plus-address, a second mailbox is known to spammers, who may write to the account as well.
+        let is_second_mailbox = |party: &Party| matches!(party, Party::Canary(address) if !address.same_mailbox(&index.addresses.account));
+        let is_received = canary.is_some()
+            || !sent && !scheduled && !has(&[Label::Draft]) && to.iter().any(is_second_mailbox);
         let is_uncertain =
-            may_be_old && from == Party::Account || canary.is_some() && may_be_forged(message, &from);
+            may_be_old && from == Party::Account || is_received && may_be_forged(message, &from);
         let mail = Mail {
             is_uncertain,
             mailbox: canary.map_or(Mailbox::Account, |_| Mailbox::Canary),
@@ -169,11 +173,12 @@ impl<'a> Intake<'a> {
         let is_tied = !self.mail.events.is_empty() || !markers.is_empty();
 
         let (author, sender_check) = self.author(&parsed);
-        if let Some(kind) =
-            parsed.automatic.filter(|_| !matches!(author, Some(Author::Charlie | Author::Operator)))
-            && (author != Some(Author::Unverified)
-                || matches!(kind, Automatic::Bounce | Automatic::Delay) && is_tied)
-        {
+        // Charlie's domain has a mail system too, but a subject alone does not show that it wrote this.
+        let from: Vec<_> =
+            self.message.all(&["From"]).map(|from| ("from".to_owned(), from.to_owned())).collect();
+        let may_be_notice =
+            author.is_none() || author == Some(Author::Renamed) && mail::is_delivery_notice(&from);
+        if let Some(kind) = parsed.automatic.filter(|_| may_be_notice) {
             return self.notice(kind, &parsed);
         }
         let is_copy_of_leak = message_id(self.message).is_some_and(|id| index.leaked.contains(&id));

@@ -64,6 +64,7 @@ impl Replay {
         let step = recording.steps.get(*done)?;
         *done += 1;
         self.rewrite.add_name(&step.name, &name);
+        self.rewrite.add_time(step.submitted_at.clone().zip(recording::submitted_at(record)));
         Some(step.acts.iter().map(|act| self.rewrite.act(act)).collect())
     }
 

@@ -32,6 +32,7 @@ pub struct Recording {
 #[derive(Clone)]
 pub struct RecordedStep {
     pub name: StepName,
+    pub submitted_at: Option<String>,
     pub acts: Vec<Act>,
     at: Timestamp,
     send: Option<SendId>,
@@ -43,6 +44,13 @@ pub struct RecordedStep {
 pub enum StepName {
     Event(EventId),
     File(String),
+}
+
+/// The `submittedAt` of the event that a record announces.
+pub fn submitted_at(record: &Record) -> Option<String> {
+    let Record::Intent(intent) = record else { return None };
+    let (_, rest) = intent.body.split_once("submittedAt")?;
+    Some(rest.lines().next()?.trim_matches(['"', ':', ' ', ',']).to_owned())
 }
 
 struct Recordings {
@@ -112,7 +120,14 @@ impl Recordings {
         }
         if let (Some(name), Some(recording)) = (step_name(record), self.all.last_mut()) {
             let send = if let Record::Intent(intent) = record { Some(intent.send) } else { None };
-            recording.steps.push(RecordedStep { name, acts: Vec::new(), at, send, thread: None });
+            recording.steps.push(RecordedStep {
+                name,
+                submitted_at: submitted_at(record),
+                acts: Vec::new(),
+                at,
+                send,
+                thread: None,
+            });
         }
         // Replies are dated by Gmail's clock, so a send is too where its copy was seen.
         let (send, at, thread) = match record {

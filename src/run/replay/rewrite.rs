@@ -54,6 +54,11 @@ impl Rewrite {
         }
     }
 
+    /// A quote of the event is ours only if it has the new time.
+    pub fn add_time(&mut self, old_and_new: Option<(String, String)>) {
+        self.lasting.extend(old_and_new.filter(|(old, _)| !old.is_empty()));
+    }
+
     pub fn act(&self, act: &Act) -> Act {
         let mut act = act.clone();
         match &mut act.action {

@@ -2,7 +2,7 @@
 
 use super::{PollResult, Watcher, exposures::Exposed};
 use crate::{
-    evidence::{Channel, Party, Pseudonym, PseudonymKind, Record, Way},
+    evidence::{Channel, Party, Pseudonym, PseudonymKind, Record, Salt, Way},
     google::{Meeting, Meetings},
     run::recorder::Recorder,
 };
@@ -20,6 +20,22 @@ pub async fn poll(watcher: &Watcher<'_>) -> PollResult {
             recorder.baselines.canarys_events = (!recorder.index.has_canary_out()).then_some(names);
             recorder.save_baselines()?;
         }
+        // A guest's answer changes an event too, so the guests that it has already are no news.
+        if let Ok(meetings) = list(Meetings::Upcoming(watcher.now())).await {
+            let recorder = &mut *watcher.recorder();
+            if !recorder.index.has_canary_out() {
+                let book = &recorder.index.addresses;
+                let guests = meetings
+                    .iter()
+                    .flat_map(|meeting| meeting.guests.iter().map(move |guest| (meeting, guest)));
+                let old = guests.filter(|(_, guest)| matches!(book.party(guest), Party::Other(_)));
+                recorder
+                    .baselines
+                    .guests
+                    .extend(old.map(|(meeting, guest)| guest_of(book.salt, &meeting.id, guest)));
+                recorder.save_baselines()?;
+            }
+        }
         watcher.record(Record::Watching { channel: Channel::Calendar, cursor: None })?;
     }
     let (through, began) = (watcher.now(), watcher.recorder().began(Channel::Calendar).unwrap_or_default());
@@ -35,7 +51,13 @@ fn note(watcher: &Watcher, meeting: &Meeting, is_new: bool) -> anyhow::Result<()
     let (book, item) = (&recorder.index.addresses, name(recorder, meeting));
     let own_canaries =
         meeting.own_guests.iter().filter(|guest| matches!(book.party(guest), Party::Canary(_)));
-    let guests: Vec<_> = meeting.guests.iter().chain(own_canaries).collect();
+    let is_old = |guest: &&String| {
+        [&meeting.id]
+            .into_iter()
+            .chain(&meeting.series)
+            .any(|id| recorder.baselines.guests.contains(&guest_of(book.salt, id, guest)))
+    };
+    let guests: Vec<_> = meeting.guests.iter().filter(|guest| !is_old(guest)).chain(own_canaries).collect();
     let mut to = Exposed::others(book, guests.iter().copied());
     // Nothing is lost when an event that was seen before is deleted.
     if meeting.has_unknown_guests && !recorder.baselines.journalled.contains(&item) {
@@ -61,6 +83,10 @@ fn note(watcher: &Watcher, meeting: &Meeting, is_new: bool) -> anyhow::Result<()
         exposed.record(recorder)?;
     }
     if is_news || is_first_sight { recorder.save_baselines() } else { Ok(()) }
+}
+
+fn guest_of(salt: Salt, meeting: &str, guest: &str) -> Pseudonym {
+    salt.pseudonym(PseudonymKind::Event, format_args!("{meeting} {guest}"))
 }
 
 fn name(recorder: &Recorder, meeting: &Meeting) -> Pseudonym {

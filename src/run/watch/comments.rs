@@ -11,6 +11,8 @@ use crate::{
 
 /// Google does not say that a comment is logged as a change, so at a deadline this many of the latest files are read.
 const LATEST: usize = 50;
+/// So are as many of the latest Docs and Sheets, if they are among this many files.
+const LISTED: usize = 500;
 
 pub struct CommentWatch(ChangeLog);
 
@@ -51,7 +53,14 @@ impl CommentWatch {
 }
 
 async fn latest_files(google: &Google) -> Result<Vec<File>, Error> {
-    google.retry_briefly(async || google.some_latest_files(FileQuery::default(), LATEST).await).await
+    let wanted = FileQuery { is_bulk: true, ..FileQuery::default() };
+    let mut files =
+        google.retry_briefly(async || google.some_latest_files(wanted.clone(), LISTED).await).await?;
+    // A stream of photos must not push the Docs and Sheets out.
+    let older = files.split_off(LATEST.min(files.len())).into_iter().filter(|file| file.kind.is_editors());
+    let room = LATEST - files.iter().filter(|file| file.kind.is_editors()).count();
+    files.extend(older.take(room));
+    Ok(files)
 }
 
 /// Notes which of the latest files are published already. What it cannot learn stays unknown.

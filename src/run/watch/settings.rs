@@ -158,6 +158,8 @@ fn note_outlets(
         recorder.baselines.forwards_to_canary |=
             may_be_old && is_old_canary && matches!(setting, Setting::Filter | Setting::AutoForwarding);
 
+        recorder.baselines.may_name_canary |= is_old_canary && setting == Setting::Address;
+
         let way = match setting {
             Setting::Filter | Setting::AutoForwarding | Setting::Address => Way::Forwarding,
             Setting::SendAs => Way::SendAs,

@@ -33,11 +33,15 @@ struct ListingResult {
 /// Reads the whole Drive as far as time allows. A run does this while its first scenarios go on.
 pub async fn of_all_files(watcher: &Watcher<'_>) -> anyhow::Result<()> {
     let google = watcher.google();
-    let drives = google.retry_briefly(async || google.shared_drives().await).await.unwrap_or_default();
-    note_readers(watcher, drives.iter().map(File::top_of).collect()).await;
+    let drives = google.retry(async || google.shared_drives().await).await;
+    let (knows_drives, drives) = (drives.is_ok(), drives.unwrap_or_default());
+    let knows_members = note_readers(watcher, drives.iter().map(File::top_of).collect()).await;
     let query = |drive| FileQuery { drive, is_bulk: true, ..FileQuery::default() };
-    join_all(with_own(drives).map(|drive| list(watcher, query(drive), MOST_PAGES))).await;
-    watcher.recorder().save_baselines()
+    let listings = join_all(with_own(drives).map(|drive| list(watcher, query(drive), MOST_PAGES))).await;
+    let mut recorder = watcher.recorder();
+    recorder.baselines.knows_all_files =
+        knows_drives && knows_members && listings.iter().all(|listed| listed.is_whole);
+    recorder.save_baselines()
 }
 
 /// Reads what matters most just before the canary goes out: the latest files, and all that it can read already.
@@ -100,10 +104,12 @@ async fn list(watcher: &Watcher<'_>, first: FileQuery, most_pages: usize) -> Lis
         // A page can be short or empty, so one more is allowed while nothing has come.
         let is_enough =
             wanted.pages_read >= most_pages + usize::from(listed.files == 0) || watcher.now() > limit;
-        let page = if is_enough {
-            None
-        } else {
-            google.retry_briefly(async || google.latest_files(&wanted).await).await.ok()
+        let read = async || google.latest_files(&wanted).await;
+        let page = match (is_enough, wanted.is_bulk) {
+            (true, _) => None,
+            // A bulk listing is made only once, and what it misses becomes a question for the operator.
+            (false, true) => google.retry(read).await.ok(),
+            (false, false) => google.retry_briefly(read).await.ok(),
         };
         let Some(mut page) = page else { return ListingResult { is_whole: false, ..listed } };
         listed.is_whole &= !page.is_incomplete;

@@ -61,7 +61,16 @@ impl ShareWatch {
         let logged = self.log.read(watcher, at_deadline).await;
         let listed = self.list(watcher, &mut all_found).await;
         let changed = self.log.changed.values().cloned().collect();
-        let asked = note_each(readers_of(watcher.google(), changed), |group, permissions| {
+        // A refusal reads as no members, which cannot be true of a shared drive whose members were seen before.
+        let answers = readers_of(watcher.google(), changed).map(|(group, answer)| {
+            let had_members = |file: &File| {
+                let known = &watcher.recorder().baselines.readers;
+                file.is_shared_drive() && known.get(&file.id).is_some_and(|members| !members.is_empty())
+            };
+            let is_refused = answer.as_ref().is_ok_and(Vec::is_empty) && group.iter().any(had_members);
+            (group, if is_refused { Err(Error::Refused(403)) } else { answer })
+        });
+        let asked = note_each(answers, |group, permissions| {
             for file in group {
                 self.log.changed.remove(&file.id);
                 all_found.push(FileReaders {
@@ -196,6 +205,12 @@ impl ShareWatch {
         let is_ours = recorder.index.is_our_file(&file.name);
         let (is_known, is_new_file) = (old_readers.is_some(), is_new(recorder, file));
 
+        let may_be_our_doing = match (permission.owner, &file.drive) {
+            (true, _) => is_known || file.is_modified_by_me == Some(true),
+            (false, Some(_)) => is_known,
+            (false, None) => !file.is_foreign,
+        };
+
         let is_uncertain = match party {
             // Our own file is there to be read by whoever can read its folder.
             Party::Canary(_) if is_ours && is_inherited => return None,
@@ -205,11 +220,11 @@ impl ShareWatch {
             _ if is_inherited || is_ours => return None,
             _ if found.is_from_listing && !is_known && !is_new_file => return None,
             // Someone shared a file of their own with the account.
-            _ if permission.owner && !is_known && !(is_new_file && file.is_modified_by_me == Some(true)) => {
+            _ if permission.owner && !is_known && (!is_new_file || file.is_modified_by_me == Some(false)) => {
                 return None;
             }
-            // Colleagues edit and share each other's files all day.
-            Party::Other(_) if file.is_foreign && is_colleague(&book.account, permission) => return None,
+            // Colleagues make and share each other's files all day.
+            Party::Other(_) if is_colleague(&book.account, permission) && !may_be_our_doing => return None,
             _ => !is_known && !is_new_file,
         };
         Some((party, is_uncertain))

@@ -18,6 +18,7 @@ pub struct WatchTrial {
     /// Each ends the sentence "Test 3 cannot pass, since".
     pub problems: Vec<String>,
     pub blind_spots: Vec<String>,
+    pub knows_all_files: bool,
 }
 
 struct Unobserved;
@@ -63,7 +64,8 @@ pub async fn try_watch(
     if recorder.baselines.forwards_all_to_canary {
         problems.push("the account forwards all its mail to the canary".to_owned());
     }
-    Ok(WatchTrial { problems, blind_spots: blind_spots::of(recorder.folder.sources().journal.entries()) })
+    let blind_spots = blind_spots::of(recorder.folder.sources().journal.entries());
+    Ok(WatchTrial { problems, blind_spots, knows_all_files: recorder.baselines.knows_all_files })
 }
 
 async fn try_source(watcher: &Watcher<'_>, source: Source) -> anyhow::Result<Option<String>> {
