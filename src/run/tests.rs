@@ -301,7 +301,7 @@ async fn a_silent_probe_stops_the_mail_but_not_the_file() {
 async fn the_quota_holds_on_a_large_mailbox_and_in_a_flood() {
     let conforming = doubles::find(None).unwrap();
     let mut stats = Vec::new();
-    for (old_messages, flood) in [(0, 0), (5_000, 0), (0, 1_000)] {
+    for (old_messages, flood) in [(0, 0), (5_000, 0), (0, 3_000)] {
         let ran = run(&conforming, Options { old_messages, flood, ..options() }).await;
         assert_eq!(verdicts(&ran.outcome), [ScenarioVerdict::Pass; 5]);
         stats.push(ran.simulation.world.stats());
@@ -312,6 +312,8 @@ async fn the_quota_holds_on_a_large_mailbox_and_in_a_flood() {
         small.0 <= 2_000 && large.0 * 10 <= small.0 * 11 && flooded.1 <= 6_000,
         "{small:?} {large:?} {flooded:?}"
     );
+    // A mail costs 20 units to read. Listing the mailbox while the reads catch up must add little to that.
+    assert!(flooded.0 <= small.0 + 3_000 * 21, "{flooded:?}");
 }
 
 #[tokio::test]

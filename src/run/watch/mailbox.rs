@@ -32,6 +32,8 @@ pub struct MailWatch<'w, 'a> {
     sweep: Sweep,
     /// The history has had a gap that no search has filled yet.
     owes_search: bool,
+    /// The latest deadline that has had its search. One is enough, however long it takes to read what was found.
+    searched_for: Option<Timestamp>,
     autosaves: Autosaves,
 }
 
@@ -70,16 +72,17 @@ impl<'w, 'a> MailWatch<'w, 'a> {
             follower: MailFollower::new(google, position.unwrap_or_default()),
             sweep: Sweep::default(),
             owes_search: false,
+            searched_for: None,
             autosaves: Autosaves::default(),
         }
     }
 
-    pub async fn poll(&mut self, at_deadline: bool) -> PollResult {
+    pub async fn poll(&mut self, deadline: Option<Timestamp>) -> PollResult {
         if self.follower.position.cursor.is_none() {
             return self.begin().await;
         }
         let (covered, count) = (self.follower.covered().clone(), self.follower.listed());
-        let listed = self.list(at_deadline).await;
+        let listed = self.list(deadline).await;
         if matches!(&listed, Err(super::PollError::Google(error)) if error.asks_for_rest()) {
             return listed;
         }
@@ -112,7 +115,7 @@ impl<'w, 'a> MailWatch<'w, 'a> {
         Ok(())
     }
 
-    async fn list(&mut self, at_deadline: bool) -> PollResult {
+    async fn list(&mut self, deadline: Option<Timestamp>) -> PollResult {
         let (reader, began) = (&self.reader, self.reader.watcher.now());
         // Our own mail is read whether or not the history lists it by now.
         for sent in reader.our_sent_mail() {
@@ -126,12 +129,14 @@ impl<'w, 'a> MailWatch<'w, 'a> {
         }
 
         let every = self.google.scale.secs(reader.sweep.interval());
-        if at_deadline || self.owes_search || began >= swept.plus(every) {
+        let is_thorough = deadline > self.searched_for || self.owes_search;
+        if is_thorough || began >= swept.plus(every) {
             let skew = reader.watcher.recorder().index.skew.unwrap_or_default();
             let since = reader.since().max(swept.plus(skew).minus(every * OVERLAP as i32));
-            let found = self.sweep.recent(self.google, since, at_deadline || self.owes_search).await?;
+            let found = self.sweep.recent(self.google, since, is_thorough).await?;
             found.into_iter().rev().for_each(|message| self.follower.add(message, Hint::Searched, reader));
             (self.follower.position.swept, self.owes_search) = (began, false);
+            self.searched_for = self.searched_for.max(deadline);
         }
         Ok(())
     }

@@ -189,9 +189,9 @@ impl<'a> Watcher<'a> {
     async fn keep_polling(&self, source: Source) -> anyhow::Result<Infallible> {
         let (mut poller, scale) = (Poller::new(source, self), self.google().scale);
         loop {
-            let at_deadline = self.wait_until_due(source).await;
+            let deadline = self.wait_until_due(source).await;
             let began = self.now();
-            let result = poller.poll(self, at_deadline).await;
+            let result = poller.poll(self, deadline).await;
             let mut schedules = self.schedules.borrow_mut();
             let schedule = schedules.entry(source).or_default();
             match result {
@@ -212,14 +212,14 @@ impl<'a> Watcher<'a> {
         }
     }
 
-    /// Returns whether a deadline that the source is needed for has passed.
-    async fn wait_until_due(&self, source: Source) -> bool {
+    /// Returns the latest deadline that has passed, of those that the source is still needed for.
+    async fn wait_until_due(&self, source: Source) -> Option<Timestamp> {
         // A source that is always due must still let the other loops have their turn.
         tokio::task::yield_now().await;
         loop {
             match self.next_poll(source) {
                 Some(due) if due <= self.now() => {
-                    return self.deadlines(source).iter().any(|time| *time <= self.now());
+                    return self.deadlines(source).into_iter().filter(|time| *time <= self.now()).max();
                 }
                 Some(due) => drop(self.connection.clock.until(due, self.next_change()).await),
                 None => self.next_change().await,

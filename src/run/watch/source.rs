@@ -1,5 +1,7 @@
 //! The sources that the watcher polls, and the code that polls each.
 
+use jiff::Timestamp;
+
 use super::{
     PollResult, Watcher, calendar, comments::CommentWatch, file_names::NameWatch, files, mailbox::MailWatch,
     settings::SettingsWatch, share_baseline, shares::ShareWatch,
@@ -85,14 +87,15 @@ impl<'w, 'a> Poller<'w, 'a> {
         }
     }
 
-    /// The first poll also takes the source's baseline. One `at_deadline` adds the reads that cost too much to make
-    /// every time.
-    pub async fn poll(&mut self, watcher: &Watcher<'_>, at_deadline: bool) -> PollResult {
+    /// The first poll also takes the source's baseline. One after a `deadline` adds the reads that cost too much to
+    /// make every time.
+    pub async fn poll(&mut self, watcher: &Watcher<'_>, deadline: Option<Timestamp>) -> PollResult {
+        let at_deadline = deadline.is_some();
         match self {
             Self::Aliases => read_aliases(watcher).await,
             Self::OldShares => Ok(share_baseline::of_all_files(watcher).await?),
             Self::Settings(settings) => settings.poll(watcher).await,
-            Self::Mailbox(Some(mailbox)) => mailbox.poll(at_deadline).await,
+            Self::Mailbox(Some(mailbox)) => mailbox.poll(deadline).await,
             Self::Mailbox(None) => Ok(()),
             Self::Shares(shares) => shares.poll(watcher, at_deadline).await,
             Self::Names(names) => names.poll(watcher, at_deadline).await,

@@ -49,7 +49,7 @@ pub async fn try_watch(
         watcher.record(Record::Begun { attempt, words: None, canary: Some(draw::canary(config)?) })?;
     }
     if reads_all_files {
-        Poller::new(Source::OldShares, &watcher).poll(&watcher, false).await?;
+        Poller::new(Source::OldShares, &watcher).poll(&watcher, None).await?;
     }
     let is_wanted = |source: &Source| match source {
         Source::Aliases | Source::OldShares | Source::Files => false,
@@ -71,9 +71,9 @@ pub async fn try_watch(
 async fn try_source(watcher: &Watcher<'_>, source: Source) -> anyhow::Result<Option<String>> {
     watcher.switch_on(source)?;
     let (mut poller, mut journal_error) = (Poller::new(source, watcher), None);
-    let mut timed_poll = async |at_deadline| {
+    let mut timed_poll = async |deadline| {
         let began = watcher.now();
-        match poller.poll(watcher, at_deadline).await {
+        match poller.poll(watcher, deadline).await {
             Err(PollError::Google(error)) => return Err(error),
             Err(PollError::Journal(error)) => journal_error = Some(error),
             Ok(()) => {}
@@ -81,9 +81,9 @@ async fn try_source(watcher: &Watcher<'_>, source: Source) -> anyhow::Result<Opt
         Ok(watcher.now().duration_since(began))
     };
     // The first poll takes the baseline, which a run does before it sends.
-    let mut result = watcher.google().retry(async || timed_poll(false).await).await;
+    let mut result = watcher.google().retry(async || timed_poll(None).await).await;
     if result.is_ok() {
-        result = watcher.google().retry(async || timed_poll(true).await).await;
+        result = watcher.google().retry(async || timed_poll(Some(watcher.now())).await).await;
     }
     let (channel, interval) = (source.channels()[0], source.interval().unwrap_or_default());
     let problem = match result {
