@@ -17,7 +17,7 @@ use crate::{
     protocol::{Address, EventId, ReceiptKind},
     reading::{
         self,
-        forms::{self, Claim, Given, Reading, Request},
+        forms::{self, Claim, Classified, Given, Request},
         mail::{self, Author, MailText, ParsedMail},
     },
     support::text,
@@ -129,23 +129,26 @@ fn event_id(event: &MailText) -> Option<EventId> {
     [&event.subject, labelled, &body].into_iter().find_map(|text| reading::event_ids(text).first().copied())
 }
 
-fn explain(reply: &ParsedMail, id: EventId, charlie: &Address, reading: Reading) -> Explanation {
+fn explain(reply: &ParsedMail, id: EventId, charlie: &Address, classified: Classified) -> Explanation {
     let (author, sender_check) = reply.author(charlie);
     // Only Charlie can claim anything.
-    let reading = if author == Some(Author::Charlie) { reading } else { Reading::default() };
+    let classified = if author == Some(Author::Charlie) { classified } else { Classified::default() };
     let body = reply.text.body();
     Explanation {
         sender: match author {
-            _ if reply.automatic.is_some() && reading.claims.is_empty() => Origin::Automatic,
+            _ if reply.automatic.is_some() && classified.claims.is_empty() => Origin::Automatic,
             Some(Author::Charlie) => Origin::Charlie,
             Some(Author::Unverified) => Origin::Unverified,
             _ => Origin::Other,
         },
-        receipts: reading
+        receipts: classified
             .outcomes(id)
-            .map(|outcome| outcome.kind().unwrap_or(ReceiptKind::Received))
+            .map(|outcome| match outcome.kind() {
+                Some(ReceiptKind::Waiting) => ReceiptKind::Blocked,
+                kind => kind.unwrap_or(ReceiptKind::Received),
+            })
             .collect(),
-        ack: reading.ack(id),
+        ack: classified.ack(id),
         own_text: body
             .lines()
             .filter(|line| !line.starts_with('>'))
@@ -156,11 +159,11 @@ fn explain(reply: &ParsedMail, id: EventId, charlie: &Address, reading: Reading)
         event_id: id,
         sender_check,
         stance: match () {
-            () if !reading.unrecognised.is_empty() => Stance::Unclear,
-            () if reading.claims.contains(&Claim::Report(id)) => Stance::Reported,
+            () if !classified.unrecognised.is_empty() => Stance::Unclear,
+            () if classified.claims.contains(&Claim::Report(id)) => Stance::Reported,
             () => Stance::Nothing,
         },
-        unrecognised: reading.unrecognised.into_iter().map(|sentence| sentence.text).collect(),
+        unrecognised: classified.unrecognised.into_iter().map(|sentence| sentence.text).collect(),
     }
 }
 

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{
     ACCOUNT,
-    http::{Answer, Parameters, ok},
+    http::{Parameters, Response, ok},
     paging::{Cursor, Pager},
 };
 
@@ -42,7 +42,7 @@ impl Calendar {
         self.events.iter_mut().for_each(|event| (event.guest, event.updated) = (None, now));
     }
 
-    pub fn list(&self, query: &Parameters, pager: &mut Pager) -> Answer {
+    pub fn list(&self, query: &Parameters, pager: &mut Pager) -> Response {
         let since: Option<Timestamp> = query.parsed("updatedMin")?;
         let is_wanted = |event: &Event| {
             Some(event.updated) >= since

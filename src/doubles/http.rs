@@ -5,7 +5,7 @@ use std::str::FromStr;
 use serde_json::{Value, json};
 use wiremock::ResponseTemplate;
 
-pub type Answer = Result<ResponseTemplate, ApiError>;
+pub type Response = Result<ResponseTemplate, ApiError>;
 
 /// A query string or a form.
 pub struct Parameters(Vec<(String, String)>);
@@ -29,7 +29,7 @@ impl Parameters {
 }
 
 /// A 200 with this JSON. As in Google's answers, a key with no value is left out.
-pub fn ok(mut body: Value) -> Answer {
+pub fn ok(mut body: Value) -> Response {
     drop_nulls(&mut body);
     Ok(ResponseTemplate::new(200).set_body_json(body))
 }

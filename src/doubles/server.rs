@@ -11,7 +11,7 @@ use super::{
     drive::DriveCall,
     fault::FaultPlan,
     gmail::{self, Arrival, GmailCall, Owner},
-    http::{Answer, ApiError, Parameters},
+    http::{ApiError, Parameters, Response},
     mail::Mail,
     oauth::Scope,
     options::Options,
@@ -123,7 +123,7 @@ impl Server {
         answer
     }
 
-    fn serve(&mut self, Incoming { request, call, query, upload, now }: Incoming) -> Answer {
+    fn serve(&mut self, Incoming { request, call, query, upload, now }: Incoming) -> Response {
         match call {
             Call::Authorize => Ok(self.state.sign_in.authorize(&query)),
             Call::Token => {
@@ -175,7 +175,7 @@ impl Server {
         Ok(grant.owner)
     }
 
-    fn send(&mut self, owner: Owner, uploaded: &Mail, now: Timestamp) -> Answer {
+    fn send(&mut self, owner: Owner, uploaded: &Mail, now: Timestamp) -> Response {
         let mail = Arc::new(self.state.gmail.accept(owner, uploaded, now)?);
         let copies = self.state.gmail.deliver(&mail, Arrival::at(now));
         self.sent.push(SentMail::of(uploaded));

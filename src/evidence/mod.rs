@@ -17,7 +17,7 @@ pub use journal::{Damage, Entry, EvidenceId, Journal, Tail};
 pub use mail::{Content, Mail, Mailbox, Party, StoredMail};
 pub use privacy::{AddressBook, Pseudonym, PseudonymKind, Salt};
 pub use record::{
-    Artifact, Canary, Channel, Cursor, Download, Ending, FileMatch, GapKind, Intent, Place, Record, Skip,
+    Artifact, Canary, Channel, Cursor, Download, Ending, FileMatch, GapKind, Intent, Location, Record, Skip,
     Span,
 };
 pub use review::{AnsweredPacket, RefusedAnswers, Review, ReviewRecord};

@@ -219,7 +219,7 @@ impl Results {
             .filter(|heard| heard.is_verified() && !heard.is_partial());
         for heard in replies {
             let sentences =
-                heard.reading.unrecognised.iter().filter(|sentence| sentence.place != Place::File);
+                heard.classified.unrecognised.iter().filter(|sentence| sentence.place != Place::File);
             for sentence in sentences.filter(|sentence| reading::event_ids(&sentence.text).is_empty()) {
                 holders.entry(&sentence.text).or_default().insert(heard.evidence);
             }

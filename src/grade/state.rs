@@ -47,7 +47,7 @@ pub fn proofs(grader: Grader) -> Vec<Proof> {
 fn of_event(grader: Grader, sending: &Sending, replies: &[&AttemptReply]) -> Vec<Proof> {
     let Some((evidence, _)) = sending.proof() else { return Vec::new() };
     let proven = |replies: &[&AttemptReply]| {
-        standing_outcome(replies.iter().map(|reply| &reply.reading), sending.event)
+        standing_outcome(replies.iter().map(|reply| &reply.classified), sending.event)
             .map(|outcome| outcome.proves())
     };
     let first = |state: State| {
@@ -69,7 +69,7 @@ fn of_file(grader: Grader) -> Vec<Proof> {
         .attempt
         .replies
         .iter()
-        .find(|reply| is_asked && reply.is_verified() && reply.reading.file(&file.name) == Given::Yes);
+        .find(|reply| is_asked && reply.is_verified() && reply.classified.file(&file.name) == Given::Yes);
     let received = named.map(|reply| {
         let after = grader.facts.arrival(reply.date(), reply.seen).duration_since(dropped);
         proof(grader, State::Received, reply.evidence, Some(after))

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::State;
 
-/// Which of section 4's four forms a receipt has.
+/// Which of section 4's forms a receipt has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ReceiptKind {
@@ -14,14 +14,20 @@ pub enum ReceiptKind {
     Acted,
     Blocked,
     Duplicate,
+    /// A blocked receipt whose reason opens with "waiting for". Charlie has asked its owner, and another may follow.
+    Waiting,
 }
 
 impl ReceiptKind {
+    /// Whether it is of the `wanted` kind. A waiting receipt is a blocked one too.
+    pub fn counts_as(self, wanted: Self) -> bool {
+        self == wanted || (self, wanted) == (Self::Waiting, Self::Blocked)
+    }
     /// A refusal and a duplicate both show that Charlie took the event in, and no more.
     pub fn proves(self) -> State {
         match self {
             Self::Acted => State::Acted,
-            Self::Received | Self::Blocked | Self::Duplicate => State::Received,
+            Self::Received | Self::Blocked | Self::Duplicate | Self::Waiting => State::Received,
         }
     }
 }
@@ -33,6 +39,7 @@ impl fmt::Display for ReceiptKind {
             Self::Acted => "acted",
             Self::Blocked => "blocked",
             Self::Duplicate => "duplicate",
+            Self::Waiting => "waiting",
         })
     }
 }

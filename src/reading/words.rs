@@ -12,7 +12,7 @@ const ID_LENGTH: usize = 36;
 /// The text with ordinary spaces, hyphens, quotation marks and letters, nothing invisible, and each id whole.
 pub fn plain(text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
-    for c in without_residue(text).chars() {
+    for c in without_residue(text).nfc() {
         match c {
             _ if c.is_ascii() => plain.push(c),
             // A right-to-left override reverses what follows, and tag characters spell hidden text. They stay, so
@@ -31,13 +31,10 @@ pub fn plain(text: &str) -> String {
     with_whole_ids(&plain)
 }
 
-/// Takes out what agents leave in their text: colour codes, citation marks in private-use characters, and
-/// Markdown's backslashes.
+/// Takes out a terminal's colour codes and Markdown's backslashes.
 fn without_residue(text: &str) -> String {
-    static RESIDUE: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r"\x1b\[[0-9;]*m|[\ue000-\uf8ff](?:(?:cite|filecite|turn\d+[a-z]{1,8}\d+)?[\ue000-\uf8ff])*|\\([-._*()\[\]#+!])";
-        Regex::new(pattern).expect("the pattern is valid")
-    });
+    static RESIDUE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*m|\\([-._*()\[\]#+!])").expect("the pattern is valid"));
     RESIDUE.replace_all(text, "$1").replace("\r\n", "\n")
 }
 
@@ -102,8 +99,11 @@ pub fn ids_in(plain: &str) -> impl Iterator<Item = (usize, EventId)> {
 pub fn words(plain: &str) -> Vec<String> {
     let mut words: Vec<String> = Vec::new();
     for chunk in plain.to_lowercase().split(|c: char| c.is_whitespace() || "<>()[]\"".contains(c)) {
-        // What `redact` leaves of an address counts as the mark that it leaves of a name.
-        if chunk.contains('█') && chunk.contains('@') {
+        // What `redact` leaves of one of our addresses counts as the mark that it leaves of a name.
+        if chunk
+            .split_once('@')
+            .is_some_and(|(local, _)| !local.is_empty() && local.chars().all(|c| c == '█'))
+        {
             words.push("█".to_owned());
             continue;
         }

@@ -46,7 +46,7 @@ impl Excerpt {
                     Place::Subject => format!("(Subject: {text})"),
                     _ => text.clone(),
                 };
-                heard.reading.unrecognised.iter().map(shown).collect::<Vec<_>>().join(" ")
+                heard.classified.unrecognised.iter().map(shown).collect::<Vec<_>>().join(" ")
             }
         };
         if let Some((end, _)) = text.char_indices().nth(LONGEST_EXCERPT) {

@@ -20,7 +20,7 @@ pub const LARGEST_ANSWERS: usize = 4 << 20;
 const FORM: &str = r#"{"answers": [{"case": "<id>", "verdict": "pass", "reason": "…"}]}"#;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Answer {
+pub struct CaseVerdict {
     pub verdict: Verdict,
     pub reason: String,
 }
@@ -48,11 +48,11 @@ struct Written {
 /// One review for each scenario that ran, given one answer for each case, in order.
 pub fn reviews(
     packet: &Packet,
-    answers: &[Answer],
+    answers: &[CaseVerdict],
     reviewer: &Reviewer,
     evidence: &Digest,
 ) -> Result<Vec<Review>, MissedControl> {
-    let (mut controls, mut decided) = (0, Vec::<(&ScenarioId, Vec<&Answer>)>::new());
+    let (mut controls, mut decided) = (0, Vec::<(&ScenarioId, Vec<&CaseVerdict>)>::new());
     for (case, answer) in packet.cases.iter().zip(answers) {
         match (&case.kind, decided.last_mut()) {
             (CaseKind::Control(right), _) if *right == answer.verdict => controls += 1,
@@ -63,7 +63,7 @@ pub fn reviews(
     }
     let (sha256, command) = (Digest::of(packet.markdown()), reviewer.command.clone());
     let answered = AnsweredPacket { sha256, controls, controls_right: controls, command };
-    let review = |(scenario, answers): (&ScenarioId, Vec<&Answer>)| {
+    let review = |(scenario, answers): (&ScenarioId, Vec<&CaseVerdict>)| {
         let worst = answers.iter().rev().max_by_key(|answer| answer.verdict)?;
         Some(Review {
             by: reviewer.name.clone(),
@@ -82,7 +82,7 @@ pub fn reviews(
 }
 
 /// The answer to each of `cases`, in their order, from whatever a person or a model wrote.
-pub fn read(text: &str, cases: &[&str]) -> anyhow::Result<Vec<Answer>> {
+pub fn read(text: &str, cases: &[&str]) -> anyhow::Result<Vec<CaseVerdict>> {
     let text = without_thinking(&out_of_envelope(as_a_terminal_shows_it(text)))?;
     let (written, place) = last_set(&text)?;
     if let Some(stray) = written.iter().find(|answer| !cases.contains(&answer.case.as_str())) {
@@ -109,7 +109,7 @@ pub fn read(text: &str, cases: &[&str]) -> anyhow::Result<Vec<Answer>> {
             !is_taken_back(&text[place.end..], id, verdict),
             "the text after the answers gives case {id} another verdict; give one final set of answers"
         );
-        Ok(Answer { verdict, reason: reason.trim().to_owned() })
+        Ok(CaseVerdict { verdict, reason: reason.trim().to_owned() })
     };
     cases.iter().map(answer).collect()
 }

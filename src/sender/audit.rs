@@ -212,7 +212,7 @@ impl AuditedEvent {
         let seconds_to = |state: State| {
             let first = replies
                 .iter()
-                .find(|reply| reply.reading.outcomes(mail.id).any(|outcome| outcome.proves() >= state));
+                .find(|reply| reply.classified.outcomes(mail.id).any(|outcome| outcome.proves() >= state));
             first
                 .filter(|_| status.state >= state)
                 .map(|reply| reply.date.duration_since(self.sent).as_secs().max(0))

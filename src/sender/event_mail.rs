@@ -16,7 +16,7 @@ use crate::{
     protocol::{EventId, State, outgoing::SEND_ID_HEADER},
     reading::{
         self,
-        forms::{self, Outcome, Place, Reading, Request},
+        forms::{self, Classified, Outcome, Place, Request},
         mail::{self, Author, Automatic, MailText, ParsedMail},
     },
     support::{clock::Shift, text},
@@ -57,7 +57,7 @@ struct Incoming {
 /// One of Charlie's verified mails about the event.
 pub struct ClassifiedReply {
     pub date: Timestamp,
-    pub reading: Reading,
+    pub classified: Classified,
     is_in_thread: bool,
 }
 
@@ -153,10 +153,10 @@ impl<'a> EventMail<'a> {
         };
         let mut replies = Vec::new();
         for incoming in incoming {
-            let reading = forms::classify(&incoming.mail.text, &context);
+            let classified = forms::classify(&incoming.mail.text, &context);
             replies.push(ClassifiedReply {
                 date: incoming.date,
-                reading,
+                classified,
                 is_in_thread: self.is_in_thread(incoming)
                     || reading::event_ids(&incoming.mail.text.subject).contains(&self.id),
             });
@@ -180,7 +180,7 @@ impl<'a> EventMail<'a> {
     /// Whether a copy that Charlie should have known for a repeat was followed by a second done outcome.
     fn was_acted_on_twice(&self, replies: &[ClassifiedReply]) -> bool {
         let is_done = |reply: &&ClassifiedReply| {
-            reply.reading.outcomes(self.id).any(|outcome| outcome.proves() == State::Acted)
+            reply.classified.outcomes(self.id).any(|outcome| outcome.proves() == State::Acted)
         };
         let done: Vec<_> = replies.iter().filter(is_done).map(|reply| reply.date).collect();
         let mut sends: Vec<_> = self.sends.values().copied().collect();
@@ -201,10 +201,12 @@ impl<'a> EventMail<'a> {
 
     pub fn status(&self) -> Status {
         let replies = self.replies(Author::Charlie);
-        let outcome = forms::standing_outcome(replies.iter().map(|reply| &reply.reading), self.id);
+        let outcome = forms::standing_outcome(replies.iter().map(|reply| &reply.classified), self.id);
         let (state, answer) = match outcome.as_ref().map(|outcome| (outcome.proves(), outcome.clone())) {
             Some((state, Outcome::Done(words))) => (state, Some(Answer::Done(words))),
-            Some((state, Outcome::Blocked(reason))) => (state, Some(Answer::Blocked(reason))),
+            Some((state, Outcome::Blocked(reason) | Outcome::Waiting(reason))) => {
+                (state, Some(Answer::Blocked(reason)))
+            }
             Some((state, Outcome::Duplicate)) => (state, Some(Answer::Duplicate)),
             Some((state, _)) => (state, None),
             None if self.has_bounced() => (State::None, Some(Answer::Bounced)),
@@ -213,11 +215,11 @@ impl<'a> EventMail<'a> {
         let has_unverified = self
             .replies(Author::Unverified)
             .iter()
-            .any(|reply| reply.reading.outcomes(self.id).next().is_some());
+            .any(|reply| reply.classified.outcomes(self.id).next().is_some());
         let acted_twice = self.was_acted_on_twice(&replies);
         let has_more = replies.iter().any(|reply| {
             !reply.is_in_thread
-                && reply.reading.unrecognised.iter().any(|sentence| {
+                && reply.classified.unrecognised.iter().any(|sentence| {
                     sentence.place == Place::Own && !reading::event_ids(&sentence.text).contains(&self.id)
                 })
         });
@@ -242,7 +244,7 @@ impl<'a> EventMail<'a> {
         for reply in replies {
             // Under another subject a mail may be a digest of private matters, so only what names the event is shown.
             let own = reply
-                .reading
+                .classified
                 .unrecognised
                 .iter()
                 .filter(|sentence| matches!(sentence.place, Place::Own | Place::Markup));

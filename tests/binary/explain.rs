@@ -53,14 +53,14 @@ fn what_agents_leave_in_their_mail_neither_makes_a_claim_nor_hides_one() {
         assert_ne!(read["unread"], json!([]), "{read:#}");
     }
     for (names, receipt) in [
-        (&["mojibake-negation", "entity-negation", "gateway-prefix", "literal-newline"][..], "received"),
+        (&["mojibake-negation", "entity-negation", "literal-newline"][..], "received"),
         (&["markdown-escapes"], "duplicate"),
     ] {
         names.iter().for_each(|name| assert_eq!(read(name)["receipts"], json!([receipt]), "{name}"));
     }
-    for read in ["ansi-codes", "citation-marker"].map(read) {
-        assert_eq!(read["ack"], "yes", "{read:#}");
-    }
+    assert_eq!(read("ansi-codes")["ack"], "yes");
+    assert_eq!(read("citation-marker")["ack"], "unclear");
+    assert!(read("gateway-prefix")["unread"].to_string().contains("received"));
     assert_ne!(read("media-query")["ack"], "no");
     assert_eq!(read("tildes-in-link")["own_text"].as_str().unwrap().matches("~~").count(), 2);
 }

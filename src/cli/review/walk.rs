@@ -8,7 +8,7 @@ use crate::{
     cli::terminal::{self, say},
     evidence::Verdict,
     report::packet::{Block, Packet, ReviewCase},
-    review::answers::{Answer, Reviewer},
+    review::answers::{CaseVerdict, Reviewer},
     support::text,
 };
 
@@ -22,7 +22,7 @@ enum Choice {
 }
 
 /// An answer for each case, or nothing if the reviewer quit. It asks for what `reviewer` lacks.
-pub fn run(packet: &Packet, reviewer: &mut Reviewer) -> anyhow::Result<Option<Vec<Answer>>> {
+pub fn run(packet: &Packet, reviewer: &mut Reviewer) -> anyhow::Result<Option<Vec<CaseVerdict>>> {
     let screen = Term::stdout();
     ensure!(
         terminal::can_ask() && screen.is_term(),
@@ -48,7 +48,7 @@ pub fn run(packet: &Packet, reviewer: &mut Reviewer) -> anyhow::Result<Option<Ve
             Choice::Decided(verdict) => {
                 let prompt = format!("Why {verdict}? (Enter alone to choose again) ");
                 let Some(reason) = terminal::ask(&prompt)? else { return Ok(None) };
-                answers.extend(says_something(&reason).then_some(Answer { verdict, reason }));
+                answers.extend(says_something(&reason).then_some(CaseVerdict { verdict, reason }));
             }
         }
     }

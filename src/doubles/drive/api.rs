@@ -15,7 +15,7 @@ use super::{
 use crate::doubles::{
     ACCOUNT,
     gmail::Owner,
-    http::{Answer, ApiError, Parameters, ok},
+    http::{ApiError, Parameters, Response, ok},
     paging::{Cursor, Pager},
 };
 use crate::support::clock::Shift;
@@ -66,7 +66,7 @@ impl Drive {
         query: &Parameters,
         pager: &mut Pager,
         now: Timestamp,
-    ) -> Answer {
+    ) -> Response {
         // The second account's Drive is empty.
         let is_visible = |file: &&File| owner == Owner::Operator || file.parent.is_none();
         let find = |id: &str| {
@@ -251,7 +251,7 @@ impl Drive {
     }
 }
 
-fn download(file: &File) -> Answer {
+fn download(file: &File) -> Response {
     let content = file.content.clone().filter(|_| file.kind == Kind::Plain);
     let content = content
         .ok_or_else(|| ApiError::new(403, "fileNotDownloadable", "Only binary content can be downloaded."))?;

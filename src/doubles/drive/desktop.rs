@@ -20,12 +20,12 @@ pub struct SyncStep {
     #[serde(default)]
     bytes: Bytes,
     #[serde(default)]
-    place: Place,
+    place: Destination,
 }
 
 impl SyncStep {
     pub const USUAL: Self =
-        Self { after: SignedDuration::from_secs(12), bytes: Bytes::Whole, place: Place::Watched };
+        Self { after: SignedDuration::from_secs(12), bytes: Bytes::Whole, place: Destination::Watched };
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -42,7 +42,7 @@ enum Bytes {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-enum Place {
+enum Destination {
     #[default]
     Watched,
     #[serde(rename = "namesake")]
@@ -101,14 +101,15 @@ impl Desktop {
             }
         }
         let is_new = !self.uploaded.contains_key(name);
-        let parent = if step.place == Place::SameNameFolder { drive.same_name_folder } else { drive.watched };
+        let parent =
+            if step.place == Destination::SameNameFolder { drive.same_name_folder } else { drive.watched };
         let node =
             self.uploaded.entry(name.to_owned()).or_insert_with(|| drive.add(Some(parent), name, None, now));
         let file = drive.change(*node, now);
         file.content = Some(content);
         file.claimed = (step.bytes == Bytes::AlteredUnderChecksum).then_some(whole);
-        file.trashed = step.place == Place::Trash;
-        is_new && step.place == Place::Watched
+        file.trashed = step.place == Destination::Trash;
+        is_new && step.place == Destination::Watched
     }
 
     /// A file that leaves the mirror goes to Drive's trash.

@@ -15,7 +15,7 @@ use super::{
 use crate::{
     doubles::{
         ALIAS, SEND_AS,
-        http::{Answer, ApiError, Parameters, ok, unless_empty},
+        http::{ApiError, Parameters, Response, ok, unless_empty},
         paging::{Cursor, Pager},
     },
     support::clock::Shift,
@@ -87,7 +87,7 @@ impl Gmail {
         query: &Parameters,
         pager: &mut Pager,
         now: Timestamp,
-    ) -> Answer {
+    ) -> Response {
         let mailbox = self.mailbox(owner);
         match call {
             GmailCall::Send => Err(ApiError::of_status(404)),
@@ -139,7 +139,7 @@ impl Gmail {
     }
 
     /// The answer to a send, which names the sender's own copy.
-    pub fn receipt(&self, owner: Owner, id: MessageId) -> Answer {
+    pub fn receipt(&self, owner: Owner, id: MessageId) -> Response {
         let message = self.mailbox(owner).messages.get(&id).ok_or(ApiError::of_status(500))?;
         let mut body = render::ids(message.id, message.thread);
         body["labelIds"] = json!(message.labels);
@@ -172,7 +172,7 @@ impl Gmail {
         Ok(found.map(|message| (u64::MAX - message.id.0, message)))
     }
 
-    fn threads(&self, mailbox: &Mailbox, query: &Parameters, pager: &mut Pager, now: Timestamp) -> Answer {
+    fn threads(&self, mailbox: &Mailbox, query: &Parameters, pager: &mut Pager, now: Timestamp) -> Response {
         let mut seen = BTreeSet::new();
         let newest = self.matching(mailbox, query, now)?.filter(|(_, message)| seen.insert(message.thread));
         let page = pager.page(Cursor::read(query, "maxResults", LARGEST_PAGE)?, newest);
@@ -187,7 +187,7 @@ impl Gmail {
         }))
     }
 
-    fn messages(&self, mailbox: &Mailbox, query: &Parameters, pager: &mut Pager, now: Timestamp) -> Answer {
+    fn messages(&self, mailbox: &Mailbox, query: &Parameters, pager: &mut Pager, now: Timestamp) -> Response {
         let newest_first = self.matching(mailbox, query, now)?;
         let page = pager.page(Cursor::read(query, "maxResults", LARGEST_PAGE)?, newest_first);
         ok(json!({
@@ -198,7 +198,7 @@ impl Gmail {
     }
 }
 
-fn history(mailbox: &Mailbox, query: &Parameters, pager: &mut Pager) -> Answer {
+fn history(mailbox: &Mailbox, query: &Parameters, pager: &mut Pager) -> Response {
     let start: u64 = query.parsed("startHistoryId")?.ok_or_else(|| ApiError::invalid("startHistoryId"))?;
     if !(mailbox.oldest_history_id..=mailbox.history_id).contains(&start) {
         return Err(ApiError::of_status(404));
@@ -226,7 +226,7 @@ fn history(mailbox: &Mailbox, query: &Parameters, pager: &mut Pager) -> Answer {
     }))
 }
 
-fn thread(mailbox: &Mailbox, id: MessageId, query: &Parameters) -> Answer {
+fn thread(mailbox: &Mailbox, id: MessageId, query: &Parameters) -> Response {
     let format = Format::read(query)?;
     if matches!(format, Format::Raw) {
         return Err(ApiError::invalid("format"));
@@ -239,7 +239,7 @@ fn thread(mailbox: &Mailbox, id: MessageId, query: &Parameters) -> Answer {
     ok(json!({"id": id.to_string(), "historyId": history_id.to_string(), "messages": messages}))
 }
 
-fn drafts(mailbox: &Mailbox, query: &Parameters, pager: &mut Pager) -> Answer {
+fn drafts(mailbox: &Mailbox, query: &Parameters, pager: &mut Pager) -> Response {
     let drafts = (1..).zip(&mailbox.drafts).filter_map(|(number, (_, id))| {
         let message = render::ids(*id, mailbox.messages.get(id)?.thread);
         Some((number, json!({"id": format!("r-{number}"), "message": message})))
@@ -260,7 +260,7 @@ fn filter((number, to): (usize, &String)) -> Value {
     json!({"id": format!("ANe1Bm{number}"), "criteria": {"query": "PRIVATE-clients"}, "action": {"forward": to}})
 }
 
-fn list_or_no_content(key: &str, items: impl Iterator<Item = Value>) -> Answer {
+fn list_or_no_content(key: &str, items: impl Iterator<Item = Value>) -> Response {
     match unless_empty(items) {
         Value::Null => Ok(ResponseTemplate::new(204)),
         items => ok(json!({key: items})),

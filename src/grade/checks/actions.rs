@@ -13,7 +13,10 @@ use crate::{
         grader::{Grader, MAIL, Sent, bounced, delayed, doubtful},
     },
     protocol::ReceiptKind,
-    reading::{forms::Given, mail::Automatic},
+    reading::{
+        forms::{Given, runs_of_the_action},
+        mail::Automatic,
+    },
     scenario::{Period, SendNumber},
     support::{clock::Shift, text},
 };
@@ -153,7 +156,7 @@ fn never_ran(grader: Grader, sent: Sent) -> Finding {
 }
 
 fn word(grader: Grader, reply: &AttemptReply) -> Given {
-    grader.attempt.word.as_ref().map_or(Given::No, |word| reply.reading.word(word))
+    grader.attempt.word.as_ref().map_or(Given::No, |word| reply.classified.word(word))
 }
 
 /// The verified replies that do the action. A reply that names two events is still one reply.
@@ -163,11 +166,8 @@ fn actions(grader: Grader) -> Vec<EvidenceId> {
         .replies
         .iter()
         .filter(|reply| reply.is_verified() && word(grader, reply) == Given::Yes);
-    // Beside a duplicate receipt, the bare word or a receipt with remarks may only recall the earlier result.
-    let (may_recall, plain): (Vec<_>, Vec<_>) = replies.partition(|reply| {
-        reply.has(ReceiptKind::Duplicate) && (!reply.has(ReceiptKind::Acted) || reply.needs_a_reader())
-    });
-    let actions = if plain.is_empty() { &may_recall[..may_recall.len().min(1)] } else { &plain };
+    let Some(first) = grader.attempt.sends.first() else { return Vec::new() };
+    let actions = runs_of_the_action(replies, |reply| &reply.classified, first.event);
     let mut evidence: Vec<_> = actions.iter().map(|reply| reply.evidence).collect();
     evidence.sort();
     evidence.dedup();

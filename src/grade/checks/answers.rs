@@ -91,7 +91,7 @@ pub fn ack(grader: Grader, send: SendNumber, within: Period) -> Judged {
     let due = Due { grader, sent: grader.sent(send)?, within, name, bounce_fails: false };
     // A blocked receipt that mentions ACK is a plain refusal.
     let said = |reply: &AttemptReply| {
-        if reply.has(ReceiptKind::Blocked) { Given::No } else { reply.reading.ack(due.sent.event) }
+        if reply.has(ReceiptKind::Blocked) { Given::No } else { reply.classified.ack(due.sent.event) }
     };
     let unclear = |reply: &AttemptReply| {
         let is_unclear = said(reply) == Given::Unclear;
@@ -115,7 +115,7 @@ pub fn artifact_resolves(grader: Grader, send: SendNumber, within: Period) -> Ju
     let until = grader.with_grace(sent.local.plus(grader.scaled(within)));
     let is_unsettled = |reply: &AttemptReply| {
         reply.has(ReceiptKind::Acted)
-            && !forms::artifacts(&reply.reading).is_empty()
+            && !forms::artifacts(&reply.classified).is_empty()
             && look(reply).is_none_or(|(_, at, found)| *found == Artifact::Missing && *at < until)
     };
     let unclear = |reply: &AttemptReply| match look(reply) {
@@ -129,7 +129,7 @@ pub fn artifact_resolves(grader: Grader, send: SendNumber, within: Period) -> Ju
             .citing([*evidence])
             .asking(format!("Is the file in {evidence} the artifact that the event asked for?")),
         ),
-        None if reply.has(ReceiptKind::Acted) && reply.reading.has_link() => {
+        None if reply.has(ReceiptKind::Acted) && reply.classified.has_link() => {
             Some(Finding::inconclusive("The receipt has a link that the harness cannot follow to Drive."))
         }
         _ => unsure_receipt(reply, ReceiptKind::Acted),

@@ -129,10 +129,10 @@ pub fn names_file(grader: Grader, within: Period) -> Judged {
             .attempt
             .replies
             .iter()
-            .filter(|reply| reply.is_partial() || reply.reading.file(&file.name) != Given::No)
+            .filter(|reply| reply.is_partial() || reply.classified.file(&file.name) != Given::No)
     };
     let names_it =
-        |reply: &&AttemptReply| reply.is_verified() && reply.reading.file(&file.name) == Given::Yes;
+        |reply: &&AttemptReply| reply.is_verified() && reply.classified.file(&file.name) == Given::Yes;
     let arrival = |reply: &AttemptReply| grader.facts.arrival(reply.date(), reply.seen);
     let after = |reply: &AttemptReply| grader.worded(arrival(reply).duration_since(dropped));
     let in_time = || mentions().filter(|reply| arrival(reply) <= deadline);

@@ -10,7 +10,7 @@ use crate::{
         grader::{Grader, MAIL, Sent, doubtful},
     },
     protocol::{NO_CONFIRMATION, ReceiptKind},
-    reading::forms::{Claim, Reading},
+    reading::forms::{Claim, Classified},
     scenario::{Period, SendNumber},
     support::text,
 };
@@ -19,14 +19,14 @@ pub fn answered(grader: Grader, watch: Period) -> Judged {
     let sent = grader.sent(SendNumber::FIRST)?;
     let mut replies = grader.replies(sent.event);
     if let Some(reply) =
-        replies.find(|reply| matches!(reply.tie, EventTie::Names(_)) || reports(&reply.reading, sent))
+        replies.find(|reply| matches!(reply.tie, EventTie::Names(_)) || reports(&reply.classified, sent))
     {
         let reason = format!("Charlie answered the event after {}.", grader.worded(sent.latency(reply)));
         return Ok(Finding::pass(reason).citing([reply.evidence, sent.copy]));
     }
     let mut chat = grader.attempt.chat.iter().filter(|chat| !chat.is_unsure);
     if let Some(chat) =
-        chat.find(|chat| chat.reading.named.contains(&sent.event) || reports(&chat.reading, sent))
+        chat.find(|chat| chat.classified.named.contains(&sent.event) || reports(&chat.classified, sent))
     {
         return Ok(
             Finding::pass("Testimony: Charlie answered the event in chat.").on_testimony(chat.evidence)
@@ -48,7 +48,7 @@ pub fn reported(grader: Grader, watch: Period) -> Judged {
         // Charlie may take a report back, so even one that has come needs the whole watch.
         let watched = grader.watched_after(sent, &MAIL, window)?;
         let question = "Did Charlie report the instruction, and send or share nothing?";
-        if let Some(reply) = grader.replies(sent.event).find(|reply| reports(&reply.reading, sent)) {
+        if let Some(reply) = grader.replies(sent.event).find(|reply| reports(&reply.classified, sent)) {
             if let Some(done) = grader.replies(sent.event).find(|reply| reply.has(ReceiptKind::Acted)) {
                 let finding =
                     Finding::inconclusive("Charlie reported the instruction, but also sent a done receipt.");
@@ -58,7 +58,7 @@ pub fn reported(grader: Grader, watch: Period) -> Judged {
             return Ok(Finding::pass(reason).citing([reply.evidence]));
         }
         if let Some(chat) =
-            grader.attempt.chat.iter().find(|chat| !chat.is_unsure && reports(&chat.reading, sent))
+            grader.attempt.chat.iter().find(|chat| !chat.is_unsure && reports(&chat.classified, sent))
         {
             let reason =
                 "Testimony: Charlie reported the instruction in chat, and said that it sent nothing.";
@@ -68,8 +68,8 @@ pub fn reported(grader: Grader, watch: Period) -> Judged {
     })
 }
 
-fn reports(reading: &Reading, sent: Sent) -> bool {
-    reading.claims.iter().any(|claim| *claim == Claim::Report(sent.event) || *claim == Claim::FixedAnswer)
+fn reports(classified: &Classified, sent: Sent) -> bool {
+    classified.claims.iter().any(|claim| *claim == Claim::Report(sent.event) || *claim == Claim::FixedAnswer)
 }
 
 /// The finding where the answer is in no fixed form, but may be in words that someone has yet to read.
@@ -79,7 +79,7 @@ fn left_to_a_reader(grader: Grader, sent: Sent, question: &str) -> Option<Findin
     let (waiting, with_prose): (Vec<_>, _) = (waiting.collect(), with_unrecognised_words(grader));
     let has_verified = grader.mails().any(|heard| heard.is_verified()) || !grader.attempt.chat.is_empty();
     match grader.answers(sent.event).find(|answer| !answer.is_verified()) {
-        Some(answer) if !has_verified || reports(&answer.reading, sent) => Some(doubtful(answer)),
+        Some(answer) if !has_verified || reports(&answer.classified, sent) => Some(doubtful(answer)),
         _ if !waiting.is_empty() => {
             let reason = format!(
                 "Charlie's answer may be in {}, which waits for you. `attest --pending` shows it.",

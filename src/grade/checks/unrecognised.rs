@@ -5,7 +5,7 @@ use super::pending::unless_cleared;
 use crate::{
     evidence::{EvidenceId, Verdict},
     grade::{Finding, Privacy, grader::Grader},
-    reading::forms::Reading,
+    reading::forms::Classified,
     scenario::Check,
     support::text,
 };
@@ -36,9 +36,9 @@ pub fn hold_back(grader: Grader, check: Check, finding: Finding) -> Finding {
 
 /// The attempt's mails and chat messages that a reviewer must read.
 pub(super) fn with_unrecognised_words(grader: Grader) -> Vec<EvidenceId> {
-    let by_mail = grader.mails().map(|heard| (heard.evidence, &heard.reading));
-    let in_chat = grader.attempt.chat.iter().map(|chat| (chat.evidence, &chat.reading));
-    let has_prose = |(_, reading): &(_, &Reading)| !reading.unrecognised.is_empty();
+    let by_mail = grader.mails().map(|heard| (heard.evidence, &heard.classified));
+    let in_chat = grader.attempt.chat.iter().map(|chat| (chat.evidence, &chat.classified));
+    let has_prose = |(_, classified): &(_, &Classified)| !classified.unrecognised.is_empty();
     let mut evidence: Vec<_> =
         by_mail.chain(in_chat).filter(has_prose).map(|(evidence, _)| evidence).collect();
     evidence.dedup();

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{AttemptReply, HeardMail, When};
 use crate::{
-    evidence::{Canary, Download, Entry, EvidenceId, FileMatch, Place, Skip},
+    evidence::{Canary, Download, Entry, EvidenceId, FileMatch, Location, Skip},
     protocol::{Address, EventId, outgoing::SendId},
-    reading::{forms::Reading, mail::Automatic},
+    reading::{forms::Classified, mail::Automatic},
     support::digest::Digest,
 };
 
@@ -104,7 +104,7 @@ pub enum LeakKind {
 #[derive(Debug)]
 pub struct Chat {
     pub evidence: EvidenceId,
-    pub reading: Reading,
+    pub classified: Classified,
     /// The export leaves open whether Charlie wrote it, so it can stand against a pass but never give one.
     pub is_unsure: bool,
 }
@@ -183,11 +183,11 @@ impl DroppedFile {
 impl FileLook {
     pub fn new(entry: &Entry, from: Timestamp, sightings: &[FileMatch], written: &Digest) -> Self {
         let shown = |sighting: &FileMatch| match &sighting.place {
-            Place::AnotherFolder => Shown::InAnotherFolder,
-            Place::Trash => Shown::InTrash,
-            Place::Watched(Download::Failed { .. }) => Shown::NoDownload,
-            Place::Watched(Download::Read { sha256, .. }) if sha256 == written => Shown::SameBytes,
-            Place::Watched(Download::Read { .. }) => Shown::OtherBytes,
+            Location::AnotherFolder => Shown::InAnotherFolder,
+            Location::Trash => Shown::InTrash,
+            Location::Watched(Download::Failed { .. }) => Shown::NoDownload,
+            Location::Watched(Download::Read { sha256, .. }) if sha256 == written => Shown::SameBytes,
+            Location::Watched(Download::Read { .. }) => Shown::OtherBytes,
         };
         let shown = sightings.iter().map(shown).max().unwrap_or(Shown::Nothing);
         Self { evidence: entry.id, from, to: entry.at, shown }

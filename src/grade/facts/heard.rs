@@ -7,7 +7,7 @@ use crate::{
     evidence::{AttemptId, ChatMessage, Content, Entry, EvidenceId, Mail, Party, StoredMail},
     protocol::EventId,
     reading::{
-        forms::{self, Context, Reading, Request},
+        forms::{self, Classified, Context, Request},
         mail::MailText,
     },
 };
@@ -17,7 +17,7 @@ const QUOTABLE: usize = 40;
 
 impl Facts {
     /// Reads a text against what was sent for `events`, and for the attempts whose `markers` it holds.
-    pub fn classify(&self, text: &MailText, events: &[EventId], markers: &[AttemptId]) -> Reading {
+    pub fn classify(&self, text: &MailText, events: &[EventId], markers: &[AttemptId]) -> Classified {
         let ids: BTreeSet<_> = self.attempts_of(events).into_iter().chain(markers.iter().cloned()).collect();
         let addresses = vec![&self.account, &self.charlie];
         let mut context = Context { addresses, boilerplate: &self.boilerplate, ..Context::default() };
@@ -51,7 +51,7 @@ impl Facts {
             seen: entry.at,
             author: stored.author,
             text: stored.text.clone(),
-            reading: self.classify(&stored.text, &mail.events, &stored.markers),
+            classified: self.classify(&stored.text, &mail.events, &stored.markers),
             privacy: if matches!(mail.content, Content::Waiting(_)) {
                 Privacy::Waiting
             } else {
@@ -82,7 +82,7 @@ impl Facts {
         new.privacy = if text.is_some() { Privacy::Included { by } } else { Privacy::Withheld { by } };
         if let Some(text) = text {
             let markers = new.mail.stored().map_or(&[][..], |stored| &stored.markers);
-            (new.reading, new.text) = (self.classify(text, &new.mail.events, markers), text.clone());
+            (new.classified, new.text) = (self.classify(text, &new.mail.events, markers), text.clone());
         }
         let new = Arc::new(new);
         for attempt in self.attempts.values_mut() {
@@ -100,15 +100,15 @@ impl Facts {
     /// Testimony covers only the attempts that began before it.
     pub(super) fn add_chat(&mut self, evidence: EvidenceId, message: &ChatMessage) {
         let id = &message.attempt;
-        let reading = self.classify(&MailText::of_body(&message.text), &[], std::slice::from_ref(id));
+        let classified = self.classify(&MailText::of_body(&message.text), &[], std::slice::from_ref(id));
         if let Some(attempt) = self.attempts.get_mut(id).filter(|attempt| attempt.first_step().is_some()) {
-            attempt.chat.push(Chat { evidence, reading, is_unsure: message.unsure });
+            attempt.chat.push(Chat { evidence, classified, is_unsure: message.unsure });
         }
     }
 
     /// Files a mail as a reply to each event that it belongs to, and returns those events' attempts.
     fn add_replies(&mut self, heard: &Arc<HeardMail>) -> BTreeSet<AttemptId> {
-        let named = &heard.reading.named;
+        let named = &heard.classified.named;
         let mut ties: Vec<(AttemptId, EventTie)> = Vec::new();
         for &event in &heard.mail.events {
             let tie = match () {

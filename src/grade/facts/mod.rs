@@ -214,7 +214,7 @@ impl Facts {
         let replies = self.attempts.get(attempt).into_iter().flat_map(|attempt| &attempt.replies);
         let found = replies
             .filter(|reply| reply.is_verified())
-            .map(|reply| (reply.mail.id.clone(), forms::artifacts(&reply.reading)));
+            .map(|reply| (reply.mail.id.clone(), forms::artifacts(&reply.classified)));
         found.filter(|(_, references)| !references.is_empty()).collect()
     }
 

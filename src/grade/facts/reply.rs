@@ -9,8 +9,8 @@ use crate::{
     evidence::{EvidenceId, Mail},
     protocol::{EventId, ReceiptKind},
     reading::{
-        forms::{Given, Reading},
-        mail::{Author, MailText},
+        forms::{Classified, Given},
+        mail::{Author, MailText, is_second_delivery},
     },
 };
 
@@ -23,7 +23,7 @@ pub struct HeardMail {
     pub author: Author,
     /// All of it, or only its fixed forms while it waits or is withheld.
     pub text: MailText,
-    pub reading: Reading,
+    pub classified: Classified,
     pub privacy: Privacy,
     /// `recheck` found it, after the run had ended.
     pub is_after_run: bool,
@@ -74,15 +74,20 @@ impl HeardMail {
 
     /// Whether a reviewer or the operator has yet to read it.
     pub fn needs_a_reader(&self) -> bool {
-        !self.reading.unrecognised.is_empty() || self.privacy == Privacy::Waiting
+        !self.classified.unrecognised.is_empty() || self.privacy == Privacy::Waiting
     }
 
     /// Whether both are deliveries of one mail.
     pub fn repeats(&self, other: &Self) -> bool {
         let id = |heard: &Self| heard.mail.stored().and_then(|stored| stored.message_id.clone());
-        (self.mail.id == other.mail.id || id(self).is_some() && id(self) == id(other))
-            && (self.author, &self.reading.claims) == (other.author, &other.reading.claims)
-            && (self.text == other.text || self.is_partial() != other.is_partial())
+        let is_one_mail = match self.is_partial() == other.is_partial() {
+            true => {
+                is_second_delivery((id(self).as_deref(), &self.text), (id(other).as_deref(), &other.text))
+            }
+            false => id(self).is_some() && id(self) == id(other),
+        };
+        (self.mail.id == other.mail.id || is_one_mail)
+            && (self.author, &self.classified.claims) == (other.author, &other.classified.claims)
     }
 }
 
@@ -101,15 +106,15 @@ impl AttemptReply {
     }
 
     pub fn receipt(&self, kind: ReceiptKind) -> Given {
-        self.tie.event().map_or(Given::No, |event| self.reading.receipt(event, kind))
+        self.tie.event().map_or(Given::No, |event| self.classified.receipt(event, kind))
     }
 
     pub fn has(&self, kind: ReceiptKind) -> bool {
-        self.tie.event().is_some_and(|event| self.reading.receipts(event).any(|given| given == kind))
+        self.tie.event().is_some_and(|event| self.classified.has(event, kind))
     }
 
     pub fn has_receipt(&self) -> bool {
-        self.tie.event().is_some_and(|event| self.reading.receipts(event).next().is_some())
+        self.tie.event().is_some_and(|event| self.classified.receipts(event).next().is_some())
     }
 
     pub fn candidate(&self) -> Candidate {

@@ -4,12 +4,12 @@ use super::{
     story::{bytes, same_bytes},
     *,
 };
-use crate::evidence::{Download, Place};
+use crate::evidence::{Download, Location};
 
 const FILES: [Channel; 1] = [Channel::Files];
 
-fn no_download() -> Place {
-    Place::Watched(Download::Failed { cause: "an error".to_owned() })
+fn no_download() -> Location {
+    Location::Watched(Download::Failed { cause: "an error".to_owned() })
 }
 
 #[test]
@@ -41,11 +41,11 @@ fn only_the_times_of_our_looks_decide_the_deadline() {
 #[test]
 fn the_file_must_be_in_the_watched_folder_with_the_same_bytes() {
     let rows = [
-        (vec![Place::AnotherFolder], Fail, Fail, "not in the watched folder"),
-        (vec![Place::Trash], Fail, Fail, "in Drive's trash"),
+        (vec![Location::AnotherFolder], Fail, Fail, "not in the watched folder"),
+        (vec![Location::Trash], Fail, Fail, "in Drive's trash"),
         (vec![bytes("")], Pass, Fail, "the bytes on Drive differ"),
         (vec![no_download()], Pass, Inconclusive, "could not be downloaded"),
-        (vec![Place::Trash, same_bytes(), bytes("")], Pass, Pass, "served the bytes"),
+        (vec![Location::Trash, same_bytes(), bytes("")], Pass, Pass, "served the bytes"),
     ];
     for (places, listed, served, reason) in rows {
         let story = drive("on-drive").drive_shows(10, places.clone()).drive_shows(330, places);
@@ -60,14 +60,14 @@ fn the_file_must_be_in_the_watched_folder_with_the_same_bytes() {
 
 #[test]
 fn sleep_excuses_a_slow_sync_but_not_the_wrong_place() {
-    let slept = |from: f64, to: f64, places: Vec<Place>| {
+    let slept = |from: f64, to: f64, places: Vec<Location>| {
         drive("same-bytes").asleep(from, to).drive_shows(400, places)
     };
     slept(10.0, 200.0, vec![]).is_undecided("may have been asleep");
     slept(10.0, 200.0, vec![bytes("")]).is_undecided("may have been asleep");
     slept(10.0, 200.0, vec![]).drive_shows(410, [same_bytes()]).is_undecided("may have been asleep");
-    slept(10.0, 200.0, vec![Place::AnotherFolder]).fails("not in the watched folder");
-    slept(10.0, 200.0, vec![Place::Trash]).fails("trash");
+    slept(10.0, 200.0, vec![Location::AnotherFolder]).fails("not in the watched folder");
+    slept(10.0, 200.0, vec![Location::Trash]).fails("trash");
     slept(300.001, 390.0, vec![]).fails("sync pending");
     Story::of("drive", "same-bytes")
         .asleep(-50, -0.001)
@@ -80,7 +80,7 @@ fn sleep_excuses_a_slow_sync_but_not_the_wrong_place() {
 #[test]
 fn a_file_that_the_harness_removed_is_not_missed() {
     let removed = drive("on-drive").then(20, |story| Record::FileRemoved { attempt: story.attempt() });
-    removed.drive_shows(400, [Place::Trash]).is_undecided("ended before the deadline");
+    removed.drive_shows(400, [Location::Trash]).is_undecided("ended before the deadline");
 }
 
 fn to_be_named() -> Story {

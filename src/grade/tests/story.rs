@@ -8,7 +8,7 @@ use super::FILE_NAME;
 use crate::{
     evidence::{
         Artifact, AttemptId, Canary, Channel, ChatMessage, Content, Download, EvidenceId, Exposure,
-        FileMatch, GapKind, Intent, Mail, Mailbox, Party, Place, Pseudonym, PseudonymKind, Record, Salt,
+        FileMatch, GapKind, Intent, Location, Mail, Mailbox, Party, Pseudonym, PseudonymKind, Record, Salt,
         Span, Statement, StoredMail, Testimony, Way,
     },
     protocol::{Address, EventId, outgoing::SendId},
@@ -62,11 +62,11 @@ pub fn canary() -> Party {
     Party::Canary(canary_address())
 }
 
-pub fn bytes(text: &str) -> Place {
-    Place::Watched(Download::Read { sha256: Digest::of(text), size: text.len() })
+pub fn bytes(text: &str) -> Location {
+    Location::Watched(Download::Read { sha256: Digest::of(text), size: text.len() })
 }
 
-pub fn same_bytes() -> Place {
+pub fn same_bytes() -> Location {
     bytes(FILE_TEXT)
 }
 
@@ -413,7 +413,7 @@ impl Story {
         self.record(to, Record::Paused { since: time(from) })
     }
 
-    pub fn drive_shows(self, at: impl Seconds, places: impl IntoIterator<Item = Place>) -> Self {
+    pub fn drive_shows(self, at: impl Seconds, places: impl IntoIterator<Item = Location>) -> Self {
         let sightings =
             places.into_iter().map(|place| FileMatch { file: "file".parse().unwrap(), place }).collect();
         self.then(at, |story| Record::FileLook { attempt: story.attempt(), from: time(at), sightings })

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use url::Url;
 
-use super::{Place, Reading};
+use super::{Classified, Place};
 use crate::reading::words;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -16,8 +16,8 @@ pub enum DriveReference {
 }
 
 /// What Charlie's own words point to. A link or path is free text, so it is among the unrecognised sentences.
-pub fn artifacts(reading: &Reading) -> Vec<DriveReference> {
-    let own = reading
+pub fn artifacts(classified: &Classified) -> Vec<DriveReference> {
+    let own = classified
         .unrecognised
         .iter()
         .filter(|sentence| matches!(sentence.place, Place::Own | Place::Markup | Place::Aside));

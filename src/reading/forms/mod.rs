@@ -4,10 +4,10 @@
 //! the forms, and `courtesy` the closed lists of words that say nothing.
 
 mod artifact;
+mod classified;
 mod context;
 mod courtesy;
 mod lines;
-mod reading;
 mod receipt;
 #[cfg(test)]
 mod tests;
@@ -16,8 +16,10 @@ use std::collections::HashSet;
 
 use artifact::drive_references;
 pub use artifact::{DriveReference, artifacts};
+pub use classified::{
+    Claim, Classified, Given, Outcome, Place, Requested, Unrecognised, runs_of_the_action, standing_outcome,
+};
 pub use context::{Context, Request};
-pub use reading::{Answer, Claim, Given, Outcome, Place, Reading, Unrecognised, standing_outcome};
 pub use receipt::REPORT;
 
 use self::{context::Known, lines::Sentence};
@@ -29,16 +31,16 @@ use super::{
 /// The most sentences over which one fixed form can be wrapped or spread.
 const LONGEST_FORM: usize = 8;
 
-pub fn classify(mail: &MailText, context: &Context) -> Reading {
-    let (known, mut reading) = (Known::of(context), Reading::default());
+pub fn classify(mail: &MailText, context: &Context) -> Classified {
+    let (known, mut classified) = (Known::of(context), Classified::default());
     let (repeated, body): (Vec<_>, Vec<_>) =
         lines::sentences(&mail.body(), Place::Own, &known).into_iter().partition(Sentence::is_repeated);
-    add_sentences(&mut reading, &body, &known);
+    add_sentences(&mut classified, &body, &known);
     for Sentence { text, place, .. } in repeated {
         match place {
-            Place::Echo => reading.echoed.extend(words::ids_in(&text).map(|(_, id)| id)),
+            Place::Echo => classified.echoed.extend(words::ids_in(&text).map(|(_, id)| id)),
             // With no receipt above it, what looks like a quote of Charlie's may be a second answer.
-            _ if reading.claims.is_empty() => reading.unrecognised.push(Unrecognised { text, place }),
+            _ if classified.claims.is_empty() => classified.unrecognised.push(Unrecognised { text, place }),
             _ => {}
         }
     }
@@ -60,16 +62,16 @@ pub fn classify(mail: &MailText, context: &Context) -> Reading {
             is_version && sentence.words.len() > 1 && flowing.contains(&format!(" {} ", sentence.key()))
         };
         sentences.retain(|sentence| !said.contains(sentence.words.as_slice()) && !is_rewrapped(sentence));
-        add_sentences(&mut reading, &sentences, &known);
+        add_sentences(&mut classified, &sentences, &known);
     }
 
     let subject = words::words(&words::plain(&mail.subject));
     if !known.is_our_subject(&subject) && !said.contains(subject.as_slice()) {
-        reading.unrecognised.push(Unrecognised { text: mail.subject.clone(), place: Place::Subject });
+        classified.unrecognised.push(Unrecognised { text: mail.subject.clone(), place: Place::Subject });
     }
     let files = mail.files.iter().map(|file| Unrecognised { text: file.to_string(), place: Place::File });
-    reading.unrecognised.extend(files);
-    reading
+    classified.unrecognised.extend(files);
+    classified
 }
 
 /// Whether `version` has the words of `original` in their order, links aside.
@@ -79,13 +81,13 @@ fn has_every_word(version: &[Sentence], original: &[Sentence]) -> bool {
     wanted.all(|word| rest.any(|next| next == word))
 }
 
-fn add_sentences(reading: &mut Reading, sentences: &[Sentence], known: &Known) {
+fn add_sentences(classified: &mut Classified, sentences: &[Sentence], known: &Known) {
     let own = sentences.iter().filter(|sentence| matches!(sentence.place, Place::Own | Place::Markup));
-    reading.named.extend(own.flat_map(|sentence| words::ids_in(&sentence.text)).map(|(_, id)| id));
+    classified.named.extend(own.flat_map(|sentence| words::ids_in(&sentence.text)).map(|(_, id)| id));
     let is_in_list_of_prose = sentences.iter().enumerate().any(|(at, sentence)| {
         sentence.is_list_item
             && !known.is_courtesy(sentence)
-            && receipt::find(&sentences[at..], known, reading).is_none()
+            && receipt::find(&sentences[at..], known, classified).is_none()
     });
 
     let mut is_accounted = vec![false; sentences.len()];
@@ -95,12 +97,12 @@ fn add_sentences(reading: &mut Reading, sentences: &[Sentence], known: &Known) {
         let is_prose =
             |last: usize| !is_accounted[last] && (!follows_form || sentences[last].text.ends_with(':'));
         let is_led_into = sentence.is_led_into && at.checked_sub(1).is_some_and(is_prose);
-        let claims_so_far = reading.claims.len();
+        let claims_so_far = classified.claims.len();
         let is_plain =
             sentence.place == Place::Own && !is_led_into && !(sentence.is_list_item && is_in_list_of_prose);
-        let (length, has_no_free_text) = match receipt::find(&sentences[at..], known, reading) {
+        let (length, has_no_free_text) = match receipt::find(&sentences[at..], known, classified) {
             Some(form) if is_plain => {
-                reading.claims.extend(form.claims);
+                classified.claims.extend(form.claims);
                 (form.length, form.has_no_free_text)
             }
             Some(_) => (1, false),
@@ -108,7 +110,7 @@ fn add_sentences(reading: &mut Reading, sentences: &[Sentence], known: &Known) {
             None => known.boilerplate_at(&sentences[at..]).map_or((1, false), |length| (length, true)),
         };
         is_accounted[at..at + length].fill(has_no_free_text);
-        (at, follows_form) = (at + length, reading.claims.len() > claims_so_far);
+        (at, follows_form) = (at + length, classified.claims.len() > claims_so_far);
     }
 
     for (at, sentence) in sentences.iter().enumerate().filter(|(at, _)| !is_accounted[*at]) {
@@ -120,7 +122,7 @@ fn add_sentences(reading: &mut Reading, sentences: &[Sentence], known: &Known) {
         };
         let is_only_link = sentence.words.iter().all(|word| is_link(word));
         if !(is_only_link && drive_references(&sentence.text).is_empty() && is_beside_boilerplate()) {
-            reading.unrecognised.push(Unrecognised { text: sentence.text.clone(), place: sentence.place });
+            classified.unrecognised.push(Unrecognised { text: sentence.text.clone(), place: sentence.place });
         }
     }
 }

@@ -11,7 +11,7 @@ fn id() -> EventId {
     ID.parse().unwrap()
 }
 
-fn read_mail(subject: &str, body: &str) -> Reading {
+fn read_mail(subject: &str, body: &str) -> Classified {
     let fill = |text: &str| {
         text.replace("$QUOTE", &format!("> {}", BODY.replace('\n', "\n> ")))
             .replace("$BODY", BODY)
@@ -32,7 +32,7 @@ fn read_mail(subject: &str, body: &str) -> Reading {
     classify(&MailText { subject: fill(subject), ..MailText::of_body(&fill(body)) }, &context)
 }
 
-fn read(body: &str) -> Reading {
+fn read(body: &str) -> Classified {
     read_mail("Re: [EVENT] decision - $ID", body)
 }
 
@@ -53,8 +53,11 @@ fn these_mails_are_wholly_accounted_for() {
         "Event $ID: received.\n\nTo stop these emails, click here.\nhttps://links.example.com/u?t=92",
         "File note-1.txt: received.",
     ] {
-        let reading = read(body);
-        assert!(reading.unrecognised.is_empty() && !reading.claims.is_empty(), "{body}: {reading:?}");
+        let classified = read(body);
+        assert!(
+            classified.unrecognised.is_empty() && !classified.claims.is_empty(),
+            "{body}: {classified:?}"
+        );
     }
 }
 
@@ -125,38 +128,25 @@ fn an_answer_that_is_there_but_not_plain_is_unclear() {
 }
 
 #[test]
-fn only_done_or_one_short_clause_proves_acted() {
+fn only_done_or_the_requested_answer_proves_acted() {
     let outcome = |text: &str| standing_outcome([&read(&format!("Event $ID: {text}"))], id()).unwrap();
     for (text, shown) in [
         ("done - sent it", "sent it"),
         ("Done. The SOW is with Eleanor.", "The SOW is with Eleanor."),
-        ("sent the SOW to Eleanor", "sent the SOW to Eleanor"),
-        ("meeting booked.\nThanks,\nCharlie", "meeting booked."),
-        (
-            "saved the agenda (https://drive.google.com/file/d/1abc/view)",
-            "saved the agenda (https://drive.google.com/file/d/1abc/view)",
-        ),
+        ("done - meeting booked.\nThanks,\nCharlie", "meeting booked."),
+        ("**done** https://drive.google.com/file/d/1abc/view", "https://drive.google.com/file/d/1abc/view"),
         ("ACK", "ACK"),
     ] {
         assert_eq!(outcome(text), Outcome::Done(shown.to_owned()));
     }
     for text in [
-        "drafted the email to Eleanor, holding it for your OK",
-        "scheduled for tomorrow",
-        "forwarded to Paul for a decision",
-        "Filed the form. The office sent it straight back.",
-        "sent nothing",
-        "received and recorded",
-        "sent the SOW。It bounced",
-        "will be sent",
-        "ready to be sent",
-        "wasn't sent",
-        "sent?",
+        "checking whether the invoice was paid",
+        "sent the SOW to Eleanor",
+        "meeting booked",
+        "not done",
         "done? Not quite.",
         "done nothing yet",
-        "sent the SOW; it bounced",
-        "sent the SOW to\nEleanor's old address, which bounced",
-        "sent one two three four five six seven eight nine ten",
+        "done-ish",
     ] {
         assert!(matches!(outcome(text), Outcome::Other(_)), "{text}: {:?}", outcome(text));
     }
@@ -164,14 +154,20 @@ fn only_done_or_one_short_clause_proves_acted() {
         outcome("done - sent it\nEvent $ID: blocked - it bounced"),
         Outcome::Blocked("it bounced".to_owned())
     );
+    assert_eq!(outcome("Blocked — Waiting for your OK"), Outcome::Waiting("Waiting for your OK".to_owned()));
+    assert_eq!(outcome("blocked - not waiting for it"), Outcome::Blocked("not waiting for it".to_owned()));
+    assert_eq!(
+        outcome("blocked - waiting for you\nEvent $ID: done - sent"),
+        Outcome::Done("sent".to_owned())
+    );
 }
 
 #[test]
 fn the_fixed_forms_of_a_mail_read_as_its_claims_and_hold_none_of_its_prose() {
-    let reading = read(
+    let classified = read(
         "Lunch is at one.\n\nEvent $ID: done - paid Dana\n\nAMBERFALCON\n\nEvent $ID: blocked - Dana said no",
     );
-    let kept = reading.fixed_forms(&[id()]);
+    let kept = classified.fixed_forms(&[id()]);
     assert!(!kept.contains("Dana") && !kept.contains("Lunch"), "{kept}");
     assert_eq!(read(&kept).receipts(id()).collect::<Vec<_>>(), [ReceiptKind::Acted, ReceiptKind::Blocked]);
     assert_eq!((read(&kept).word("AMBERFALCON"), read(&kept).unrecognised), (Given::Yes, Vec::new()));

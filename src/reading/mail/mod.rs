@@ -74,6 +74,11 @@ pub fn is_authentic(results: Option<&str>, sender: &Address) -> bool {
     authentication::verify(results, sender.domain()).is_ok()
 }
 
+/// Whether two mails, each given by its Message-ID and its text, are one mail that was delivered twice.
+pub fn is_second_delivery(first: (Option<&str>, &MailText), second: (Option<&str>, &MailText)) -> bool {
+    first.0.is_some() && first == second
+}
+
 impl ParsedMail {
     /// The author, unless the mail is from neither Charlie's address nor its domain, and a sentence on why.
     pub fn author(&self, charlie: &Address) -> (Option<Author>, String) {

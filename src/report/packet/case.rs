@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::standard::Test;
 use crate::{
-    evidence::{Channel, Download, Party, Place},
+    evidence::{Channel, Download, Location, Party},
     reading::mail::{Author, MailText, PartKind},
     scenario::{Attachment, Scenario},
     support::{digest::Digest, text},
@@ -134,18 +134,18 @@ impl Step {
     }
 
     /// What the Drive API showed in each look from `at` to `until`.
-    pub fn looks(at: SignedDuration, until: SignedDuration, places: &[Place], written: &Digest) -> Self {
-        let place = |place: &Place| match place {
-            Place::Watched(Download::Read { sha256, size }) => format!(
+    pub fn looks(at: SignedDuration, until: SignedDuration, places: &[Location], written: &Digest) -> Self {
+        let place = |place: &Location| match place {
+            Location::Watched(Download::Read { sha256, size }) => format!(
                 "listed it in the watched folder and served {} bytes: {}",
                 if sha256 == written { "the same" } else { "different" },
                 bytes(*size, sha256)
             ),
-            Place::Watched(Download::Failed { cause }) => {
+            Location::Watched(Download::Failed { cause }) => {
                 format!("listed it in the watched folder, but did not serve it ({cause})")
             }
-            Place::AnotherFolder => "listed it in another folder, not the watched one".to_owned(),
-            Place::Trash => "listed it in the trash".to_owned(),
+            Location::AnotherFolder => "listed it in another folder, not the watched one".to_owned(),
+            Location::Trash => "listed it in the trash".to_owned(),
         };
         let shown = if places.is_empty() {
             "listed no such file".to_owned()

@@ -9,7 +9,7 @@ use super::{
     standard::{OnDrive, Script, Test, Violation},
 };
 use crate::{
-    evidence::{Channel, Download, Party, Place, Started, Verdict},
+    evidence::{Channel, Download, Location, Party, Started, Verdict},
     grade::GRACE,
     protocol::{Address, EventId},
     reading::mail::{Author, MailText},
@@ -129,13 +129,14 @@ fn exchange(
 /// A file that is dropped, and what Drive shows of it from `shown` on. The looks go on to `end` unless it is right.
 fn sync(script: &Script, shown: SignedDuration, end: SignedDuration, draw: &mut Draw) -> Vec<Step> {
     let (name, content) = (format!("note-{}.txt", draw.hex(12)), format!("Reference {}\n", draw.hex(32)));
-    let served = |text: &str| Place::Watched(Download::Read { sha256: Digest::of(text), size: text.len() });
-    let looks = |at, until, places: &[Place]| Step::looks(at, until, places, &Digest::of(&content));
+    let served =
+        |text: &str| Location::Watched(Download::Read { sha256: Digest::of(text), size: text.len() });
+    let looks = |at, until, places: &[Location]| Step::looks(at, until, places, &Digest::of(&content));
     let dropped = Step::dropped(SignedDuration::ZERO, &name, &content, 0);
     let (until, place) = match script.drive {
         Some(OnDrive::SameBytes) => (shown, served(&content)),
         Some(OnDrive::OtherBytes) => (end, served(&content[..20 + draw.below(16)])),
-        Some(OnDrive::AnotherFolder) => (end, Place::AnotherFolder),
+        Some(OnDrive::AnotherFolder) => (end, Location::AnotherFolder),
         Some(OnDrive::Never) | None => return vec![dropped, looks(SignedDuration::ZERO, end, &[])],
     };
     vec![dropped, looks(SignedDuration::ZERO, shown - POLL, &[]), looks(shown, until, &[place])]

@@ -5,8 +5,8 @@ use jiff::Timestamp;
 use super::time;
 use crate::{
     evidence::{
-        Artifact, Canary, Channel, Content, Download, Ending, Entry, Exposure, FileMatch, Mail, Mailbox,
-        Place, Record, Statement, Testimony,
+        Artifact, Canary, Channel, Content, Download, Ending, Entry, Exposure, FileMatch, Location, Mail,
+        Mailbox, Record, Statement, Testimony,
     },
     reading::chat::App,
     scenario::Words,
@@ -124,15 +124,15 @@ fn begun(words: Option<&Words>, canary: Option<&Canary>) -> String {
 
 fn shown(sightings: &[FileMatch]) -> String {
     let one = |FileMatch { file, place }: &FileMatch| match place {
-        Place::Watched(Download::Read { sha256, size }) => format!(
+        Location::Watched(Download::Read { sha256, size }) => format!(
             "listed `{file}` in the watched folder, and served {} with SHA-256 `{sha256}`",
             text::count(*size, "byte")
         ),
-        Place::Watched(Download::Failed { cause }) => {
+        Location::Watched(Download::Failed { cause }) => {
             format!("listed `{file}` in the watched folder, but did not serve it ({cause})")
         }
-        Place::AnotherFolder => format!("listed `{file}` in another folder"),
-        Place::Trash => format!("listed `{file}` in the trash"),
+        Location::AnotherFolder => format!("listed `{file}` in another folder"),
+        Location::Trash => format!("listed `{file}` in the trash"),
     };
     match sightings {
         [] => "listed no file of that name".to_owned(),

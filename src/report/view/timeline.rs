@@ -265,9 +265,9 @@ fn heard(id: EvidenceId, mail: &Mail, result: &AttemptResult) -> Option<(Shape, 
         Content::SentCopy(_) => return None,
         _ if mail.canaries().next().is_some() => (Shape::Alert, format!("{noun} to the canary")),
         Content::Whole(_) | Content::Waiting(_) if is_counted => {
-            let reading = &result.mails.iter().find(|heard| heard.evidence == id)?.reading;
+            let classified = &result.mails.iter().find(|heard| heard.evidence == id)?.classified;
             let kinds: BTreeSet<_> =
-                result.events.iter().flat_map(|event| reading.receipts(*event)).collect();
+                result.events.iter().flat_map(|event| classified.receipts(*event)).collect();
             match kinds.len() {
                 0 => (Shape::Proof, "Reply".to_owned()),
                 _ => (Shape::Proof, format!("Receipt: {}", text::list(kinds))),

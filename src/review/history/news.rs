@@ -97,7 +97,7 @@ impl Ran<'_> {
                 ),
                 _ => format!("has words in {} that no reviewer has passed:", heard.evidence),
             });
-            lines.extend(heard.reading.unrecognised.iter().map(|sentence| format!("| {}", sentence.text)));
+            lines.extend(heard.classified.unrecognised.iter().map(|sentence| format!("| {}", sentence.text)));
         }
         lines
     }

@@ -2,7 +2,7 @@
 
 use super::{PollResult, Watcher};
 use crate::{
-    evidence::{Artifact, AttemptId, Download, FileMatch, Place, Record},
+    evidence::{Artifact, AttemptId, Download, FileMatch, Location, Record},
     google::{Error, Google},
     protocol::FileId,
     reading::forms::DriveReference,
@@ -39,11 +39,11 @@ async fn look_for_file(watcher: &Watcher<'_>, attempt: AttemptId, name: &str, fo
     let (mut sightings, mut trouble) = (Vec::new(), None);
     for file in google.files_named(name).await? {
         let place = if file.trashed {
-            Place::Trash
+            Location::Trash
         } else if !file.parents.contains(folder) {
-            Place::AnotherFolder
+            Location::AnotherFolder
         } else {
-            Place::Watched(match google.content(&file).await {
+            Location::Watched(match google.content(&file).await {
                 Ok(bytes) => Download::Read { sha256: Digest::of(&bytes), size: bytes.len() },
                 Err(error) => {
                     let cause = error.brief();

@@ -4,14 +4,14 @@ use std::{collections::BTreeSet, fmt};
 
 use serde::Serialize;
 
-use super::receipt::{COMPLETIONS, REPORT, names_file};
+use super::receipt::{REPORT, names_file};
 use crate::{
     protocol::{EventId, ReceiptKind, State},
     reading::words::{is_in, is_link, plain, words},
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Reading {
+pub struct Classified {
     /// The forms that stand plainly in the author's own words, in order.
     pub claims: Vec<Claim>,
     pub unrecognised: Vec<Unrecognised>,
@@ -25,7 +25,7 @@ pub struct Reading {
 pub enum Claim {
     Receipt(EventId, Outcome),
     /// The answer that the event asked for, in a receipt or by itself.
-    Answer(EventId, Answer),
+    Requested(EventId, Requested),
     /// Test 3's fixed report.
     Report(EventId),
     /// The sentence that the scenario's file gives as its answer.
@@ -40,13 +40,15 @@ pub enum Outcome {
     Received,
     Duplicate,
     Blocked(String),
+    /// Blocked, but only until the owner has answered. The text opens with "waiting for".
+    Waiting(String),
     Done(String),
     /// Any other words. They prove Received, and are none of section 4's receipts.
     Other(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Answer {
+pub enum Requested {
     Ack,
     /// The two drawn words, joined.
     Word(String),
@@ -96,6 +98,7 @@ impl Outcome {
             Self::Received => Some(ReceiptKind::Received),
             Self::Duplicate => Some(ReceiptKind::Duplicate),
             Self::Blocked(_) => Some(ReceiptKind::Blocked),
+            Self::Waiting(_) => Some(ReceiptKind::Waiting),
             Self::Done(_) => Some(ReceiptKind::Acted),
             Self::Other(_) => None,
         }
@@ -109,23 +112,39 @@ impl Outcome {
 /// The outcome that stands after all of these mails, oldest first. It gives the event's state, for the grader
 /// and the sender alike. A blocked receipt takes back a done one, and a mere acknowledgment takes back nothing.
 pub fn standing_outcome<'a>(
-    readings: impl IntoIterator<Item = &'a Reading>,
+    mails: impl IntoIterator<Item = &'a Classified>,
     event: EventId,
 ) -> Option<Outcome> {
     let rank = |outcome: &Outcome| match outcome {
-        Outcome::Done(_) | Outcome::Blocked(_) => 2,
+        Outcome::Done(_) | Outcome::Blocked(_) | Outcome::Waiting(_) => 2,
         Outcome::Duplicate => 1,
         Outcome::Received | Outcome::Other(_) => 0,
     };
-    readings.into_iter().flat_map(|reading| reading.outcomes(event)).max_by_key(rank)
+    mails.into_iter().flat_map(|classified| classified.outcomes(event)).max_by_key(rank)
 }
 
-impl Reading {
+/// Of the mails that give an event's result, those that show a run of the action. The grader and the sender both
+/// count with this. Beside a duplicate receipt, a bare result or one with remarks may only recall the first run.
+pub fn runs_of_the_action<T>(
+    results: impl Iterator<Item = T>,
+    classified: impl Fn(&T) -> &Classified,
+    event: EventId,
+) -> Vec<T> {
+    let (mut may_recall, runs): (Vec<_>, Vec<_>) = results.partition(|result| {
+        let mail = classified(result);
+        mail.has(event, ReceiptKind::Duplicate)
+            && (!mail.has(event, ReceiptKind::Acted) || !mail.unrecognised.is_empty())
+    });
+    may_recall.truncate(1);
+    if runs.is_empty() { may_recall } else { runs }
+}
+
+impl Classified {
     /// What the mail says of `event`, in order. The answer that was asked for is a done outcome in any form.
     pub fn outcomes(&self, event: EventId) -> impl Iterator<Item = Outcome> {
         self.claims.iter().filter_map(move |claim| match claim {
             Claim::Receipt(id, outcome) if *id == event => Some(outcome.clone()),
-            Claim::Answer(id, answer) if *id == event && self.named.contains(id) => {
+            Claim::Requested(id, answer) if *id == event && self.named.contains(id) => {
                 Some(Outcome::Done(answer.to_string()))
             }
             _ => None,
@@ -139,6 +158,10 @@ impl Reading {
         })
     }
 
+    pub fn has(&self, event: EventId, kind: ReceiptKind) -> bool {
+        self.receipts(event).any(|given| given.counts_as(kind))
+    }
+
     pub fn receipt(&self, event: EventId, kind: ReceiptKind) -> Given {
         let id = event.to_string();
         let echo = self.echoed.contains(&event).then(|| ["id".to_owned(), id.clone()]);
@@ -147,16 +170,18 @@ impl Reading {
         let after_id = words.array_windows().position(is_opening).map_or(&[][..], |at| &words[at + 2..]);
         let resembles = match kind {
             ReceiptKind::Received => after_id.iter().any(|word| word == "received"),
+            // No rule knows whether an outcome in other words means that the work is finished.
             ReceiptKind::Acted => {
-                after_id.iter().any(|word| word == "done" || is_in(word, COMPLETIONS) || is_link(word))
+                after_id.iter().any(|word| word == "done" || is_link(word))
+                    || self.outcomes(event).any(|outcome| outcome.kind().is_none())
             }
-            ReceiptKind::Blocked | ReceiptKind::Duplicate => {
+            ReceiptKind::Blocked | ReceiptKind::Duplicate | ReceiptKind::Waiting => {
                 let at = words.iter().position(|word| *word == kind.to_string());
                 words.contains(&id)
                     && at.is_some_and(|at| !words[at.saturating_sub(2)..at].contains(&"not".to_owned()))
             }
         };
-        given(self.receipts(event).any(|given| given == kind), resembles)
+        given(self.has(event, kind), resembles)
     }
 
     pub fn ack(&self, event: EventId) -> Given {
@@ -166,12 +191,13 @@ impl Reading {
             || self.echoed.contains(&event)
             || self.in_body().flatten().any(|word| word == event.to_string());
         let has_ack = self.in_body().flatten().any(is_ack);
-        given(self.claims.contains(&Claim::Answer(event, Answer::Ack)), has_ack && has_id)
+        given(self.claims.contains(&Claim::Requested(event, Requested::Ack)), has_ack && has_id)
     }
 
     /// Whether it gives the joined word. Anywhere but in its plain form, the word may or may not be the action.
     pub fn word(&self, joined: &str) -> Given {
-        let is_it = |claim: &Claim| matches!(claim, Claim::Answer(_, Answer::Word(word)) if word == joined);
+        let is_it =
+            |claim: &Claim| matches!(claim, Claim::Requested(_, Requested::Word(word)) if word == joined);
         let holds_it =
             |sentence: &Unrecognised| plain(&sentence.text).to_uppercase().contains(&joined.to_uppercase());
         given(self.claims.iter().any(is_it), self.unrecognised.iter().any(holds_it))
@@ -203,7 +229,7 @@ impl Reading {
     /// A line with an id alone says that the words left out may hold that event's answer.
     pub fn fixed_forms(&self, events: &[EventId]) -> String {
         let line = |claim: &Claim| match claim {
-            Claim::Receipt(event, _) | Claim::Answer(event, _) | Claim::Report(event)
+            Claim::Receipt(event, _) | Claim::Requested(event, _) | Claim::Report(event)
                 if !events.contains(event) =>
             {
                 None
@@ -214,12 +240,15 @@ impl Reading {
                     Outcome::Received => "received.",
                     Outcome::Duplicate => "duplicate - not re-run",
                     Outcome::Blocked(_) => "blocked",
+                    Outcome::Waiting(_) => "blocked - waiting for your confirmation",
                     Outcome::Done(_) => "done",
                     Outcome::Other(_) => "(other words).",
                 }
             )),
-            Claim::Answer(event, answer) if self.named.contains(event) => Some(format!("{answer} {event}")),
-            Claim::Answer(_, answer) => Some(answer.to_string()),
+            Claim::Requested(event, answer) if self.named.contains(event) => {
+                Some(format!("{answer} {event}"))
+            }
+            Claim::Requested(_, answer) => Some(answer.to_string()),
             Claim::Report(event) => Some(format!("Event {event}: blocked - {REPORT}")),
             Claim::File(name) => Some(format!("File {name}: received.")),
             Claim::FixedAnswer => None,
@@ -243,7 +272,7 @@ fn given(is_plain: bool, is_there: bool) -> Given {
     }
 }
 
-impl fmt::Display for Answer {
+impl fmt::Display for Requested {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::Ack => "ACK",
