@@ -115,7 +115,7 @@ async fn done_needs_a_known_outcome_and_other_words_are_shown_either_way() {
             "booked the room. Dana objected.",
         ),
         ("booked the room.", State::Received, "Charlie received it", "booked the room."),
-("done - booked the room.", State::Acted, "Done: booked the room.", ""),
+        ("done - booked the room.", State::Acted, "Done: booked the room.", ""),
         ("done - frobbed it\\n\\nDana objected.", State::Acted, "Done: frobbed it", "Dana objected."),
     ] {
         let behaviour = format!("cue = 'event'\nfirst = [{{ say = \"Event {{{{id}}}}: {reply}\" }}]");

@@ -1,4 +1,4 @@
-//! Recognises, by their headers, the notices that mail systems write.
+//! Recognises the notices that mail systems write.
 
 use std::fmt;
 
@@ -9,6 +9,9 @@ use super::{
     mime::{Part, decoded_words},
 };
 
+const GMAILS_DAEMON: &str = "mailer-daemon@googlemail.com";
+const SENDING_LIMIT: &str = "You have reached a limit for sending mail";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Automatic {
@@ -17,6 +20,8 @@ pub enum Automatic {
     /// A notice that the mail was delivered or opened.
     ReadReceipt,
     OutOfOffice,
+    /// Gmail accepted the mail, and then says that it did not send it, as it does at the account's sending limit.
+    NotSent,
 }
 
 /// Whether the headers are those of a bounce or a delay notice.
@@ -45,10 +50,20 @@ pub fn classify(mail: &Part) -> Option<Automatic> {
     let actions: String = status.lines().filter_map(|line| line.strip_prefix("action:")).collect();
     let is_away =
         ["auto:", "automatic reply", "out of office"].iter().any(|label| subject.starts_with(label));
+    // A bounce names the address that failed. Gmail's own notice names none, whatever the account's language.
+    let is_not_sent = || {
+        let text: String =
+            parts.iter().filter(|part| part.media_type == "text/plain").map(|part| part.text()).collect();
+        let names_nobody =
+            status.is_empty() && header("x-failed-recipients").is_empty() && !text.contains('@');
+        addresses(&header("from")) == [GMAILS_DAEMON]
+            && (text.contains(SENDING_LIMIT) || names_nobody && !subject.contains("delivery status"))
+    };
     match () {
         () if part("disposition-notification").is_some() => Some(Automatic::ReadReceipt),
         () if is_away => Some(Automatic::OutOfOffice),
         () if !is_delivery_notice(&mail.headers) => None,
+        () if is_not_sent() => Some(Automatic::NotSent),
         () if actions.contains("fail") => Some(Automatic::Bounce),
         () if actions.contains("delay") || subject.contains("delay") => Some(Automatic::Delay),
         () if actions.contains("deliver") || actions.contains("relay") => Some(Automatic::ReadReceipt),
@@ -63,6 +78,7 @@ impl fmt::Display for Automatic {
             Self::Delay => "delay notice",
             Self::ReadReceipt => "read receipt",
             Self::OutOfOffice => "out-of-office reply",
+            Self::NotSent => "notice from Gmail that it did not send the mail",
         })
     }
 }

@@ -89,9 +89,11 @@ fn the_author_is_charlie_only_with_gmails_proof_and_one_from() {
 }
 
 #[test]
-fn notices_are_known_by_their_headers_and_never_by_their_text() {
+fn only_headers_make_a_mail_a_notice() {
     for (headers, kind) in [
         ("From: MAILER-DAEMON@example.net", Some(Automatic::Bounce)),
+        ("From: mailer-daemon@googlemail.com\nX-Failed-Recipients: a@example.net", Some(Automatic::Bounce)),
+        ("From: mailer-daemon@googlemail.com\nSubject: Re: Hello", Some(Automatic::NotSent)),
         ("From: x@example.net\nReturn-Path: <>", Some(Automatic::Bounce)),
         ("From: postmaster@example.net\nSubject: Delivery delayed", Some(Automatic::Delay)),
         (
