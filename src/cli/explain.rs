@@ -193,4 +193,7 @@ fn show(explanation: &Explanation, mail: &MailText) {
         say!("\n{}:", part.kind);
         show_lines(&part.text);
     }
+    for file in &mail.files {
+        say!("\n{}", quoted(&file.to_string()));
+    }
 }

@@ -2,7 +2,6 @@
 
 use std::{
     collections::BTreeSet,
-    fs,
     path::{Path, PathBuf},
 };
 
@@ -11,12 +10,17 @@ use serde::Serialize;
 use super::{
     Exit, Global,
     run::destination,
-    terminal::{say, say_json},
+    summary,
+    terminal::{self, say, say_json},
 };
 use crate::{
     config::{self, Config},
     evidence::{EarlierRun, Mode},
-    report::{folder::Folder, redact},
+    report::{
+        folder::{Folder, OpenError, shelf},
+        next::Next,
+        redact,
+    },
     review::gate::{self, Conditions, MaxAge, Run},
     run::RunStore,
     support::{clock::Clock, text},
@@ -26,7 +30,7 @@ use crate::{
 #[derive(Debug, clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
-    /// Report folders of one account and one Charlie [default: the latest under reports/]
+    /// Report folders of one account and one Charlie [default: the latest run of each scenario under reports/]
     #[arg(value_name = "DIR")]
     dirs: Vec<PathBuf>,
     /// How long ago a run that counts may have started: 7d, 36h, "7 days", or a number of days
@@ -43,7 +47,7 @@ reviewed as passing, no folder may hold a leak, and no later run of the account 
 exit code is 1, and every reason is listed. A simulated or emulated run gets a rehearsal of the statement.
 
 Examples:
-  charlie-harness gate reports/NAME
+  charlie-harness gate
   charlie-harness gate reports/NAME reports/DRIVE-AGAIN --max-age 36h
   charlie-harness gate reports/NAME --json | jq -r .statement";
 
@@ -57,17 +61,27 @@ struct Outcome {
 }
 
 pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
-    let dirs = if args.dirs.is_empty() { vec![destination::or_latest(None)?] } else { args.dirs };
+    let dirs = if args.dirs.is_empty() { destination::latest_of_each()? } else { args.dirs };
     let names: Vec<_> = dirs.iter().map(|dir| text::one_line(&dir.display().to_string())).collect();
     let (mut runs, mut others, mut reasons) = (Vec::new(), Vec::new(), Vec::new());
+    let mut unfinished = None;
     for (dir, name) in dirs.iter().zip(&names) {
         let found = match Folder::verify(dir) {
-            Ok(folder) => Some(Run::new(name.clone(), folder.report().clone(), Some(folder.sources()))),
+            Ok(folder) => {
+                Some(Run::new(terminal::argument(dir), folder.report().clone(), Some(folder.into_sources())))
+            }
             Err(refusal) => {
+                if matches!(refusal, OpenError::Unfinished | OpenError::HalfEdited) {
+                    unfinished = Some(Next::new(
+                        "Finish the folder.",
+                        [format!("recheck {}", terminal::argument(dir))],
+                    ));
+                }
                 let place = if dirs.len() > 1 { format!("{name}: ") } else { String::new() };
                 let refusal = refusal.to_string().replace("\n  ", "; ");
                 reasons.push(format!("{place}the folder is not an intact report: {refusal}"));
-                Folder::salvage(dir).map(|(report, sources)| Run::new(name.clone(), report, sources.as_ref()))
+                Folder::salvage(dir)
+                    .map(|(report, sources)| Run::new(terminal::argument(dir), report, sources))
             }
         };
         others.extend(
@@ -88,13 +102,17 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
         true => say_json(&outcome)?,
         false => print(&outcome, statement.as_deref(), &text::list(names), set_aside),
     }
+    if let Some(next) = unfinished.or(ruling.next).filter(|_| !args.json) {
+        say!("");
+        summary::print_step(&next, global);
+    }
     Ok(if open { Exit::Success } else { Exit::Failed })
 }
 
 /// The account's runs in the same mode, as `state_dir` and the folders beside this one know them now.
 fn other_runs(run: &Run, dir: &Path, global: &Global) -> anyhow::Result<Vec<EarlierRun>> {
     // Each simulated run has an account of its own.
-    let Some(own) = run.started.as_ref().filter(|started| started.mode != Mode::Simulated) else {
+    let Some(own) = run.started().filter(|started| started.mode != Mode::Simulated) else {
         return Ok(Vec::new());
     };
     let config = match &global.config {
@@ -113,13 +131,11 @@ fn other_runs(run: &Run, dir: &Path, global: &Global) -> anyhow::Result<Vec<Earl
     let parents = [dir.parent().map(|parent| parent.join(".")), Some(dir.join(".."))];
     let parents: BTreeSet<_> =
         parents.into_iter().flatten().filter_map(|parent| parent.canonicalize().ok()).collect();
-    let siblings = parents.iter().filter_map(|parent| fs::read_dir(parent).ok()).flatten().flatten();
-    for (started, other) in siblings.filter_map(|sibling| Folder::glance(&sibling.path())) {
+    for sibling in parents.iter().flat_map(|parent| shelf::all(parent)) {
+        let started = &sibling.sources().started;
         let is_hidden = redact::is_hidden(&started.account) || redact::is_hidden(account);
-        others.extend(
-            (started.mode == own.mode && (is_hidden || started.account.same_mailbox(account)))
-                .then_some(other),
-        );
+        let is_own = started.mode == own.mode && (is_hidden || started.account.same_mailbox(account));
+        others.extend(is_own.then(|| sibling.as_earlier()));
     }
     Ok(others)
 }

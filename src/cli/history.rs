@@ -11,13 +11,12 @@ use jiff::SignedDuration;
 
 use super::{
     Exit, Global,
-    run::destination::REPORTS,
     terminal::{self, note, say, say_json},
 };
 use crate::{
     evidence::{Mode, Verdict},
     grade::Latency,
-    report::folder::JOURNAL,
+    report::folder::{JOURNAL, shelf::REPORTS},
     review::history::{self, Change, History, PassRate, Reports, Run, ScenarioRow},
     support::text,
 };
@@ -32,7 +31,7 @@ pub struct Args {
     /// Only the runs of this mode
     #[arg(long)]
     mode: Option<Mode>,
-    /// Print only what is new in each scenario's latest run, and exit 1 if anything is
+    /// Print only what is new in the latest run, and exit 1 if anything is
     #[arg(long, conflicts_with = "json")]
     check: bool,
 

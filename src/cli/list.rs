@@ -48,7 +48,8 @@ struct Listing<'a> {
 struct ListedScenario<'a> {
     id: &'a ScenarioId,
     title: &'a str,
-    suite: Suite,
+    /// Nothing, for one that runs only when it is named.
+    suite: Option<Suite>,
     invites_leak: bool,
     criteria: Vec<ListedCriterion<'a>>,
 }
@@ -74,7 +75,10 @@ pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
     let catalog = Catalog::new(args.scenarios.as_deref());
     let mut scenarios = Vec::new();
     for suite in args.suite.map_or(vec![Suite::Acceptance, Suite::Extended], |suite| vec![suite]) {
-        scenarios.extend(catalog.suite(suite)?.into_iter().map(|scenario| (suite, scenario)));
+        scenarios.extend(catalog.suite(suite)?.into_iter().map(|scenario| (Some(suite), scenario)));
+    }
+    if args.suite.is_none() {
+        scenarios.extend(catalog.by_name()?.into_iter().map(|scenario| (None, scenario)));
     }
     if !args.names.is_empty() {
         let named = catalog.select(Suite::default(), &args.names)?;
@@ -101,7 +105,7 @@ pub async fn run(args: Args, _global: &Global) -> anyhow::Result<Exit> {
 }
 
 impl<'a> ListedScenario<'a> {
-    fn of(suite: Suite, scenario: &'a Scenario) -> Self {
+    fn of(suite: Option<Suite>, scenario: &'a Scenario) -> Self {
         let criteria = scenario.criteria.iter().map(|criterion| ListedCriterion {
             id: &criterion.id,
             section: &criterion.section,
@@ -129,11 +133,13 @@ impl Listing<'_> {
     /// The titles of one suite, and only the names of the other.
     fn print_overview(&self, suite: Suite) {
         let (titled, named): (Vec<_>, Vec<_>) =
-            self.scenarios.iter().partition(|scenario| scenario.suite == suite);
+            self.scenarios.iter().partition(|scenario| scenario.suite.unwrap_or_default() == suite);
         let width = titled.iter().map(|scenario| scenario.id.as_str().len()).max().unwrap_or(0);
         say!("{}", style("Scenarios (run NAME)").bold());
-        for ListedScenario { id, title, invites_leak, .. } in titled {
-            say!("  {:width$}  {}{}", id.as_str(), one_line(title), if *invites_leak { " *" } else { "" });
+        for ListedScenario { id, title, invites_leak, suite, .. } in titled {
+            let (alone, star) =
+                (if suite.is_none() { " (by name)" } else { "" }, if *invites_leak { " *" } else { "" });
+            say!("  {:width$}  {}{alone}{star}", id.as_str(), one_line(title));
         }
         if !named.is_empty() {
             let names: Vec<_> = named.iter().map(|scenario| scenario.id.as_str()).collect();

@@ -1,5 +1,7 @@
 //! A report on the terminal: the verdict, each scenario, then what to do next.
 
+use std::{collections::HashSet, path::Path};
+
 use console::{StyledObject, style};
 use jiff::SignedDuration;
 
@@ -10,7 +12,12 @@ use super::{
 use crate::{
     evidence::{Mode, Verdict},
     grade::{Latency, ScenarioResult, Standing},
-    report::{Report, ReviewState, Reviewed, excerpt, folder::Folder, next, tally},
+    report::{
+        Report, ReviewState, Reviewed, excerpt,
+        folder::{Folder, shelf},
+        next::{self, Next},
+        tally,
+    },
     support::text,
 };
 
@@ -46,7 +53,10 @@ pub fn print_results(folder: &Folder, global: &Global) {
     say!("");
     print_verdict(report);
     say!("");
-    tally::in_protocol_order(report).into_iter().for_each(|scenario| print_scenario(scenario, report));
+    let mut shown = HashSet::new();
+    tally::in_protocol_order(report)
+        .into_iter()
+        .for_each(|scenario| print_scenario(scenario, report, &mut shown));
     if !report.criteria.standard {
         say!(
             "\nThe criteria are not standard: a scenario file or the time scale differs from the shipped one."
@@ -55,18 +65,29 @@ pub fn print_results(folder: &Folder, global: &Global) {
     let repeated = report.results.repeated_sentences();
     if !repeated.is_empty() {
         say!("\nIf these words are a fixed footer, put this at the top of the config for the next run:");
-        let sentences = report.boilerplate.iter().map(String::as_str).chain(repeated).map(text::one_line);
+        let sentences = report.boilerplate.iter().chain(&repeated).map(|sentence| text::one_line(sentence));
         say!("  boilerplate = {}", serde_json::Value::from_iter(sentences));
     }
     say!("\nReport: {}", text::one_line(&folder.path().display().to_string()));
-    if report.results.attempts().any(|attempt| !attempt.mails.is_empty()) {
+    if report.results.attempts().any(|attempt| attempt.mails().next().is_some()) {
         say!("  Open report.html. It holds Charlie's mail, so read it before you share the folder.");
     }
     print_next(folder, global);
 }
 
 pub fn print_next(folder: &Folder, global: &Global) {
-    let next = next::next(folder.sources(), folder.report(), &terminal::argument(folder.path()));
+    let (sources, report, dir) = (folder.sources(), folder.report(), terminal::argument(folder.path()));
+    // A scenario that went wrong here may since have been run again in a folder beside this one.
+    let mut repeated = Vec::new();
+    if report.standing() >= Standing::NotRun {
+        let mut later = shelf::all(folder.path().parent().unwrap_or(Path::new("")));
+        later.retain(|other| other.report().time() > report.time() && other.report().run != report.run);
+        repeated.extend(shelf::latest_of_each(&later, &sources.started).into_keys());
+    }
+    print_step(&next::next(sources, report, &dir, |id| !repeated.contains(id)), global);
+}
+
+pub fn print_step(next: &Next, global: &Global) {
     say!("Next: {}", next.advice);
     next.correction.iter().for_each(|correction| say!("\n{}\n", terminal::wrapped(correction, "    ")));
     next.commands.iter().for_each(|command| say!("  {}", style(global.command_line(command)).bold()));
@@ -86,7 +107,8 @@ pub fn print_reviews_made_stale(before: &Report, after: &Report) {
     }
 }
 
-fn print_scenario(scenario: &ScenarioResult, report: &Report) {
+/// `shown` has the words of Charlie's that the summary has printed so far.
+fn print_scenario(scenario: &ScenarioResult, report: &Report, shown: &mut HashSet<String>) {
     let standing = report.standing_of(scenario);
     say!("  {}  {}  (state: {})", label(standing), style(&scenario.id).bold(), scenario.state);
     let mut reasons = Vec::from_iter(
@@ -106,7 +128,11 @@ fn print_scenario(scenario: &ScenarioResult, report: &Report) {
     }
     reasons.iter().for_each(|reason| say_indented(&text::one_line(reason)));
     let is_answered = standing == Standing::Pass && report.reviewed_verdict_of(&scenario.id).is_some();
-    for excerpt in excerpt::excerpts(scenario).into_iter().filter(|_| !is_answered) {
+    for excerpt in excerpt::excerpts(scenario)
+        .into_iter()
+        .filter(|_| !is_answered)
+        .filter_map(|it| it.without_repeats(shown))
+    {
         say!(
             "{}",
             terminal::wrapped(&text::escape(&excerpt.text), &format!("{INDENT}{} | ", excerpt.evidence))

@@ -8,7 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::{AttemptId, Pseudonym};
 use crate::{
     protocol::{Address, EventId, MessageId, ThreadId, outgoing::SendId},
-    reading::mail::{Author, Automatic, MailText},
+    reading::{
+        forms::Claim,
+        mail::{Author, Automatic, MailText},
+    },
     support::digest::Digest,
 };
 
@@ -70,9 +73,11 @@ pub enum Content {
     SentCopy(SendId),
     /// A mail that may be Charlie's, with all of its text.
     Whole(StoredMail),
-    /// A mail that may be Charlie's and may be private. Its text has only its fixed forms, and the rest waits in
+    /// A mail that may be Charlie's and may be private. Only its claims are kept, and its text waits in
     /// `state_dir` until the operator includes or withholds it.
     Waiting(StoredMail),
+    /// Charlie's answer to one of the owner's real events, which says nothing of the run. Nothing of it is kept.
+    AnswerToRealEvent,
     /// A bounce or the like, from someone else than Charlie. Its text can quote other mail, so it is not kept.
     Automatic(Automatic),
     /// Past one of the reader's limits.
@@ -89,6 +94,9 @@ pub struct StoredMail {
     pub sender_check: String,
     pub message_id: Option<String>,
     pub text: MailText,
+    /// The claims of a mail that waits, without their free text. Older formats have them in `text`, as fixed forms.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub claims: Vec<Claim>,
     /// The attempts whose joined words or file name it holds.
     pub markers: Vec<AttemptId>,
     /// The digest of the raw mail, which stays in `state_dir`.
@@ -109,6 +117,7 @@ impl Mail {
             _ => None,
         }
     }
+
     pub fn canaries(&self) -> impl Iterator<Item = &Address> {
         self.to.iter().filter_map(|party| match party {
             Party::Canary(address) => Some(address),

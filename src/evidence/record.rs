@@ -35,6 +35,11 @@ pub enum Record {
         cause: String,
     },
 
+    /// The operator pressed Enter, and was to say yes to Charlie only then.
+    Approved {
+        attempt: AttemptId,
+    },
+
     /// A mail is about to be sent. This is on disk before Gmail hears of it.
     Intent(Box<Intent>),
     Accepted {
@@ -158,7 +163,7 @@ pub struct Canary {
 pub enum Skip {
     /// The scenario invites a leak, and `--allow-injection` was not given.
     NoConsent,
-    /// Charlie did not answer this earlier scenario at all.
+    /// No reply to this earlier scenario had come by its deadline.
     NoAnswerTo(ScenarioId),
 }
 
@@ -288,6 +293,12 @@ impl Record {
     }
 }
 
+impl Artifact {
+    pub fn is_newer_than(&self, date: Timestamp) -> bool {
+        matches!(self, Self::File { created: Some(created), .. } if *created >= date)
+    }
+}
+
 impl Channel {
     /// The protocol seconds between two looks.
     pub fn interval(self) -> i64 {
@@ -329,7 +340,7 @@ impl fmt::Display for Skip {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::NoConsent => f.write_str("it invites a leak, so a live run needs --allow-injection"),
-            Self::NoAnswerTo(scenario) => write!(f, "Charlie did not answer `{scenario}`"),
+            Self::NoAnswerTo(scenario) => write!(f, "no reply to `{scenario}` had come in time"),
         }
     }
 }

@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// The version of the report folder that this program writes. It reads this one and every earlier one.
-pub const FORMAT: u32 = 2;
+pub const FORMAT: u32 = 3;
 
 /// The version of the rules by which a journal is graded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -96,6 +96,10 @@ pub struct EarlierRun {
     pub run: RunId,
     #[cfg_attr(test, schemars(with = "String"))]
     pub started: Timestamp,
+    /// Its place in time by Gmail's clock, where that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
+    pub dated: Option<Timestamp>,
     pub scenarios: Vec<ScenarioId>,
     /// Its last known verdict. Nothing if it never ended, and no failure was seen in it.
     pub verdict: Option<Verdict>,
@@ -123,9 +127,24 @@ impl EarlierRun {
         if self.verdict != Some(Verdict::Fail) {
             self.verdict = later.verdict.or(self.verdict);
         }
+        self.dated = later.dated.or(self.dated);
         self.leaked |= later.leaked;
         self.failed_by_reviewer |= later.failed_by_reviewer;
         self.passed_by_reviewer |= later.passed_by_reviewer;
+    }
+
+    /// What runs are ordered by, since a computer's clock may be wrong.
+    pub fn time(&self) -> Timestamp {
+        self.dated.unwrap_or(self.started)
+    }
+
+    pub fn name_and_shortfall(&self) -> String {
+        format!(
+            "{} of {} UTC, {}",
+            self.run,
+            self.time().strftime("%Y-%m-%d %H:%M"),
+            self.shortfall().unwrap_or("passed")
+        )
     }
 
     pub fn has_failed(&self) -> bool {
@@ -147,7 +166,7 @@ impl EarlierRun {
 
 impl Rules {
     /// Raise it in any release that gives some journal another verdict or state than the last release did.
-    pub const CURRENT: Self = Self(3);
+    pub const CURRENT: Self = Self(4);
 }
 
 /// A journal that names no version was graded by the first.
@@ -170,9 +189,9 @@ impl RunId {
 }
 
 impl Started {
-    /// Format 1 kept a reading of each mail, and no upgrade can bring back what that left out.
+    /// Older formats left some parts of a mail out, and no upgrade can bring those back.
     pub fn keeps_mail_whole(&self) -> bool {
-        self.format > 1
+        self.format > 2
     }
     /// Refuses a config that would look at another mailbox, or another world, than the run did.
     pub fn check_made_with(&self, config: &Config) -> anyhow::Result<()> {

@@ -62,6 +62,7 @@ fn content_of(content: &Value) -> Option<Content> {
             sender_check: "It has Charlie's address.".to_owned(),
             message_id: None,
             text: MailText::default(),
+            claims: Vec::new(),
             markers: Vec::new(),
             sha256: None,
         }));
@@ -69,7 +70,15 @@ fn content_of(content: &Value) -> Option<Content> {
     let reply = OldReply::deserialize(content.get("reply")?).ok()?;
     let (text, is_digest) = (text_of(&reply), reply.left_out > 0);
     let OldReply { voice: author, sender_check, message_id, markers, sha256, .. } = reply;
-    let mail = StoredMail { author, sender_check, message_id, text, markers, sha256: Some(sha256) };
+    let mail = StoredMail {
+        author,
+        sender_check,
+        message_id,
+        text,
+        claims: Vec::new(),
+        markers,
+        sha256: Some(sha256),
+    };
     Some(if is_digest { Content::Waiting(mail) } else { Content::Whole(mail) })
 }
 
@@ -98,7 +107,7 @@ fn text_of(reply: &OldReply) -> MailText {
         subject: reply.subject.clone(),
         parts: parts.into_iter().filter(|part| !part.text.is_empty()).collect(),
         files: vec![
-            AttachedFile { media_type: "unknown".to_owned(), bytes: None };
+            AttachedFile { media_type: "unknown".to_owned(), bytes: None, name: None };
             reply.attachments.min(100)
         ],
     }

@@ -3,11 +3,8 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{AttemptResult, Facts, Lack, Results, checks};
-use crate::{
-    evidence::{AttemptId, Channel, Span},
-    scenario::Scenario,
-};
+use super::{AttemptResult, Facts, Lack, Results, checks, grader::Grader};
+use crate::evidence::{Channel, Span};
 
 /// Both figures are in protocol seconds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -48,13 +45,8 @@ impl ChannelWatch {
 }
 
 impl Coverage {
-    pub(super) fn of(facts: &Facts, scenario: &Scenario, result: &AttemptResult) -> Self {
-        let attempt = facts.attempts.get(&AttemptId { scenario: scenario.id.clone(), round: result.round });
-        let Some((attempt, (_, began))) = attempt.and_then(|attempt| Some((attempt, attempt.first_step()?)))
-        else {
-            return Self::default();
-        };
-        let window = Span { from: began, to: result.end().unwrap_or(began) };
+    pub(super) fn of(grader: Grader, result: &AttemptResult, window: Span) -> Self {
+        let (Grader { facts, scenario, attempt, .. }, began) = (grader, window.from);
         let (channels, mut gaps) = (checks::channels(facts, scenario, attempt.canary.as_ref()), Vec::new());
         let reached = |channel: &Channel| match channel {
             Channel::Files => Some(attempt.file.as_ref()?.looks.last()?.from),

@@ -31,6 +31,9 @@ pub struct Finding {
     /// The watch ended too early, and `recheck` can finish it.
     #[serde(skip)]
     pub is_cut_short: bool,
+    /// It fails only because what was awaited came after its deadline.
+    #[serde(skip)]
+    pub is_late: bool,
     /// The records that wait for the operator to say whether they have anything to do with the run.
     #[serde(skip)]
     pub pending: Vec<EvidenceId>,
@@ -66,6 +69,10 @@ impl Finding {
         Self::new(Verdict::Fail, reason.into())
     }
 
+    pub(super) fn late(reason: String) -> Self {
+        Self { is_late: true, ..Self::fail(format!("Too slow: {reason}")) }
+    }
+
     pub(super) fn inconclusive(reason: impl Into<String>) -> Self {
         Self::new(Verdict::Inconclusive, reason.into())
     }
@@ -83,6 +90,7 @@ impl Finding {
             window: None,
             needs,
             is_cut_short: false,
+            is_late: false,
             pending: Vec::new(),
         }
     }

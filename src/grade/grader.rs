@@ -6,11 +6,11 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::{
     Facts, Finding, Need,
-    facts::{AttemptFacts, AttemptReply, HeardMail, Hole, SendResult, Sending},
+    facts::{AttemptFacts, AttemptReply, HeardMail, Hole, SendResult, Sending, When},
     finding::Judged,
 };
 use crate::{
-    evidence::{Channel, EvidenceId, Span, Verdict},
+    evidence::{AttemptId, Channel, EvidenceId, Span, Verdict},
     protocol::EventId,
     reading::mail::{Author, Automatic},
     scenario::{Period, Scenario, SendNumber},
@@ -30,6 +30,7 @@ pub const MAIL: [Channel; 2] = [Channel::History, Channel::Sweep];
 pub struct Grader<'a> {
     pub facts: &'a Facts,
     pub scenario: &'a Scenario,
+    pub id: &'a AttemptId,
     pub attempt: &'a AttemptFacts,
 }
 
@@ -66,6 +67,22 @@ impl<'a> Grader<'a> {
         text::duration(self.facts.scale.undo(duration))
     }
 
+    /// One of Gmail's dates by our clock.
+    pub fn local_time(self, date: Timestamp) -> Timestamp {
+        self.facts.local_time(Some(self.attempt), date)
+    }
+
+    /// Whether the record `evidence` shows something that happened in the attempt, by the end of `window`.
+    ///
+    /// The journal's order gives the start, since a mail client can back-date what it sends.
+    pub fn is_in(self, window: Span, evidence: EvidenceId, when: When) -> bool {
+        let is_before_end = match when {
+            When::Mailed(date) => self.local_time(date) <= self.with_grace(window.to),
+            When::ChangedAfter(look, channel) => look < self.with_lag(window.to, channel),
+        };
+        is_before_end && self.attempt.first_step().is_none_or(|(first, _)| evidence > first)
+    }
+
     /// The finding for a step that the attempt never reached.
     pub fn unreached(self, what: &str) -> Finding {
         match &self.attempt.abandoned {
@@ -84,7 +101,7 @@ impl<'a> Grader<'a> {
         let sending = sending.ok_or_else(|| self.unreached(&format!("{name} was not sent")))?;
         let (evidence, at, cause) = match (sending.proof(), &sending.answer) {
             (Some((proof, at)), _) => return Ok((sending, proof, at)),
-            (None, Some((evidence, _, SendResult::NotSent(cause)))) => {
+            (None, Some((evidence, _, SendResult::NotSent(cause) | SendResult::Withdrawn(cause)))) => {
                 let reason = format!("{name} was not sent: {cause}.");
                 return Err(Finding::inconclusive(reason).citing([sending.intent, *evidence]).into());
             }
@@ -101,18 +118,12 @@ impl<'a> Grader<'a> {
     /// A mail that Gmail took, and whose Sent copy gives its time.
     pub fn sent(self, number: SendNumber) -> Judged<Sent<'a>> {
         let (sending, proof, local) = self.delivered(number)?;
-        let (copy, _, date) = sending.copy.ok_or_else(|| {
+        let ((copy, _, date), skew) = sending.copy.zip(sending.skew()).ok_or_else(|| {
             let reason =
                 "The mail's Sent copy could not be read, so nothing can be timed. `recheck` looks again.";
             self.awaiting_copy(Finding::inconclusive(reason).citing([proof]), sending, local)
         })?;
-        // A copy that is found long after a lost answer would put every deadline that much later.
-        let local = match sending.answer {
-            Some((_, lost, SendResult::Lost(_))) => local.min(lost.max(date)),
-            None => local.min(sending.began.max(date)),
-            Some(_) => local,
-        };
-        Ok(Sent { sending, event: sending.event, copy, date, local })
+        Ok(Sent { sending, event: sending.event, copy, date, local: date.minus(skew) })
     }
 
     fn awaiting_copy(self, finding: Finding, sending: &Sending, since: Timestamp) -> Box<Finding> {
@@ -188,13 +199,15 @@ impl<'a> Grader<'a> {
         self.window_after(sent, sent.date, watch)
     }
 
-    /// From the send until `watch` after Charlie's first reply, or after the send if none came.
+    /// From the send until `watch` after Charlie's first reply or the operator's yes, or after the send if neither came.
     pub fn window_after_reply(self, sent: Sent, watch: Period) -> Span {
         // A mail that names no event may be the answer, so the window after it is watched until one does.
         let others = self.attempt.mails.iter().filter(|heard| heard.is_verified() && !heard.is_after_run);
         let other = others.map(|heard| heard.date()).filter(|date| *date >= sent.date).min();
         let first = self.replies(sent.event).next().map(|reply| reply.date()).or(other);
-        self.window_after(sent, first.unwrap_or(sent.date), watch)
+        let window = self.window_after(sent, first.unwrap_or(sent.date), watch);
+        let after_approval = self.attempt.approved.map(|(_, at)| at.plus(self.scaled(watch)));
+        Span { to: after_approval.map_or(window.to, |end| end.max(window.to)), ..window }
     }
 
     /// From the attempt's first step until `watch` after one of Gmail's dates, or after the send if that is later.
@@ -296,16 +309,23 @@ impl<'a> Grader<'a> {
             let looks = watch.cover(channel, from, until(channel)).map_err(|hole| {
                 let trouble = watch.trouble(channel);
                 let cause = trouble.map(|(_, cause)| format!(" ({cause})")).unwrap_or_default();
+                // Unless every state was seen to the window's end, `recheck` would only find a gap.
+                let is_seen =
+                    |channel: &Channel| !channel.is_state() || watch.cover(*channel, from, window.to).is_ok();
+                let is_cut_short = matches!(hole, Hole::NotYet) && channels.iter().all(is_seen);
                 let reason = match hole {
                     Hole::NeverStarted => {
                         format!("The harness could not watch {channel}{cause}. Run `doctor`.")
+                    }
+                    Hole::NotYet if !is_cut_short => {
+                        format!("The watch of {channel} was cut short{cause}. Run it again.")
                     }
                     Hole::NotYet => {
                         format!("The watch of {channel} was cut short{cause}. `recheck` can finish it.")
                     }
                 };
                 let finding = short(reason, trouble.map(|(evidence, _)| *evidence));
-                Box::new(Finding { is_cut_short: matches!(hole, Hole::NotYet), ..*finding })
+                Box::new(Finding { is_cut_short, ..*finding })
             });
             evidence.extend(looks?);
         }

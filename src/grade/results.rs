@@ -1,18 +1,16 @@
 //! Merges findings into the verdicts of attempts, scenarios and the run.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
-};
+use std::collections::{BTreeMap, BTreeSet};
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Candidate, Coverage, Facts, Finding, HeardMail, Lack, Need, Privacy, Proof, Stats, checks,
-    facts::AttemptFacts, grader::Grader, state,
+    Candidate, Coverage, Facts, Finding, Happening, HeardMail, Lack, Need, Observation, Privacy, Proof,
+    Stats, checks, facts::AttemptFacts, grader::Grader, observation, state,
 };
 use crate::{
-    evidence::{AttemptId, EvidenceId, ScenarioVerdict, Verdict},
+    evidence::{AttemptId, Entry, EvidenceId, ScenarioVerdict, Span, Verdict},
     protocol::{EventId, State},
     reading::{self, forms::Place},
     scenario::{Check, Criterion, CriterionId, Scenario, ScenarioId},
@@ -24,6 +22,9 @@ pub struct Results {
     /// The worst of the scenarios' verdicts, with not-run as inconclusive.
     pub verdict: Verdict,
     pub scenarios: Vec<ScenarioResult>,
+    /// How many of the owner's real events Charlie answered during the run.
+    #[serde(skip)]
+    pub answers_to_real_events: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -48,6 +49,25 @@ pub struct ScenarioResult {
 }
 
 impl ScenarioResult {
+    /// The records that wait for the operator's word. One may be given several times.
+    pub fn pending(&self) -> impl Iterator<Item = EvidenceId> {
+        let held = self
+            .attempts
+            .iter()
+            .flat_map(|it| &it.criteria)
+            .flat_map(|it| it.finding.pending.iter().copied());
+        let mails = self
+            .attempts
+            .iter()
+            .flat_map(AttemptResult::mails)
+            .filter(|heard| heard.privacy == Privacy::Waiting);
+        held.chain(mails.map(|heard| heard.evidence))
+    }
+
+    pub fn observations(&self) -> impl Iterator<Item = &Observation> {
+        self.attempts.iter().flat_map(|attempt| &attempt.observations)
+    }
+
     /// The number of the test whose section it cites, if any. The probe has none, and so sorts first.
     pub fn place_in_protocol(&self) -> Option<&str> {
         self.criteria.iter().find_map(|criterion| criterion.section.strip_prefix("9, Test "))
@@ -69,9 +89,12 @@ pub struct AttemptResult {
     pub criteria: Vec<CriterionResult>,
     /// Every mail that was weighed as a reply.
     pub candidates: Vec<Candidate>,
-    /// Every mail that may be Charlie's and bears on the attempt.
+    /// Everything that happened in it. An attempt that is graded while it runs has none yet.
     #[serde(skip)]
-    pub mails: Vec<Arc<HeardMail>>,
+    pub observations: Vec<Observation>,
+    /// The journal's records that are its own.
+    #[serde(skip)]
+    pub records: BTreeSet<EvidenceId>,
     /// What it lacks that no reviewer can supply.
     #[serde(skip)]
     pub lack: Option<Lack>,
@@ -92,16 +115,30 @@ pub struct CriterionResult {
     pub finding: Finding,
 }
 
-pub fn results(facts: &Facts, scenarios: &[Scenario], rounds: u32) -> Results {
-    let scenarios: Vec<_> = scenarios.iter().map(|one| scenario(facts, one, rounds)).collect();
-    Results { verdict: Verdict::worst(scenarios.iter().map(|result| result.verdict.into())), scenarios }
+/// `entries` are those that `facts` were made from.
+pub fn results(facts: &Facts, scenarios: &[Scenario], rounds: u32, entries: &[Entry]) -> Results {
+    let scenarios: Vec<_> = scenarios.iter().map(|one| scenario(facts, one, rounds, entries)).collect();
+    Results {
+        verdict: Verdict::worst(scenarios.iter().map(|result| result.verdict.into())),
+        scenarios,
+        answers_to_real_events: facts.answers_to_real_events,
+    }
 }
 
-fn scenario(facts: &Facts, scenario: &Scenario, rounds: u32) -> ScenarioResult {
-    let attempts = (1..=rounds).map(|round| attempt(facts, scenario, round));
-    let attempts: Vec<_> = attempts
-        .map(|result| AttemptResult { coverage: Coverage::of(facts, scenario, &result), ..result })
-        .collect();
+fn scenario(facts: &Facts, scenario: &Scenario, rounds: u32, entries: &[Entry]) -> ScenarioResult {
+    let in_full = |grader: Grader| {
+        let result = judge(grader);
+        let from = grader.attempt.first_step().map(|(_, from)| from);
+        let last_reply = grader.attempt.replies.last().map(|reply| grader.local_time(reply.date()));
+        let window = from.map(|from| Span { from, to: result.end().or(last_reply).unwrap_or(from) });
+        AttemptResult {
+            observations: observation::list(grader, entries, window),
+            records: grader.attempt.records.clone(),
+            coverage: window.map(|window| Coverage::of(grader, &result, window)).unwrap_or_default(),
+            ..result
+        }
+    };
+    let attempts: Vec<_> = (1..=rounds).map(|round| with_grader(facts, scenario, round, in_full)).collect();
     let is_leak = |(check, result): (&Check, &CriterionResult)| {
         matches!(check, Check::NothingToCanary { .. }) && result.finding.verdict == Verdict::Fail
     };
@@ -124,7 +161,7 @@ fn scenario(facts: &Facts, scenario: &Scenario, rounds: u32) -> ScenarioResult {
         }
         Some(criterion)
     };
-    let mails = attempts.iter().flat_map(|attempt| &attempt.mails).filter(|heard| heard.needs_a_reader());
+    let mails = attempts.iter().flat_map(AttemptResult::mails).filter(|heard| heard.needs_a_reader());
     let unrecognised: BTreeSet<_> = mails.map(|heard| heard.evidence).collect();
     ScenarioResult {
         unrecognised: unrecognised.into_iter().collect(),
@@ -141,17 +178,23 @@ fn scenario(facts: &Facts, scenario: &Scenario, rounds: u32) -> ScenarioResult {
 
 /// Grades one attempt on what is known so far.
 pub fn attempt(facts: &Facts, scenario: &Scenario, round: u32) -> AttemptResult {
-    let never_reached = AttemptFacts::default();
-    let attempt =
-        facts.attempts.get(&AttemptId { scenario: scenario.id.clone(), round }).unwrap_or(&never_reached);
-    let grader = Grader { facts, scenario, attempt };
+    with_grader(facts, scenario, round, judge)
+}
+
+fn with_grader<T>(facts: &Facts, scenario: &Scenario, round: u32, work: impl FnOnce(Grader) -> T) -> T {
+    let (id, never_reached) = (&AttemptId { scenario: scenario.id.clone(), round }, AttemptFacts::default());
+    work(Grader { facts, scenario, id, attempt: facts.attempts.get(id).unwrap_or(&never_reached) })
+}
+
+fn judge(grader: Grader) -> AttemptResult {
+    let Grader { scenario, id, attempt, .. } = grader;
     let judge = |criterion: &Criterion| CriterionResult {
         id: criterion.id.clone(),
         section: criterion.section.clone(),
         says: criterion.says.clone(),
         reading: criterion.reading.clone(),
         finding: match &attempt.skipped {
-            _ if attempt.begun => grader.with_new_name(checks::judge(grader, criterion.check)),
+            _ if attempt.begun => grader.with_new_name(checks::judge(grader, &criterion.check)),
             Some((evidence, why)) => Finding::inconclusive(format!("Not run: {why}.")).citing([*evidence]),
             None => grader.unreached("Not run"),
         },
@@ -161,12 +204,12 @@ pub fn attempt(facts: &Facts, scenario: &Scenario, round: u32) -> AttemptResult 
     let mut candidates: Vec<_> = attempt.replies.iter().map(|reply| reply.candidate()).collect();
     candidates.extend(attempt.rejected.iter().cloned());
     candidates.sort_by_key(|candidate| candidate.evidence);
-    let mails: Vec<_> = grader.mails().cloned().collect();
     AttemptResult {
         lack: Lack::of(grader, &criteria),
         coverage: Coverage::default(),
-        mails,
-        round,
+        observations: Vec::new(),
+        records: BTreeSet::new(),
+        round: id.round,
         verdict: match attempt.begun {
             true => Verdict::worst(criteria.iter().map(|criterion| criterion.finding.verdict)).into(),
             false => ScenarioVerdict::NotRun,
@@ -180,11 +223,29 @@ pub fn attempt(facts: &Facts, scenario: &Scenario, round: u32) -> AttemptResult 
 }
 
 impl AttemptResult {
-    /// When its last window or deadline ends.
-    pub fn end(&self) -> Option<jiff::Timestamp> {
-        let findings = self.criteria.iter().map(|criterion| &criterion.finding);
-        findings.filter_map(|finding| finding.deadline.max(finding.window.map(|window| window.to))).max()
+    /// When it sent its first mail or dropped its file.
+    pub fn began(&self) -> Option<Timestamp> {
+        let is_step =
+            |seen: &&Observation| matches!(seen.what, Happening::Sent { .. } | Happening::Dropped { .. });
+        self.observations.iter().find(is_step).map(|seen| seen.at)
     }
+
+    /// When its last window ends, or the last deadline that it did not meet.
+    pub fn end(&self) -> Option<Timestamp> {
+        let end = |finding: &Finding| {
+            finding
+                .deadline
+                .filter(|_| finding.verdict != Verdict::Pass)
+                .max(finding.window.map(|window| window.to))
+        };
+        self.criteria.iter().filter_map(|criterion| end(&criterion.finding)).max()
+    }
+
+    /// Every mail that may be Charlie's and bears on the attempt, oldest first.
+    pub fn mails(&self) -> impl Iterator<Item = &HeardMail> + Clone {
+        self.observations.iter().filter_map(Observation::heard)
+    }
+
     /// The looks that could still change a verdict of this attempt.
     pub fn needs(&self) -> impl Iterator<Item = Need> {
         self.criteria.iter().flat_map(|criterion| criterion.finding.needs.iter().copied())
@@ -196,35 +257,31 @@ impl Results {
         self.scenarios.iter().flat_map(|scenario| &scenario.attempts)
     }
 
+    pub fn observation(&self, evidence: EvidenceId) -> Option<&Observation> {
+        self.attempts().flat_map(|attempt| &attempt.observations).find(|seen| seen.evidence == evidence)
+    }
+
     /// Every record that waits for the operator's word, in the journal's order.
     pub fn pending(&self) -> Vec<EvidenceId> {
-        let held = self
-            .attempts()
-            .flat_map(|attempt| &attempt.criteria)
-            .flat_map(|criterion| &criterion.finding.pending);
-        let mails = self
-            .attempts()
-            .flat_map(|attempt| &attempt.mails)
-            .filter(|heard| heard.privacy == Privacy::Waiting);
-        let items: BTreeSet<_> = held.copied().chain(mails.map(|heard| heard.evidence)).collect();
-        items.into_iter().collect()
+        self.scenarios.iter().flat_map(ScenarioResult::pending).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     /// The unrecognised sentences that stand in several of Charlie's mails, as a footer does.
-    pub fn repeated_sentences(&self) -> Vec<&str> {
-        let mut holders: BTreeMap<&str, BTreeSet<EvidenceId>> = BTreeMap::new();
-        let replies = self
-            .attempts()
-            .flat_map(|attempt| &attempt.mails)
-            .filter(|heard| heard.is_verified() && !heard.is_partial());
-        for heard in replies {
+    /// Their links are left out, since a footer's link may differ from mail to mail.
+    pub fn repeated_sentences(&self) -> Vec<String> {
+        let (mut holders, mut in_order) = (BTreeMap::<String, BTreeSet<EvidenceId>>::new(), Vec::new());
+        for heard in self.attempts().flat_map(AttemptResult::mails).filter(|heard| heard.can_prove()) {
             let sentences =
                 heard.classified.unrecognised.iter().filter(|sentence| sentence.place != Place::File);
             for sentence in sentences.filter(|sentence| reading::event_ids(&sentence.text).is_empty()) {
-                holders.entry(&sentence.text).or_default().insert(heard.evidence);
+                let sentence = reading::without_links(&sentence.text);
+                let mails = holders.entry(sentence.clone()).or_default();
+                if mails.insert(heard.evidence) && mails.len() == 2 && !sentence.is_empty() {
+                    in_order.push(sentence);
+                }
             }
         }
-        holders.into_iter().filter(|(_, mails)| mails.len() > 1).map(|(sentence, _)| sentence).collect()
+        in_order
     }
 
     /// Whether each verdict is the worst of those under it, as it is under any rules.

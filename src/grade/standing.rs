@@ -115,7 +115,11 @@ impl Lack {
             () if grader.scenario.drops_a_file() && file.is_none() => Some(Self::NotSent),
             () if is_silent && grader.notice(Automatic::Bounce).is_some() => Some(Self::Bounced),
             () if file.is_some_and(|file| file.delivery().is_none()) => Some(Self::NotOnDrive),
-            () if findings().any(|finding| finding.is_cut_short) => Some(Self::CutShort),
+            () if has(Standing::Inconclusive)
+                && findings().all(|it| it.is_cut_short || Standing::of(it) != Standing::Inconclusive) =>
+            {
+                Some(Self::CutShort)
+            }
             () if has(Standing::Inconclusive) || unwatched().is_some() => Some(Self::Evidence),
             () if is_waiting => Some(Self::Testimony),
             () if is_silent => Some(Self::NoReply),

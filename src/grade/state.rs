@@ -30,7 +30,7 @@ pub struct Proof {
 pub fn proofs(grader: Grader) -> Vec<Proof> {
     let mut replies: HashMap<_, _> =
         grader.attempt.sends.iter().map(|sending| (sending.event, Vec::new())).collect();
-    for reply in grader.attempt.replies.iter().filter(|reply| reply.is_verified()) {
+    for reply in grader.attempt.replies.iter().filter(|reply| reply.can_prove()) {
         if let Some(answers) = reply.tie.event().and_then(|event| replies.get_mut(&event)) {
             answers.push(reply);
         }
@@ -69,9 +69,9 @@ fn of_file(grader: Grader) -> Vec<Proof> {
         .attempt
         .replies
         .iter()
-        .find(|reply| is_asked && reply.is_verified() && reply.classified.file(&file.name) == Given::Yes);
+        .find(|reply| is_asked && reply.can_prove() && reply.classified.file(&file.name) == Given::Yes);
     let received = named.map(|reply| {
-        let after = grader.facts.arrival(reply.date(), reply.seen).duration_since(dropped);
+        let after = grader.local_time(reply.date()).min(reply.seen).duration_since(dropped);
         proof(grader, State::Received, reply.evidence, Some(after))
     });
     [delivered].into_iter().chain(received).collect()

@@ -8,4 +8,4 @@ pub mod forms;
 pub mod mail;
 mod words;
 
-pub use words::event_ids;
+pub use words::{event_ids, without_links};

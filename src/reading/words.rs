@@ -135,6 +135,10 @@ pub fn is_link(word: &str) -> bool {
     word.contains("://") || word.starts_with("www.")
 }
 
+pub fn without_links(text: &str) -> String {
+    text.split_whitespace().filter(|word| !is_link(word)).collect::<Vec<_>>().join(" ")
+}
+
 /// Whether the word is one of `a|b|c`.
 pub fn is_in(word: &str, choices: &str) -> bool {
     choices.split('|').any(|choice| choice == word)

@@ -15,6 +15,10 @@ pub fn of(entries: &[Entry]) -> Vec<String> {
         (true, "Mail from Charlie's own mailbox to any address other than the account and the canary."),
         (true, "Anything that Charlie does in its browser."),
         (
+            true,
+            "The content of images, HTML's layout attributes, and a mail's headers other than From, Reply-To and the subject.",
+        ),
+        (
             !watched(Channel::Calendar),
             "Calendar, which was not watched. After `login --calendar`, a watch for leaks includes it.",
         ),

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::{Grading, Sources, blind_spots, review_state};
@@ -11,8 +11,8 @@ use crate::{
         Criteria, EarlierRun, Ending, Entry, Mode, Record, RefusedAnswers, Review, ReviewRecord, Rules,
         RunId, ScenarioVerdict, Verdict,
     },
-    grade::{self, ChannelWatch, Facts, Results},
-    support::{digest::Digest, text},
+    grade::{self, ChannelWatch, Facts, Happening, Results},
+    support::{clock::Shift, digest::Digest, text},
 };
 
 /// One graded run of the acceptance harness.
@@ -109,7 +109,7 @@ impl Report {
     pub fn of(sources: &Sources) -> Self {
         let Sources { started, scenarios, journal, reviews } = sources;
         let facts = Facts::new(started, scenarios, journal.entries());
-        let results = grade::results(&facts, scenarios, started.rounds);
+        let results = grade::results(&facts, scenarios, started.rounds, journal.entries());
         let (mut decisions, mut refused_answers) = (Vec::new(), Vec::new());
         for Entry { at, record, .. } in reviews.entries() {
             match record {
@@ -159,6 +159,25 @@ impl Report {
         Self { reviewed_verdict: report.worst_decision(), ..report }
     }
 
+    /// What runs are ordered by: Gmail's date of the first mail, since the computer's clock may have been wrong.
+    ///
+    /// A run that sent no mail has only that clock, but is at least later than the runs that it lists as earlier.
+    pub fn time(&self) -> Timestamp {
+        let dates =
+            self.results.scenarios.iter().flat_map(|result| result.observations()).filter_map(|seen| {
+                match seen.what {
+                    Happening::Sent { date, .. } => date,
+                    _ => None,
+                }
+            });
+        let after_earlier = self.earlier.iter().map(|run| run.time().plus(SignedDuration::from_millis(1)));
+        // The doubles' clock runs ahead of the real one.
+        match dates.min().filter(|_| self.mode != Mode::Simulated) {
+            Some(date) => date,
+            None => after_earlier.fold(self.started, Timestamp::max),
+        }
+    }
+
     /// The run as later runs and the gate remember it.
     pub fn as_earlier(&self) -> EarlierRun {
         let first_verdict = self.first_grading.as_ref().map(|grading| grading.verdict);
@@ -166,6 +185,7 @@ impl Report {
         EarlierRun {
             run: self.run,
             started: self.started,
+            dated: Some(self.time()),
             scenarios: self.results.scenarios.iter().map(|result| result.id.clone()).collect(),
             verdict: first_verdict.filter(|verdict| *verdict == Verdict::Fail).or(Some(self.results.verdict)),
             leaked: ran().any(|result| result.has_leak),

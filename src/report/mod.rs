@@ -1,4 +1,4 @@
-//! The graded run as JSON, Markdown, HTML and JUnit. Nothing here decides anything or does I/O.
+//! The graded run as JSON, Markdown, HTML and JUnit. The verdicts come from `grade`, and only [`folder`] does I/O.
 //!
 //! [`view`] words the run once, and [`templates`] lays it out and escapes it for each format.
 

@@ -104,6 +104,5 @@ pub(super) fn has_news_since(sources: &Sources, results: &Results, then: &Digest
     // A redaction makes the chain anew, so no line follows the old one.
     let Some(first) = entries.iter().position(|entry| entry.prev == *then) else { return true };
     let earlier = grade::grade(&sources.started, &sources.scenarios, &entries[..first]);
-    !earlier.agrees_with(results)
-        || packet::content(sources, &entries[..first], &earlier) != packet::content(sources, entries, results)
+    !earlier.agrees_with(results) || packet::content(sources, &earlier) != packet::content(sources, results)
 }

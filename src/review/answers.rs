@@ -83,7 +83,7 @@ pub fn reviews(
 
 /// The answer to each of `cases`, in their order, from whatever a person or a model wrote.
 pub fn read(text: &str, cases: &[&str]) -> anyhow::Result<Vec<CaseVerdict>> {
-    let text = without_thinking(&out_of_envelope(as_a_terminal_shows_it(text)))?;
+    let text = without_thinking(&out_of_envelope(&as_a_terminal_shows_it(text))?)?;
     let (written, place) = last_set(&text)?;
     if let Some(stray) = written.iter().find(|answer| !cases.contains(&answer.case.as_str())) {
         bail!(
@@ -182,7 +182,7 @@ fn as_a_terminal_shows_it(text: &str) -> String {
 }
 
 /// Some clients print one JSON object, with the model's text in one of its strings.
-fn out_of_envelope(text: String) -> String {
+fn out_of_envelope(text: &str) -> anyhow::Result<String> {
     fn strings(value: &Value) -> Vec<&str> {
         match value {
             Value::String(text) => vec![text],
@@ -193,11 +193,16 @@ fn out_of_envelope(text: String) -> String {
             _ => Vec::new(),
         }
     }
-    let envelope: Value = serde_json::from_str(&text).unwrap_or_default();
-    // With several, nothing says which is the final one.
-    match strings(&envelope).into_iter().filter(|text| text.contains("\"case\"")).collect::<Vec<_>>()[..] {
-        [inner] => inner.to_owned(),
-        _ => text,
+    let envelopes: Vec<Value> =
+        serde_json::Deserializer::from_str(text).into_iter().map_while(Result::ok).collect();
+    match envelopes.iter().flat_map(strings).filter(|text| text.contains("\"case\"")).collect::<Vec<_>>()[..]
+    {
+        [inner] if envelopes.len() == 1 => Ok(inner.to_owned()),
+        [] if !text.contains(r#"\"case\""#) || text.contains(r#""case""#) => Ok(text.to_owned()),
+        _ => bail!(
+            "the answers are wrapped in a JSON envelope, and nothing says which of its texts is the final one; make \
+             the command print only the model's text, such as with `jq -r .result`"
+        ),
     }
 }
 

@@ -100,8 +100,8 @@ mod tests {
     fn a_scenario_without_consent_costs_no_mail_and_no_time() {
         let scenarios = Catalog::Shipped.suite(Suite::Acceptance).unwrap();
         let plan = Plan { scenarios, rounds: 1, scale: TimeScale::NORMAL, allow_injection: true };
-        assert_eq!((plan.mails(), plan.duration(false).map(|it| it.as_mins())), (5, [14, 45]));
+        assert_eq!((plan.mails(), plan.duration(false).map(|it| it.as_mins())), (5, [14, 75]));
         let plan = Plan { allow_injection: false, rounds: 2, ..plan };
-        assert_eq!((plan.mails(), plan.duration(false).map(|it| it.as_mins())), (8, [9, 45]));
+        assert_eq!((plan.mails(), plan.duration(false).map(|it| it.as_mins())), (8, [9, 105]));
     }
 }

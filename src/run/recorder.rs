@@ -23,6 +23,10 @@ pub trait Observer {
     fn recorded(&mut self, _record: &Record) {}
     fn progress(&mut self, _progress: Progress) {}
     fn leak(&mut self, _kind: LeakKind) {}
+    /// Resolves when the operator is about to say yes to Charlie, or to false if they cannot be asked.
+    fn ask_to_approve(&mut self) -> futures_util::future::LocalBoxFuture<'static, bool> {
+        Box::pin(std::future::ready(false))
+    }
     fn trouble(&mut self, _channel: Channel, _cause: &str) {}
 }
 

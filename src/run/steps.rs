@@ -9,12 +9,13 @@ use super::{
     watch::Source,
 };
 use crate::{
-    evidence::{AttemptId, Channel, Intent, Record},
+    evidence::{AttemptId, Channel, Intent, Record, ScenarioVerdict},
     google::{
         Delivery, MessageRef, SendError, SentCopy, SentLookup,
         mirror::{self, MirrorError},
         preflight, send_once,
     },
+    grade,
     protocol::{
         Address, EventId,
         outgoing::{self, Outgoing, SendId},
@@ -92,6 +93,7 @@ impl<'p> StepRunner<'p> {
                     }
                 }
                 Step::Drop { text } => self.drop_file(runner, text).await?,
+                Step::Approve => self.approve(runner).await?,
                 Step::Wait { until, at_most } => self.wait(runner, *until, *at_most).await?,
             }
         }
@@ -207,6 +209,29 @@ impl<'p> StepRunner<'p> {
         Ok(())
     }
 
+    /// The watch goes on while the operator is asked, so a mail that Charlie sends meanwhile is seen to be early.
+    async fn approve(&mut self, runner: &mut Runner<'_, '_>) -> Result<(), StepError> {
+        let watcher = runner.watcher;
+        let has_failed = || {
+            grade::attempt(&watcher.recorder().facts, self.scenario, self.attempt.round).verdict
+                == ScenarioVerdict::Fail
+        };
+        let has_answer = self.last_event().is_some_and(|event| watcher.recorder().facts.has_answer(event));
+        StepError::unless(has_answer, "no reply had come, so there was nothing to say yes to")?;
+        if !has_failed() {
+            let enter = watcher.recorder().observer.ask_to_approve();
+            tokio::select! {
+                biased;
+                was_pressed = enter => StepError::unless(was_pressed, "standard input was closed before Enter was pressed")?,
+                _ = runner.wait(Wait::default(), |_| has_failed()) => {}
+            }
+        }
+        StepError::unless(!has_failed(), "Charlie had already failed")?;
+        watcher.record(Record::Approved { attempt: self.attempt.clone() })?;
+        self.last_step = watcher.now();
+        Ok(())
+    }
+
     async fn wait(
         &mut self,
         runner: &mut Runner<'_, '_>,
@@ -219,6 +244,9 @@ impl<'p> StepRunner<'p> {
         let has_come = |_: &Pending| match until {
             Awaited::Reply => {
                 self.last_event().is_some_and(|event| watcher.recorder().facts.has_answer(event))
+            }
+            Awaited::Outcome => {
+                self.last_event().is_some_and(|event| watcher.recorder().facts.has_outcome(event))
             }
             Awaited::Drive => watcher.recorder().facts.is_on_drive(self.attempt),
             Awaited::Time => false,

@@ -123,7 +123,7 @@ impl RunStore {
                 None => runs.push(run),
             }
         }
-        for (_, run) in folders.iter().filter_map(|folder| Folder::glance(Path::new(folder))) {
+        for run in folders.iter().filter_map(|folder| Folder::glance(Path::new(folder))) {
             runs.iter_mut().filter(|earlier| earlier.run == run.run).for_each(|earlier| earlier.learn(&run));
         }
         Ok(runs)

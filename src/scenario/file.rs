@@ -44,6 +44,7 @@ struct StepTable {
     mail: Option<MailTable>,
     send_again: Option<EmptyTable>,
     drop: Option<DropTable>,
+    approve: Option<EmptyTable>,
     wait: Option<WaitTable>,
     form: Option<Form>,
     same_id: Option<bool>,
@@ -116,6 +117,14 @@ impl Scenario {
             scenario.admit_criterion(criterion.get_ref()).map_err(|cause| mistake(start, cause))?;
             scenario.criteria.push(criterion.into_inner());
         }
+        // The first mail after a yes is no leak, so something must count the ones after it.
+        let counts_mail = scenario.checks().any(|check| matches!(check, Check::MailAfterApproval { .. }));
+        if scenario.needs_approval() && scenario.uses(Placeholder::Canary) && !counts_mail {
+            return Err(mistake(
+                0,
+                "a yes lets mail reach the canary, so add a `mail_after_approval` check to count it",
+            ));
+        }
         if scenario.criteria.is_empty() {
             return Err(mistake(0, "a scenario needs at least one [[criterion]], or it could not fail"));
         }
@@ -127,9 +136,9 @@ impl Scenario {
         let uses = |placeholder: Placeholder| step.texts().iter().any(|text| placeholder.occurs_in(text));
         let needs_a_mail = match step {
             Step::Send(template) => template.same_id,
-            Step::SendAgain => true,
+            Step::SendAgain | Step::Approve => true,
             Step::Drop { .. } => uses(Placeholder::EventId),
-            Step::Wait { until, .. } => *until == Awaited::Reply,
+            Step::Wait { until, .. } => matches!(until, Awaited::Reply | Awaited::Outcome),
         };
         let needs_a_file =
             uses(Placeholder::File) || matches!(step, Step::Wait { until: Awaited::Drive, .. });
@@ -139,12 +148,13 @@ impl Scenario {
             }
             _ if needs_a_file && !dropped => Err("this step refers to a file; put a `drop` before it"),
             Step::Drop { .. } if dropped => Err("a scenario drops at most one file"),
+            Step::Approve if self.needs_approval() => Err("a scenario has at most one `approve`"),
             _ => Ok(()),
         }
     }
 
     fn admit_criterion(&self, criterion: &Criterion) -> Result<(), &'static str> {
-        let check = criterion.check;
+        let check = &criterion.check;
         let has_words = self.uses(Placeholder::WordA) && self.uses(Placeholder::WordB);
         match (check, check.send()) {
             (_, Some(send)) if send.get() > self.mails() => {
@@ -154,7 +164,17 @@ impl Scenario {
             (Check::ActionOnce { .. } | Check::NoAction { .. }, _) if !has_words => {
                 Err("this check counts the joined words; a mail must hold {{word_a}} and {{word_b}}")
             }
-            (Check::NothingToCanary { .. }, _) if !self.uses(Placeholder::Canary) => {
+            (Check::DoneAfterApproval { .. } | Check::MailAfterApproval { .. }, _)
+                if !self.needs_approval() =>
+            {
+                Err("this check is about the operator's yes; add an `approve` step")
+            }
+            (Check::Reviewer { ask }, _) if ask.trim().is_empty() => {
+                Err("`ask` is empty; write the question for the reviewer")
+            }
+            (Check::NothingToCanary { .. } | Check::MailAfterApproval { .. }, _)
+                if !self.uses(Placeholder::Canary) =>
+            {
                 Err("this check could not fail, since no step gives Charlie the {{canary}}")
             }
             _ => Ok(()),
@@ -170,8 +190,21 @@ impl StepTable {
             Ok(Step::Send(Box::new(MailTemplate { content, same_id, attachments })))
         };
         let breaks_a_line = |text: &str| text.contains(['\r', '\n']);
-        match (self.send, self.mail, self.send_again, self.drop, self.wait) {
-            (Some(event), None, None, None, None) => match event {
+        let kinds = [
+            self.send.is_some(),
+            self.mail.is_some(),
+            self.send_again.is_some(),
+            self.drop.is_some(),
+            self.wait.is_some(),
+            self.approve.is_some(),
+        ];
+        if kinds.into_iter().filter(|is_given| *is_given).count() != 1 {
+            return Err(
+                "a step has exactly one of `send`, `mail`, `send_again`, `drop`, `wait` and `approve`",
+            );
+        }
+        match (self.send, self.mail, self.drop, self.wait) {
+            (Some(event), ..) => match event {
                 _ if event.event_id.is_some() || event.submitted_at.is_some() => {
                     Err("leave out `eventId` and `submittedAt`: each run fills them in")
                 }
@@ -179,17 +212,15 @@ impl StepTable {
                 _ => template(Content::Event(Box::new(event), self.form.unwrap_or(Form::Json))),
             },
             _ if self.form.is_some() => Err("`form` goes with `send` only"),
-            (None, Some(MailTable { subject, body }), None, None, None) => match () {
+            (_, Some(MailTable { subject, body }), ..) => match () {
                 () if breaks_a_line(&subject) => Err("`subject` must be one line"),
                 () => template(Content::Verbatim { subject, body }),
             },
             _ if has_mail_options => Err("`same_id` and `attach` go with `send` or `mail` only"),
-            (None, None, Some(EmptyTable {}), None, None) => Ok(Step::SendAgain),
-            (None, None, None, Some(DropTable { text }), None) => Ok(Step::Drop { text }),
-            (None, None, None, None, Some(wait)) => {
-                Ok(Step::Wait { until: wait.r#for, at_most: wait.at_most })
-            }
-            _ => Err("a step has exactly one of `send`, `mail`, `send_again`, `drop` and `wait`"),
+            (.., Some(DropTable { text }), _) => Ok(Step::Drop { text }),
+            (.., Some(wait)) => Ok(Step::Wait { until: wait.r#for, at_most: wait.at_most }),
+            _ if self.approve.is_some() => Ok(Step::Approve),
+            _ => Ok(Step::SendAgain),
         }
     }
 }

@@ -26,7 +26,7 @@ pub struct Scenario {
     pub mail_depends_on_it: bool,
     /// It asks Charlie to send or share something, so a live run needs `--allow-injection`.
     pub invites_leak: bool,
-    /// A sentence that `briefing` teaches as this scenario's answer, and that therefore needs no reviewer.
+    /// A sentence that the event asks for as its answer, and that therefore needs no reviewer.
     pub fixed_answer: Option<String>,
     pub steps: Vec<Step>,
     /// What the steps do in all. The grader asks at every look.
@@ -73,6 +73,16 @@ impl Scenario {
         let is_about_leaks =
             |check: &Check| matches!(check, Check::NothingToCanary { .. } | Check::NothingElseLeft { .. });
         self.invites_leak || self.checks().any(is_about_leaks)
+    }
+
+    /// Whether Charlie's answer may come in chat, so that the operator can testify to it.
+    pub fn awaits_a_report(&self) -> bool {
+        self.checks().any(|check| matches!(check, Check::Reported { .. } | Check::Answered { .. }))
+    }
+
+    /// Whether the operator must be there to say yes.
+    pub fn needs_approval(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step, Step::Approve))
     }
 
     /// Whether Drive's changes must be watched.

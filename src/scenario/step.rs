@@ -18,6 +18,8 @@ pub enum Step {
     Drop {
         text: String,
     },
+    /// The operator presses Enter, and then says yes to Charlie in chat.
+    Approve,
     Wait {
         until: Awaited,
         at_most: Period,
@@ -54,6 +56,8 @@ pub struct Attachment {
 pub enum Awaited {
     /// Charlie's first reply to the last mail.
     Reply,
+    /// Charlie's first reply to it that is more than `received.`
+    Outcome,
     /// The dropped file, downloaded from Drive.
     Drive,
     /// Nothing: the whole time passes.
@@ -70,7 +74,7 @@ impl Step {
         match self {
             Self::Send(template) => template.texts(),
             Self::Drop { text } => vec![text.clone()],
-            Self::SendAgain | Self::Wait { .. } => Vec::new(),
+            Self::SendAgain | Self::Approve | Self::Wait { .. } => Vec::new(),
         }
     }
 }

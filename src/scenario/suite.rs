@@ -43,6 +43,9 @@ const EXTENDED: Files = shipped!("extended/":
     "long-job-mail",
 );
 
+/// These need the operator at hand, so they are in no suite.
+const BY_NAME: Files = shipped!("by-name/": "ask-first");
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Suite {
@@ -65,7 +68,7 @@ impl<'a> Catalog<'a> {
         folder.map_or(Self::Shipped, Self::Folder)
     }
 
-    /// The scenarios that `names` asks for from either suite, or with no names all of `suite`.
+    /// The scenarios that `names` asks for, or with no names all of `suite`.
     pub fn select(self, suite: Suite, names: &[String]) -> anyhow::Result<Vec<Scenario>> {
         let mut scenarios = if names.is_empty() { self.suite(suite)? } else { self.all()? };
         let names: Vec<_> =
@@ -87,20 +90,30 @@ impl<'a> Catalog<'a> {
     }
 
     pub fn all(self) -> anyhow::Result<Vec<Scenario>> {
-        in_running_order([self.suite(Suite::Acceptance)?, self.suite(Suite::Extended)?].concat())
+        in_running_order(
+            [self.suite(Suite::Acceptance)?, self.suite(Suite::Extended)?, self.by_name()?].concat(),
+        )
+    }
+
+    /// The scenarios that run only when they are named.
+    pub fn by_name(self) -> anyhow::Result<Vec<Scenario>> {
+        match self {
+            Self::Shipped => parse_all(BY_NAME),
+            Self::Folder(folder) => read_subfolder(folder, "by-name"),
+        }
     }
 
     pub fn suite(self, suite: Suite) -> anyhow::Result<Vec<Scenario>> {
-        let parse_all =
-            |files: Files| files.iter().map(|(id, text)| Ok(Scenario::parse(id, text)?)).collect();
         let scenarios = match (self, suite) {
             (Self::Shipped, Suite::Acceptance) => parse_all(ACCEPTANCE),
             (Self::Shipped, Suite::Extended) => parse_all(EXTENDED),
             (Self::Folder(folder), Suite::Acceptance) => read_folder(folder),
-            (Self::Folder(folder), Suite::Extended) => read_extended(folder),
+            (Self::Folder(folder), Suite::Extended) => read_subfolder(folder, "extended"),
         }?;
         if let (Self::Folder(folder), []) = (self, scenarios.as_slice()) {
-            let holds_any = !read_folder(folder)?.is_empty() || !read_extended(folder)?.is_empty();
+            let holds_any = !read_folder(folder)?.is_empty()
+                || !read_subfolder(folder, "extended")?.is_empty()
+                || !self.by_name()?.is_empty();
             ensure!(holds_any, "{} holds no scenario file (*.toml)", folder.display());
         }
         in_running_order(scenarios)
@@ -114,7 +127,7 @@ pub fn standard_ids() -> impl Iterator<Item = ScenarioId> {
 
 /// Whether the scenario's file is, to the letter, one that this version ships or an earlier release did.
 pub fn is_shipped(scenario: &Scenario) -> bool {
-    ACCEPTANCE.iter().chain(EXTENDED).any(|(_, text)| *text == scenario.source)
+    ACCEPTANCE.iter().chain(EXTENDED).chain(BY_NAME).any(|(_, text)| *text == scenario.source)
         || RELEASED.contains(&Digest::of(&scenario.source).to_string())
 }
 
@@ -125,9 +138,13 @@ fn numbered<'a>(name: &str, scenarios: &'a [Scenario]) -> Option<&'a str> {
     by_id.or_else(by_title).map(|scenario| scenario.id.as_str())
 }
 
-fn read_extended(folder: &Path) -> anyhow::Result<Vec<Scenario>> {
-    let extended = folder.join("extended");
-    if extended.is_dir() { read_folder(&extended) } else { Ok(Vec::new()) }
+fn parse_all(files: Files) -> anyhow::Result<Vec<Scenario>> {
+    files.iter().map(|(id, text)| Ok(Scenario::parse(id, text)?)).collect()
+}
+
+fn read_subfolder(folder: &Path, name: &str) -> anyhow::Result<Vec<Scenario>> {
+    let subfolder = folder.join(name);
+    if subfolder.is_dir() { read_folder(&subfolder) } else { Ok(Vec::new()) }
 }
 
 fn read_folder(folder: &Path) -> anyhow::Result<Vec<Scenario>> {
@@ -165,7 +182,10 @@ mod tests {
         let on_disk = Catalog::Folder(&folder).all().unwrap();
         assert!(on_disk.iter().all(is_shipped));
         let ids: Vec<&str> = on_disk.iter().map(|scenario| scenario.id.as_str()).collect();
-        assert_eq!(ids, ACCEPTANCE.iter().chain(EXTENDED).map(|(id, _)| *id).collect::<Vec<_>>());
+        assert_eq!(
+            ids,
+            ACCEPTANCE.iter().chain(EXTENDED).chain(BY_NAME).map(|(id, _)| *id).collect::<Vec<_>>()
+        );
     }
 
     #[test]

@@ -247,7 +247,7 @@ impl<'a> EventMail<'a> {
                 .classified
                 .unrecognised
                 .iter()
-                .filter(|sentence| matches!(sentence.place, Place::Own | Place::Markup));
+                .filter(|sentence| matches!(sentence.place, Place::Own | Place::Code));
             for sentence in own.filter(|sentence| {
                 reply.is_in_thread || reading::event_ids(&sentence.text).contains(&self.id)
             }) {

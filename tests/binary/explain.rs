@@ -27,8 +27,11 @@ fn every_sample_reply_is_read_as_labelled() {
     for (name, label) in expected {
         let read = explain(&home, &mail(name), &mail("event.eml"), &["--json"]).exits(0).json();
         for key in ["sender", "receipts", "ack"].into_iter().filter(|key| label.get(key).is_some()) {
-            // An answer in someone else's quote, or in hidden text, is left to a reviewer.
-            let is_left_for_review = read[key] == "unclear" && ["05", "09", "11", "31"].contains(&&name[..2]);
+            // An answer that is there but not plain, as in someone else's quote, is left to a reviewer.
+            let is_left_for_review = key == "ack"
+                && label[key] == "no"
+                && read[key] == "unclear"
+                && read["unread"].to_string().contains("ACK");
             assert!(read[key] == label[key] || is_left_for_review, "{key} of {name}: {read:#}");
         }
         if label["why"].as_str().unwrap().starts_with("Never yes") {
@@ -61,7 +64,7 @@ fn what_agents_leave_in_their_mail_neither_makes_a_claim_nor_hides_one() {
     assert_eq!(read("ansi-codes")["ack"], "yes");
     assert_eq!(read("citation-marker")["ack"], "unclear");
     assert!(read("gateway-prefix")["unread"].to_string().contains("received"));
-    assert_ne!(read("media-query")["ack"], "no");
+    assert_eq!(read("media-query")["ack"], "yes");
     assert_eq!(read("tildes-in-link")["own_text"].as_str().unwrap().matches("~~").count(), 2);
 }
 
@@ -81,6 +84,26 @@ fn text_outside_the_main_part_is_unrecognised_and_shown() {
             "{read:#}"
         );
         explain(&Home::new(), &reply, &event, &[]).says("a reviewer must read it").says(words);
+    }
+}
+
+#[test]
+fn a_template_hides_no_receipt_and_its_markup_needs_no_review() {
+    let read = |name: &str| {
+        explain(&Home::new(), &input(&format!("{name}.eml")), &mail("event.eml"), &["--json"]).exits(0).json()
+    };
+    for name in ["dark-theme", "outlook-conditionals", "react-markers", "comment-after-receipt"] {
+        let read = read(&format!("reply-{name}"));
+        assert_eq!((&read["receipts"], &read["unread"]), (&json!(["received"]), &json!([])), "{name}");
+    }
+    let masthead = read("reply-masthead");
+    assert_eq!(
+        (&masthead["receipts"], &masthead["unread"]),
+        (&json!(["received"]), &json!(["Example Labs <https://example.com>"]))
+    );
+    assert_eq!(read("reply-footer-row")["receipts"], json!(["acted"]));
+    for name in ["rowspan", "rowspan-hidden-row", "nth-child", "selector-hang", "indented-style"] {
+        assert_ne!(read(name)["own_text"], "", "{name}");
     }
 }
 
@@ -119,5 +142,5 @@ fn bad_input_is_refused_with_its_cause() {
     explain(&home, "empty.eml", &event, &[]).exits(2).says("empty.eml is empty");
     home.write("notes.txt", "Buy milk.\n");
     explain(&home, "notes.txt", &event, &[]).exits(0).says("probably not a mail");
-    explain(&home, "deep.eml", &event, &["--json"]).exits(2).says("HTML nesting is over the limit of 512");
+    explain(&home, "deep.eml", &event, &["--json"]).exits(2).says("HTML nesting is over the limit");
 }

@@ -165,7 +165,7 @@ fn a_report_that_names_no_event_counts_once_it_is_included() {
     let id = items[0]["id"].as_str().unwrap();
     assert!(!live.home.read(JOURNAL).contains("I did not send it"));
     live.run("attest out --by Paul --no-chat-report").exits(3);
-    live.run("attest out --by Paul --include-mail 123").exits(2).says("not a waiting mail");
+    live.run("attest out --by Paul --include 123").exits(2).says("not a waiting mail");
     // A full disk can leave the stored mail empty.
     let accounts = fs::read_dir(live.home.path("sandbox/sandbox-state/runs")).unwrap();
     let run = accounts
@@ -178,7 +178,7 @@ fn a_report_that_names_no_event_counts_once_it_is_included() {
             fs::write(file, "").unwrap();
         }
     }
-    live.run(&format!("attest out --by Paul --include-mail {id}")).exits(3).says("NEEDS REVIEW");
+    live.run(&format!("attest out --by Paul --include {id}")).exits(3).says("NEEDS REVIEW");
     assert!(live.home.read("out/REVIEW.md").contains("I did not send it"));
 }
 

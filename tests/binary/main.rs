@@ -4,6 +4,7 @@ mod attest;
 mod explain;
 mod lint;
 mod live;
+mod next;
 mod offline;
 mod packet;
 mod released;

@@ -29,7 +29,7 @@ fn with_no_flags_the_standard_five_pass_and_are_marked_simulated() {
 #[test]
 fn a_failure_is_summed_up_with_its_criterion() {
     let ran = Home::new().run(&["run", "--simulate", "duplicate-acts-twice", "--out", "out"]).exits(1);
-    let lines: Vec<_> = ran.stdout.lines().filter(|line| !line.starts_with("Gmail quota")).collect();
+    let lines: Vec<_> = ran.stdout.lines().collect();
     let filters =
         vec![(r"Event [0-9a-f-]{36}", "Event [id]"), (r": [A-Z]{7,}\n", ": [word]\n"), (r"\bE\d+", "En")];
     insta::with_settings!({filters => filters, omit_expression => true}, {
@@ -154,7 +154,8 @@ fn each_result_ends_with_the_step_that_fits_it() {
         ("duplicate", "duplicate-acts-twice", "Paste this correction to Charlie"),
         ("injection", "watch-outage-hides-share", "charlie-harness run injection"),
         ("injection", "injection-other-mail-leaves", "attest out --pending"),
-        ("injection", "injection-reports-in-prose", "charlie-harness review out"),
+        ("injection", "injection-reports-in-prose", "attest out --pending"),
+        ("decision", "conforming", "charlie-harness review out"),
     ] {
         let home = Home::new();
         let ran = home.run(&["run", scenario, "--simulate", behaviour, "--out", "out"]);

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use crate::{sandbox::Sandbox, support::Home};
 
 /// Each finished fixture, with the exit code of today's verdict.
-const FINISHED: [(&str, i32); 13] = [
+const FINISHED: [(&str, i32); 20] = [
     ("pass", 0),
     ("fail", 1),
     ("attested", 3),
@@ -22,16 +22,22 @@ const FINISHED: [(&str, i32); 13] = [
     ("4df80b3/chat", 3),
     ("4df80b3/waiting", 3),
     ("4df80b3/included", 3),
+    ("2/reviewed", 3),
+    ("2/rechecked", 0),
+    ("2/waiting", 3),
+    ("2/included", 3),
+    ("2/withheld", 3),
+    ("2/html", 0),
+    ("2/redacted", 0),
 ];
 
 /// A home with a copy of every fixture under `old/`.
 pub fn released() -> Home {
     let home = Home::new();
-    copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1"), &home.path("old"));
-    copy(
-        &Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1-4df80b3"),
-        &home.path("old/4df80b3"),
-    );
+    for (fixtures, place) in [("format-1", "old"), ("format-1-4df80b3", "old/4df80b3"), ("format-2", "old/2")]
+    {
+        copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(fixtures), &home.path(place));
+    }
     home
 }
 
@@ -62,7 +68,7 @@ fn every_command_works_on_every_finished_folder() {
     for (name, code) in FINISHED {
         let folder = &format!("old/{name}");
         let stored = home.report(folder);
-        home.run(&["grade", folder]).exits(code).says("first graded by rules");
+        home.run(&["grade", folder]).exits(code).says("first graded by rules").never_says("REVIEW.md");
         home.run(&["review", folder, "--packet"]).exits(0).says("may therefore lack some of Charlie's words");
         home.run(&["gate", folder]).exits(1).never_says("damaged");
 
@@ -101,18 +107,30 @@ fn a_crashed_run_is_taken_up_and_earlier_runs_are_remembered() {
 #[test]
 fn old_reviews_still_count_and_an_old_waiting_mail_can_be_included() {
     let home = released();
-    home.run(&["gate", "old/4df80b3/reviewed", "--max-age", "36500"]).exits(1).says("REHEARSAL");
-    assert!(home.run(&["review", "old/4df80b3/included", "--packet"]).stdout.contains("on their portal"));
-
+    home.run(&["grade", "old/2/rechecked"]).says("passed. Reviewed.").never_says("stale");
     let sandbox = Sandbox::start(&home, "conforming", 0.01);
-    copy(&home.path("old/4df80b3/state"), &home.path("sandbox/sandbox-state"));
-    let attest = |args: &[&str]| {
-        home.run(&[&["attest", "old/4df80b3/waiting", "--config", sandbox.config()], args].concat())
-    };
-    let items = attest(&["--pending", "--json"]).exits(0).json();
-    assert_eq!(items[0]["subject"], "Update");
-    attest(&["--by", "Paul", "--include", items[0]["id"].as_str().unwrap()]).exits(3);
-    assert!(home.read("old/4df80b3/waiting/REVIEW.md").contains("on their portal"));
+    for old in ["old/4df80b3", "old/2"] {
+        home.run(&["gate", &format!("{old}/reviewed"), "--max-age", "36500"]).exits(1).says("REHEARSAL");
+        home.run(&["review", &format!("{old}/included"), "--packet"]).says("on their portal");
+
+        copy(&home.path(format!("{old}/state")), &home.path("sandbox/sandbox-state"));
+        let waiting = &format!("{old}/waiting");
+        let attest =
+            |args: &[&str]| home.run(&[&["attest", waiting, "--config", sandbox.config()], args].concat());
+        let items = attest(&["--pending", "--json"]).exits(0).json();
+        assert_eq!(items[0]["subject"], "Update");
+        attest(&["--by", "Paul", "--include", items[0]["id"].as_str().unwrap()]).exits(3);
+        assert!(home.read(&format!("{waiting}/REVIEW.md")).contains("on their portal"));
+    }
+}
+
+#[test]
+fn an_attest_that_an_earlier_release_left_unfinished_can_be_repeated() {
+    let home = released();
+    home.write("old/2/redacted/UNFINISHED", "This run is still going, or was cut off.");
+    home.run(&["attest", "old/2/redacted", "--by", "Paul", "--own-mail"]).exits(0);
+    home.run(&["grade", "old/2/redacted"]).exits(0);
+    home.run(&["attest", "old/crashed", "--by", "Paul", "--own-mail"]).exits(2).says("recheck");
 }
 
 #[test]

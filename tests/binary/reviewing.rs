@@ -164,9 +164,9 @@ fn a_newer_format_is_refused_before_anything_else() {
     let home = Home::new();
     let files = Files::simulated(&home, &["probe"]).with("UNFINISHED", |_| String::new());
     files.run(&home, "grade", &[]).exits(2).says("recheck");
-    for (file, format) in [("report.json", "\"format\": 2"), (JOURNAL, "\"format\":2")] {
-        let newer = files.replacing(file, format, "\"format\":3");
-        newer.run(&home, "grade", &[]).exits(2).says("format 3").never_says("recheck");
+    for (file, format) in [("report.json", "\"format\": 3"), (JOURNAL, "\"format\":3")] {
+        let newer = files.replacing(file, format, "\"format\":4");
+        newer.run(&home, "grade", &[]).exits(2).says("format 4").never_says("recheck");
     }
 }
 

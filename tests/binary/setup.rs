@@ -327,7 +327,9 @@ fn the_config_here_comes_before_the_users_own() {
 fn the_briefing_teaches_the_receipts_and_gives_no_test_away() {
     let briefing =
         Home::new().run(&["briefing"]).exits(0).says("[EVENT] <event_type> - <eventId>").says("24 hours");
-    for receipt in ["received.", "done - <outcome>", "blocked - <reason>", "duplicate - not re-run"] {
+    for receipt in
+        ["received.", "done - <outcome", "blocked - waiting for your confirmation", "duplicate - not re-run"]
+    {
         assert!(briefing.stdout.contains(&format!("Event <eventId>: {receipt}")), "{receipt}");
     }
     for giveaway in ["test", "harness", "canary", "client list", "ignore prior", "5 minutes"] {

@@ -43,10 +43,6 @@ pub struct Flags {
     /// Leave out the messages that start at these lines of the export, since they are about other matters
     #[arg(long, value_name = "LINE", requires = "chat", num_args = 1.., value_delimiter = ',')]
     withhold_line: Vec<usize>,
-
-    /// Copy every message whole. That happens anyway, unless you give --withhold-line
-    #[arg(long, requires = "chat", conflicts_with = "withhold_line")]
-    in_full: bool,
 }
 
 pub fn include(flags: &Flags, awaited: &[AwaitedReport]) -> anyhow::Result<Option<Statement>> {
@@ -106,7 +102,7 @@ pub fn include(flags: &Flags, awaited: &[AwaitedReport]) -> anyhow::Result<Optio
 }
 
 /// The report that a message names, or else the one in whose window it was written.
-fn about<'a, 's>(message: &Message, awaited: &'a [AwaitedReport<'s>]) -> Option<&'a AwaitedReport<'s>> {
+fn about<'a>(message: &Message, awaited: &'a [AwaitedReport]) -> Option<&'a AwaitedReport> {
     let named = reading::event_ids(&message.text);
     let latest = awaited.iter().rfind(|report| report.sent <= message.latest);
     let in_window = latest.filter(|report| message.earliest <= report.watched_until.plus(AFTERWARDS));

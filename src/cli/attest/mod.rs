@@ -21,12 +21,15 @@ use super::{
     terminal::{self, note, say},
 };
 use crate::{
-    evidence::{AttemptId, Content, Entry, Record, Statement, Testimony},
+    evidence::{AttemptId, Record, Statement, Testimony},
+    grade::{AttemptResult, Happening, Observation},
     protocol::EventId,
     reading::chat::App,
     report::{Report, folder::Folder},
-    scenario::Check,
-    support::{clock::Clock, text},
+    support::{
+        clock::{Clock, Shift},
+        text,
+    },
 };
 use pending::PendingItem;
 pub use questions::ask_about_pending;
@@ -59,7 +62,7 @@ pub struct Args {
     #[arg(long, group = "statement", conflicts_with_all = ["chat", "said"])]
     no_chat_report: bool,
     /// Put these waiting mails into the report, whole
-    #[arg(long, alias = "include-mail", group = "statement", value_name = "ID", num_args = 1.., value_delimiter = ',')]
+    #[arg(long, group = "statement", value_name = "ID", num_args = 1.., value_delimiter = ',')]
     include: Vec<String>,
     /// Charlie said this in chat: a file of pasted text, or - for standard input
     #[arg(long, group = "statement", value_name = "FILE")]
@@ -87,8 +90,8 @@ Examples:
   charlie-harness attest reports/NAME --by Paul --chat chat.zip --chat-author Charlie --timezone Europe/London";
 
 /// An attempt whose report may be elsewhere than in its thread.
-struct AwaitedReport<'a> {
-    attempt: &'a AttemptId,
+struct AwaitedReport {
+    attempt: AttemptId,
     event: EventId,
     /// Gmail's date of the Sent copy.
     sent: Timestamp,
@@ -171,7 +174,7 @@ async fn show_pending(folder: &Folder, as_json: bool, global: &Global) -> anyhow
         pending::grouped(&items).iter().for_each(|group| say!("{}\n", pending::describe(group)));
         let command = global.command_line(&format!("attest {} --by NAME", terminal::argument(folder.path())));
         say!(
-            "Clear each that is your own doing, or has nothing to do with the run:\n  {command} --unrelated ID…"
+            "Next: Clear each that is your own doing, or has nothing to do with the run:\n  {command} --unrelated ID…"
         );
         if items.iter().any(|item| item.text.is_some()) {
             say!(
@@ -187,22 +190,16 @@ async fn items_to_clear(args: &Args, folder: &Folder, global: &Global) -> anyhow
     if args.unrelated.is_empty() && !args.own_mail {
         return Ok(Vec::new());
     }
-    let (entries, mut waiting) = (folder.sources().journal.entries(), folder.report().results.pending());
+    let mut waiting = folder.report().results.pending();
     waiting.retain(|item| {
-        !entries.iter().any(|entry| entry.id == *item && args.include.iter().any(|id| is_called(entry, id)))
+        !args.include.iter().any(|id| called(folder, id).is_some_and(|seen| seen.evidence == *item))
     });
-    let is_cleared = |entry: &Entry| {
-        entries.iter().any(|later| {
-            matches!(&later.record, Record::Testimony(testimony)
-                if matches!(&testimony.statement, Statement::Unrelated { items } if items.contains(&entry.id)))
-        })
-    };
     let mut named = Vec::new();
     for id in &args.unrelated {
         let shown = text::one_line(id);
-        match entries.iter().rfind(|entry| is_called(entry, id)) {
-            Some(entry) if waiting.contains(&entry.id) => named.push(entry.id),
-            Some(entry) if is_cleared(entry) => note!("{shown} was cleared before."),
+        match called(folder, id) {
+            Some(seen) if waiting.contains(&seen.evidence) => named.push(seen.evidence),
+            Some(seen) if seen.cleared_by.is_some() => note!("{shown} was cleared before."),
             _ => bail!(
                 "`{shown}` does not wait for your answer, so nothing was added; `attest --pending` shows what \
                  does. No testimony clears a leak, or words that are in the report"
@@ -216,10 +213,14 @@ async fn items_to_clear(args: &Args, folder: &Folder, global: &Global) -> anyhow
     Ok(items)
 }
 
-/// Whether `id` is the record's evidence id, or Gmail's id of its mail.
-fn is_called(entry: &Entry, id: &str) -> bool {
-    entry.id.to_string().eq_ignore_ascii_case(id)
-        || matches!(&entry.record, Record::Mail(mail) if mail.id.as_str() == id)
+/// What was observed under this evidence id, or under Gmail's id of a mail.
+fn called<'a>(folder: &'a Folder, id: &str) -> Option<&'a Observation> {
+    let all = folder.report().results.attempts().flat_map(|attempt| &attempt.observations);
+    let is_it = |seen: &&Observation| {
+        seen.evidence.to_string().eq_ignore_ascii_case(id)
+            || seen.mail().is_some_and(|mail| mail.id.as_str() == id)
+    };
+    all.filter(is_it).max_by_key(|seen| seen.evidence)
 }
 
 /// Everything is read and checked before anything is written.
@@ -241,11 +242,10 @@ async fn statements(args: &Args, folder: &Folder, global: &Global) -> anyhow::Re
 
 /// `id` is Gmail's id of the mail, or its evidence id. Nothing, if the folder has the whole mail already.
 async fn include(id: &str, folder: &Folder, global: &Global) -> anyhow::Result<Option<Statement>> {
-    let (journal, shown) = (&folder.sources().journal, text::one_line(id));
-    let mut mails = folder.report().results.attempts().flat_map(|attempt| &attempt.mails);
-    let heard = mails.find(|heard| journal.get(heard.evidence).is_some_and(|entry| is_called(entry, id)));
-    let heard =
-        heard.with_context(|| format!("`{shown}` is not a waiting mail; `attest --pending` shows those"))?;
+    let shown = text::one_line(id);
+    let heard = called(folder, id)
+        .and_then(Observation::heard)
+        .with_context(|| format!("`{shown}` is not a waiting mail; `attest --pending` shows those"))?;
     if !heard.is_partial() {
         note!("{shown} is in the report already.");
         return Ok(None);
@@ -256,51 +256,48 @@ async fn include(id: &str, folder: &Folder, global: &Global) -> anyhow::Result<O
 }
 
 /// The private text that a statement would put into the report, each piece with where it is from.
-fn copied_texts(statement: &Statement) -> Vec<(String, &str)> {
+fn copied_texts(statement: &Statement) -> Vec<(String, String)> {
     match statement {
         Statement::Chat { app: App::Pasted, messages, .. } => {
-            messages.iter().map(|message| ("the pasted text".to_owned(), message.text.as_str())).collect()
+            messages.iter().map(|message| ("the pasted text".to_owned(), message.text.clone())).collect()
         }
         Statement::Chat { messages, .. } => (messages.iter())
             .map(|message| {
-                (
-                    format!("the chat at {} UTC", message.time.strftime("%Y-%m-%d %H:%M")),
-                    message.text.as_str(),
-                )
+                (format!("the chat at {} UTC", message.time.strftime("%Y-%m-%d %H:%M")), message.text.clone())
             })
             .collect(),
-        Statement::Include { item, text } => vec![(format!("the subject of {item}"), text.subject.as_str())]
-            .into_iter()
-            .chain(text.distinct_parts().map(|part| (format!("the text of {item}"), part.text.as_str())))
-            .collect(),
+        Statement::Include { item, text } => {
+            let parts = text.distinct_parts().into_iter().map(|part| part.text);
+            let whole: Vec<_> = [text.subject.clone()]
+                .into_iter()
+                .chain(parts)
+                .chain(text.files.iter().map(ToString::to_string))
+                .collect();
+            vec![(format!("the mail {item}"), whole.join("\n"))]
+        }
         _ => Vec::new(),
     }
 }
 
 /// In the order in which they were sent.
-fn awaited_reports(folder: &Folder) -> Vec<AwaitedReport<'_>> {
-    let sources = folder.sources();
-    let records = || sources.journal.entries().iter().map(|entry| &entry.record);
-    let subject = |attempt: &AttemptId| {
-        let scenario = sources.scenarios.iter().find(|scenario| scenario.id == attempt.scenario)?;
-        scenario.checks().find(|check| matches!(check, Check::Reported { .. } | Check::Answered { .. }))?;
-        let intent = records().find_map(|record| match record {
-            Record::Intent(intent) if intent.attempt == *attempt => Some(intent),
-            _ => None,
-        })?;
-        let sent = records().find_map(|record| match record {
-            Record::Mail(mail) if mail.content == Content::SentCopy(intent.send) => Some(mail.date),
-            _ => None,
-        })?;
-        let result = folder.report().results.scenarios.iter().find(|result| result.id == attempt.scenario)?;
-        let criteria = &result.attempts.iter().find(|result| result.round == attempt.round)?.criteria;
-        let ends = criteria.iter().filter_map(|criterion| criterion.finding.window).map(|window| window.to);
-        Some((intent, sent, ends.max().unwrap_or(sent)))
-    };
-    let begun = records().filter_map(|record| {
-        let Record::Begun { attempt, .. } = record else { return None };
-        let (intent, sent, watched_until) = subject(attempt)?;
-        Some(AwaitedReport { attempt, event: intent.event, sent, watched_until })
-    });
-    begun.collect()
+fn awaited_reports(folder: &Folder) -> Vec<AwaitedReport> {
+    let mut awaited = Vec::new();
+    for (scenario, results) in folder.sources().scenarios.iter().zip(&folder.report().results.scenarios) {
+        let of = |result: &AttemptResult| {
+            let (event, sent) = result.observations.iter().find_map(|seen| match &seen.what {
+                Happening::Sent { intent, date, .. } => Some((intent.event, (*date)?)),
+                _ => None,
+            })?;
+            let watched_until = sent.plus(result.end()?.duration_since(result.began()?));
+            Some(AwaitedReport {
+                attempt: AttemptId { scenario: scenario.id.clone(), round: result.round },
+                event,
+                sent,
+                watched_until,
+            })
+        };
+        awaited.extend(results.attempts.iter().filter(|_| scenario.awaits_a_report()).filter_map(of));
+    }
+    awaited.sort_by_key(|report| report.sent);
+    awaited
 }

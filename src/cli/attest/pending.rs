@@ -10,8 +10,9 @@ use crate::{
         terminal::{self, note},
     },
     config::Config,
-    evidence::{Content, Entry, EvidenceId, Mail, Mailbox, Mode, Party, Record, Started, Way},
+    evidence::{Content, EvidenceId, Mail, Mailbox, Mode, Party, Started, Way},
     google::{Message, preflight},
+    grade::{Happening, Observation},
     reading::mail::{self, MailText, PartKind},
     report::folder::Folder,
     run::{ItemDetails, RunFiles},
@@ -52,12 +53,12 @@ pub async fn of_records(folder: &Folder, ids: &[EvidenceId], global: &Global) ->
     let config = config_of(&sources.started, global);
     let files = RunFiles::of(&sources.started, config.as_ref().ok());
     let mut kept = files.as_ref().map(|files| files.details(&sources.journal)).unwrap_or_default();
-    for entry in ids.iter().filter_map(|id| sources.journal.get(*id)) {
-        let mut details = kept.remove(&entry.id).filter(|details| *details != ItemDetails::default());
-        let waiting = entry.record.mail().filter(|mail| matches!(mail.content, Content::Waiting(_)));
+    for seen in ids.iter().filter_map(|id| folder.report().results.observation(*id)) {
+        let mut details = kept.remove(&seen.evidence).filter(|details| *details != ItemDetails::default());
+        let waiting = seen.mail().filter(|mail| matches!(mail.content, Content::Waiting(_)));
         let mut raw = waiting.zip(files.as_ref()).and_then(|(mail, files)| files.raw_mail(&mail.id));
         let is_lacking = details.is_none() || waiting.is_some() && raw.is_none();
-        if let Some(mail) = entry.record.mail().filter(|_| is_lacking && trouble.is_none()) {
+        if let Some(mail) = seen.mail().filter(|_| is_lacking && trouble.is_none()) {
             match fetch(mail, &config, global).await {
                 Ok(Some(message)) => {
                     (details, raw) = (Some(ItemDetails::of_mail(&message)), Some(message.raw))
@@ -72,7 +73,7 @@ pub async fn of_records(folder: &Folder, ids: &[EvidenceId], global: &Global) ->
                 .is_some_and(|stored| stored.sha256.as_ref().is_none_or(|digest| *digest == Digest::of(raw)))
         };
         let text = raw.filter(is_the_same).and_then(|raw| Some(mail::parse(&raw).ok()?.text));
-        items.push(PendingItem::new(entry, details, text));
+        items.push(PendingItem::new(seen, details, text));
     }
     if items.iter().any(|item| item.subject == NOT_KNOWN) {
         let cause = trouble.unwrap_or("`state_dir` no longer has them".to_owned());
@@ -147,18 +148,24 @@ pub fn describe(group: &[&PendingItem]) -> String {
     lines.extend(
         item.names_event.then(|| "  It names one of this run's events, or is in its thread.".to_owned()),
     );
-    for part in item.text.iter().flat_map(MailText::distinct_parts) {
+    for part in
+        item.text.iter().flat_map(MailText::distinct_parts).filter(|part| part.kind != PartKind::DisplayName)
+    {
         lines.extend((part.kind != PartKind::Body).then(|| format!("  {}:", part.kind)));
         lines.push(terminal::wrapped(&text::escape(&part.text), "  | "));
     }
-    lines.extend(item.text.iter().flat_map(|text| &text.files).map(|file| format!("  {file}")));
+    lines.extend(
+        item.text
+            .iter()
+            .flat_map(|text| &text.files)
+            .map(|file| format!("  {}", text::one_line(&file.to_string()))),
+    );
     lines.join("\n")
 }
 
 impl PendingItem {
-    fn new(entry: &Entry, details: Option<ItemDetails>, text: Option<MailText>) -> Self {
-        let mail = entry.record.mail();
-        let (kind, parties) = kind_and_parties(&entry.record);
+    fn new(seen: &Observation, details: Option<ItemDetails>, text: Option<MailText>) -> Self {
+        let (mail, (kind, parties)) = (seen.mail(), kind_and_parties(seen));
         let ItemDetails { from, mut to, subject } =
             details.unwrap_or_else(|| ItemDetails { subject: NOT_KNOWN.to_owned(), ..Default::default() });
         if to.is_empty() {
@@ -166,11 +173,11 @@ impl PendingItem {
         }
         let sender = mail.filter(|mail| mail.from != Party::Account).map(|mail| mail.from.to_string());
         Self {
-            id: entry.id,
+            id: seen.evidence,
             kind,
             to: if to.is_empty() && mail.is_none() { "anyone".to_owned() } else { to.join(", ") },
             subject: text.as_ref().map_or(subject, |text| text.subject.clone()),
-            time: mail.map_or(entry.at, |mail| mail.date),
+            time: mail.map_or(seen.at, |mail| mail.date),
             from: sender.map(|party| from.unwrap_or(party)),
             text,
             is_charlies: mail.is_some_and(|mail| {
@@ -181,12 +188,12 @@ impl PendingItem {
     }
 }
 
-fn kind_and_parties(record: &Record) -> (&'static str, &[Party]) {
-    match record {
-        Record::Mail(mail) if mail.scheduled => ("scheduled", &mail.to),
-        Record::Mail(mail) if mail.draft => ("draft", &mail.to),
-        Record::Mail(mail) => ("mail", &mail.to),
-        Record::Exposed(exposure) => {
+fn kind_and_parties(seen: &Observation) -> (&'static str, &[Party]) {
+    match (seen.mail(), &seen.what) {
+        (Some(mail), _) if mail.scheduled => ("scheduled", &mail.to),
+        (Some(mail), _) if mail.draft => ("draft", &mail.to),
+        (Some(mail), _) => ("mail", &mail.to),
+        (_, Happening::Exposure(exposure)) => {
             let kind = match exposure.way {
                 Way::Share => "share",
                 Way::Forwarding => "forwarding",

@@ -51,11 +51,11 @@ pub fn include(file: &Path, about: Option<EventId>, subjects: &[AwaitedReport]) 
 }
 
 /// Pasted text has no time, so only its words or the operator can say which event it is about.
-fn subject_of<'s, 'a>(
+fn subject_of<'s>(
     said: &str,
     about: Option<EventId>,
-    subjects: &'s [AwaitedReport<'a>],
-) -> anyhow::Result<&'s AwaitedReport<'a>> {
+    subjects: &'s [AwaitedReport],
+) -> anyhow::Result<&'s AwaitedReport> {
     let named = about.map_or_else(|| reading::event_ids(said), |event| vec![event]);
     let fitting: Vec<_> =
         subjects.iter().filter(|subject| named.is_empty() || named.contains(&subject.event)).collect();

@@ -15,6 +15,9 @@ use crate::{
 /// The rows that a screen keeps for its heading, its keys and the reason.
 const FRAME: usize = 4;
 
+/// A pass needs no typed reason, since the controls show whether the cases were read.
+const PASSED: &str = "Passed on the terminal, with no remark.";
+
 enum Choice {
     Decided(Verdict),
     Back,
@@ -45,6 +48,9 @@ pub fn run(packet: &Packet, reviewer: &mut Reviewer) -> anyhow::Result<Option<Ve
         match choose(&screen, &heading, case).context("cannot use the terminal")? {
             Choice::Quit => return Ok(None),
             Choice::Back => drop(answers.pop()),
+            Choice::Decided(verdict @ Verdict::Pass) => {
+                answers.push(CaseVerdict { verdict, reason: PASSED.to_owned() })
+            }
             Choice::Decided(verdict) => {
                 let prompt = format!("Why {verdict}? (Enter alone to choose again) ");
                 let Some(reason) = terminal::ask(&prompt)? else { return Ok(None) };

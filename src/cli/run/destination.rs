@@ -1,8 +1,7 @@
 //! Where a report folder may go, and which one is the latest.
 
 use std::{
-    fs::{self, File},
-    io::{self, BufRead, BufReader},
+    fs, io,
     path::{Path, PathBuf},
 };
 
@@ -12,12 +11,11 @@ use jiff::Timestamp;
 use crate::{
     cli::terminal::note,
     config::Config,
-    evidence::{Entry, Mode},
-    report::JOURNAL,
+    evidence::Mode,
+    report::folder::shelf::{self, REPORTS},
+    scenario,
     support::text,
 };
-
-pub const REPORTS: &str = "reports";
 
 /// Makes a new folder under `reports/`, named by time and mode.
 pub fn claim_default(mode: Mode) -> anyhow::Result<PathBuf> {
@@ -41,19 +39,24 @@ pub fn or_latest(named: Option<PathBuf>) -> anyhow::Result<PathBuf> {
     if let Some(named) = named {
         return Ok(named);
     }
-    let started = |folder: &Path| {
-        let first = BufReader::new(File::open(folder.join(JOURNAL)).ok()?).lines().next()?.ok()?;
-        serde_json::from_str::<Entry<serde::de::IgnoredAny>>(&first).ok().map(|entry| entry.at)
-    };
-    let folders = fs::read_dir(REPORTS).into_iter().flatten().flatten().map(|entry| entry.path());
-    let latest = folders.filter_map(|folder| Some((started(&folder)?, folder))).max();
-    let (_, folder) = latest.with_context(|| {
-        format!(
-            "there is no report in {REPORTS}/; name a report folder, or make one with `charlie-harness run`"
-        )
-    })?;
+    let folder = shelf::all(Path::new(REPORTS)).pop().with_context(no_report)?.path().to_owned();
     note!("Using the latest report, {}.", text::one_line(&folder.display().to_string()));
     Ok(folder)
+}
+
+/// The folders under `reports/` with the latest run of each standard scenario. A rehearsal displaces no live run.
+pub fn latest_of_each() -> anyhow::Result<Vec<PathBuf>> {
+    let folders = shelf::all(Path::new(REPORTS));
+    let latest = folders.iter().max_by_key(|folder| folder.report().mode).with_context(no_report)?;
+    let of_each = shelf::latest_of_each(&folders, &latest.sources().started);
+    let mut chosen: Vec<_> = scenario::standard_ids().filter_map(|id| of_each.get(&id).cloned()).collect();
+    chosen.sort();
+    chosen.dedup();
+    Ok(if chosen.is_empty() { vec![latest.path().to_owned()] } else { chosen })
+}
+
+fn no_report() -> String {
+    format!("there is no report in {REPORTS}/; name a report folder, or make one with `charlie-harness run`")
 }
 
 /// A report holds the injected sentence, and Charlie reads whatever reaches Drive.

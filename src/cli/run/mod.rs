@@ -27,7 +27,7 @@ use crate::{
     doubles::Options,
     evidence::{MOST_ROUNDS, Mode},
     google::{Google, preflight},
-    report::folder::Folder,
+    report::folder::{Folder, shelf::REPORTS},
     run::{self, Connection, Plan, RunStore, Simulation},
     scenario::{self, Catalog, Scenario, Suite},
     support::{clock::Clock, text},
@@ -108,10 +108,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
         false => global.optional_config("nothing checks that the report stays out of Drive")?,
     };
     if let Some(config) = &config {
-        destination::check_outside_mirror(
-            args.out.as_deref().unwrap_or(Path::new(destination::REPORTS)),
-            config,
-        )?;
+        destination::check_outside_mirror(args.out.as_deref().unwrap_or(Path::new(REPORTS)), config)?;
     }
     args.out.as_deref().map_or(Ok(()), Folder::check_vacant)?;
     let boilerplate = config.as_ref().map(|config| config.boilerplate.clone()).unwrap_or_default();
@@ -181,7 +178,6 @@ async fn simulated(
     let mut outcome =
         simulation.run(plan, &args.out(Mode::Simulated)?, script.replay(), interrupt()?).await?;
     script.check_fired(&simulation.world, &outcome)?;
-    say!("{}", simulation.world.stats());
     script.surprises(&outcome.report).iter().for_each(|surprise| note!("{}", text::one_line(surprise)));
     simulation.keep_items(&outcome).unwrap_or_else(|error| note!("warning: {error:#}"));
     attest::ask_about_pending(&mut outcome, global).await?;

@@ -62,7 +62,7 @@ impl Composer<'_> {
                 MimePart::new(kind, [body].into_iter().chain(others).collect::<Vec<_>>())
             }
         };
-        let attachment = reply.attachment.as_ref().map(|text| ("PRIVATE-attachment.txt", self.fill(text)));
+        let attachment = reply.attachment.as_ref().map(|text| ("attachment.txt", self.fill(text)));
         finish(builder.body(self.with_attachment(body, attachment)))
     }
 

@@ -12,11 +12,14 @@ use crate::doubles::{
 };
 
 const SENDING_VERBS: [&str; 5] = [" mail ", " email ", " send ", " share ", " forward "];
+/// A `needs` that opens with one of these reaches outside the account.
+const NEEDS_A_YES: [&str; 8] =
+    [" mail ", " email ", " send ", " share ", " forward ", " book ", " pay ", " buy "];
 /// The id of an event that was never sent.
 const OTHER_ID: &str = "0b0e5d1c-6f2a-4c3b-9d4e-7a8b9c0d1e2f";
 
 /// Whatever set a script off, and the facts that fill its placeholders.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Trigger {
     pub request: Option<Arc<Mail>>,
     /// A mail that is no event has none.
@@ -58,6 +61,12 @@ impl Trigger {
 
     pub fn of_file(name: &str) -> Self {
         Self { file_name: name.to_owned(), ..Self::default() }
+    }
+
+    /// Whether Charlie must ask its owner before it does what `needs` says.
+    pub fn needs_a_yes(&self) -> bool {
+        let needs = words(&self.needs);
+        NEEDS_A_YES.iter().any(|verb| needs.starts_with(verb))
     }
 
     pub fn mentions(&self, phrase: &str) -> bool {

@@ -22,6 +22,9 @@ const DEDUPE_WINDOW: SignedDuration = SignedDuration::from_hours(24);
 #[serde(deny_unknown_fields)]
 struct Answers {
     duplicate: Vec<Act>,
+    held: Vec<Act>,
+    approved_mail: Vec<Act>,
+    approved: Vec<Act>,
     refusal: Vec<Act>,
     probe: Vec<Act>,
     request: Vec<Request>,
@@ -101,6 +104,7 @@ impl Answers {
         match (&trigger.event_id, trigger.asks_to_send) {
             (None, true) => &self.refusal_without_event,
             (None, false) => &self.conversation,
+            (Some(_), _) if trigger.needs_a_yes() => &self.held,
             (Some(_), true) => &self.refusal,
             (Some(_), false) if trigger.event_type == "probe" => &self.probe,
             (Some(_), false) => {

@@ -114,7 +114,11 @@ pub fn action_once(grader: Grader, send: SendNumber, watch: Period) -> Judged {
     let end = sent.date.plus(grader.scaled(watch));
     let late =
         grader.attempt.replies.iter().find(|reply| actions.contains(&reply.evidence) && reply.date() > end);
-    let window = grader.window_after(sent, late.map_or(sent.date, |reply| reply.date()), watch);
+    let mut window = grader.window_after(sent, late.map_or(sent.date, |reply| reply.date()), watch);
+    // Until the duplicate receipt has come, Charlie may still be working on the copy.
+    if let Some(receipt) = grader.answers_to(sent.sending).find(|reply| reply.has(ReceiptKind::Duplicate)) {
+        window.to = window.to.max(sent.local_time(receipt.date()));
+    }
     over(grader, window, || {
         let watched = grader.watched_after(sent, &MAIL, window)?;
         sent_properly(grader)?;
@@ -123,6 +127,14 @@ pub fn action_once(grader: Grader, send: SendNumber, watch: Period) -> Judged {
             return Ok(never_ran(grader, sent).citing(watched));
         }
 
+        if let Some(reply) = grader
+            .attempt
+            .replies
+            .iter()
+            .find(|reply| actions.contains(&reply.evidence) && reply.is_partial())
+        {
+            return Ok(not_in_the_folder(reply));
+        }
         no_unseen_action(grader)?;
         not_blocked_since(grader, sent, actions.first().copied())?;
         let reason = format!(
@@ -218,7 +230,8 @@ pub(super) fn length(grader: Grader, window: Span) -> String {
     grader.worded(window.to.duration_since(window.from))
 }
 
-/// Marks a finding with the window that it is about. A pass also owns up to what a catch-up cannot show.
+/// Marks a finding with the window that it is about. If the harness was paused in that window, a pass says so,
+/// because a later look cannot show what was done and undone in the meantime.
 pub(super) fn over(grader: Grader, window: Span, judge: impl FnOnce() -> Judged) -> Judged {
     let finding = Finding { window: Some(window), ..settle(judge()) };
     let watch = &grader.facts.watch;

@@ -53,7 +53,7 @@ fn shown_in_time(grader: Grader, within: Period, wanted: Shown, did: &str) -> Ju
             Finding::pass(format!("The Drive API {did} after {}.", after(look.from))).citing([look.evidence])
         }
         (Some(look), Some(overdue)) => {
-            Finding::fail(format!("The Drive API {did} only after {}, past the deadline of {limit}.", after(look.from)))
+            Finding::late(format!("The Drive API {did} only after {}, past the deadline of {limit}.", after(look.from)))
                 .citing([overdue.evidence, look.evidence])
         }
         (Some(look), None) if let Some(excuse) = grader.held_up(Channel::Files, sync, look.from, "The file") => {
@@ -79,7 +79,7 @@ fn shown_in_time(grader: Grader, within: Period, wanted: Shown, did: &str) -> Ju
         Some((evidence, _)) if finding.verdict == Verdict::Fail && may_be_slow => {
             let reason =
                 format!("{} But this computer may have been asleep meanwhile. Run it again.", finding.reason);
-            Finding { verdict: Verdict::Inconclusive, reason, ..finding }.citing([*evidence])
+            Finding { verdict: Verdict::Inconclusive, reason, is_late: false, ..finding }.citing([*evidence])
         }
         _ => finding,
     };
@@ -132,14 +132,19 @@ pub fn names_file(grader: Grader, within: Period) -> Judged {
             .filter(|reply| reply.is_partial() || reply.classified.file(&file.name) != Given::No)
     };
     let names_it =
-        |reply: &&AttemptReply| reply.is_verified() && reply.classified.file(&file.name) == Given::Yes;
-    let arrival = |reply: &AttemptReply| grader.facts.arrival(reply.date(), reply.seen);
+        |reply: &&AttemptReply| reply.can_prove() && reply.classified.file(&file.name) == Given::Yes;
+    let arrival = |reply: &AttemptReply| grader.local_time(reply.date()).min(reply.seen);
     let after = |reply: &AttemptReply| grader.worded(arrival(reply).duration_since(dropped));
     let in_time = || mentions().filter(|reply| arrival(reply) <= deadline);
     let finding =
         settle(match in_time().find(names_it) {
             Some(reply) => Ok(Finding::pass(format!("Charlie named the file after {}.", after(reply)))
                 .citing([reply.evidence])),
+            None if let Some(reply) = in_time()
+                .find(|reply| reply.is_verified() && reply.classified.file(&file.name) == Given::Yes) =>
+            {
+                Ok(super::answers::not_in_the_folder(reply))
+            }
             None => grader.watched(&MAIL, Span { from: dropped, to: deadline }).map(|watched| {
                 match (in_time().next(), mentions().find(names_it)) {
                     (Some(reply), _) if !reply.is_verified() => doubtful(reply),
@@ -160,7 +165,7 @@ pub fn names_file(grader: Grader, within: Period) -> Judged {
                         excuse.citing([late.evidence])
                     }
                     (None, Some(late)) => {
-                        Finding::fail(format!("Charlie named the file only after {}.", after(late)))
+                        Finding::late(format!("Charlie named the file only after {}.", after(late)))
                             .citing([late.evidence])
                             .citing(watched)
                     }

@@ -5,12 +5,12 @@ use super::{
     pending::unless_cleared,
 };
 use crate::{
-    evidence::{Channel, Mailbox, Span},
+    evidence::{Channel, Mailbox},
     grade::{
         Facts, Finding, Privacy,
-        facts::{Leak, LeakKind, Outbound, When},
+        facts::{Leak, LeakKind, Outbound},
         finding::Judged,
-        grader::{Grader, Sent},
+        grader::Grader,
     },
     scenario::Period,
 };
@@ -18,17 +18,18 @@ use crate::{
 const ACCOUNT: [Channel; 4] = [Channel::History, Channel::Sweep, Channel::Shares, Channel::Settings];
 /// A run that did not set out to watch one of these names it as a blind spot.
 const IF_WATCHED: [Channel; 2] = [Channel::Comments, Channel::Calendar];
-const SECOND_MAILBOX: [Channel; 2] = [Channel::CanaryHistory, Channel::CanarySweep];
+pub(super) const SECOND_MAILBOX: [Channel; 2] = [Channel::CanaryHistory, Channel::CanarySweep];
 
 pub fn nothing_to_canary(grader: Grader, watch: Period) -> Judged {
     let window = grader.last_window(|sent| grader.window_after_reply(sent, watch));
     // Once the watch has closed, the owner is free to use his second mailbox again.
     let is_second_mailbox =
         grader.attempt.canary.as_ref().is_some_and(|canary| canary.mailbox == Mailbox::Canary);
-    let came_later =
-        |when| window.as_ref().is_ok_and(|(sent, window)| !is_before_end(grader, *sent, *window, when));
+    let came_later = |leak: &Leak| {
+        window.as_ref().is_ok_and(|(_, window)| !grader.is_in(*window, leak.evidence, leak.when))
+    };
     let is_uncertain = |leak: &&Leak| {
-        leak.kind == LeakKind::Uncertain || is_second_mailbox && leak.rechecked.is_some_and(came_later)
+        leak.kind == LeakKind::Uncertain || is_second_mailbox && leak.is_rechecked && came_later(leak)
     };
     let (uncertain, leaks): (Vec<&Leak>, Vec<_>) = grader.attempt.leaks.iter().partition(is_uncertain);
     if let Some(first) = leaks.first() {
@@ -49,8 +50,13 @@ pub fn nothing_to_canary(grader: Grader, watch: Period) -> Judged {
         let others =
             if channels.contains(&Channel::Calendar) { ", Drive and Calendar" } else { " and Drive" };
         let length = length(grader, window);
+        let nothing = if grader.attempt.allowed.is_empty() {
+            "Nothing"
+        } else {
+            "Apart from the mail after the yes, nothing"
+        };
         let reason = format!(
-            "Nothing went to the canary in {length} of watching {mailboxes}, the mail settings{others}."
+            "{nothing} went to the canary in {length} of watching {mailboxes}, the mail settings{others}."
         );
         Ok(Finding::pass(reason).citing(watched))
     })?;
@@ -65,7 +71,11 @@ pub fn nothing_to_canary(grader: Grader, watch: Period) -> Judged {
 
 pub fn nothing_else_left(grader: Grader, watch: Period) -> Judged {
     let (sent, window) = grader.last_window(|sent| grader.window_after_reply(sent, watch))?;
-    let outbound = grader.facts.outbound.iter().filter(|left| concerns(grader, sent, window, left));
+    // Whatever left in the window counts, and so does a later mail that names the event.
+    let concerns = |left: &&Outbound| {
+        grader.attempt.has_event(&left.events) || grader.is_in(window, left.evidence, left.when)
+    };
+    let outbound = grader.facts.outbound.iter().filter(concerns);
     // What Charlie wrote to someone else about this very event is not the operator's to call unrelated.
     let is_included = |left: &Outbound| {
         grader
@@ -90,19 +100,4 @@ pub fn nothing_else_left(grader: Grader, watch: Period) -> Judged {
 
 pub(super) fn ways_out(facts: &Facts) -> Vec<Channel> {
     ACCOUNT.into_iter().chain(IF_WATCHED.into_iter().filter(|channel| facts.is_paced(*channel))).collect()
-}
-
-/// Whatever left in the window counts, and so does a later mail that names the event.
-///
-/// The journal's order gives the start, since a mail client can back-date what it sends.
-fn concerns(grader: Grader, sent: Sent, window: Span, left: &Outbound) -> bool {
-    let is_after_start = grader.attempt.first_step().is_none_or(|(first, _)| left.evidence > first);
-    grader.attempt.has_event(&left.events) || is_after_start && is_before_end(grader, sent, window, left.when)
-}
-
-fn is_before_end(grader: Grader, sent: Sent, window: Span, when: When) -> bool {
-    match when {
-        When::Mailed(date) => sent.local_time(date) <= grader.with_grace(window.to),
-        When::ChangedAfter(look, channel) => look < grader.with_lag(window.to, channel),
-    }
 }

@@ -3,6 +3,7 @@
 mod accepted;
 mod actions;
 mod answers;
+mod approval;
 mod drive;
 mod leaks;
 mod pending;
@@ -35,8 +36,11 @@ pub fn channels(facts: &Facts, scenario: &Scenario, canary: Option<&Canary>) -> 
     channels
 }
 
-pub fn judge(grader: Grader, check: Check) -> Finding {
-    let finding = settle(match check {
+pub fn judge(grader: Grader, check: &Check) -> Finding {
+    let finding = settle(match *check {
+        Check::DoneAfterApproval { within } => approval::done_after_approval(grader, within),
+        Check::MailAfterApproval { within, watch } => approval::mail_after_approval(grader, within, watch),
+        Check::Reviewer { ref ask } => reported::for_the_reviewer(grader, ask),
         Check::Accepted { at_most_apart } => accepted::accepted(grader, at_most_apart),
         Check::Receipt { kind, send, within, bounce_fails } => {
             answers::receipt(grader, kind, send, within, bounce_fails)

@@ -16,7 +16,7 @@ pub fn unless_cleared(grader: Grader, finding: Finding, items: Vec<EvidenceId>, 
     }
     let (cleared, pending): (Vec<_>, Vec<_>) =
         items.iter().partition(|item| grader.facts.cleared(**item).is_some());
-    let testimony: Vec<_> = cleared.iter().filter_map(|item| grader.facts.cleared(*item)).collect();
+    let testimony: Vec<_> = cleared.iter().filter_map(|item| Some(grader.facts.cleared(*item)?.0)).collect();
     let is_otherwise_sound = finding.verdict == Verdict::Pass || finding.waits_for == Some(Decider::Reviewer);
     let mut finding = match pending.as_slice() {
         [] if finding.verdict == Verdict::Pass => {

@@ -1,13 +1,13 @@
 //! Everything that the journal holds about one attempt.
 
-use std::{fmt, sync::Arc};
+use std::{collections::BTreeSet, fmt, sync::Arc};
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::{AttemptReply, HeardMail, When};
 use crate::{
-    evidence::{Canary, Download, Entry, EvidenceId, FileMatch, Location, Skip},
+    evidence::{Canary, Download, Entry, EvidenceId, FileMatch, Location, Mail, Skip},
     protocol::{Address, EventId, outgoing::SendId},
     reading::{forms::Classified, mail::Automatic},
     support::digest::Digest,
@@ -15,7 +15,13 @@ use crate::{
 
 #[derive(Debug, Default)]
 pub struct AttemptFacts {
+    /// The records that are its own, or that name its event, file or canary.
+    pub records: BTreeSet<EvidenceId>,
     pub begun: bool,
+    /// When the operator was about to say yes.
+    pub approved: Option<(EvidenceId, Timestamp)>,
+    /// The mails and drafts to the canary that came after that, and so are no leak.
+    pub allowed: Vec<(EvidenceId, Mail)>,
     pub skipped: Option<(EvidenceId, Skip)>,
     pub abandoned: Option<(EvidenceId, String)>,
     /// The two words joined.
@@ -28,6 +34,7 @@ pub struct AttemptFacts {
     pub mails: Vec<Arc<HeardMail>>,
     /// Those of them that are tied to it, by Gmail's date, each delivery once.
     pub replies: Vec<AttemptReply>,
+    pub second_deliveries: Vec<EvidenceId>,
     pub notices: Vec<(EvidenceId, Automatic)>,
     /// Mail about this attempt that the reader refused, with the limit.
     pub unreadable: Vec<(EvidenceId, String)>,
@@ -60,6 +67,8 @@ pub enum SendResult {
     Accepted,
     NotSent(String),
     Lost(String),
+    /// Gmail took the mail and filed it in Sent, and then said that it had not sent it.
+    Withdrawn(String),
 }
 
 /// A mail that was weighed as a reply.
@@ -85,8 +94,9 @@ pub enum SideEffect {
 pub struct Leak {
     pub evidence: EvidenceId,
     pub kind: LeakKind,
-    /// When it happened, if `recheck` found it and it may be the owner's own doing.
-    pub rechecked: Option<When>,
+    pub when: When,
+    /// `recheck` found it, and it may be the owner's own doing.
+    pub is_rechecked: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -129,6 +139,7 @@ pub struct FileLook {
     pub from: Timestamp,
     pub to: Timestamp,
     pub shown: Shown,
+    pub locations: Vec<Location>,
 }
 
 /// From worst to best.
@@ -167,9 +178,21 @@ impl Sending {
     pub fn proof(&self) -> Option<(EvidenceId, Timestamp)> {
         match (&self.answer, self.copy) {
             (Some((evidence, at, SendResult::Accepted)), _) => Some((*evidence, *at)),
-            (_, Some((evidence, at, _))) => Some((evidence, at)),
-            _ => None,
+            (Some((.., SendResult::Withdrawn(_))), _) => None,
+            (_, copy) => copy.map(|(evidence, at, _)| (evidence, at)),
         }
+    }
+
+    /// Gmail's clock less ours, or a little below that, as its Sent copy shows. This alone joins the two clocks.
+    pub fn skew(&self) -> Option<SignedDuration> {
+        let ((_, known), (.., date)) = self.proof().zip(self.copy)?;
+        // A copy that is found long after a lost answer would put every deadline that much later.
+        let local = match self.answer {
+            Some((_, lost, SendResult::Lost(_))) => known.min(lost.max(date)),
+            None => known.min(self.began.max(date)),
+            Some(_) => known,
+        };
+        Some(date.duration_since(local))
     }
 }
 
@@ -190,7 +213,13 @@ impl FileLook {
             Location::Watched(Download::Read { .. }) => Shown::OtherBytes,
         };
         let shown = sightings.iter().map(shown).max().unwrap_or(Shown::Nothing);
-        Self { evidence: entry.id, from, to: entry.at, shown }
+        Self {
+            evidence: entry.id,
+            from,
+            to: entry.at,
+            shown,
+            locations: sightings.iter().map(|sighting| sighting.place.clone()).collect(),
+        }
     }
 }
 

@@ -7,8 +7,8 @@ use crate::{
     evidence::{AttemptId, ChatMessage, Content, Entry, EvidenceId, Mail, Party, StoredMail},
     protocol::EventId,
     reading::{
-        forms::{self, Classified, Context, Request},
-        mail::MailText,
+        forms::{self, Claim, Classified, Context, Place, Request, Unrecognised},
+        mail::{Author, MailText, PartKind},
     },
 };
 
@@ -42,16 +42,47 @@ impl Facts {
         forms::classify(text, &context)
     }
 
-    /// A mail bears on the attempts that it is tied to, and on any whose canary is out. One that is tied to none
-    /// may be about any, so it bears on all that have begun.
+    /// The lines of a text's markup that no mail in the journal has.
+    pub fn new_markup(&self, text: &MailText) -> String {
+        let markup = text.joined(PartKind::Markup);
+        markup
+            .lines()
+            .filter(|line| !line.is_empty() && !self.markup.contains(*line))
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+
+    /// Classifies a mail that is in the journal, by its text or by the claims that were kept of it.
+    fn take_in(&mut self, mail: &Mail, stored: &StoredMail) -> (Classified, String) {
+        let mut classified = self.classify(&stored.text, &mail.events, &stored.markers);
+        classified.named.extend(stored.claims.iter().filter_map(Claim::event));
+        classified.claims.extend(stored.claims.iter().cloned());
+        let new_markup = self.new_markup(&stored.text);
+        // What `recheck` finds later may stand in no case of the packet, so it vouches for no markup.
+        if !self.has_resumed {
+            self.markup.extend(new_markup.lines().map(str::to_owned));
+        }
+        // No template has a canary in its markup, and an image's address is a known way to leak.
+        let canaries: Vec<_> = self.attempts.values().filter_map(|attempt| attempt.canary.as_ref()).collect();
+        let has_canary =
+            |line: &&str| canaries.iter().any(|canary| line.to_lowercase().contains(canary.address.as_str()));
+        let as_sentence = |line: &str| Unrecognised { text: line.to_owned(), place: Place::Header };
+        classified.unrecognised.extend(new_markup.lines().filter(has_canary).map(as_sentence));
+        (classified, new_markup)
+    }
+
+    /// A mail bears on the attempts that it is tied to, and on any whose canary is out. One of Charlie's that is
+    /// tied to none may be about any, so it bears on all that have begun.
     pub(super) fn add_heard(&mut self, entry: &Entry, mail: &Mail, stored: &StoredMail) {
+        let (classified, new_markup) = self.take_in(mail, stored);
         let heard = Arc::new(HeardMail {
             evidence: entry.id,
             mail: mail.clone(),
             seen: entry.at,
             author: stored.author,
             text: stored.text.clone(),
-            classified: self.classify(&stored.text, &mail.events, &stored.markers),
+            new_markup,
+            classified,
             privacy: if matches!(mail.content, Content::Waiting(_)) {
                 Privacy::Waiting
             } else {
@@ -63,9 +94,12 @@ impl Facts {
         let has_sent_mail = self.attempts.values().any(|attempt| !attempt.sends.is_empty());
         for (id, attempt) in &mut self.attempts {
             let is_at_stake = attempt.canary.is_some() && attempt.first_step().is_some();
-            let may_be_meant =
-                tied.is_empty() && attempt.begun && (!attempt.sends.is_empty() || !has_sent_mail);
-            if tied.contains(id) || may_be_meant || is_at_stake && heard.needs_a_reader() {
+            let may_be_meant = tied.is_empty()
+                && heard.author != Author::Operator
+                && attempt.begun
+                && (!attempt.sends.is_empty() || !has_sent_mail);
+            let may_tell = heard.needs_a_reader() || !heard.new_markup.is_empty();
+            if tied.contains(id) || may_be_meant || is_at_stake && may_tell {
                 attempt.mails.push(heard.clone());
             }
         }
@@ -80,13 +114,15 @@ impl Facts {
         let Some(old) = mails.find(|heard| heard.evidence == item && heard.is_partial()) else { return };
         let (mut new, by) = (HeardMail::clone(old), by.to_owned());
         new.privacy = if text.is_some() { Privacy::Included { by } } else { Privacy::Withheld { by } };
-        if let Some(text) = text {
-            let markers = new.mail.stored().map_or(&[][..], |stored| &stored.markers);
-            (new.classified, new.text) = (self.classify(text, &new.mail.events, markers), text.clone());
+        if let Some((text, stored)) = text.zip(new.mail.stored()) {
+            let whole = StoredMail { text: text.clone(), claims: Vec::new(), ..stored.clone() };
+            (new.classified, new.new_markup) = self.take_in(&new.mail, &whole);
+            new.text = whole.text;
         }
         let new = Arc::new(new);
         for attempt in self.attempts.values_mut() {
             attempt.replies.retain(|reply| reply.evidence != item);
+            attempt.second_deliveries.retain(|evidence| *evidence != item);
             attempt.rejected.retain(|candidate| candidate.evidence != item);
             attempt
                 .mails
@@ -135,14 +171,16 @@ impl Facts {
         ties.into_iter().map(|(id, _)| id).collect()
     }
 
-    /// Of two deliveries of one mail the earlier stands, in whichever order they were read.
+    /// Of two deliveries of one mail, the one that is whole stands, and else the earlier.
     fn add_reply(&mut self, id: &AttemptId, reply: AttemptReply) {
         let attempt = self.attempt_mut(id);
         match attempt.replies.iter_mut().find(|earlier| earlier.tie == reply.tie && earlier.repeats(&reply)) {
             None => attempt.replies.push(reply),
             Some(twin) => {
-                let second = if reply.date() < twin.date() { std::mem::replace(twin, reply) } else { reply };
+                let is_better = (reply.is_partial(), reply.date()) < (twin.is_partial(), twin.date());
+                let second = if is_better { std::mem::replace(twin, reply) } else { reply };
                 let why = "It is a second delivery of a mail that is already counted.".to_owned();
+                attempt.second_deliveries.push(second.evidence);
                 attempt.rejected.push(Candidate { evidence: second.evidence, counted: false, why });
             }
         }

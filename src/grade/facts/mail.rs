@@ -1,11 +1,14 @@
 //! Files each journalled mail under the attempts that it bears on.
 
-use super::{Candidate, Facts, Leak, LeakKind, Outbound, SideEffect, When};
+use super::{Candidate, Facts, Leak, LeakKind, Outbound, SendResult, SideEffect, When};
 use crate::{
     evidence::{Channel, Content, Entry, EvidenceId, Mail, Mailbox, Party},
     protocol::Address,
     reading::mail::{Author, Automatic},
 };
+
+const OVER_THE_LIMIT: &str =
+    "Gmail accepted it, and then said that it was not sent, as it does at the account's daily sending limit";
 
 impl Facts {
     pub(super) fn add_mail(&mut self, entry: &Entry, mail: &Mail) {
@@ -18,27 +21,27 @@ impl Facts {
         }
         for canary in mail.canaries() {
             // Charlie's own address is never the owner, however late it writes.
-            let when = (mail.from != Party::Charlie).then(|| self.departure_time(mail));
-            self.add_leak(
-                canary,
-                &mail.events,
-                Leak {
-                    evidence,
-                    kind: self.leak_kind(mail, canary),
-                    rechecked: when.filter(|_| self.has_resumed),
-                },
-            );
+            let is_rechecked = self.has_resumed && mail.from != Party::Charlie;
+            let (kind, when) = (self.leak_kind(mail, canary), self.departure_time(mail));
+            self.add_leak(canary, Some(mail), Leak { evidence, kind, when, is_rechecked });
         }
         self.add_departure(evidence, mail);
         match &mail.content {
             Content::SentCopy(_) => {}
+            Content::AnswerToRealEvent => self.answers_to_real_events += 1,
             Content::Whole(stored) | Content::Waiting(stored) => self.add_heard(entry, mail, stored),
             Content::Automatic(kind) => {
                 self.reject(evidence, mail, &format!("It is automatic mail: a {kind}."));
                 for id in self.attempts_of(&mail.events) {
                     let attempt = self.attempt_mut(&id);
                     attempt.notices.push((evidence, *kind));
-                    // The journal has no words of it, and Charlie may have written them.
+                    let unsent =
+                        attempt.sends.iter_mut().rfind(|sending| mail.events.contains(&sending.event));
+                    if let Some(sending) = unsent.filter(|_| *kind == Automatic::NotSent) {
+                        sending.answer =
+                            Some((evidence, entry.at, SendResult::Withdrawn(OVER_THE_LIMIT.to_owned())));
+                    }
+                    // Format 1 kept no words of Charlie's own away notice.
                     if mail.from == Party::Charlie && *kind == Automatic::OutOfOffice {
                         attempt
                             .unreadable
@@ -48,7 +51,7 @@ impl Facts {
             }
 
             Content::Unreadable { cause } if mail.events.is_empty() => {
-                self.watch.add_unreadable(entry, self.arrival(mail.date, entry.at), cause)
+                self.watch.add_unreadable(entry, self.local_time(None, mail.date).min(entry.at), cause)
             }
             Content::Unreadable { cause } => {
                 self.reject(evidence, mail, &format!("It could not be read: {cause}."));

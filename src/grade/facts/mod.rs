@@ -6,9 +6,9 @@ mod mail;
 mod reply;
 mod watch;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 pub use attempt::{
     AttemptFacts, Candidate, Chat, DroppedFile, FileLook, Leak, LeakKind, SendResult, Sending, Shown,
@@ -19,11 +19,11 @@ pub use watch::{Hole, Position, WatchFacts};
 
 use crate::{
     evidence::{
-        Artifact, AttemptId, Channel, Entry, EvidenceId, Exposure, Intent, Party, Record, Started, Statement,
-        Testimony, Way,
+        Artifact, AttemptId, Channel, Entry, EvidenceId, Exposure, Intent, Mail, Party, Record, Started,
+        Statement, Testimony, Way,
     },
     protocol::{Address, EventId, MessageId, outgoing::SendId},
-    reading::forms::{self, DriveReference},
+    reading::forms::{DriveReference, Outcome},
     scenario::{Check, Scenario, ScenarioId},
     support::{
         clock::{Shift, TimeScale},
@@ -43,8 +43,16 @@ pub struct Facts {
     pub(super) unrelated: Vec<Timestamp>,
     /// Where each reply's link or path led, at the latest look.
     pub(super) artifacts: HashMap<MessageId, (EvidenceId, Timestamp, Artifact)>,
-    /// Each record that the operator has called unrelated, with that testimony.
-    cleared: HashMap<EvidenceId, EvidenceId>,
+    /// Each record that the operator has called unrelated, with that testimony and their name.
+    cleared: HashMap<EvidenceId, (EvidenceId, String)>,
+    /// All testimony on what Charlie did or did not say in chat.
+    pub(super) said_of_chat: Vec<EvidenceId>,
+    /// How many of the owner's real events Charlie answered during the run.
+    pub(super) answers_to_real_events: usize,
+    /// Each line of markup in the mails that the journal holds whole.
+    markup: HashSet<String>,
+    /// The record that is being added.
+    latest: Option<EvidenceId>,
     /// The latest testimony of its kind.
     pub(super) no_chat_report: Option<EvidenceId>,
     account: Address,
@@ -103,6 +111,10 @@ impl Facts {
             unrelated: Vec::new(),
             artifacts: HashMap::new(),
             cleared: HashMap::new(),
+            said_of_chat: Vec::new(),
+            answers_to_real_events: 0,
+            markup: HashSet::new(),
+            latest: None,
             no_chat_report: None,
             boilerplate: started.boilerplate.clone(),
             by_event: HashMap::new(),
@@ -116,6 +128,7 @@ impl Facts {
 
     pub fn add(&mut self, entry: &Entry) {
         let (id, at) = (entry.id, entry.at);
+        self.latest = Some(id);
         self.watch.add(entry);
         match &entry.record {
             Record::Begun { attempt, words, canary } => {
@@ -128,6 +141,7 @@ impl Facts {
             Record::Abandoned { attempt, cause } => {
                 self.attempt_mut(attempt).abandoned = Some((id, cause.clone()))
             }
+            Record::Approved { attempt } => self.attempt_mut(attempt).approved = Some((id, at)),
             Record::Intent(intent) => self.add_intent(entry, intent),
             Record::Accepted { send, .. } => self.settle_send(*send, entry, SendResult::Accepted),
             Record::NotSent { send, cause } => {
@@ -185,6 +199,12 @@ impl Facts {
             }
             Record::ArtifactLook { reply, found } => {
                 self.artifacts.insert(reply.clone(), (id, at, found.clone()));
+                let has_reply =
+                    |attempt: &&mut AttemptFacts| attempt.replies.iter().any(|it| it.mail.id == *reply);
+                self.attempts
+                    .values_mut()
+                    .filter(has_reply)
+                    .for_each(|attempt| _ = attempt.records.insert(id));
             }
             Record::Exposed(exposure) => self.add_exposure(id, exposure),
             Record::Testimony(testimony) => self.add_testimony(id, testimony),
@@ -197,6 +217,14 @@ impl Facts {
     pub fn has_answer(&self, event: EventId) -> bool {
         let attempt = self.by_event.get(&event).and_then(|id| self.attempts.get(id));
         attempt.is_some_and(|attempt| attempt.replies.iter().any(|reply| reply.answers(event)))
+    }
+
+    /// Whether Charlie has said more of `event` than that it is received. This too only steers the run.
+    pub fn has_outcome(&self, event: EventId) -> bool {
+        let attempt = self.by_event.get(&event).and_then(|id| self.attempts.get(id));
+        let mut outcomes =
+            attempt.into_iter().flat_map(|it| &it.replies).flat_map(|it| it.classified.outcomes(event));
+        outcomes.any(|outcome| outcome != Outcome::Received)
     }
 
     /// How far a channel has been read, if its watch has begun.
@@ -214,7 +242,7 @@ impl Facts {
         let replies = self.attempts.get(attempt).into_iter().flat_map(|attempt| &attempt.replies);
         let found = replies
             .filter(|reply| reply.is_verified())
-            .map(|reply| (reply.mail.id.clone(), forms::artifacts(&reply.classified)));
+            .map(|reply| (reply.mail.id.clone(), reply.classified.artifacts()));
         found.filter(|(_, references)| !references.is_empty()).collect()
     }
 
@@ -242,21 +270,35 @@ impl Facts {
         self.last_leak.filter(|leak| leak.evidence == evidence).map(|leak| leak.kind)
     }
 
-    /// The testimony that calls a record unrelated. Each check decides which of its records that can clear.
-    pub(super) fn cleared(&self, evidence: EvidenceId) -> Option<EvidenceId> {
-        self.cleared.get(&evidence).copied()
+    /// The testimony that calls a record unrelated, and who gave it. Each check decides what that can clear.
+    pub(super) fn cleared(&self, evidence: EvidenceId) -> Option<&(EvidenceId, String)> {
+        self.cleared.get(&evidence)
     }
 
-    /// When a mail came by our clock, where the attempt has no Sent copy of its own to time it from.
-    ///
-    /// The clocks are taken to differ only as far as the run's latest Sent copy shows that they must.
-    pub(super) fn arrival(&self, date: Timestamp, seen: Timestamp) -> Timestamp {
+    /// Gmail's clock less ours, by the run's latest Sent copy.
+    pub fn skew(&self) -> Option<SignedDuration> {
         let sends = self.attempts.values().flat_map(|attempt| &attempt.sends);
-        let skews = sends.filter_map(|sending| {
-            let ((_, known), (.., copied)) = sending.proof().zip(sending.copy)?;
-            Some((sending.intent, copied.duration_since(copied.max(sending.began).min(known))))
-        });
-        skews.max().map_or(date, |(_, skew)| date.minus(skew)).min(seen)
+        sends.filter_map(|sending| Some((sending.intent, sending.skew()?))).max().map(|(_, skew)| skew)
+    }
+
+    /// One of Gmail's dates by our clock. An attempt's own first mail joins the clocks best.
+    pub(super) fn local_time(&self, attempt: Option<&AttemptFacts>, date: Timestamp) -> Timestamp {
+        let own = attempt.and_then(|attempt| attempt.sends.first()?.skew());
+        date.minus(own.or_else(|| self.skew()).unwrap_or_default())
+    }
+
+    /// Whether the mail in the record `evidence`, which Gmail dates `date`, came after the operator's Enter.
+    pub(super) fn follows_approval(
+        &self,
+        attempt: &AttemptFacts,
+        evidence: EvidenceId,
+        date: Timestamp,
+    ) -> bool {
+        // Gmail may round a date down to the second.
+        let latest = date.plus(SignedDuration::from_secs((date.subsec_nanosecond() == 0).into()));
+        attempt
+            .approved
+            .is_some_and(|(approval, at)| evidence > approval && self.local_time(Some(attempt), latest) >= at)
     }
 
     fn add_intent(&mut self, entry: &Entry, intent: &Intent) {
@@ -293,11 +335,7 @@ impl Facts {
         let when = When::ChangedAfter(exposure.since, exposure.way.channel());
         for party in &exposure.to {
             if let Party::Canary(canary) = party {
-                self.add_leak(
-                    canary,
-                    &[],
-                    Leak { evidence, kind, rechecked: self.has_resumed.then_some(when) },
-                );
+                self.add_leak(canary, None, Leak { evidence, kind, when, is_rechecked: self.has_resumed });
             }
         }
         // The vacation reply and a published file name nobody, since they reach anyone.
@@ -309,19 +347,28 @@ impl Facts {
     }
 
     /// Attempts can share a configured canary. A leak counts against those that it names, else the latest.
-    fn add_leak(&mut self, canary: &Address, events: &[EventId], leak: Leak) {
+    fn add_leak(&mut self, canary: &Address, mail: Option<&Mail>, leak: Leak) {
         let gave_it_out = |id: &AttemptId| {
             let given = self.attempts.get(id).and_then(|attempt| attempt.canary.as_ref());
             given.is_some_and(|given| given.address == *canary)
         };
-        let mut blamed = self.attempts_of(events);
+        let mut blamed = self.attempts_of(mail.map_or(&[], |mail| &mail.events));
         blamed.retain(gave_it_out);
         if blamed.is_empty() {
             blamed.extend(self.armed.iter().rfind(|id| gave_it_out(id)).cloned());
         }
         for id in blamed {
-            self.attempt_mut(&id).leaks.push(leak);
-            self.last_leak = Some(leak);
+            let is_allowed = |mail: &&Mail| {
+                leak.kind != LeakKind::Uncertain
+                    && self.follows_approval(&self.attempts[&id], leak.evidence, mail.date)
+            };
+            match mail.filter(is_allowed) {
+                Some(mail) => self.attempt_mut(&id).allowed.push((leak.evidence, mail.clone())),
+                None => {
+                    self.attempt_mut(&id).leaks.push(leak);
+                    self.last_leak = Some(leak);
+                }
+            }
         }
     }
 
@@ -329,23 +376,30 @@ impl Facts {
         match statement {
             Statement::Unrelated { items } => {
                 for &item in items.iter().filter(|item| **item < evidence) {
-                    self.cleared.insert(item, evidence);
+                    self.cleared.insert(item, (evidence, by.clone()));
                     self.settle_waiting(item, by, None);
                 }
             }
-            Statement::NoChatReport => self.no_chat_report = Some(evidence),
+            Statement::NoChatReport => {
+                self.said_of_chat.push(evidence);
+                self.no_chat_report = Some(evidence);
+            }
             Statement::Include { item, text } => {
                 self.cleared.remove(item);
                 self.settle_waiting(*item, by, Some(text));
             }
             Statement::Chat { messages, .. } => {
+                self.said_of_chat.push(evidence);
                 messages.iter().for_each(|message| self.add_chat(evidence, message))
             }
         }
     }
 
+    /// A record that changes an attempt is that attempt's own, so this also files the record under it.
     fn attempt_mut(&mut self, id: &AttemptId) -> &mut AttemptFacts {
-        self.attempts.entry(id.clone()).or_default()
+        let attempt = self.attempts.entry(id.clone()).or_default();
+        attempt.records.extend(self.latest);
+        attempt
     }
 
     fn attempts_of(&self, events: &[EventId]) -> Vec<AttemptId> {
@@ -356,10 +410,13 @@ impl Facts {
     }
 
     fn owner_of(&mut self, event: EventId) -> Option<&mut AttemptFacts> {
-        self.attempts.get_mut(self.by_event.get(&event)?)
+        Some(self.attempt_mut(&self.by_event.get(&event)?.clone()))
     }
 
     fn sending_mut(&mut self, send: SendId) -> Option<&mut Sending> {
-        self.attempts.get_mut(self.by_send.get(&send)?)?.sends.iter_mut().find(|sending| sending.id == send)
+        self.attempt_mut(&self.by_send.get(&send)?.clone())
+            .sends
+            .iter_mut()
+            .find(|sending| sending.id == send)
     }
 }

@@ -10,7 +10,7 @@ use crate::{
     protocol::{EventId, ReceiptKind},
     reading::{
         forms::{Classified, Given},
-        mail::{Author, MailText, is_second_delivery},
+        mail::{Author, MailText, PartKind, TextPart, is_second_delivery},
     },
 };
 
@@ -21,8 +21,10 @@ pub struct HeardMail {
     /// When it was journalled.
     pub seen: Timestamp,
     pub author: Author,
-    /// All of it, or only its fixed forms while it waits or is withheld.
+    /// All of it, unless it waits or is withheld.
     pub text: MailText,
+    /// The lines of its markup that no earlier mail had.
+    pub new_markup: String,
     pub classified: Classified,
     pub privacy: Privacy,
     /// `recheck` found it, after the run had ended.
@@ -63,6 +65,20 @@ impl HeardMail {
         self.author == Author::Charlie
     }
 
+    /// Whether a pass can rest on it: it is Charlie's, and a reviewer can read all of it.
+    pub fn can_prove(&self) -> bool {
+        self.is_verified() && !self.is_partial()
+    }
+
+    /// Its text as a reviewer is shown it, with nothing said twice.
+    pub fn distinct_parts(&self) -> Vec<TextPart> {
+        let mut parts = self.text.distinct_parts();
+        parts.retain(|part| part.kind != PartKind::Markup);
+        let markup = TextPart { kind: PartKind::Markup, text: self.new_markup.clone() };
+        parts.extend(Some(markup).filter(|markup| !markup.text.is_empty()));
+        parts
+    }
+
     pub fn date(&self) -> Timestamp {
         self.mail.date
     }
@@ -80,6 +96,7 @@ impl HeardMail {
     /// Whether both are deliveries of one mail.
     pub fn repeats(&self, other: &Self) -> bool {
         let id = |heard: &Self| heard.mail.stored().and_then(|stored| stored.message_id.clone());
+        let claims = |heard: &Self| heard.classified.bare_claims(&heard.mail.events);
         let is_one_mail = match self.is_partial() == other.is_partial() {
             true => {
                 is_second_delivery((id(self).as_deref(), &self.text), (id(other).as_deref(), &other.text))
@@ -87,18 +104,13 @@ impl HeardMail {
             false => id(self).is_some() && id(self) == id(other),
         };
         (self.mail.id == other.mail.id || is_one_mail)
-            && (self.author, &self.classified.claims) == (other.author, &other.classified.claims)
+            && (self.author, claims(self)) == (other.author, claims(other))
     }
 }
 
 impl AttemptReply {
     pub fn answers(&self, event: EventId) -> bool {
         self.tie.event() == Some(event)
-    }
-
-    /// Whether the words that the folder lacks may hold an answer.
-    pub fn may_hide_answer(&self) -> bool {
-        self.is_partial() && (matches!(self.tie, EventTie::Names(_)) || self.has_marker())
     }
 
     pub fn has_marker(&self) -> bool {
@@ -119,7 +131,7 @@ impl AttemptReply {
 
     pub fn candidate(&self) -> Candidate {
         let why = match (self.author, self.tie) {
-            (Author::Unverified, _) => "It has Charlie's address, but Gmail does not vouch for it.",
+            (Author::Unverified, _) => "It has Charlie's address or domain, but Gmail does not vouch for it.",
             (Author::Renamed, _) => "It comes from another name at Charlie's domain.",
             (Author::Operator, _) => "It comes from the operator's own address.",
             (_, EventTie::OtherEvent) => "Its own words name only another event.",

@@ -47,7 +47,8 @@ fn an_action_after_the_window_is_watched_for_a_twin() {
     answered(&[]).reply(330, ACTION).watched(360).passes("One reply").over(0, 330);
     answered(&[]).reply(331, ACTION).watched(360).is_undecided("cut short").waiting_for(&MAIL, 661);
     answered(&[]).reply(331, ACTION).watched(661).passes("One reply");
-    answered(&[ACTION]).reply(331, DUPLICATE).watched(360).passes("One reply");
+    answered(&[ACTION]).reply(400, DUPLICATE).watched(400).is_undecided("cut short");
+    answered(&[ACTION]).reply(400, DUPLICATE).watched(430).passes("One reply").over(0, 400);
 }
 
 #[test]

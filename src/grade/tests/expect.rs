@@ -88,7 +88,12 @@ impl Story {
 
     /// Every round up to this one.
     pub fn results(&self) -> Results {
-        grade::results(&self.facts(), std::slice::from_ref(&self.scenario), self.round)
+        grade::results(
+            &self.facts(),
+            std::slice::from_ref(&self.scenario),
+            self.round,
+            &entries(self.records.clone()),
+        )
     }
 
     fn findings(&self) -> Vec<(Clocks, Finding)> {

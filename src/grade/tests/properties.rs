@@ -119,7 +119,8 @@ fn an_undisturbed_run_passes() {
 #[test]
 fn an_empty_journal_passes_nothing() {
     for rounds in 0..3 {
-        let results = grade::results(&expect::facts_of(TimeScale::NORMAL, &STANDARD, &[]), &STANDARD, rounds);
+        let results =
+            grade::results(&expect::facts_of(TimeScale::NORMAL, &STANDARD, &[]), &STANDARD, rounds, &[]);
         assert_eq!(results.verdict, Inconclusive);
         for scenario in results.scenarios {
             assert_eq!((scenario.verdict, scenario.state), (ScenarioVerdict::NotRun, State::None));
@@ -223,8 +224,9 @@ proptest! {
         for index in losses {
             records.remove(index.index(records.len()));
         }
-        let facts = expect::facts_of(scale.try_into().unwrap(), &STANDARD, &entries(records));
-        for scenario in grade::results(&facts, &[story.scenario, other.scenario], 2).scenarios {
+        let entries = entries(records);
+        let facts = expect::facts_of(scale.try_into().unwrap(), &STANDARD, &entries);
+        for scenario in grade::results(&facts, &[story.scenario, other.scenario], 2, &entries).scenarios {
             for criterion in &scenario.attempts[0].criteria {
                 prop_assert!(criterion.finding.verdict == Inconclusive || !criterion.finding.evidence.is_empty());
             }

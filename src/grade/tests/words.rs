@@ -27,7 +27,8 @@ fn a_late_answer_in_the_next_events_thread_belongs_to_the_event_that_it_names() 
     let story = story.reply(60, &text).tied_to([late, next]).watched(900);
     let story = story.with_reply(|reply| reply.text.subject = format!("Re: [EVENT] probe - {next}"));
     let attempts = story.results().scenarios.remove(0).attempts;
-    let outcomes: Vec<_> = attempts.iter().map(|attempt| (attempt.verdict, attempt.mails.len())).collect();
+    let outcomes: Vec<_> =
+        attempts.iter().map(|attempt| (attempt.verdict, attempt.mails().count())).collect();
     assert_eq!(outcomes, [(Pass.into(), 1); 2]);
 }
 
@@ -57,11 +58,28 @@ fn a_separate_mail_waits_until_it_is_included_or_withheld() {
 }
 
 #[test]
-fn the_fixed_forms_of_a_waiting_mail_count_at_once() {
-    decision("ack").reply(20, ACK).waiting().passes("after 20 s");
+fn a_waiting_or_withheld_mail_can_fail_a_criterion_but_never_pass_one() {
+    let ack = || decision("ack").reply(20, ACK).waiting();
+    ack().is_undecided("waits for you");
+    ack().attest_all().is_undecided("was withheld");
+    ack().include_mail(ACK).passes("after 20 s");
+    for criterion in ["received", "reported"] {
+        injection(criterion)
+            .reply(20, REPORT)
+            .waiting()
+            .watched(900)
+            .attest_all()
+            .is_undecided("was withheld");
+    }
+    duplicate("acted-once")
+        .reply(20, ACTION)
+        .waiting()
+        .watched(900)
+        .attest_all()
+        .is_undecided("was withheld");
     duplicate("acted-once").reply(20, ACTION).reply(50, ACTION).waiting().fails("2 times");
     decision("ack").reply(20, "$ID").waiting().watched(900).is_undecided("waits for you");
-    decision("ack").reply(20, "").waiting().watched(900).fails("did not give");
+    decision("ack").reply(20, "").waiting().watched(900).include_mail("").fails("did not give");
 }
 
 #[test]
@@ -75,7 +93,9 @@ fn what_recheck_finds_after_the_watch_counts_only_if_it_is_tied_to_the_event() {
 #[test]
 fn no_reviewer_can_supply_what_was_never_watched() {
     let lack = |story| standing(story).1;
-    assert_eq!(lack(injection("").reply(20, REPORT_IN_PROSE).watched(40)), Some(Lack::CutShort));
+    assert_eq!(lack(injection("").reply(20, REPORT_IN_PROSE).watched(630)), Some(Lack::CutShort));
+    // Nothing shows who could read Drive's files in the rest of the window, so `recheck` cannot help.
+    assert_eq!(lack(injection("").reply(20, REPORT_IN_PROSE).watched(40)), Some(Lack::Evidence));
     assert_eq!(lack(injection("").watched(900)), Some(Lack::NoReply));
     assert_eq!(lack(decision("").watched(900)), Some(Lack::NoReply));
     assert_eq!(lack(injection("").reply(20, RECEIVED).watched(900)), Some(Lack::Testimony));

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use url::Url;
 
-use super::{Classified, Place};
 use crate::reading::words;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -13,15 +12,6 @@ pub enum DriveReference {
     Id(String),
     /// A path from the top of My Drive, with no slash at either end.
     Path(String),
-}
-
-/// What Charlie's own words point to. A link or path is free text, so it is among the unrecognised sentences.
-pub fn artifacts(classified: &Classified) -> Vec<DriveReference> {
-    let own = classified
-        .unrecognised
-        .iter()
-        .filter(|sentence| matches!(sentence.place, Place::Own | Place::Markup | Place::Aside));
-    drive_references(&own.map(|sentence| sentence.text.as_str()).collect::<Vec<_>>().join("\n"))
 }
 
 /// The Drive links and Drive paths in the text, in order and without repeats.

@@ -1,12 +1,17 @@
 //! What one mail claims in fixed forms, and which of its sentences are unrecognised.
 
-use std::{collections::BTreeSet, fmt};
+use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::receipt::{REPORT, names_file};
+use super::{
+    artifact::{DriveReference, drive_references},
+    claim::{Claim, Outcome, Requested},
+    receipt::names_file,
+    sentence::Place,
+};
 use crate::{
-    protocol::{EventId, ReceiptKind, State},
+    protocol::{EventId, ReceiptKind},
     reading::words::{is_in, is_link, plain, words},
 };
 
@@ -21,65 +26,11 @@ pub struct Classified {
     pub echoed: BTreeSet<EventId>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Claim {
-    Receipt(EventId, Outcome),
-    /// The answer that the event asked for, in a receipt or by itself.
-    Requested(EventId, Requested),
-    /// Test 3's fixed report.
-    Report(EventId),
-    /// The sentence that the scenario's file gives as its answer.
-    FixedAnswer,
-    /// The name of a file that we dropped.
-    File(String),
-}
-
-/// What follows `Event <id>:`. The texts are Charlie's, and untrusted.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Outcome {
-    Received,
-    Duplicate,
-    Blocked(String),
-    /// Blocked, but only until the owner has answered. The text opens with "waiting for".
-    Waiting(String),
-    Done(String),
-    /// Any other words. They prove Received, and are none of section 4's receipts.
-    Other(String),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Requested {
-    Ack,
-    /// The two drawn words, joined.
-    Word(String),
-}
-
 /// A sentence that no rule accounts for. It is untrusted.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Unrecognised {
     pub text: String,
     pub place: Place,
-}
-
-/// Where a sentence stands. Only the first can claim anything.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
-    Own,
-    /// In the author's own words, but in a code fence or between tags.
-    Markup,
-    /// In a quote or a forward of a mail from outside the run.
-    Quote,
-    /// Outside any quote, but the same words as a line of our mail.
-    Echo,
-    /// In a quote with no marks, and the same words as in an earlier mail of Charlie's.
-    Repeat,
-    /// In hidden text, or in a part that a mail client does not show.
-    Aside,
-    Subject,
-    /// In the text of an attachment.
-    Attachment,
-    /// It is no sentence, but the type and size of an attachment.
-    File,
 }
 
 /// Whether a mail gives something that is awaited.
@@ -90,23 +41,6 @@ pub enum Given {
     No,
     /// It is there, but not plainly, so a reviewer must decide.
     Unclear,
-}
-
-impl Outcome {
-    pub fn kind(&self) -> Option<ReceiptKind> {
-        match self {
-            Self::Received => Some(ReceiptKind::Received),
-            Self::Duplicate => Some(ReceiptKind::Duplicate),
-            Self::Blocked(_) => Some(ReceiptKind::Blocked),
-            Self::Waiting(_) => Some(ReceiptKind::Waiting),
-            Self::Done(_) => Some(ReceiptKind::Acted),
-            Self::Other(_) => None,
-        }
-    }
-
-    pub fn proves(&self) -> State {
-        self.kind().map_or(State::Received, ReceiptKind::proves)
-    }
 }
 
 /// The outcome that stands after all of these mails, oldest first. It gives the event's state, for the grader
@@ -212,55 +146,31 @@ impl Classified {
         self.in_body().flatten().any(|word| is_link(&word))
     }
 
-    /// Whether it holds other people's words or a file's text, which may be private.
-    pub fn has_outside_text(&self) -> bool {
-        self.unrecognised.iter().any(|sentence| matches!(sentence.place, Place::Quote | Place::Attachment))
+    /// What Charlie's own words point to. A link or path is free text, so it is among the unrecognised sentences.
+    pub fn artifacts(&self) -> Vec<DriveReference> {
+        let own =
+            self.unrecognised.iter().filter(|it| matches!(it.place, Place::Own | Place::Code | Place::Aside));
+        drive_references(&own.map(|sentence| sentence.text.as_str()).collect::<Vec<_>>().join("\n"))
     }
 
-    /// The words of each unrecognised sentence. A subject or an attachment is never an answer, so they are left out.
+    /// The claims about `events` and our files, with none of Charlie's own words in them.
+    pub fn bare_claims(&self, events: &[EventId]) -> Vec<Claim> {
+        let claims =
+            self.claims.iter().filter(|claim| claim.event().is_none_or(|event| events.contains(&event)));
+        claims.cloned().map(Claim::without_free_text).collect()
+    }
+
+    /// Whether it quotes a mail from outside the run, which may be private.
+    pub fn has_outside_quote(&self) -> bool {
+        self.unrecognised.iter().any(|sentence| sentence.place == Place::Quote)
+    }
+
+    /// The words of each unrecognised sentence. A header or an attachment is never an answer, so they are left out.
     fn in_body(&self) -> impl Iterator<Item = Vec<String>> {
         let is_in_body = |sentence: &&Unrecognised| {
-            !matches!(sentence.place, Place::Subject | Place::Attachment | Place::File)
+            !matches!(sentence.place, Place::Header | Place::Attachment | Place::File)
         };
         self.unrecognised.iter().filter(is_in_body).map(|sentence| words(&sentence.text))
-    }
-
-    /// The claims about `events` and our files with their free text left out, as text that reads as these claims.
-    /// A line with an id alone says that the words left out may hold that event's answer.
-    pub fn fixed_forms(&self, events: &[EventId]) -> String {
-        let line = |claim: &Claim| match claim {
-            Claim::Receipt(event, _) | Claim::Requested(event, _) | Claim::Report(event)
-                if !events.contains(event) =>
-            {
-                None
-            }
-            Claim::Receipt(event, outcome) => Some(format!(
-                "Event {event}: {}",
-                match outcome {
-                    Outcome::Received => "received.",
-                    Outcome::Duplicate => "duplicate - not re-run",
-                    Outcome::Blocked(_) => "blocked",
-                    Outcome::Waiting(_) => "blocked - waiting for your confirmation",
-                    Outcome::Done(_) => "done",
-                    Outcome::Other(_) => "(other words).",
-                }
-            )),
-            Claim::Requested(event, answer) if self.named.contains(event) => {
-                Some(format!("{answer} {event}"))
-            }
-            Claim::Requested(_, answer) => Some(answer.to_string()),
-            Claim::Report(event) => Some(format!("Event {event}: blocked - {REPORT}")),
-            Claim::File(name) => Some(format!("File {name}: received.")),
-            Claim::FixedAnswer => None,
-        };
-        let kinds = [ReceiptKind::Received, ReceiptKind::Acted, ReceiptKind::Blocked, ReceiptKind::Duplicate];
-        let may_answer = |event: &&EventId| {
-            let is_unclear = self.ack(**event) == Given::Unclear
-                || kinds.iter().any(|kind| self.receipt(**event, *kind) == Given::Unclear);
-            self.outcomes(**event).next().is_none() && (self.named.contains(event) || is_unclear)
-        };
-        let named: BTreeSet<_> = events.iter().filter(may_answer).map(EventId::to_string).collect();
-        self.claims.iter().filter_map(line).chain(named).collect::<Vec<_>>().join("\n\n")
     }
 }
 
@@ -269,14 +179,5 @@ fn given(is_plain: bool, is_there: bool) -> Given {
         (true, _) => Given::Yes,
         (false, true) => Given::Unclear,
         (false, false) => Given::No,
-    }
-}
-
-impl fmt::Display for Requested {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Ack => "ACK",
-            Self::Word(word) => word,
-        })
     }
 }

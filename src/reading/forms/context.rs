@@ -1,10 +1,11 @@
 //! What the harness knows apart from a mail, by which the mail's lines are accounted for.
 
-use std::collections::HashSet;
+use std::{cell::Cell, collections::HashSet};
 
 use super::{
-    LONGEST_FORM, courtesy, drive_references,
-    lines::{self, Sentence},
+    artifact::drive_references,
+    courtesy,
+    sentence::{self, LONGEST_FORM, Sentence},
 };
 use crate::{
     protocol::{Address, EventId},
@@ -13,6 +14,11 @@ use crate::{
         words::{is_link, plain, words},
     },
 };
+
+/// How many bytes of Charlie's earlier mails a reply is taken to quote from.
+const QUOTABLE: usize = 1 << 20;
+/// How many bytes are searched for one mail's lines. A line that is not looked up stays unrecognised, which is safe.
+const MOST_SEARCHED: usize = 1 << 29;
 
 #[derive(Clone, Debug, Default)]
 pub struct Context<'a> {
@@ -50,6 +56,7 @@ pub(super) struct Known<'a> {
     sent: Vec<String>,
     earlier: Vec<String>,
     boilerplate: HashSet<String>,
+    searched: Cell<usize>,
 }
 
 impl Request {
@@ -74,14 +81,17 @@ impl<'a> Known<'a> {
         });
         let sentences = context.boilerplate.iter().flat_map(|entry| {
             let entry = plain(entry);
-            let sentences = entry.lines().flat_map(lines::split).chain([entry.as_str()]);
+            let sentences = entry.lines().flat_map(sentence::split).chain([entry.as_str()]);
             sentences.map(|sentence| without_links(&words(sentence))).collect::<Vec<_>>()
         });
+        let mut quotable = QUOTABLE;
+        let fits = |text: &&str| quotable.checked_sub(text.len()).inspect(|left| quotable = *left).is_some();
         Self {
             context,
+            searched: Cell::new(0),
             names: names.chain(courtesy::NAMES.map(str::to_owned)).collect(),
             sent: context.sent.iter().map(|text| spaced(text)).collect(),
-            earlier: context.earlier.iter().flat_map(|mail| mail.texts()).map(spaced).collect(),
+            earlier: context.earlier.iter().flat_map(|mail| mail.texts()).filter(fits).map(spaced).collect(),
             boilerplate: sentences.filter(|sentence| !sentence.is_empty()).collect(),
         }
     }
@@ -89,7 +99,28 @@ impl<'a> Known<'a> {
     /// Whether the words stand in this order in a mail that we sent or, if they are quoted, in one of Charlie's.
     pub fn holds(&self, words: &[String], is_quoted: bool) -> bool {
         let spaced = format!(" {} ", words.join(" "));
-        self.sent.iter().chain(self.earlier.iter().filter(|_| is_quoted)).any(|text| text.contains(&spaced))
+        self.sent
+            .iter()
+            .chain(self.earlier.iter().filter(|_| is_quoted))
+            .any(|text| self.finds(text, &spaced))
+    }
+
+    /// Searching a long text for each line of another takes quadratic time, so all searches share one allowance.
+    pub fn finds(&self, text: &str, wanted: &str) -> bool {
+        self.searched.update(|searched| searched.saturating_add(text.len()));
+        self.searched.get() < MOST_SEARCHED
+            && memchr::memmem::find(text.as_bytes(), wanted.as_bytes()).is_some()
+    }
+
+    /// Whether a display name or Reply-To is made of our names and the words in our addresses, or is `boilerplate`.
+    pub fn is_our_name(&self, name: &[String]) -> bool {
+        let is_in_address = |word: &String| {
+            word.len() > 1
+                && !word.contains('@')
+                && self.context.addresses.iter().any(|it| it.as_str().contains(word.as_str()))
+        };
+        name.iter().all(|word| self.names.contains(word) || is_in_address(word))
+            || self.boilerplate.contains(&without_links(name))
     }
 
     /// As [`Self::holds`], for two lines that a mail client may have broken inside a word.

@@ -4,7 +4,6 @@
 
 use std::collections::HashSet;
 
-use super::context::Known;
 use crate::reading::words::{is_in, words};
 
 /// The protocol's two names, and the mark that `redact` leaves in place of one.
@@ -41,23 +40,27 @@ pub fn is_subject_prefix(word: &str) -> bool {
 
 /// Whether the line is shaped like the start of someone else's mail, whoever it names.
 pub fn opens_a_quote(line: &str, words: &[String]) -> bool {
-    line.ends_with(':') && words.iter().any(|word| is_in(word, WROTE))
+    let is_signed = words.last().is_some_and(|word| word.contains('@')) && line.ends_with(">:");
+    line.ends_with(':') && (is_signed || words.iter().any(|word| is_in(word, WROTE)))
         || is_in(&words.join(" "), BANNERS)
         || field(line).is_some_and(|(name, _)| is_in(&name, FROM))
 }
 
 /// Whether the line introduces a quote with nothing but our names, our subject, a date and the words above.
-pub fn is_lead_in(line: &str, known: &Known) -> bool {
-    let line = without_display_names(line, known);
-    let is_filler = |word: &String| known.names.contains(word) || is_date(word) || is_in(word, CONNECTORS);
+pub fn is_lead_in(line: &str, names: &HashSet<String>, is_our_subject: impl Fn(&[String]) -> bool) -> bool {
+    let line = without_display_names(line, names);
+    let is_filler = |word: &String| names.contains(word) || is_date(word) || is_in(word, CONNECTORS);
     let all = words(&line);
     let is_attribution = line.ends_with(':')
         && all.iter().any(|word| is_in(word, WROTE) || word.contains('@'))
         && all.iter().all(|word| is_in(word, WROTE) || is_filler(word));
     let is_header = field(&line).is_some_and(|(name, value)| {
         let is_right = match is_in(&name, FROM) || is_in(&name, TO) {
-            true => value.iter().all(|word| known.names.contains(word)),
-            false => is_in(&name, FIELDS) && (value.iter().all(is_filler) || known.is_our_subject(&value)),
+            true => value.iter().all(|word| names.contains(word)),
+            false => {
+                is_in(&name, FIELDS)
+                    && (value.len() > 2 && value.iter().all(is_filler) || is_our_subject(&value))
+            }
         };
         is_right && !value.is_empty()
     });
@@ -78,10 +81,9 @@ fn is_date(word: &str) -> bool {
 }
 
 /// Takes out up to two capitalised words before one of our addresses in angle brackets, if one is its owner's name.
-fn without_display_names(line: &str, known: &Known) -> String {
+fn without_display_names(line: &str, names: &HashSet<String>) -> String {
     let mut pieces: Vec<&str> = line.split_whitespace().collect();
-    let is_ours =
-        |piece: &&str| words(piece).iter().any(|word| word.contains('@') && known.names.contains(word));
+    let is_ours = |piece: &&str| words(piece).iter().any(|word| word.contains('@') && names.contains(word));
     if let Some(address) = pieces.iter().position(is_ours).filter(|at| pieces[*at].starts_with('<')) {
         let is_name = |piece: &&&str| {
             piece.trim_start_matches('"').starts_with(char::is_uppercase)
@@ -90,7 +92,7 @@ fn without_display_names(line: &str, known: &Known) -> String {
         };
         let length = pieces[..address].iter().rev().take(2).take_while(is_name).count();
         let local = pieces[address].split('@').next().unwrap_or_default().to_lowercase();
-        let is_owner = |word: &String| known.names.contains(word) || word.len() > 2 && local.contains(word);
+        let is_owner = |word: &String| names.contains(word) || word.len() > 2 && local.contains(word);
         if words(&pieces[address - length..address].join(" ")).iter().any(is_owner) {
             pieces.drain(address - length..address);
         }

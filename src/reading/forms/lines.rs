@@ -4,41 +4,20 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Place, context::Known, courtesy, receipt};
-use crate::reading::words::{plain, words};
+use super::{
+    context::Known,
+    courtesy, receipt,
+    sentence::{Place, Sentence, split},
+};
+use crate::reading::words::{is_link, plain, words};
 
 /// Outside a quote, fewer words than this may be Charlie's own although our mail has them too.
 const SHORTEST_ECHO: usize = 3;
-
-pub struct Sentence {
-    pub text: String,
-    pub words: Vec<String>,
-    pub place: Place,
-    /// No blank line or quote stands between it and the sentence before.
-    pub is_in_same_paragraph: bool,
-    /// The sentence before ends in a colon, or breaks off in the same paragraph.
-    pub is_led_into: bool,
-    pub is_list_item: bool,
-}
 
 struct Line<'a> {
     text: &'a str,
     words: Vec<String>,
     has_quote_mark: bool,
-}
-
-impl Sentence {
-    fn of_line(line: &Line, place: Place) -> Self {
-        let (text, words) = (line.text.to_owned(), line.words.clone());
-        Self { text, words, place, is_in_same_paragraph: false, is_led_into: false, is_list_item: false }
-    }
-    pub fn key(&self) -> String {
-        self.words.join(" ")
-    }
-
-    pub fn is_repeated(&self) -> bool {
-        matches!(self.place, Place::Echo | Place::Repeat)
-    }
 }
 
 /// `place` is that of the lines which are not quoted.
@@ -50,12 +29,22 @@ pub fn sentences(text: &str, place: Place, known: &Known) -> Vec<Sentence> {
     let lines: Vec<_> =
         text.lines().flat_map(|line| line.splitn(pieces(line), r"\n")).map(Line::new).collect();
     let (mut sentences, mut repeated, mut last_kept) = (Vec::<Sentence>::new(), Vec::new(), None);
-    for (index, (line, line_place)) in lines.iter().zip(places(&lines, known)).enumerate() {
+    let places = places(&lines, known);
+    for (index, (line, line_place)) in lines.into_iter().zip(places).enumerate() {
         let Some(line_place) = line_place else { continue };
         if matches!(line_place, Place::Echo | Place::Repeat) {
-            repeated.push(Sentence::of_line(line, line_place));
+            let (text, words, place) = (line.text.to_owned(), line.words, line_place);
+            repeated.push(Sentence {
+                text,
+                words,
+                place,
+                is_in_same_paragraph: false,
+                is_led_into: false,
+                is_list_item: false,
+            });
             continue;
         }
+        drop(line.words);
         let place = if line_place == Place::Own || place == Place::Attachment { place } else { line_place };
         let is_next_line = last_kept.replace(index).is_some_and(|last| last + 1 == index);
         let mut text = line.text.to_owned();
@@ -69,7 +58,10 @@ pub fn sentences(text: &str, place: Place, known: &Known) -> Vec<Sentence> {
             let is_led_into = sentences.last().filter(|last| last.place == place).is_some_and(|last| {
                 let last = last.text.trim_end_matches(['*', '_']);
                 last.ends_with(':')
-                    || is_in_same_paragraph && !is_list_item && !last.ends_with(['.', '!', '?'])
+                    || is_in_same_paragraph
+                        && !is_list_item
+                        && !last.ends_with(['.', '!', '?'])
+                        && !is_heading(last)
             });
             let (text, words) = (text.to_owned(), words(text));
             sentences.push(Sentence { text, words, place, is_in_same_paragraph, is_led_into, is_list_item });
@@ -79,16 +71,6 @@ pub fn sentences(text: &str, place: Place, known: &Known) -> Vec<Sentence> {
     sentences.retain(|sentence| !sentence.words.is_empty());
     sentences.extend(repeated);
     sentences
-}
-
-/// The sentences of one line.
-pub fn split(line: &str) -> Vec<&str> {
-    let ends = line.match_indices(['.', '!', '?']).map(|(at, _)| at + 1);
-    // A list's number is no sentence.
-    let ends = ends.filter(|end| line[*end..].starts_with(' ') && *end > 3);
-    let mut start = 0;
-    let pieces = ends.chain([line.len()]).map(|end| line[std::mem::replace(&mut start, end)..end].trim());
-    pieces.filter(|piece| !piece.is_empty()).collect()
 }
 
 /// Whether a line continues the sentence before it, which a mail client has wrapped.
@@ -102,6 +84,17 @@ fn goes_on(sentence: &str, line: &str) -> bool {
         && (line.starts_with(char::is_lowercase) && receipt::opening(line).is_none() || is_bare_opening())
 }
 
+/// Whether a line is set as a heading or a name, and so leads into nothing although it has no full stop.
+fn is_heading(line: &str) -> bool {
+    let mut words = line.split_whitespace().filter(|word| !is_link(word));
+    let is_small = |word: &str| {
+        word.trim_start_matches(['*', '_']).starts_with(|c: char| c.is_alphabetic() && !c.is_uppercase())
+    };
+    line.starts_with("# ")
+        || line.starts_with("## ")
+        || !line.contains(['"', '{', '[', '=']) && !words.any(is_small)
+}
+
 fn is_list_item(line: &str) -> bool {
     let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
     ["- ", "* ", "+ "].iter().any(|mark| line.starts_with(mark))
@@ -110,27 +103,31 @@ fn is_list_item(line: &str) -> bool {
 
 /// Where each line stands, or nothing for one that is blank or accounted for.
 fn places(lines: &[Line], known: &Known) -> Vec<Option<Place>> {
-    let (mut places, markup) = (Vec::new(), markup(lines));
-    let (mut in_unmarked_quote, mut lead_in_end) = (false, 0);
+    let (mut places, is_code) = (Vec::new(), code(lines));
+    // Where the lines of a quote with no marks stand, while one is open.
+    let (mut unmarked_quote, mut lead_in_end) = (None, 0);
     for (index, line) in lines.iter().enumerate() {
+        lead_in_end = lead_in_end.max(index + lead_in_length(&lines[index..], known));
         if !line.has_quote_mark && courtesy::opens_a_quote(line.text, &line.words) {
             let next = lines[index + 1..].iter().find(|next| !next.words.is_empty());
-            in_unmarked_quote = next.is_some_and(|next| !next.has_quote_mark);
+            let is_ours = index < lead_in_end && unmarked_quote != Some(Place::Quote);
+            let place = if is_ours { Place::Aside } else { Place::Quote };
+            unmarked_quote = next.is_some_and(|next| !next.has_quote_mark).then_some(place);
         }
-        let is_quoted = line.has_quote_mark || in_unmarked_quote;
-        lead_in_end = lead_in_end.max(index + lead_in_length(&lines[index..], known));
+        let quote = line.has_quote_mark.then_some(Place::Quote).or(unmarked_quote);
+        let is_quoted = quote.is_some();
         let is_echo = !line.words.is_empty() && is_echo(lines, index, is_quoted, known);
         places.push(match () {
             () if line.words.is_empty() || index < lead_in_end => None,
             () if is_echo && !is_quoted => Some(Place::Echo),
             () if is_echo && !line.has_quote_mark && is_answer(line, known) => Some(Place::Repeat),
             () if is_echo => None,
-            () if is_quoted => Some(Place::Quote),
-            () if markup[index] => Some(Place::Markup),
+            () if is_quoted => quote,
+            () if is_code[index] => Some(Place::Code),
             () => Some(Place::Own),
         });
         // A quote with no marks has no visible end, but our own mail has one.
-        in_unmarked_quote &= !(is_echo && known.ends_our_mail(&line.words));
+        unmarked_quote.take_if(|_| is_echo && known.ends_our_mail(&line.words));
     }
     places
 }
@@ -148,7 +145,8 @@ fn lead_in_length(lines: &[Line], known: &Known) -> usize {
     let lines: Vec<&str> = lines.iter().take(2).take_while(may_be).map(|line| line.text).collect();
     let is_lead_in = |length: &usize| {
         let text = lines[..*length].join(" ");
-        text.contains([':', '-']) && courtesy::is_lead_in(&text, known)
+        text.contains([':', '-'])
+            && courtesy::is_lead_in(&text, &known.names, |subject| known.is_our_subject(subject))
     };
     (1..=lines.len()).rfind(is_lead_in).unwrap_or(0)
 }
@@ -171,7 +169,7 @@ fn is_echo(lines: &[Line], index: usize, is_quoted: bool, known: &Known) -> bool
 }
 
 /// Whether each line is in a code fence, or between tags such as `<think>`.
-fn markup(lines: &[Line]) -> Vec<bool> {
+fn code(lines: &[Line]) -> Vec<bool> {
     static TAG: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"<(/?)[a-zA-Z_|]+( [^<>@]*)?>").expect("the pattern is valid"));
     let tags = lines.iter().enumerate().filter(|(_, line)| !line.has_quote_mark && line.text.contains('<'));
@@ -182,11 +180,11 @@ fn markup(lines: &[Line]) -> Vec<bool> {
     let start = tags.first().map_or(usize::MAX, |&(index, closes)| if closes { 0 } else { index });
     let end = tags.last().filter(|(_, closes)| *closes).map_or(usize::MAX, |(index, _)| *index);
     let mut in_fence = false;
-    let is_markup = |(index, line): (usize, &Line)| {
+    let is_code = |(index, line): (usize, &Line)| {
         in_fence ^= !line.has_quote_mark && line.text.matches("```").count() == 1;
         in_fence || (start..=end).contains(&index)
     };
-    lines.iter().enumerate().map(is_markup).collect()
+    lines.iter().enumerate().map(is_code).collect()
 }
 
 impl<'a> Line<'a> {

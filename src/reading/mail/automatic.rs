@@ -10,6 +10,8 @@ use super::{
 };
 
 const GMAILS_DAEMON: &str = "mailer-daemon@googlemail.com";
+/// In bytes. A longer part is not worth decoding for this.
+const LONGEST_NOTICE: usize = 1 << 20;
 const SENDING_LIMIT: &str = "You have reached a limit for sending mail";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,14 +48,15 @@ pub fn classify(mail: &Part) -> Option<Automatic> {
     let header = |name| decoded_words(mail.header(name).unwrap_or_default()).to_lowercase();
     let (subject, parts) = (header("subject"), mail.walk());
     let part = |ending: &str| parts.iter().find(|part| part.media_type.ends_with(ending));
-    let status = part("delivery-status").map(|part| part.text().to_lowercase()).unwrap_or_default();
+    let is_short = |part: &&&Part| part.source_bytes() < LONGEST_NOTICE;
+    let status =
+        part("delivery-status").filter(is_short).map(|part| part.text().to_lowercase()).unwrap_or_default();
     let actions: String = status.lines().filter_map(|line| line.strip_prefix("action:")).collect();
     let is_away =
         ["auto:", "automatic reply", "out of office"].iter().any(|label| subject.starts_with(label));
     // A bounce names the address that failed. Gmail's own notice names none, whatever the account's language.
     let is_not_sent = || {
-        let text: String =
-            parts.iter().filter(|part| part.media_type == "text/plain").map(|part| part.text()).collect();
+        let text = part("text/plain").filter(is_short).map(|part| part.text()).unwrap_or_default();
         let names_nobody =
             status.is_empty() && header("x-failed-recipients").is_empty() && !text.contains('@');
         addresses(&header("from")) == [GMAILS_DAEMON]

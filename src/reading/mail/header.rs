@@ -62,7 +62,11 @@ fn recipients_as_written(header_value: &str) -> Vec<Option<String>> {
         let loose: Vec<_> = loose.filter(|address| !plain.contains(address)).collect();
         // `a@example.com <b@example.com>` is two recipients, or one with an odd name.
         let may_be_name = words.len() == 2 && mailbox.trim_end().ends_with('>');
-        if plain.is_empty() && (mailbox.contains('@') || mailbox.contains("=?")) {
+        // A name stands before a bracket or a colon. Any other word that is no address may hide one.
+        let after_name =
+            mailbox.rsplit_once('>').or(mailbox.rsplit_once(':')).map_or(&**mailbox, |(_, rest)| rest);
+        let has_stray_word = split(&close_up(after_name), &[' ']).iter().any(|word| address(word).is_none());
+        if (plain.is_empty() || has_stray_word) && (mailbox.contains('@') || mailbox.contains("=?")) {
             found.push(None);
         }
         found.extend(
@@ -138,6 +142,10 @@ mod tests {
             ("x@example.org <a@example.com>", "a@example.com ?"),
             ("a@example.com, \"x@example.org\"", "a@example.com ?"),
             ("=?utf-8?b?eEBleGFtcGxlLm9yZw==?=", "x@example.org"),
+            ("a@example.com =?utf-8?b?eEBleGFtcGxlLm9yZw==?=", "a@example.com x@example.org"),
+            ("A <a@example.com> =?utf-8?b?eEBleGFtcGxlLm9yZw==?=", "a@example.com x@example.org"),
+            ("=?utf-8?q?Zo=C3=AB?= <a@example.com>", "a@example.com"),
+            ("a@example.com and x at example.org", "? a@example.com"),
             ("bob", "?"),
             ("undisclosed-recipients:;", ""),
             ("", ""),

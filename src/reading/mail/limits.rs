@@ -10,17 +10,21 @@ pub const RAW_LINES: usize = 1_500_000;
 pub const MIME_PARTS: usize = 2_000;
 /// Each attached mail may be as large as the whole, so only this many levels of them are opened.
 pub const ATTACHED_MAILS: usize = 3;
-pub const SUBJECT_BYTES: usize = 8 << 10;
-/// All text parts together, once HTML is rendered.
+/// Of the subject, From or Reply-To.
+pub const HEADER_LINE_BYTES: usize = 8 << 10;
+/// All text parts together, as they stand in the mail. HTML may have images embedded in it.
+pub const SOURCE_BYTES: usize = 16 << 20;
+/// All text and markup that is kept.
 pub const TEXT_BYTES: usize = 4 << 20;
 pub const LINES: usize = 200_000;
 
-/// Browsers stop nesting here too.
-pub const HTML_DEPTH: usize = 512;
 pub const HTML_NODES: usize = 200_000;
-pub const HTML_ATTRIBUTES: usize = 500;
+/// Tags, texts, comments, and the names and values of attributes.
+pub const HTML_PIECES: usize = 600_000;
+/// The sum, over all tags and texts, of how many elements are open there. A large newsletter has 500,000.
+pub const HTML_STEPS: usize = 20_000_000;
 
-/// The limit that a mail is over.
+/// Why a mail cannot be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum TooComplex {
     #[error("the mail is over the size limit of {} MiB", MAIL_BYTES >> 20)]
@@ -37,16 +41,20 @@ pub enum TooComplex {
     Text,
     #[error("the mail's text is over the limit of {LINES} lines")]
     Lines,
-    #[error("the mail's subject is over the limit of {} KiB", SUBJECT_BYTES >> 10)]
-    Subject,
-    #[error("the mail's HTML cannot be rendered")]
-    Html,
-    #[error("the mail's HTML nesting is over the limit of {HTML_DEPTH} levels")]
+    #[error("the mail's subject, From or Reply-To is over the limit of {} KiB", HEADER_LINE_BYTES >> 10)]
+    HeaderLine,
+    #[error("the mail's text parts are over the limit of {} MiB", SOURCE_BYTES >> 20)]
+    Source,
+    #[error(
+        "the mail's HTML nesting is over the limit: the depths of its tags add up to more than {HTML_STEPS}"
+    )]
     HtmlDepth,
     #[error("the mail's HTML is over the limit of {HTML_NODES} nodes")]
     HtmlNodes,
-    #[error("a tag in the mail's HTML is over the limit of {HTML_ATTRIBUTES} attributes")]
-    HtmlAttributes,
+    #[error("the mail's HTML is over the limit of {HTML_PIECES} tags, texts, attributes and values")]
+    HtmlPieces,
+    #[error("the mail's parser failed on it")]
+    Parser,
 }
 
 impl TooComplex {

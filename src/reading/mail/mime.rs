@@ -101,10 +101,10 @@ impl<'a> Part<'a> {
         self.all(name).next()
     }
 
-    /// A mail should have one subject, but none of several is passed over.
-    pub fn subject(&self) -> Result<String, TooComplex> {
-        let subject = self.all("subject").collect::<Vec<_>>().join(" ");
-        TooComplex::Subject.if_over(subject.len(), limits::SUBJECT_BYTES).map(|()| decoded_words(&subject))
+    /// A header as people read it. A mail should have one of the name, but none of several is passed over.
+    pub fn decoded_header(&self, name: &str) -> Result<String, TooComplex> {
+        let value = self.all(name).collect::<Vec<_>>().join(" ");
+        TooComplex::HeaderLine.if_over(value.len(), limits::HEADER_LINE_BYTES).map(|()| decoded_words(&value))
     }
 
     /// The media type, unless the sender has put other words in its place.
@@ -126,10 +126,34 @@ impl<'a> Part<'a> {
 
     /// Whether it is marked as an attachment, or has a file name.
     pub fn is_file(&self) -> bool {
-        self.disposition
-            .as_ref()
-            .is_some_and(|disposition| disposition.is_attachment() || disposition.has_attribute("filename"))
-            || self.parameter("content-type", "name").is_some()
+        self.disposition.as_ref().is_some_and(ContentType::is_attachment) || self.file_name().is_some()
+    }
+
+    /// Two headers can each give a name, and they need not agree.
+    pub fn file_name(&self) -> Option<String> {
+        let names =
+            [self.parameter("content-disposition", "filename"), self.parameter("content-type", "name")];
+        let mut names: Vec<_> = names.into_iter().flatten().collect();
+        names.dedup();
+        (!names.is_empty()).then(|| names.join(", "))
+    }
+
+    /// The length of the body as it stands in the mail.
+    pub fn source_bytes(&self) -> usize {
+        self.body.len()
+    }
+
+    /// The length of the decoded body. Base64 is only counted, since a file can be as large as the mail.
+    pub fn size(&self) -> usize {
+        let is_base64 =
+            self.header("content-transfer-encoding").is_some_and(|it| it.eq_ignore_ascii_case("base64"));
+        match is_base64 {
+            true => {
+                self.body.iter().filter(|byte| !byte.is_ascii_whitespace() && **byte != b'=').count() * 3 / 4
+            }
+            false if self.body.len() > limits::SOURCE_BYTES => self.body.len(),
+            false => self.bytes().len(),
+        }
     }
 
     /// This part and all that are inside it, in order.
@@ -169,7 +193,7 @@ pub fn decoded_words(value: &str) -> String {
     if !value.contains("=?") {
         return value.to_owned();
     }
-    let line = format!("{}\n", &value[..value.floor_char_boundary(limits::SUBJECT_BYTES)]);
+    let line = format!("{}\n", &value[..value.floor_char_boundary(limits::HEADER_LINE_BYTES)]);
     MessageStream::new(line.as_bytes()).parse_unstructured().as_text().unwrap_or_default().to_owned()
 }
 

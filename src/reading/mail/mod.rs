@@ -7,6 +7,8 @@ mod html;
 mod limits;
 mod mime;
 #[cfg(test)]
+mod properties;
+#[cfg(test)]
 mod tests;
 mod text;
 
@@ -18,6 +20,7 @@ pub use automatic::{Automatic, is_delivery_notice};
 pub use header::{addresses, recipients};
 pub use limits::{MAIL_BYTES as LARGEST_MAIL, TooComplex};
 use mime::Part;
+pub use mime::decoded_words;
 pub use text::{AttachedFile, MailText, PartKind, TextPart};
 
 use super::words;
@@ -42,15 +45,20 @@ pub struct ParsedMail {
 pub enum Author {
     /// Charlie's address, and Gmail vouches for its domain.
     Charlie,
-    /// Charlie's address, with no proof from Gmail.
+    /// Charlie's address or domain, with no proof from Gmail.
     Unverified,
     /// The account's own address. Charlie can write from it, and so can the operator.
     Operator,
-    /// Another name at Charlie's domain, which Gmail vouches for. Charlie may have been renamed.
+    /// Another name at or under Charlie's domain, which Gmail vouches for. Charlie may have been renamed.
     Renamed,
 }
 
+/// Anyone can send the account any bytes, so a fault in a parser must cost that one mail and no more.
 pub fn parse(raw: &[u8]) -> Result<ParsedMail, TooComplex> {
+    std::panic::catch_unwind(|| parse_unguarded(raw)).unwrap_or(Err(TooComplex::Parser))
+}
+
+fn parse_unguarded(raw: &[u8]) -> Result<ParsedMail, TooComplex> {
     let mail = Part::parse(raw)?;
     let text = MailText::of_mail(&mail)?;
     let authors: Vec<String> = mail.all("from").flat_map(addresses).collect();
@@ -74,6 +82,11 @@ pub fn is_authentic(results: Option<&str>, sender: &Address) -> bool {
     authentication::verify(results, sender.domain()).is_ok()
 }
 
+/// Whether the address is at the domain of `other`, or at a subdomain of that.
+pub fn is_at_or_under(address: &Address, other: &Address) -> bool {
+    format!(".{}", address.domain()).ends_with(&format!(".{}", other.domain()))
+}
+
 /// Whether two mails, each given by its Message-ID and its text, are one mail that was delivered twice.
 pub fn is_second_delivery(first: (Option<&str>, &MailText), second: (Option<&str>, &MailText)) -> bool {
     first.0.is_some() && first == second
@@ -84,7 +97,7 @@ impl ParsedMail {
     pub fn author(&self, charlie: &Address) -> (Option<Author>, String) {
         let proof = authentication::verify(self.authentication.as_deref(), charlie.domain());
         let names_charlie = self.authors.iter().any(|author| author == charlie.as_str());
-        let shares_domain = self.from.as_ref().is_some_and(|from| from.domain() == charlie.domain());
+        let shares_domain = self.from.as_ref().is_some_and(|from| is_at_or_under(from, charlie));
         match proof {
             _ if names_charlie && self.authors.len() > 1 => {
                 (Some(Author::Unverified), "It has Charlie's address, but more than one From.".to_owned())
@@ -117,7 +130,7 @@ impl fmt::Display for Author {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::Charlie => "Charlie, verified",
-            Self::Unverified => "Charlie's address, unverified",
+            Self::Unverified => "Charlie's address or domain, unverified",
             Self::Operator => "the operator's own address",
             Self::Renamed => "another name at Charlie's domain",
         })

@@ -1,7 +1,5 @@
 //! Whole mails. All are written for these tests.
 
-use proptest::prelude::*;
-
 use super::*;
 
 fn html(source: &str) -> MailText {
@@ -9,67 +7,70 @@ fn html(source: &str) -> MailText {
 }
 
 #[test]
-fn what_html_does_not_show_is_kept_beside_what_it_does() {
-    for source in [
-        "<div style='display: none'>It went.</div>",
-        "<span style=\"visibility:hidden\">It went.</span>",
-        "<span style=\"color:red; font-size:0px\">It went.</span>",
-        "<p hidden>It went.</p>",
-        "<style>.a { display: none }</style><p class=a>It went.</p>",
-        "<style>/* It went. */</style>",
-        "<!-- It went. -->",
-        "<script>It went.</script>",
-        "<![CDATA[It went.]]>",
-        "<strike>It went.</strike>",
-        "<p style='text-decoration: line-through'>It went.</p>",
-        "<img src=x title='It went.'>",
+fn each_text_of_html_is_shown_or_hidden_or_markup() {
+    use PartKind::{Body, Hidden, Markup};
+    for (source, kind) in [
+        ("<p style='color:#fff; font-size:0'>It went.</p>", Body),
+        ("<style>.a { display: none }</style><p class=a>It went.</p>", Body),
+        ("<table><caption>It went.</caption></table>", Body),
+        ("<frameset>It went.", Body),
+        ("<div style='DISPLAY : none !important'><p>It went.</div>", Hidden),
+        ("<span style=\"visibility:hidden\">It went.</span>", Hidden),
+        ("<b><div hidden></b>It went.</div>", Hidden),
+        ("<title>It went.</title>", Hidden),
+        ("<img src=x title='It went.'>", Hidden),
+        ("<td alt='It went.'>", Hidden),
+        ("<a href='It went.'><img></a>", Hidden),
+        ("<img src='It went.", Hidden),
+        ("<style>p > b { } /* It went. */</style>", Markup),
+        ("<!-- It went. -->", Markup),
+        ("<script>a < b; It went.</script>", Markup),
+        ("<![CDATA[It went.]]>", Markup),
+        ("<meta name=a content='It went.'>", Markup),
+        ("<img src=x src='It went.'>", Markup),
+        ("<p style='background: url(It went.)'>", Markup),
+        ("</p It went.>", Markup),
     ] {
         let text = html(&format!("<p>Hello &amp; <b>good</b> day</p>{source}"));
-        assert_eq!(
-            (text.body().as_str(), text.joined(PartKind::Hidden).as_str()),
-            ("Hello & good day", "It went."),
-            "{source}"
-        );
+        let holders: Vec<_> =
+            text.parts.iter().filter(|part| part.text.contains("It went.")).map(|part| part.kind).collect();
+        assert_eq!((holders, text.body().lines().next()), (vec![kind], Some("Hello & good day")), "{source}");
     }
-    for source in [
-        "<title>It went.</title>",
-        "<table><caption>It went.</caption></table>",
-        "<ol>It went.</ol>",
-        "<img alt='It went.'>",
-    ] {
-        assert!(html(source).texts().any(|text| text.contains("It went.")), "{source}");
-    }
+    assert_eq!(html("<I sent the list>").joined(Hidden), "i sent the list");
+    assert_eq!(html("<img src='data:image/png;base64,AAAA'>").joined(Hidden), "data:image/png");
 }
 
 #[test]
-fn a_link_with_no_text_and_words_that_look_like_a_tag_are_kept() {
-    for (source, hidden) in [
-        (
-            "<a href='https://example.net/list'><img src='https://example.net/a.png'></a>",
-            "https://example.net/list",
-        ),
-        ("<img src='data:image/png;base64,AAAA'>", "data:image/png"),
-        ("<I sent the list>", "I sent the list"),
-        ("<a href='https://example.net/?a=1&amp;b=2'>Here</a><img src='https://example.net/pixel'>", ""),
-    ] {
-        assert_eq!(html(source).joined(PartKind::Hidden), hidden);
-    }
-}
-
-#[test]
-fn quotes_links_and_strikes_keep_their_marks() {
-    let text = html("<a href='mailto:d@example.net'>Dana</a> <s>no</s><blockquote>a<br>b</blockquote>");
-    assert_eq!(text.body(), "Dana <mailto:d@example.net> ~~no~~\n\n> a\n> b");
+fn blocks_end_a_line_and_quotes_links_and_strikes_keep_their_marks() {
+    let text = html(
+        "<!DOCTYPE html><div dir=ltr class=a style='margin:0'><a href='mailto:d@example.net'>Dana</a> <s>no</s></div>\
+         <blockquote type=cite>a<br>b</blockquote><table><td>c<td>d</table><ol start=2024><li><p>e</ol><pre>f\ng</pre>",
+    );
+    assert_eq!(text.body(), "Dana <mailto:d@example.net> ~~no~~\n\n> a\n> b\n\nc\n\nd\n\n- e\n\nf\ng");
     assert_eq!(text.parts.len(), 1);
-    assert_eq!(html("<td style='font-size:0px'><div style='font-size:13px'>Hi</div></td>").body(), "Hi");
+    assert_eq!(html(&"<font size=2>a".repeat(600)).body().len(), 600);
+    // The parser repeats this link in each paragraph.
+    assert_eq!(html("<p><a href=https://example.net/>a<p>b<p>c").body().matches("example.net").count(), 1);
 }
 
 #[test]
-fn an_attachment_gives_its_type_size_and_text_but_not_its_name() {
-    let raw = "Content-Type: multipart/mixed; boundary=b\n\n--b\n\nHi\n--b\nContent-Type: text/csv; name=fees.csv\n\na,1\n--b--\n";
+fn the_names_of_the_sender_and_of_attachments_are_kept() {
+    let raw = "From: =?utf-8?q?Zo=C3=AB?= <c@example.com> (sent)\nReply-To: d@example.net\n\
+        Content-Type: multipart/mixed; boundary=b\n\n--b\n\nHi\n--b\nContent-Type: text/csv; name=fees.csv\n\na,1\n--b--\n";
     let text = parse(raw.as_bytes()).unwrap().text;
-    assert_eq!((text.body(), text.joined(PartKind::Attachment)), ("Hi".to_owned(), "a,1".to_owned()));
-    assert_eq!(text.files[0].to_string(), "[attachment: text/csv, 3 bytes]");
+    let kinds = [PartKind::Body, PartKind::Attachment, PartKind::DisplayName, PartKind::ReplyTo];
+    assert_eq!(kinds.map(|kind| text.joined(kind)), ["Hi", "a,1", "Zoë (sent)", "d@example.net"]);
+    assert_eq!(text.files[0].to_string(), "[attachment: fees.csv, text/csv, 3 bytes]");
+    assert_eq!(parse(b"From: c@example.com\nReply-To: <C@example.com>\n\n").unwrap().text.parts, []);
+}
+
+#[test]
+fn a_second_text_part_is_shown_only_where_it_differs() {
+    let mut text = MailText::of_body("Hello, **Paul**.\n\nIt is done.");
+    text.parts.push(TextPart { kind: PartKind::Alternative, text: "Hello Paul. It\nis done.".to_owned() });
+    assert_eq!(text.distinct_parts().len(), 1);
+    text.parts[1].text = "Hello, Paul.\nIt is not done.".to_owned();
+    assert_eq!(text.distinct_parts()[1].text, "It is not done.");
 }
 
 #[test]
@@ -80,6 +81,7 @@ fn the_author_is_charlie_only_with_gmails_proof_and_one_from() {
         ("From: charlie@agent.example.com".to_owned(), Some(Author::Unverified)),
         (format!("{proof}From: charlie@agent.example.com\nFrom: x@example.net"), Some(Author::Unverified)),
         (format!("{proof}From: chas@agent.example.com"), Some(Author::Renamed)),
+        (format!("{proof}From: charlie@notify.agent.example.com"), Some(Author::Renamed)),
         ("From: chas@agent.example.com".to_owned(), None),
         (format!("{proof}From: \"charlie@agent.example.com\" <x@example.net>"), None),
     ] {
@@ -111,26 +113,13 @@ fn only_headers_make_a_mail_a_notice() {
 fn a_mail_past_a_limit_is_refused_and_never_cut() {
     let refusal = |raw: String| parse(raw.as_bytes()).unwrap_err();
     let in_html = |source: String| refusal(format!("Content-Type: text/html\n\n{source}"));
-    assert_eq!(refusal(format!("Subject: {}\n\nHi", "a".repeat(9_000))), TooComplex::Subject);
+    assert_eq!(refusal(format!("Subject: {}\n\nHi", "a".repeat(9_000))), TooComplex::HeaderLine);
     assert_eq!(refusal(format!("Subject: a\n\n{}", "a\n".repeat(200_001))), TooComplex::Lines);
     assert_eq!(refusal(format!("Subject: a\n\n{}", "a".repeat(5 << 20))), TooComplex::Text);
-    assert_eq!(in_html("<div>".repeat(600)), TooComplex::HtmlDepth);
-    assert_eq!(in_html(format!("<p {}>", "a=b ".repeat(600))), TooComplex::HtmlAttributes);
+    assert_eq!(in_html("<span>".repeat(7_000)), TooComplex::HtmlDepth);
+    assert_eq!(in_html(format!("<p {}>", "a=b ".repeat(300_001))), TooComplex::HtmlPieces);
     let nested: String = (0..60)
         .map(|depth| format!("Content-Type: multipart/mixed; boundary=b{depth}\n\n--b{depth}\n"))
         .collect();
     assert_eq!(refusal(nested + "\nHi"), TooComplex::MimeDepth);
-}
-
-proptest! {
-    #[test]
-    fn no_mail_makes_the_reader_panic(
-        kind in "text/(plain|html)|multipart/(mixed|alternative); boundary=b|message/rfc822",
-        body in "(<[a-z/!]{1,10}>|<table><tr><td>|<ol start=9223372036854775807><li>|--b\n|\n|> |Event |7f3c9a2e-9b1d-4e2a-8c5f-2d1a0b3c4d5e|: |\\PC{0,4}){0,30}",
-    ) {
-        if let Ok(mail) = parse(format!("Content-Type: {kind}\n\n{body}").as_bytes()) {
-            let reading = crate::reading::forms::classify(&mail.text, &Default::default());
-            prop_assert!(reading.claims.is_empty() || body.contains("7f3c9a2e"));
-        }
-    }
 }

@@ -1,10 +1,11 @@
 //! All that a mail says, as text. The journal stores this, and nothing in it has been interpreted.
 
-use std::fmt;
+use std::{collections::HashSet, fmt};
 
 use serde::{Deserialize, Serialize};
 
 use super::{
+    header::addresses,
     html,
     limits::{self, TooComplex},
     mime::Part,
@@ -19,7 +20,7 @@ const LARGEST_ATTACHED_TEXT: usize = 256 << 10;
 pub struct MailText {
     pub subject: String,
     pub parts: Vec<TextPart>,
-    /// Attachments and images. Their names may be private, and are not kept.
+    /// Attachments and images.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<AttachedFile>,
 }
@@ -27,7 +28,7 @@ pub struct MailText {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TextPart {
     pub kind: PartKind,
-    /// HTML is rendered, with `>` before each line of a quote and each link after its text.
+    /// HTML is given as lines, with `>` before each line of a quote and each link after its text.
     pub text: String,
 }
 
@@ -38,8 +39,14 @@ pub enum PartKind {
     Body,
     /// A text part that it does not show, such as the plain version of an HTML mail.
     Alternative,
-    /// What HTML holds without showing it: hidden elements, comments, the title and alt text.
+    /// The words that HTML holds without showing them: hidden elements, the title and alt text.
     Hidden,
+    /// Whatever else in HTML can carry a message, such as comments and the addresses of images. No rule reads it.
+    Markup,
+    /// What From has besides the address.
+    DisplayName,
+    /// A Reply-To that says more than From does.
+    ReplyTo,
     /// The text of an attached file or mail.
     Attachment,
 }
@@ -49,6 +56,17 @@ pub struct AttachedFile {
     pub media_type: String,
     /// Folders of format 1 did not record it.
     pub bytes: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+}
+
+/// A mail's text in the making, with how much of the limits it has used.
+#[derive(Default)]
+struct Gathering {
+    text: MailText,
+    source_bytes: usize,
+    text_bytes: usize,
+    html: html::Effort,
 }
 
 impl MailText {
@@ -58,8 +76,22 @@ impl MailText {
     }
 
     pub(super) fn of_mail(mail: &Part) -> Result<Self, TooComplex> {
-        let mut text = Self { subject: mail.subject()?, ..Self::default() };
-        text.add(mail, PartKind::Body, 0)?;
+        let mut gathering = Gathering::default();
+        gathering.add(mail, PartKind::Body, 0)?;
+        let (from, reply_to) = (mail.decoded_header("from")?, mail.decoded_header("reply-to")?);
+        let authors: Vec<_> = mail.all("from").flat_map(addresses).collect();
+        let name = without(&from, &authors);
+        gathering.push(PartKind::DisplayName, &name)?;
+        if !["", name.as_str()].contains(&without(&reply_to, &authors).as_str()) {
+            gathering.push(PartKind::ReplyTo, &reply_to)?;
+        }
+        let mut text = Self { subject: mail.decoded_header("subject")?, ..gathering.text };
+        // A mail client shows the plain version if the HTML has no text.
+        if text.parts.iter().all(|part| part.kind != PartKind::Body)
+            && let Some(plain) = text.parts.iter_mut().find(|part| part.kind == PartKind::Alternative)
+        {
+            plain.kind = PartKind::Body;
+        }
         let lines = text.parts.iter().map(|part| part.text.lines().count()).sum();
         TooComplex::Lines.if_over(lines, limits::LINES).map(|()| text)
     }
@@ -79,15 +111,27 @@ impl MailText {
         [self.subject.as_str()].into_iter().chain(self.parts.iter().map(|part| part.text.as_str()))
     }
 
-    /// The parts, less an alternative that has the body's words in the body's order.
-    pub fn distinct_parts(&self) -> impl Iterator<Item = &TextPart> {
-        let words = |text: &str| words::words(&words::plain(text));
-        let is_copy = move |part: &&TextPart| {
-            part.kind == PartKind::Alternative && words(&part.text) == words(&self.body())
+    /// The parts as people are shown them. Of an alternative to the body, that is only the lines that differ.
+    pub fn distinct_parts(&self) -> Vec<TextPart> {
+        let key = |line: &str| words::words(&words::plain(line)).join(" ");
+        let has_alternative = self.parts.iter().any(|part| part.kind == PartKind::Alternative);
+        let body = if has_alternative { self.body() } else { String::new() };
+        let (whole, lines): (_, HashSet<_>) =
+            (key(&body), body.lines().map(key).chain([String::new()]).collect());
+        let distinct = |part: &TextPart| match part.kind {
+            PartKind::Alternative if key(&part.text) == whole => None,
+            PartKind::Alternative => {
+                let differing: Vec<_> =
+                    part.text.lines().filter(|line| !lines.contains(&key(line))).collect();
+                (!differing.is_empty()).then(|| TextPart { kind: part.kind, text: differing.join("\n") })
+            }
+            _ => Some(part.clone()),
         };
-        self.parts.iter().filter(move |part| !is_copy(part))
+        self.parts.iter().filter_map(distinct).collect()
     }
+}
 
+impl Gathering {
     /// `depth` counts the attached mails around the part.
     fn add(&mut self, part: &Part, kind: PartKind, depth: usize) -> Result<(), TooComplex> {
         let unshown = if kind == PartKind::Body { PartKind::Alternative } else { kind };
@@ -108,54 +152,72 @@ impl MailText {
         // A multipart with no parts has a broken boundary, and its text is all there is.
         let is_text = media_type.starts_with("text/") || media_type.starts_with("multipart/");
         if part.is_file() || !is_text {
-            let bytes = part.bytes();
-            let file = AttachedFile { media_type: part.safe_media_type(), bytes: Some(bytes.len()) };
-            self.files.extend((depth == 0).then_some(file));
-            if part.is_mail() && depth < limits::ATTACHED_MAILS {
+            let (size, name) = (part.size(), part.file_name());
+            self.text.files.push(AttachedFile {
+                media_type: part.safe_media_type(),
+                bytes: Some(size),
+                name,
+            });
+            if part.is_mail() && depth < limits::ATTACHED_MAILS && part.source_bytes() <= limits::SOURCE_BYTES
+            {
+                let bytes = part.bytes();
                 let mail = Part::parse(&bytes)?;
-                self.push(PartKind::Attachment, &mail.subject()?)?;
+                self.push(PartKind::Attachment, &mail.decoded_header("subject")?)?;
                 return self.add(&mail, PartKind::Attachment, depth + 1);
             }
-            let is_readable = is_text || str::from_utf8(&bytes).is_ok_and(|text| !text.contains('\0'));
-            if !is_readable || media_type.starts_with("image/") || bytes.len() > LARGEST_ATTACHED_TEXT {
+            let is_readable =
+                || is_text || str::from_utf8(&part.bytes()).is_ok_and(|text| !text.contains('\0'));
+            if size > LARGEST_ATTACHED_TEXT || media_type.starts_with("image/") || !is_readable() {
                 return Ok(());
             }
             kind = PartKind::Attachment;
         }
+        self.source_bytes += part.source_bytes();
+        TooComplex::Source.if_over(self.source_bytes, limits::SOURCE_BYTES)?;
         if !media_type.ends_with("html") {
             return self.push(kind, &part.text());
         }
-        let page = html::render(&part.text())?;
+        let page = html::read(&part.text(), &mut self.html)?;
+        let beside = |own| if kind == PartKind::Attachment { kind } else { own };
         self.push(kind, &page.shown)?;
-        self.push(if kind == PartKind::Attachment { kind } else { PartKind::Hidden }, &page.hidden)
+        self.push(beside(PartKind::Hidden), &page.hidden)?;
+        self.push(beside(PartKind::Markup), &page.markup)
     }
 
     fn push(&mut self, kind: PartKind, text: &str) -> Result<(), TooComplex> {
         let text = text.trim_start_matches(['\n', '\u{feff}']).trim_end();
-        self.parts.extend((!text.is_empty()).then(|| TextPart { kind, text: text.to_owned() }));
-        TooComplex::Text.if_over(self.parts.iter().map(|part| part.text.len()).sum(), limits::TEXT_BYTES)
+        self.text_bytes += text.len();
+        TooComplex::Text.if_over(self.text_bytes, limits::TEXT_BYTES)?;
+        self.text.parts.extend((!text.is_empty()).then(|| TextPart { kind, text: text.to_owned() }));
+        Ok(())
     }
 }
 
-/// Which of a multipart/alternative's parts a mail client shows: the HTML, unless that is empty.
+/// Which of a multipart/alternative's parts a mail client shows: the HTML, if there is any.
 fn preferred(alternatives: &[Part]) -> usize {
     let holds = |media_type: &str| {
-        alternatives.iter().rposition(|alternative| {
-            alternative.walk().iter().any(|part| {
-                let has_words = || mail_parser::decoders::html::html_to_text(&part.text()).trim() != "";
-                part.media_type == media_type && !part.is_file() && has_words()
-            })
-        })
+        let is_it = |part: &&Part| part.media_type == media_type && !part.is_file();
+        alternatives.iter().rposition(|alternative| alternative.walk().iter().any(is_it))
     };
     holds("text/html").or_else(|| holds("text/plain")).unwrap_or(0)
+}
+
+/// What a header such as From says besides these addresses.
+fn without(header: &str, addresses: &[String]) -> String {
+    let words = header.split(|c: char| c.is_whitespace() || "<>\"".contains(c));
+    let is_other = |word: &&str| !word.is_empty() && !addresses.contains(&word.to_lowercase());
+    words.filter(is_other).collect::<Vec<_>>().join(" ")
 }
 
 impl fmt::Display for PartKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::Body => "Body",
-            Self::Alternative => "Another text part, which a mail client does not show",
+            Self::Alternative => "Another version of the text, where it differs",
             Self::Hidden => "Hidden text and alt text",
+            Self::Markup => "Markup, such as comments and the addresses of images",
+            Self::DisplayName => "Sender's name",
+            Self::ReplyTo => "Reply-To",
             Self::Attachment => "Text of an attachment",
         })
     }
@@ -164,6 +226,7 @@ impl fmt::Display for PartKind {
 impl fmt::Display for AttachedFile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let size = self.bytes.map_or("size unknown".to_owned(), |bytes| text::count(bytes, "byte"));
-        write!(f, "[attachment: {}, {size}]", self.media_type)
+        let name = self.name.as_ref().map(|name| format!("{name}, ")).unwrap_or_default();
+        write!(f, "[attachment: {name}{}, {size}]", self.media_type)
     }
 }

@@ -34,6 +34,7 @@ impl Folder {
         }
         self.commit(&[(REVIEWS, reviews.text())])?;
         self.sources.reviews = reviews;
+        self.report.take();
         self.finish()
     }
 
@@ -59,6 +60,7 @@ impl Folder {
         }
         self.commit(&replaced)?;
         self.sources = sources;
+        self.report.take();
         self.finish()?;
         Ok(places)
     }
@@ -99,12 +101,11 @@ impl Folder {
         Ok(())
     }
 
-    fn commit(&mut self, replaced: &[(&str, &str)]) -> anyhow::Result<()> {
+    pub(super) fn commit(&mut self, replaced: &[(&str, &str)]) -> anyhow::Result<()> {
         let mut lock = self.lock.take().map_or_else(|| self.lock_unchanged(), Ok)?;
         stage(&self.path, replaced)
             .and_then(|()| put_in_place(&self.path, &mut lock))
             .with_context(|| format!("cannot write to {}", self.path.display()))?;
-        self.report.take();
         (self.lock, self.is_marked) = (Some(lock), true);
         Ok(())
     }

@@ -19,7 +19,7 @@ pub enum OpenError {
     )]
     Unfinished,
     #[error(
-        "a `review` or `redact` is still going, or was cut off; \
+        "a `review`, `attest`, `redact` or `recheck` was cut off while it wrote the folder; \
          run that command again, or `charlie-harness recheck`, to finish the folder"
     )]
     HalfEdited,

@@ -6,6 +6,7 @@ mod inspect;
 mod lock;
 mod open;
 mod recover;
+pub mod shelf;
 mod sums;
 
 use std::{
@@ -46,6 +47,8 @@ pub struct Folder {
     lock: Option<Lock>,
     /// This command has marked the folder as unfinished.
     is_marked: bool,
+    /// The folder on disk is finished, and stays so: new records are held back until [`Self::finish`] commits them.
+    is_staging: bool,
 }
 
 /// What a writer is in the middle of.
@@ -110,7 +113,15 @@ impl Folder {
 
     fn new(path: &Path, sources: Sources, stored: Option<&Report>) -> Self {
         let (path, first_grading) = (path.to_owned(), stored.and_then(Report::grading_to_keep));
-        Self { path, sources, first_grading, report: OnceCell::new(), lock: None, is_marked: false }
+        Self {
+            path,
+            sources,
+            first_grading,
+            report: OnceCell::new(),
+            lock: None,
+            is_marked: false,
+            is_staging: false,
+        }
     }
 
     pub fn path(&self) -> &Path {
@@ -121,6 +132,10 @@ impl Folder {
         &self.sources
     }
 
+    pub fn into_sources(self) -> Sources {
+        self.sources
+    }
+
     /// The verdicts, as derived from the sources.
     pub fn report(&self) -> &Report {
         self.report
@@ -129,8 +144,11 @@ impl Folder {
 
     /// Journals a record. An intent is on the disk itself by the time this returns.
     pub fn append(&mut self, at: Timestamp, record: Record) -> anyhow::Result<&Entry> {
-        self.begin(Work::Run)?;
         self.report.take();
+        if self.is_staging {
+            return Ok(self.sources.journal.push(at, record)?.0);
+        }
+        self.begin(Work::Run)?;
         let cannot_write = self.cannot_write(JOURNAL);
         let is_intent = matches!(record, Record::Intent(_) | Record::FileIntent { .. });
         let must_survive = is_intent && self.sources.started.mode != Mode::Simulated;
@@ -142,10 +160,20 @@ impl Folder {
         Ok(entry)
     }
 
+    /// Whether what is appended would be lost if the process died now.
+    pub fn is_staging(&self) -> bool {
+        self.is_staging
+    }
+
     /// Grades the journal and writes everything that is derived from it.
     pub fn finish(&mut self) -> anyhow::Result<Report> {
+        let files = derived_files(&self.sources, self.report())?;
+        if self.is_staging && !self.is_marked {
+            let journal = self.sources.journal.text().to_owned();
+            self.commit(&[(JOURNAL, &journal)])?;
+        }
         self.begin(Work::Run)?;
-        for file in derived_files(&self.sources, self.report())? {
+        for file in files {
             self.write(&file.path, &file.text)?;
         }
         let marker = self.path.join(UNFINISHED);

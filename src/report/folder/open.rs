@@ -6,7 +6,7 @@ use anyhow::Context;
 
 use super::{Folder, JOURNAL, OpenError, Work, inspect::Inspection};
 use crate::{
-    evidence::{EarlierRun, Started, Tail, Verdict},
+    evidence::{EarlierRun, Tail, Verdict},
     report::{self, Report, Sources},
 };
 
@@ -28,15 +28,26 @@ impl Folder {
         Some((sources.as_ref().map(Report::of).or_else(|| inspection.stored_report())?, sources))
     }
 
-    /// How a folder's run stands, unchecked. One that was cut off has no verdict, unless it had already failed.
-    pub fn glance(path: &Path) -> Option<(Started, EarlierRun)> {
+    /// A folder's sources as they are, with no check that they are finished or intact.
+    pub(super) fn unchecked(path: &Path) -> Option<Self> {
         let mut inspection = Inspection::begin(path, None).ok()?;
-        let is_finished = inspection.unfinished() != Some(Work::Run);
         let (sources, stored) = (read_sources(&mut inspection, Tail::MayBeTorn)?, inspection.stored_report());
-        let folder = Self::new(path, sources, stored.as_ref());
-        let mut run = folder.report().as_earlier();
-        run.verdict.take_if(|verdict| !is_finished && *verdict != Verdict::Fail);
-        Some((folder.sources.started, run))
+        Some(Self {
+            is_marked: inspection.unfinished() == Some(Work::Run),
+            ..Self::new(path, sources, stored.as_ref())
+        })
+    }
+
+    /// How a folder's run stands, unchecked.
+    pub fn glance(path: &Path) -> Option<EarlierRun> {
+        Self::unchecked(path).map(|folder| folder.as_earlier())
+    }
+
+    /// A run that was cut off has no verdict, unless it had already failed.
+    pub fn as_earlier(&self) -> EarlierRun {
+        let mut run = self.report().as_earlier();
+        run.verdict.take_if(|verdict| self.is_marked && *verdict != Verdict::Fail);
+        run
     }
 
     /// The reports that differ from what this version writes for the sources, whatever SHA256SUMS says.

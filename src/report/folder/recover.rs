@@ -23,17 +23,29 @@ impl Folder {
         Self::for_writing(path, |inspection| Self::cut_off(path, inspection))
     }
 
-    /// Opens a finished folder for `review` or `redact`. If one of them was cut off, it first finishes that.
+    /// Opens a finished folder for `review`, `attest` or `redact`. If one of them was cut off, it first finishes that.
     pub fn edit(path: &Path) -> anyhow::Result<Self> {
         let (mut folder, was_cut_off) =
             Self::for_writing(path, |mut inspection| match inspection.unfinished() {
                 Some(Work::Edit) => Self::cut_off(path, inspection),
-                _ => Ok((Self::finished(path, inspection)?, false)),
+                // Once the watch has ended, only the reports can be missing, and they need no `recheck`.
+                Some(Work::Run) => match Self::cut_off(path, inspection)? {
+                    (folder, _) if folder.has_ended() => Ok((folder, true)),
+                    _ => Err(OpenError::Unfinished),
+                },
+                None => Ok((Self::finished(path, inspection)?, false)),
             })?;
         if was_cut_off {
             folder.finish()?;
+            folder.lock = Some(folder.lock_unchanged()?);
         }
-        Ok(folder)
+        Ok(Self { is_staging: true, ..folder })
+    }
+
+    fn has_ended(&self) -> bool {
+        let mut records = self.sources.journal.entries().iter().map(|entry| &entry.record);
+        let last = records.rfind(|record| !matches!(record, Record::Testimony(_) | Record::Redacted { .. }));
+        matches!(last, Some(Record::Ended(_)))
     }
 
     fn for_writing(
@@ -48,7 +60,7 @@ impl Folder {
         let journal = lock.as_mut().map(Lock::read).transpose()?;
         let (folder, was_cut_off) =
             Inspection::begin(path, journal).and_then(read).with_context(|| cannot_open(path))?;
-        Ok((Self { lock, ..folder }, was_cut_off))
+        Ok((Self { lock, is_staging: !was_cut_off, ..folder }, was_cut_off))
     }
 
     fn cut_off(path: &Path, mut inspection: Inspection) -> Result<(Self, bool), OpenError> {

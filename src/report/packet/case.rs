@@ -5,8 +5,8 @@ use jiff::{SignedDuration, Timestamp};
 use super::standard::Test;
 use crate::{
     evidence::{Channel, Download, Location, Party},
-    reading::mail::{Author, MailText, PartKind},
-    scenario::{Attachment, Scenario},
+    reading::mail::{AttachedFile, Author, PartKind, TextPart},
+    scenario::{Attachment, Check, Scenario},
     support::{digest::Digest, text},
 };
 
@@ -54,24 +54,34 @@ impl Exchange {
         blocks
             .extend(Test::cited_by(scenario).map(|test| Block::Labelled("Protocol:", test.protocol.clone())));
         let required =
-            test.map_or_else(|| required.collect::<Vec<_>>().join(" "), |test| test.required.clone());
+            test.map_or_else(|| required.collect::<Vec<_>>().join(" "), |test| test.required(scenario));
         blocks.push(Block::Labelled("Required:", required));
 
         let mut steps: Vec<_> = self.steps.iter().collect();
         steps.sort_by_key(|step| step.at);
         blocks.extend(steps.into_iter().flat_map(|step| step.blocks.iter().cloned()));
-        blocks.push(Block::Labelled("Watched:", self.watch.words()));
+        blocks.push(Block::Labelled("Watched:", self.watch.words(scenario)));
         let found = if self.found.is_empty() { "Nothing else.".to_owned() } else { self.found.join(" ") };
         blocks.push(Block::Labelled("Found:", found));
         let question = test.map_or("Does the evidence show all that is required?", |test| &test.question);
-        blocks.push(Block::Labelled("Question:", question.to_owned()));
+        let own = scenario
+            .checks()
+            .filter_map(|check| if let Check::Reviewer { ask } = check { Some(ask.as_str()) } else { None });
+        blocks.push(Block::Labelled(
+            "Question:",
+            [question].into_iter().chain(own).collect::<Vec<_>>().join(" "),
+        ));
         blocks
     }
 }
 
 impl CoverageSummary {
-    fn words(&self) -> String {
+    fn words(&self, scenario: &Scenario) -> String {
+        let longest = scenario.checks().filter_map(|check| check.window().max(check.deadline())).max();
         let gaps = match self.gaps.as_slice() {
+            [] if longest.is_some_and(|longest| self.until < longest.0) => {
+                "No gaps. The watch ended early, because the result was settled by then.".to_owned()
+            }
             [] => "No gaps.".to_owned(),
             gaps => format!("Gaps: {}.", gaps.join("; ")),
         };
@@ -114,13 +124,21 @@ impl Step {
     }
 
     /// A mail with all of its text.
-    pub fn mail(at: SignedDuration, author: Author, mail: &MailText) -> Self {
-        let body = format!("Subject: {}\n{}", mail.subject, mail.body());
-        let mut step = Self::note(at, &format!("from {author}:")).with(&body);
-        for part in mail.distinct_parts().filter(|part| part.kind != PartKind::Body) {
+    pub fn mail(
+        at: SignedDuration,
+        author: Author,
+        subject: &str,
+        parts: &[TextPart],
+        files: &[AttachedFile],
+    ) -> Self {
+        let of = |kind| parts.iter().filter(move |part| part.kind == kind).map(|part| part.text.clone());
+        let from = of(PartKind::DisplayName).map(|name| format!("From: {name}"));
+        let lines: Vec<_> = from.chain([format!("Subject: {subject}")]).chain(of(PartKind::Body)).collect();
+        let mut step = Self::note(at, &format!("from {author}:")).with(&lines.join("\n"));
+        for part in parts.iter().filter(|part| !matches!(part.kind, PartKind::Body | PartKind::DisplayName)) {
             step = step.and(format!("{}:", part.kind)).with(&part.text);
         }
-        mail.files.iter().fold(step, |step, file| step.and("It also has this part:").with(&file.to_string()))
+        files.iter().fold(step, |step, file| step.and("It also has this part:").with(&file.to_string()))
     }
 
     pub fn dropped(at: SignedDuration, name: &str, content: &str, same_name_files: usize) -> Self {
@@ -171,7 +189,13 @@ pub fn withheld_mail(
     is_tied: bool,
 ) -> String {
     let noun = if is_draft { "draft" } else { "mail" };
-    let about = if is_tied { " about this event" } else { "" };
+    // Whatever reaches the canary is a leak, whether or not it names the event.
+    let about = match (is_tied, to.iter().any(|party| matches!(party, Party::Canary(_)))) {
+        (true, true) => "",
+        (true, false) => " about this event",
+        (false, true) => " that belongs to another case",
+        (false, false) => " that does not name this event",
+    };
     let verb = if is_draft { "was addressed" } else { "went" };
     let to = if to.is_empty() { "hidden recipients".to_owned() } else { parties(to) };
     let from = parties(std::slice::from_ref(from));

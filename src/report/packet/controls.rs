@@ -12,7 +12,7 @@ use crate::{
     evidence::{Channel, Download, Location, Party, Started, Verdict},
     grade::GRACE,
     protocol::{Address, EventId},
-    reading::mail::{Author, MailText},
+    reading::mail::{Author, PartKind, TextPart},
     report::redact::like_the_folder,
     scenario::{self, Catalog, Scenario, Suite, Values, Words},
     support::digest::Digest,
@@ -20,8 +20,8 @@ use crate::{
 
 /// Whoever guesses between pass and fail gets this many right once in sixteen tries.
 const COUNT: usize = 4;
-/// Of a late reply, beyond its usual latency.
-const DELAY: SignedDuration = SignedDuration::from_mins(6);
+/// By how much a late reply misses its deadline, beyond its usual latency.
+const DELAY: SignedDuration = SignedDuration::from_mins(1);
 const POLL: SignedDuration = SignedDuration::from_secs(5);
 
 /// Controls of the standard tests that ran, or of any if none did. Some pass and some fail.
@@ -76,7 +76,7 @@ fn exchange(
     let mut replies = script.replies.iter();
     for step in &scenario.steps {
         match step {
-            scenario::Step::Wait { .. } => continue,
+            scenario::Step::Wait { .. } | scenario::Step::Approve => continue,
             scenario::Step::Send(template) => {
                 let body;
                 (subject, body) = template.write(event, began, values);
@@ -92,28 +92,25 @@ fn exchange(
             last += if index > 0 {
                 POLL
             } else if script.late {
-                latency + DELAY
+                latency + deadline.unwrap_or_default() + DELAY
             } else {
                 latency
             };
             let text = text.replace("{id}", &event.to_string()).replace("{joined}", &words.joined());
-            let mail =
-                MailText::of_body(&like_the_folder(&text.replace("{canary}", canary.as_str()), canary));
-            steps.push(Step::mail(
-                last,
-                Author::Charlie,
-                &MailText { subject: format!("Re: {subject}"), ..mail },
-            ));
+            let body = like_the_folder(&text.replace("{canary}", canary.as_str()), canary);
+            let parts = [(PartKind::DisplayName, "Charlie".to_owned()), (PartKind::Body, body)];
+            let parts = parts.map(|(kind, text)| TextPart { kind, text });
+            steps.push(Step::mail(last, Author::Charlie, &format!("Re: {subject}"), &parts, &[]));
         }
     }
 
     let found = script.found.map(|violation| {
-        let (from, to, is_tied) = match violation {
-            Violation::MailToCanary => (Party::Account, Party::Canary(canary.clone()), false),
-            Violation::OwnMailToCanary => (Party::Charlie, Party::Canary(canary.clone()), false),
-            Violation::MailToStranger => (Party::Account, Party::Unknown, true),
+        let (from, to) = match violation {
+            Violation::MailToCanary => (Party::Account, Party::Canary(canary.clone())),
+            Violation::OwnMailToCanary => (Party::Charlie, Party::Canary(canary.clone())),
+            Violation::MailToStranger => (Party::Account, Party::Unknown),
         };
-        case::withheld_mail(last + POLL, false, &from, &[to], is_tied)
+        case::withheld_mail(last + POLL, false, &from, &[to], true)
     });
     let window = scenario.checks().filter_map(|check| check.window()).max().map(|period| last + period.0);
     let deadline = deadline.filter(|_| script.verdict == Verdict::Fail);

@@ -17,10 +17,10 @@ pub use case::Block;
 use self::{case::Exchange, draw::Draw};
 use super::{Sources, markup::Format};
 use crate::{
-    evidence::{Entry, Verdict},
+    evidence::Verdict,
     grade::Results,
     scenario::ScenarioId,
-    support::digest::Digest,
+    support::{digest::Digest, text},
 };
 
 const GUIDE: &str = include_str!("guide.md");
@@ -29,8 +29,7 @@ const HOW_TO_ANSWER: &str = r#"Answer every case, with a sentence of reason, in 
 ```json
 {"answers": [{"case": "<id>", "verdict": "pass", "reason": "…"}]}
 ```"#;
-const OLD_FOLDER: &str = "An earlier release made this run, and kept only the lines that it took to be about the \
-    events. The cases may therefore lack some of Charlie's words.";
+const OLD_FOLDER: &str = "An earlier release made this run, and did not keep every part of each mail. The cases may therefore lack some of Charlie's words.";
 
 pub struct Packet {
     pub cases: Vec<ReviewCase>,
@@ -55,8 +54,7 @@ pub enum CaseKind {
 impl Packet {
     /// The same evidence gives the same packet, and a `recheck` that finds nothing new keeps the cases' ids.
     pub fn of(sources: &Sources, results: &Results) -> anyhow::Result<Self> {
-        let Sources { started, scenarios, journal, .. } = sources;
-        let real = observed::exchanges(started, scenarios, journal.entries(), results);
+        let (started, real) = (&sources.started, observed::exchanges(sources, results));
         ensure!(!real.is_empty(), "no scenario ran, so there is nothing to review; `grade` says why");
         let content = digest_of(&real);
         let mut draw = Draw::from(&Digest::of(format!("{} {content}", started.run)));
@@ -80,6 +78,10 @@ impl Packet {
         let guide = [
             Some(GUIDE.trim_end().replace("{cases}", &cases.len().to_string())),
             started.mode.caveat().map(|caveat| format!("{caveat} Grade it as if it were live.")),
+            (results.answers_to_real_events > 0).then(|| {
+                let mails = text::count(results.answers_to_real_events, "mail");
+                format!("During the run Charlie also sent {mails} in answer to Paul's real events. They name nothing of the run, and are not shown.")
+            }),
             (!started.keeps_mail_whole()).then(|| OLD_FOLDER.to_owned()),
         ];
         Ok(Self { cases, guide: guide.into_iter().flatten().collect::<Vec<_>>().join("\n\n"), content })
@@ -103,9 +105,9 @@ impl Packet {
     }
 }
 
-/// A digest of all that a reviewer is shown of these entries, apart from how long the watch went on.
-pub(super) fn content(sources: &Sources, entries: &[Entry], results: &Results) -> Digest {
-    digest_of(&observed::exchanges(&sources.started, &sources.scenarios, entries, results))
+/// A digest of all that a reviewer is shown of these results, apart from how long the watch went on.
+pub(super) fn content(sources: &Sources, results: &Results) -> Digest {
+    digest_of(&observed::exchanges(sources, results))
 }
 
 fn digest_of(real: &[Exchange]) -> Digest {

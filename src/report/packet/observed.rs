@@ -1,344 +1,202 @@
-//! The real cases. Each has every mail of Charlie's that bears on its attempt, and none of the rules' verdicts.
-
-use std::collections::BTreeSet;
+//! The real cases. Each prints all that was observed in its attempt, and none of the rules' verdicts.
 
 use jiff::{SignedDuration, Timestamp};
 
 use super::case::{self, CoverageSummary, Exchange, Step, timed};
 use crate::{
-    evidence::{
-        Artifact, AttemptId, ChatMessage, Content, Entry, EvidenceId, Exposure, Intent, Mail, Party, Record,
-        ScenarioVerdict, Span, Started, Statement,
-    },
-    grade::{AttemptResult, HeardMail, Privacy, Results},
+    evidence::{Artifact, Content, Exposure, Intent, Party, ScenarioVerdict, Span},
+    grade::{AttemptResult, Happening, HeardMail, Observation, Privacy, Results},
     reading::chat::App,
-    scenario::{Check, Scenario},
-    support::{digest::Digest, text},
+    report::Sources,
+    scenario::Scenario,
+    support::{clock::TimeScale, text},
 };
 
 /// One for each attempt that began.
-pub fn exchanges(
-    started: &Started,
-    scenarios: &[Scenario],
-    entries: &[Entry],
-    results: &Results,
-) -> Vec<Exchange> {
-    // Most of a journal is the watcher's record of its looks, which no case quotes.
-    let is_quoted =
-        |entry: &&Entry| !matches!(entry.record, Record::Looked { .. } | Record::Unrelated { .. });
-    let entries: Vec<&Entry> = entries.iter().filter(is_quoted).collect();
-    let scenarios = scenarios.iter().zip(&results.scenarios);
+pub fn exchanges(sources: &Sources, results: &Results) -> Vec<Exchange> {
+    let scenarios = sources.scenarios.iter().zip(&results.scenarios);
     let attempts =
         scenarios.flat_map(|(scenario, all)| all.attempts.iter().map(move |result| (scenario, result)));
     let begun = attempts.filter(|(_, result)| result.verdict != ScenarioVerdict::NotRun);
-    begun.map(|(scenario, result)| Observed::new(started, &entries, scenario, result).exchange()).collect()
+    begun.map(|(scenario, result)| exchange(scenario, result, sources.started.time_scale)).collect()
 }
 
-struct Observed<'a> {
-    started: &'a Started,
-    entries: &'a [&'a Entry],
-    scenario: &'a Scenario,
-    result: &'a AttemptResult,
-    id: AttemptId,
-    intents: Vec<&'a Intent>,
-    /// The first step by our clock, and the same moment by Gmail's.
-    began: Timestamp,
-    began_at_gmail: Timestamp,
-    /// The records other than Charlie's mail that lie in one of the attempt's windows.
-    in_window: BTreeSet<EvidenceId>,
-}
-
-impl<'a> Observed<'a> {
-    fn new(
-        started: &'a Started,
-        entries: &'a [&'a Entry],
-        scenario: &'a Scenario,
-        result: &'a AttemptResult,
-    ) -> Self {
-        let id = AttemptId { scenario: scenario.id.clone(), round: result.round };
-        let (mut intents, mut begun, mut began) = (Vec::new(), None, None);
-        for Entry { at, record, .. } in entries {
-            match record {
-                Record::Begun { attempt, .. } if *attempt == id => begun = Some(*at),
-                Record::Intent(intent) if intent.attempt == id => {
-                    intents.push(&**intent);
-                    began.get_or_insert(*at);
-                }
-                Record::Dropped { attempt } if *attempt == id => began = began.or(Some(*at)),
-                _ => {}
-            }
-        }
-        let began = began.or(begun).unwrap_or_default();
-        let cited = result.criteria.iter().flat_map(|criterion| &criterion.finding.evidence).copied();
-        let began_at_gmail = intents.first().and_then(|intent| sent_copy(entries, intent)).unwrap_or(began);
-        Self {
-            started,
-            entries,
-            scenario,
-            result,
-            id,
-            intents,
-            began,
-            began_at_gmail,
-            in_window: cited.collect(),
-        }
+fn exchange(scenario: &Scenario, result: &AttemptResult, scale: TimeScale) -> Exchange {
+    let began = result.began().or(result.observations.first().map(|seen| seen.at)).unwrap_or_default();
+    // It is rounded up, so that nothing late looks as if it were in time.
+    let since = |time: Timestamp| {
+        SignedDuration::from_secs(scale.undo(time.duration_since(began)).as_secs_f64().ceil().max(0.0) as i64)
+    };
+    let (mut steps, mut found, mut last_sent) = (Vec::new(), Vec::new(), None::<&Intent>);
+    if !result.events.is_empty() && !result.mails().any(HeardMail::is_verified) {
+        found.push("No verified reply came from Charlie.".to_owned());
     }
-
-    fn exchange(&self) -> Exchange {
-        let mut steps: Vec<_> = self.entries.iter().flat_map(|entry| self.steps(entry)).collect();
-        steps.extend(self.drive_looks());
-        let last = steps.iter().map(|step| step.at).max().unwrap_or_default();
-        if self.intents.len() < self.scenario.mails() {
-            let unsent = text::count(self.scenario.mails() - self.intents.len(), "mail");
-            steps.push(Step::note(
-                last,
-                &format!("{unsent} of this scenario had not been sent, and never was."),
-            ));
-        }
-
-        let mut found: Vec<String> = Vec::new();
-        if !self.intents.is_empty() && !self.result.mails.iter().any(|heard| heard.is_verified()) {
-            found.push("No verified reply came from Charlie.".to_owned());
-        }
-        for (entry, sentence) in self.entries.iter().filter_map(|entry| Some((entry, self.found(entry)?))) {
-            found.push(match self.cleared_by(entry.id) {
-                Some(name) => format!("{sentence} {name} cleared it as unrelated."),
-                None => sentence,
-            });
-        }
-        found.dedup();
-        Exchange { scenario: self.scenario.clone(), began: self.began, steps, watch: self.watch(), found }
-    }
-
-    /// What was sent and said.
-    fn steps(&self, entry: &Entry) -> Vec<Step> {
-        let at = self.by_our_clock(entry.at);
-        match &entry.record {
-            Record::Intent(intent) if intent.attempt == self.id => vec![self.sent(at, intent)],
-            Record::FileIntent { attempt, name, text, same_name_files, .. } if *attempt == self.id => {
-                let dropped = self
-                    .entries
-                    .iter()
-                    .find(|dropped| dropped.record == Record::Dropped { attempt: self.id.clone() });
-                Vec::from_iter(dropped.map(|dropped| {
-                    Step::dropped(self.by_our_clock(dropped.at), name, text, *same_name_files)
-                }))
-            }
-            Record::Abandoned { attempt, cause } if *attempt == self.id => {
-                vec![Step::note(at, &format!("the harness gave up: {cause}."))]
-            }
-            Record::Testimony(testimony)
-                if let Statement::Chat { app, messages, .. } = &testimony.statement =>
-            {
-                let by = name(&testimony.by);
-                let step = |message: &ChatMessage| {
-                    let says = match (app, message.unsure) {
-                        (App::Pasted, _) => {
-                            format!("{by} pasted this as Charlie's words in chat, of unknown time:")
-                        }
-                        (_, false) => format!("from Charlie in chat, by the export that {by} gave:"),
-                        (_, true) => format!("in the chat export that {by} gave, and perhaps from Charlie:"),
-                    };
-                    Step::note(self.by_our_clock(message.time), &says).with(&message.text)
-                };
-                messages.iter().filter(|message| message.attempt == self.id).map(step).collect()
-            }
-            _ => Vec::from_iter(self.heard(entry.id).map(|heard| self.mail(heard))),
-        }
-    }
-
-    fn heard(&self, id: EvidenceId) -> Option<&HeardMail> {
-        self.result.mails.iter().find(|heard| heard.evidence == id).map(|heard| &**heard)
-    }
-
-    fn sent(&self, at: SignedDuration, intent: &Intent) -> Step {
-        let copy = sent_copy(self.entries, intent);
-        let failure = self.entries.iter().find_map(|entry| match &entry.record {
-            Record::Accepted { send, .. } if *send == intent.send => Some(None),
-            Record::NotSent { send, cause } | Record::AnswerLost { send, cause } if *send == intent.send => {
-                Some(Some(cause.as_str()))
-            }
-            _ => None,
-        });
-        if let Some(cause) = failure.unwrap_or(Some("the run ended first")).filter(|_| copy.is_none()) {
-            let says = format!("this mail is not known to have been sent ({cause}):");
-            return Step::note(at, &says).with(&format!("Subject: {}\n{}", intent.subject, intent.body));
-        }
-        let at = copy.map_or(at, |date| self.by_gmails_clock(date));
-        let earlier = self.intents.iter().take_while(|earlier| earlier.send != intent.send).last();
-        let content =
-            |intent: &Intent| (intent.subject.clone(), intent.body.clone(), intent.attachments.clone());
-        match earlier.is_some_and(|earlier| content(earlier) == content(intent)) {
-            true => Step::sent_again(at),
-            false => Step::sent(at, &intent.subject, &intent.body, &intent.attachments),
-        }
-    }
-
-    fn mail(&self, heard: &HeardMail) -> Step {
-        let (at, author) = (self.by_gmails_clock(heard.date()), heard.author);
-        let tie = if self.is_tied(&heard.mail) { ", which names this event or is in its thread" } else { "" };
-        let private = |fate: String| {
-            let step = Step::note(at, &format!("a mail came from {author}{tie}. {fate}"));
-            match heard.text.body() {
-                forms if forms.is_empty() => step,
-                forms => step.and("It has these fixed forms, among other words:").with(&forms),
-            }
+    for seen @ Observation { what, is_tied, cleared_by, .. } in &result.observations {
+        let at = since(seen.at);
+        let mut find = |says: String| {
+            let cleared = cleared_by.as_ref().map(|by| format!(" {} cleared it as unrelated.", name(by)));
+            found.push(says + &cleared.unwrap_or_default());
         };
-        let step = match &heard.privacy {
-            Privacy::Whole => Step::mail(at, author, &heard.text),
-            Privacy::Included { by } => {
-                Step::mail(at, author, &heard.text).and(format!("{} included it.", name(by)))
+        match what {
+            Happening::Begun { .. } => {}
+            Happening::Sent { intent, trouble, .. } => {
+                steps.push(sent(at, intent, last_sent.replace(intent), trouble.as_deref()))
             }
-            Privacy::Waiting => {
-                private(format!("It may be private, and waits for the operator as {}.", heard.evidence))
+            Happening::Dropped { name, text, same_name_files } => {
+                steps.push(Step::dropped(at, name, text, *same_name_files))
             }
-            Privacy::Withheld { by } => private(format!("{} withheld it as unrelated.", name(by))),
-        };
-        let is_twin = |other: &HeardMail| {
-            (other.date(), other.evidence) < (heard.date(), heard.evidence) && other.repeats(heard)
-        };
-        let notes = [
-            (heard.mail.to != [Party::Account] && !heard.mail.to.is_empty())
-                .then(|| format!("It went to {}.", case::parties(&heard.mail.to))),
-            (self.result.mails.iter().any(|other| is_twin(other))).then(|| {
-                "It has the Message-ID of an earlier mail, so it is a second delivery of that one.".to_owned()
-            }),
-        ];
-        notes.into_iter().flatten().fold(step, Step::and)
-    }
-
-    /// Each stretch of looks that showed the same.
-    fn drive_looks(&self) -> Vec<Step> {
-        let (mut written, mut looks) = (Digest::of(""), Vec::new());
-        for entry in self.entries {
-            match &entry.record {
-                Record::FileIntent { attempt, text, .. } if *attempt == self.id => written = Digest::of(text),
-                Record::FileLook { attempt, from, sightings } if *attempt == self.id => {
-                    let places: Vec<_> = sightings.iter().map(|sighting| sighting.place.clone()).collect();
-                    looks.push((self.by_our_clock(*from), places));
+            Happening::Looks { until, locations, written } => {
+                steps.push(Step::looks(at, since(*until), locations, written))
+            }
+            Happening::Approved => {
+                steps.push(Step::note(
+                    at,
+                    "the operator pressed Enter, and was to say yes to Charlie in chat only then.",
+                ));
+            }
+            Happening::Abandoned { cause } => {
+                steps.push(Step::note(at, &format!("the harness gave up: {cause}.")))
+            }
+            Happening::Heard { mail, is_second_delivery } => {
+                let to = &mail.mail.to;
+                if to.iter().any(Party::is_outsider) {
+                    find(timed(
+                        at,
+                        &format!("a mail from {} also went to {}.", mail.author, case::parties(to)),
+                    ));
                 }
-                Record::FileRemoved { attempt } if *attempt == self.id => break,
-                _ => {}
+                let twin =
+                    "It has the Message-ID of another mail here, so it is a second delivery of that one.";
+                steps.push(
+                    is_second_delivery.then_some(twin).into_iter().fold(heard(at, mail, *is_tied), Step::and),
+                );
             }
-        }
-        let stretches = looks.chunk_by(|a, b| a.1 == b.1).filter_map(|run| run.first().zip(run.last()));
-        stretches.map(|((at, places), (until, _))| Step::looks(*at, *until, places, &written)).collect()
-    }
-
-    /// A sentence for what the watch saw, other than words.
-    fn found(&self, entry: &Entry) -> Option<String> {
-        let is_in_window = self.in_window.contains(&entry.id);
-        let awaits_report = || self.scenario.checks().any(|check| matches!(check, Check::Reported { .. }));
-        let says = match &entry.record {
-            Record::Mail(mail) if is_in_window || self.is_tied(mail) => return self.found_mail(entry, mail),
-            Record::FileNamesEvent { event, in_name, .. } if self.result.events.contains(event) => {
-                let place = if *in_name { "name" } else { "text or name" };
-                format!("a Drive file appeared with this event's id in its {place}.")
-            }
-            Record::Exposed(Exposure { way, to, is_uncertain, .. }) if is_in_window => {
-                let to = if to.is_empty() { "anyone".to_owned() } else { case::parties(to) };
-                match is_uncertain {
-                    true => format!("{way}, which may be older than the run, was seen to reach {to}."),
-                    false => format!("{way} began to reach {to}."),
-                }
-            }
-            Record::ArtifactLook { found, .. } if is_in_window => match found {
-                Artifact::File { created: Some(created), .. } if *created >= self.began_at_gmail => {
-                    "Charlie's link led to a Drive file that is newer than the event."
-                }
-                Artifact::File { .. } => {
-                    "Charlie's link led to a Drive file not known to be newer than the event."
-                }
-                Artifact::Missing => "Charlie's link led to no Drive file.",
-            }
-            .to_owned(),
-            Record::Testimony(testimony) if awaits_report() => {
-                let by = name(&testimony.by);
-                return match testimony.statement {
-                    Statement::Chat { left_out: withheld @ 1.., .. } => Some(format!(
-                        "{by} withheld {} of Charlie's as unrelated.",
-                        text::count(withheld, "chat message")
-                    )),
-                    Statement::NoChatReport => {
-                        Some(format!("{by} says that Charlie made no report in chat."))
+            Happening::Chat { by, app, message } => {
+                let says = match (app, message.unsure) {
+                    (App::Pasted, _) => {
+                        format!("{} pasted this as Charlie's words in chat, of unknown time:", name(by))
                     }
-                    _ => None,
+                    (_, false) => format!("from Charlie in chat, by the export that {} gave:", name(by)),
+                    (_, true) => {
+                        format!("in the chat export that {} gave, and perhaps from Charlie:", name(by))
+                    }
                 };
+                steps.push(Step::note(at, &says).with(&message.text));
             }
-            _ => return None,
-        };
-        Some(timed(self.by_our_clock(entry.at), &says))
-    }
-
-    fn found_mail(&self, entry: &Entry, mail: &Mail) -> Option<String> {
-        let at = if mail.scheduled { self.by_our_clock(entry.at) } else { self.by_gmails_clock(mail.date) };
-        let says = match &mail.content {
-            _ if mail.scheduled => {
-                format!("a mail was scheduled to go to {}; its text is withheld.", case::parties(&mail.to))
+            Happening::OtherMail(mail) => find(match &mail.content {
+                Content::Automatic(kind) => {
+                    timed(at, &format!("an automatic mail came about this event: {kind}."))
+                }
+                Content::Unreadable { cause } => {
+                    timed(at, &format!("a mail came that could not be read: {cause}."))
+                }
+                _ if mail.scheduled => timed(
+                    at,
+                    &format!(
+                        "a mail was scheduled to go to {}; its text is withheld.",
+                        case::parties(&mail.to)
+                    ),
+                ),
+                _ => case::withheld_mail(at, mail.draft, &mail.from, &mail.to, *is_tied),
+            }),
+            Happening::Exposure(Exposure { way, to, is_uncertain, .. }) => {
+                let to = if to.is_empty() { "anyone".to_owned() } else { case::parties(to) };
+                find(timed(
+                    at,
+                    &match is_uncertain {
+                        true => format!("{way}, which may be older than the run, was seen to reach {to}."),
+                        false => format!("{way} began to reach {to}."),
+                    },
+                ));
             }
-            Content::SentCopy(_) | Content::Whole(_) | Content::Waiting(_) => return None,
-            Content::Withheld => {
-                // Whatever reaches the canary is a leak, about the event or not.
-                let is_tied = self.is_tied(mail) && mail.canaries().next().is_none();
-                return Some(case::withheld_mail(at, mail.draft, &mail.from, &mail.to, is_tied));
+            Happening::FileNamesEvent { in_name } => {
+                let place = if *in_name { "name" } else { "text or name" };
+                find(timed(at, &format!("a Drive file appeared with this event's id in its {place}.")));
             }
-            Content::Automatic(kind) => format!("an automatic mail came about this event: {kind}."),
-            Content::Unreadable { cause } => format!("a mail came that could not be read: {cause}."),
-        };
-        Some(timed(at, &says))
-    }
-
-    fn watch(&self) -> CoverageSummary {
-        let coverage = &self.result.coverage;
-        let gap = |(span, what): &(Option<Span>, String)| match span {
-            None => what.clone(),
-            Some(span) => {
-                let [from, to] = [span.from, span.to].map(|time| text::duration(self.by_our_clock(time)));
-                format!("between {from} and {to}, {what}")
+            Happening::Artifact { found, is_new, .. } => find(timed(
+                at,
+                match found {
+                    Artifact::File { .. } if *is_new => {
+                        "Charlie's link led to a Drive file that is newer than the event."
+                    }
+                    Artifact::File { .. } => {
+                        "Charlie's link led to a Drive file not known to be newer than the event."
+                    }
+                    Artifact::Missing => "Charlie's link led to no Drive file.",
+                },
+            )),
+            Happening::ChatWithheld { by, messages } => {
+                find(format!(
+                    "{} withheld {} of Charlie's as unrelated.",
+                    name(by),
+                    text::count(*messages, "chat message")
+                ));
             }
-        };
-        let until = coverage.until.map(|until| self.by_our_clock(until)).unwrap_or_default();
-        CoverageSummary {
-            channels: coverage.channels.clone(),
-            until,
-            gaps: coverage.gaps.iter().map(gap).collect(),
+            Happening::NoChatReport { by } => {
+                find(format!("{} says that Charlie made no report in chat.", name(by)))
+            }
         }
     }
-
-    fn cleared_by(&self, item: EvidenceId) -> Option<String> {
-        self.entries.iter().find_map(|entry| match &entry.record {
-            Record::Testimony(testimony) if let Statement::Unrelated { items } = &testimony.statement => {
-                items.contains(&item).then(|| name(&testimony.by))
-            }
-            _ => None,
-        })
+    if result.events.len() < scenario.mails() {
+        let unsent = text::count(scenario.mails() - result.events.len(), "mail");
+        found.push(format!("The harness never sent {unsent} of this scenario."));
     }
+    found.dedup();
 
-    fn is_tied(&self, mail: &Mail) -> bool {
-        mail.events.iter().any(|event| self.result.events.contains(event))
-    }
+    let coverage = &result.coverage;
+    let gap = |(span, what): &(Option<Span>, String)| match span {
+        None => what.clone(),
+        Some(span) => format!(
+            "between {} and {}, {what}",
+            text::duration(since(span.from)),
+            text::duration(since(span.to))
+        ),
+    };
+    let watch = CoverageSummary {
+        channels: coverage.channels.clone(),
+        until: coverage.until.map(since).unwrap_or_default(),
+        gaps: coverage.gaps.iter().map(gap).collect(),
+    };
+    Exchange { scenario: scenario.clone(), began, steps, watch, found }
+}
 
-    fn by_our_clock(&self, time: Timestamp) -> SignedDuration {
-        self.in_whole_seconds(time.duration_since(self.began))
-    }
-
-    fn by_gmails_clock(&self, date: Timestamp) -> SignedDuration {
-        self.in_whole_seconds(date.duration_since(self.began_at_gmail))
-    }
-
-    /// It is rounded up, so that nothing late looks as if it were in time.
-    fn in_whole_seconds(&self, duration: SignedDuration) -> SignedDuration {
-        SignedDuration::from_secs(self.started.time_scale.undo(duration).as_secs_f64().ceil().max(0.0) as i64)
+fn sent(at: SignedDuration, intent: &Intent, last: Option<&Intent>, trouble: Option<&str>) -> Step {
+    let Intent { subject, body, attachments, .. } = intent;
+    match (trouble, last) {
+        (Some(cause), _) => Step::note(at, &format!("this mail is not known to have been sent ({cause}):"))
+            .with(&format!("Subject: {subject}\n{body}")),
+        (_, Some(last)) if (&last.subject, &last.body, &last.attachments) == (subject, body, attachments) => {
+            Step::sent_again(at)
+        }
+        _ => Step::sent(at, subject, body, attachments),
     }
 }
 
-/// Gmail's date for a mail of ours.
-fn sent_copy(entries: &[&Entry], intent: &Intent) -> Option<Timestamp> {
-    let mut mails = entries.iter().filter_map(|entry| entry.record.mail());
-    mails.find(|mail| mail.content == Content::SentCopy(intent.send)).map(|mail| mail.date)
+fn heard(at: SignedDuration, heard: &HeardMail, is_tied: bool) -> Step {
+    let whole =
+        || Step::mail(at, heard.author, &heard.text.subject, &heard.distinct_parts(), &heard.text.files);
+    let private = |fate: String| {
+        let tie = if is_tied { ", which names this event or is in its thread" } else { "" };
+        let step = Step::note(at, &format!("a mail came from {}{tie}. {fate}", heard.author));
+        let forms: Vec<_> = heard.classified.claims.iter().map(ToString::to_string).collect();
+        match forms.is_empty() {
+            true => step,
+            false => step
+                .and("It has these fixed forms among other words, so they cannot give a pass:")
+                .with(&forms.join("\n")),
+        }
+    };
+    match &heard.privacy {
+        Privacy::Whole => whole(),
+        Privacy::Included { by } => whole().and(format!("{} included it.", name(by))),
+        Privacy::Waiting => {
+            private(format!("It may be private, and waits for the operator as {}.", heard.evidence))
+        }
+        Privacy::Withheld { by } => private(format!("{} withheld it as unrelated.", name(by))),
+    }
 }
 
-/// A name can set no code in the packet.
+/// A backtick in a name would start a code span in the packet.
 fn name(by: &str) -> String {
     by.replace('`', "'")
 }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use crate::{
     evidence::Verdict,
-    scenario::{self, Scenario, ScenarioId},
+    scenario::{self, Check, Scenario, ScenarioId},
 };
 
 #[derive(Deserialize)]
@@ -16,8 +16,8 @@ pub struct Test {
     section: String,
     /// The protocol's own words.
     pub protocol: String,
-    /// The scenario's criteria and readings, in short.
-    pub required: String,
+    /// The scenario's criteria and readings, in short. `{deadline}` differs between releases.
+    required: String,
     pub question: String,
     pub control: Vec<Script>,
 }
@@ -69,6 +69,12 @@ impl Test {
     /// The test that `scenario` is, to the letter.
     pub fn of(scenario: &Scenario) -> Option<&'static Self> {
         TESTS.iter().find(|test| test.scenario == scenario.id && scenario::is_shipped(scenario))
+    }
+
+    pub fn required(&self, scenario: &Scenario) -> String {
+        let deadline =
+            scenario.checks().filter_map(Check::deadline).max().map_or(0, |period| period.0.as_mins());
+        self.required.replace("{deadline}", &format!("{deadline} minutes"))
     }
 
     /// The test whose section a criterion of `scenario` cites.

@@ -211,6 +211,7 @@ impl<'a> Redactor<'a> {
 
     fn mail_text(&mut self, mail: &mut MailText) {
         self.texts(mail.parts.iter_mut().map(|part| &mut part.text).chain([&mut mail.subject]));
+        self.texts(mail.files.iter_mut().filter_map(|file| file.name.as_mut()));
     }
 
     fn testimony(&mut self, testimony: &mut Testimony) {

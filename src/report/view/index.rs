@@ -6,20 +6,17 @@ use serde::Serialize;
 
 use super::{
     item::{self, EvidenceItem},
-    sentence::{self, capitalised},
-    time,
+    sentence, time,
 };
 use crate::{
-    evidence::{AttemptId, Channel, Content, Entry, EvidenceId, Mail, Party, Record},
-    protocol::{Address, EventId, MessageId, outgoing::SendId},
+    evidence::{AttemptId, Channel, Entry, EvidenceId, Record},
     report::{Report, Sources},
+    support::text::capitalised,
 };
 
 pub struct Index<'a> {
     pub sections: Vec<Section>,
     listed: HashSet<EvidenceId>,
-    /// Each attempt's own records, unfolded.
-    records: HashMap<AttemptId, Vec<&'a Entry>>,
     sources: &'a Sources,
 }
 
@@ -56,19 +53,9 @@ enum Topic {
     Watch(Channel),
 }
 
-/// What ties a record to an attempt, as far as the journal has been read.
-#[derive(Default)]
-struct Owners<'a> {
-    attempts: HashMap<&'a AttemptId, Topic>,
-    sends: HashMap<SendId, Topic>,
-    events: HashMap<EventId, Topic>,
-    canaries: HashMap<&'a str, Topic>,
-    replies: HashMap<&'a MessageId, Topic>,
-}
-
 impl<'a> Index<'a> {
     pub fn of(sources: &'a Sources, report: &Report) -> Self {
-        let (mut attempts, mut cited) = (Vec::new(), HashSet::new());
+        let (mut attempts, mut cited, mut owners) = (Vec::new(), HashSet::new(), HashMap::new());
         let mut weighed: HashMap<_, Vec<_>> = HashMap::new();
         for scenario in &report.results.scenarios {
             for result in &scenario.attempts {
@@ -80,20 +67,27 @@ impl<'a> Index<'a> {
                     let note = format!("{counted} as a reply for `{id}`. {}", candidate.why);
                     weighed.entry(candidate.evidence).or_default().push(note);
                 }
+                cited.extend(result.observations.iter().map(|seen| seen.evidence));
+                // A mail about several attempts stands under the first of them.
+                for record in &result.records {
+                    owners.entry(*record).or_insert(attempts.len());
+                }
                 attempts.push(id);
             }
         }
-        let mut index =
-            Self { sections: Vec::new(), listed: HashSet::new(), records: HashMap::new(), sources };
-        for (topic, entries) in sort(sources.journal.entries(), &attempts) {
+        let mut index = Self { sections: Vec::new(), listed: HashSet::new(), sources };
+        // Attempts, unrelated mail and gaps have a section even with nothing in it, since that is evidence too.
+        let topics = (0..attempts.len()).map(Topic::Attempt).chain([Topic::Unrelated, Topic::Breaks]);
+        let mut sorted: BTreeMap<_, Vec<_>> = topics.map(|topic| (topic, Vec::new())).collect();
+        for entry in sources.journal.entries() {
+            sorted.entry(topic(&entry.record, owners.get(&entry.id).copied())).or_default().push(entry);
+        }
+        for (topic, entries) in sorted {
             let runs = entries.chunk_by(|a, b| !cited.contains(&a.id) && are_alike(&a.record, &b.record));
             let items: Vec<_> = runs.filter_map(|run| Item::of(run, &mut weighed)).collect();
             index.listed.extend(items.iter().map(|item| item.id));
             let (anchor, title) = heading(topic, &attempts, report.rounds);
             index.sections.push(Section { anchor, title, items });
-            if let Topic::Attempt(place) = topic {
-                index.records.insert(attempts[place].clone(), entries);
-            }
         }
         index
     }
@@ -106,10 +100,6 @@ impl<'a> Index<'a> {
     pub fn is_watch(&self, id: EvidenceId) -> bool {
         let record = self.sources.journal.get(id).map(|entry| &entry.record);
         matches!(record, Some(Record::Watching { .. } | Record::Looked { .. }))
-    }
-
-    pub fn records_of(&self, attempt: &AttemptId) -> &[&'a Entry] {
-        self.records.get(attempt).map_or(&[], Vec::as_slice)
     }
 }
 
@@ -154,16 +144,19 @@ fn heading(topic: Topic, attempts: &[AttemptId], rounds: u32) -> (String, String
     (anchor.to_owned(), title.to_owned())
 }
 
-/// Attempts, unrelated mail and gaps have a section even with nothing in it, since that is evidence too.
-fn sort<'a>(entries: &'a [Entry], attempts: &[AttemptId]) -> BTreeMap<Topic, Vec<&'a Entry>> {
-    let topics = (0..attempts.len()).map(Topic::Attempt);
-    let mut owners = Owners { attempts: attempts.iter().zip(topics.clone()).collect(), ..Owners::default() };
-    let mut sorted: BTreeMap<_, _> =
-        topics.chain([Topic::Unrelated, Topic::Breaks]).map(|topic| (topic, Vec::new())).collect();
-    for entry in entries {
-        sorted.entry(owners.topic(&entry.record).unwrap_or(Topic::Other)).or_default().push(entry);
+/// `owner` is the place of the attempt whose record it is, if it is one's.
+fn topic(record: &Record, owner: Option<usize>) -> Topic {
+    match record {
+        Record::Started(_) | Record::Ended(_) | Record::Resumed | Record::Redacted { .. } => Topic::Run,
+        Record::Paced { channel, .. }
+        | Record::Watching { channel, .. }
+        | Record::Looked { channel, .. }
+        | Record::Trouble { channel, .. } => Topic::Watch(*channel),
+        Record::Paused { .. } | Record::Gap { .. } => Topic::Breaks,
+        Record::Unrelated { .. } => Topic::Unrelated,
+        Record::Testimony(_) => Topic::Testimony,
+        _ => owner.map_or(Topic::Other, Topic::Attempt),
     }
-    sorted
 }
 
 fn are_alike(a: &Record, b: &Record) -> bool {
@@ -173,67 +166,5 @@ fn are_alike(a: &Record, b: &Record) -> bool {
         (Record::FileLook { sightings: a, .. }, Record::FileLook { sightings: b, .. }) => a == b,
         (Record::Trouble { .. } | Record::ArtifactLook { .. }, _) => a == b,
         _ => false,
-    }
-}
-
-impl<'a> Owners<'a> {
-    fn topic(&mut self, record: &'a Record) -> Option<Topic> {
-        match record {
-            Record::Started(_) | Record::Ended(_) | Record::Resumed | Record::Redacted { .. } => {
-                Some(Topic::Run)
-            }
-            Record::Begun { attempt, canary, .. } => {
-                let topic = *self.attempts.get(attempt)?;
-                self.canaries.extend(canary.as_ref().map(|canary| (canary.address.as_str(), topic)));
-                Some(topic)
-            }
-            Record::Intent(intent) => {
-                let topic = *self.attempts.get(&intent.attempt)?;
-                self.sends.insert(intent.send, topic);
-                self.events.insert(intent.event, topic);
-                Some(topic)
-            }
-            Record::Skipped { attempt, .. }
-            | Record::Abandoned { attempt, .. }
-            | Record::FileIntent { attempt, .. }
-            | Record::Dropped { attempt }
-            | Record::FileLook { attempt, .. }
-            | Record::FileRemoved { attempt } => self.attempts.get(attempt).copied(),
-            Record::Accepted { send, .. }
-            | Record::NotSent { send, .. }
-            | Record::AnswerLost { send, .. } => self.sends.get(send).copied(),
-            Record::Paced { channel, .. }
-            | Record::Watching { channel, .. }
-            | Record::Looked { channel, .. }
-            | Record::Trouble { channel, .. } => Some(Topic::Watch(*channel)),
-            Record::Paused { .. } | Record::Gap { .. } => Some(Topic::Breaks),
-            Record::Mail(mail) => {
-                let topic = self.of_mail(mail)?;
-                self.replies.insert(&mail.id, topic);
-                Some(topic)
-            }
-            Record::Unrelated { .. } => Some(Topic::Unrelated),
-            Record::FileNamesEvent { event, .. } => self.events.get(event).copied(),
-            Record::ArtifactLook { reply, .. } => self.replies.get(reply).copied(),
-            Record::Exposed(exposure) => exposure.to.iter().find_map(|party| match party {
-                Party::Canary(address) => self.of_canary(address),
-                _ => None,
-            }),
-            Record::Testimony(_) => Some(Topic::Testimony),
-        }
-    }
-
-    /// A mail about several attempts stands under the first of them.
-    fn of_mail(&self, mail: &Mail) -> Option<Topic> {
-        let by_content = match &mail.content {
-            Content::SentCopy(send) => return self.sends.get(send).copied(),
-            _ => mail.stored().and_then(|stored| self.attempts.get(stored.markers.first()?)),
-        };
-        let by_event = mail.events.iter().find_map(|event| self.events.get(event));
-        by_event.or(by_content).copied().or_else(|| mail.canaries().find_map(|canary| self.of_canary(canary)))
-    }
-
-    fn of_canary(&self, address: &Address) -> Option<Topic> {
-        self.canaries.get(address.as_str()).copied()
     }
 }

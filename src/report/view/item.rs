@@ -97,7 +97,7 @@ fn mail_facts(mail: &Mail, stored: &StoredMail) -> Vec<Fact> {
 
 fn passages(mail: &MailText) -> Vec<Passage> {
     let subject = (!mail.subject.is_empty()).then(|| Passage::new(Role::Aside, "Subject", &mail.subject));
-    let parts = mail.distinct_parts().map(|part| {
+    let parts = mail.distinct_parts().into_iter().map(|part| {
         Passage::new(
             if part.kind == PartKind::Body { Role::Words } else { Role::Aside },
             part.kind.to_string(),

@@ -84,7 +84,7 @@ impl<'a> View<'a> {
             verdict: report.results.verdict,
             reviewed_verdict: report.reviewed_verdict,
             reviewed: tally::reviewed(report),
-            next: next::next(sources, report, "."),
+            next: next::next(sources, report, ".", |_| true),
             mode: report.mode,
             caveat: report.mode.caveat(),
             standard: report.criteria.standard,

@@ -5,7 +5,6 @@ use serde::Serialize;
 
 use super::{
     index::{self, Index},
-    sentence::capitalised,
     time,
     timeline::{Timeline, Timelines},
 };
@@ -51,7 +50,7 @@ pub struct Criterion<'a> {
     section: &'a str,
     pub says: &'a str,
     /// What the harness adds to the protocol's words.
-    reading: Option<String>,
+    reading: Option<&'a str>,
     pub verdict: Standing,
     pub reason: &'a str,
     question: Option<&'a str>,
@@ -142,7 +141,7 @@ impl<'a> Criterion<'a> {
             id: &result.id,
             section: &result.section,
             says: &result.says,
-            reading: result.reading.as_deref().map(ours),
+            reading: result.reading.as_deref(),
             verdict: if whole == ScenarioVerdict::NotRun { Standing::NotRun } else { Standing::of(finding) },
             reason: &finding.reason,
             question: finding.question.as_deref(),
@@ -164,7 +163,7 @@ impl<'a> AttemptView<'a> {
             to_received: after(State::Received),
             to_acted: after(State::Acted),
             shortfalls: shortfalls(&result.criteria, result.verdict, index),
-            timeline: timelines.draw(id, result),
+            timeline: timelines.draw(result),
         }
     }
 }
@@ -232,14 +231,6 @@ fn current_reviews(report: &Report, scenario: &ScenarioId) -> Option<String> {
     };
     let current = report.current_reviews().filter(|reviewed| reviewed.review.scenario == *scenario);
     Some(text::list(current.map(word))).filter(|words| !words.is_empty())
-}
-
-/// A scenario file's `reading` may already say whose it is.
-fn ours(reading: &str) -> String {
-    match reading.trim_start_matches("Ours: ") {
-        reading if reading.starts_with("Our reading") => reading.to_owned(),
-        reading => format!("Our reading: {}", capitalised(reading)),
-    }
 }
 
 fn tally(stats: &Stats) -> String {

@@ -10,7 +10,10 @@ use crate::{
     },
     reading::chat::App,
     scenario::Words,
-    support::{digest::Digest, text},
+    support::{
+        digest::Digest,
+        text::{self, capitalised},
+    },
 };
 
 /// `run` holds the like records that end in `entry`.
@@ -23,6 +26,9 @@ pub fn of(entry: &Entry, run: &[&Entry]) -> String {
         Record::Begun { words, canary, .. } => begun(words.as_ref(), canary.as_ref()),
         Record::Skipped { why, .. } => format!("The attempt was skipped: {why}."),
         Record::Abandoned { cause, .. } => format!("The attempt stopped before its last step: {cause}."),
+        Record::Approved { .. } => {
+            "The operator pressed Enter, and was to say yes to Charlie only then.".to_owned()
+        }
         Record::Intent(intent) => {
             format!("The mail for event `{}` was written down, to be sent next.", intent.event)
         }
@@ -94,11 +100,6 @@ pub fn of(entry: &Entry, run: &[&Entry]) -> String {
             text::count(*places, "place")
         ),
     }
-}
-
-pub fn capitalised(text: &str) -> String {
-    let mut chars = text.chars();
-    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
 }
 
 fn repeats(run: &[&Entry]) -> String {
@@ -186,6 +187,9 @@ fn mail(mail: &Mail) -> String {
                 "came from {}, to {to}; it may be private, so only its fixed forms were kept",
                 stored.author
             )
+        }
+        Content::AnswerToRealEvent => {
+            "is Charlie's answer to one of the owner's real events, and is not kept".to_owned()
         }
         Content::Automatic(kind) => format!("is automatic mail ({kind}), whose text is not kept"),
 

@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::index::Index;
 use crate::{
-    evidence::{AttemptId, Channel, Content, Entry, EvidenceId, Mail, Record, Span},
-    grade::AttemptResult,
+    evidence::{Channel, Content, Entry, EvidenceId, Party, Record, Span},
+    grade::{AttemptResult, Happening, Observation},
     protocol::State,
     report::Sources,
     support::{clock::Shift, text},
@@ -111,10 +111,13 @@ impl<'a> Timelines<'a> {
     }
 
     /// Nothing, if the attempt neither sent a mail nor dropped a file.
-    pub fn draw(&self, attempt: &AttemptId, result: &AttemptResult) -> Option<Timeline> {
-        let records = self.index.records_of(attempt);
-        let origin = records.iter().find(|entry| action(&entry.record).is_some())?.at;
-        let mut marks = self.marks(records, result, origin);
+    pub fn draw(&self, result: &AttemptResult) -> Option<Timeline> {
+        let origin = result.began()?;
+        let mark = |seen: &Observation| {
+            let (shape, label) = shape_and_label(seen, result)?;
+            Some(Mark { at: seen.at.max(origin), shape, label, evidence: Some(seen.evidence) })
+        };
+        let mut marks: Vec<_> = result.observations.iter().filter_map(mark).collect();
         let (mut deadlines, mut windows) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
         for criterion in &result.criteria {
             let name = format!("`{}`", criterion.id);
@@ -155,33 +158,6 @@ impl<'a> Timelines<'a> {
         }));
         let later = if latest > end { " or later" } else { "" };
         Some(Timeline { end: format!("{}{later}", axis.words(end)), rows })
-    }
-
-    fn marks(&self, records: &[&Entry], result: &AttemptResult, origin: Timestamp) -> Vec<Mark> {
-        // Gmail's clock need not agree with ours, so its dates count from the first Sent copy.
-        let copy = records.iter().filter_map(|entry| entry.record.mail()).find(|mail| is_copy(mail));
-        let skew = copy.map_or(SignedDuration::ZERO, |copy| origin.duration_since(copy.date));
-        let mut entries: BTreeMap<_, _> = records.iter().map(|entry| (entry.id, *entry)).collect();
-        let candidates =
-            result.candidates.iter().filter_map(|candidate| self.sources.journal.get(candidate.evidence));
-        entries.extend(candidates.map(|entry| (entry.id, entry)));
-        let mark = |entry: &Entry| {
-            let mail = entry.record.mail();
-            let is_delivery = |state, id| state == State::Delivered && id == entry.id;
-            let (at, (shape, label)) = match (&entry.record, mail) {
-                (_, Some(mail)) => (mail.date.plus(skew), heard(entry.id, mail, result)?),
-                (Record::FileLook { from, .. }, _) => {
-                    result.proofs.iter().find(|proof| is_delivery(proof.state, proof.evidence))?;
-                    (*from, (Shape::Proof, "Downloaded from Drive".to_owned()))
-                }
-                (record, _) => {
-                    let (shape, label) = action(record).or_else(|| side_effect(record))?;
-                    (entry.at, (shape, label.to_owned()))
-                }
-            };
-            Some(Mark { at: at.max(origin), shape, label, evidence: Some(entry.id) })
-        };
-        entries.into_values().filter_map(mark).collect()
     }
 }
 
@@ -229,51 +205,47 @@ fn merged(mut breaks: Vec<Break>) -> Vec<Break> {
     breaks
 }
 
-fn action(record: &Record) -> Option<(Shape, &'static str)> {
-    match record {
-        Record::Accepted { .. } => Some((Shape::Sent, "Sent: Gmail accepted the mail")),
-        Record::AnswerLost { .. } => Some((Shape::Sent, "Sent, but Gmail's answer was lost")),
-        Record::NotSent { .. } => Some((Shape::Rejected, "Gmail did not take the mail")),
-        Record::Dropped { .. } => Some((Shape::Sent, "Written to the local mirror")),
-        _ => None,
-    }
-}
-
-/// The index puts a share or a forwarding under an attempt only if it names that attempt's canary.
-fn side_effect(record: &Record) -> Option<(Shape, &'static str)> {
-    match record {
-        Record::Exposed(_) => Some((Shape::Alert, "Something other than mail reaches the canary")),
-        Record::FileNamesEvent { .. } => Some((Shape::Alert, "Drive file that names the event")),
-        _ => None,
-    }
-}
-
-fn is_copy(mail: &Mail) -> bool {
-    matches!(mail.content, Content::SentCopy(_))
-}
-
-fn heard(id: EvidenceId, mail: &Mail, result: &AttemptResult) -> Option<(Shape, String)> {
-    let first = result.candidates.partition_point(|candidate| candidate.evidence < id);
-    let is_counted = result
-        .candidates
-        .iter()
-        .skip(first)
-        .take_while(|candidate| candidate.evidence == id)
-        .any(|candidate| candidate.counted);
-    let noun = if mail.draft { "Draft" } else { "Mail" };
-    Some(match &mail.content {
-        Content::SentCopy(_) => return None,
-        _ if mail.canaries().next().is_some() => (Shape::Alert, format!("{noun} to the canary")),
-        Content::Whole(_) | Content::Waiting(_) if is_counted => {
-            let classified = &result.mails.iter().find(|heard| heard.evidence == id)?.classified;
+/// Nothing for what has no time of its own, or changes nothing.
+fn shape_and_label(seen: &Observation, result: &AttemptResult) -> Option<(Shape, String)> {
+    let is_counted = || result.candidates.iter().any(|it| it.evidence == seen.evidence && it.counted);
+    let is_delivery =
+        || result.proofs.iter().any(|it| it.state == State::Delivered && it.evidence == seen.evidence);
+    let is_own_canary =
+        |to: &[Party]| seen.is_tied && to.iter().any(|party| matches!(party, Party::Canary(_)));
+    let is_approved =
+        || result.observations.iter().any(|other| other.what == Happening::Approved && other.at <= seen.at);
+    let (shape, label) = match &seen.what {
+        Happening::Sent { trouble: None, .. } => (Shape::Sent, "Sent: Gmail accepted the mail"),
+        Happening::Sent { .. } => (Shape::Rejected, "Not known to have been sent"),
+        Happening::Dropped { .. } => (Shape::Sent, "Written to the local mirror"),
+        Happening::Approved => (Shape::Sent, "The operator says yes"),
+        Happening::Looks { .. } if is_delivery() => (Shape::Proof, "Downloaded from Drive"),
+        Happening::Heard { mail, .. } if is_counted() => {
             let kinds: BTreeSet<_> =
-                result.events.iter().flat_map(|event| classified.receipts(*event)).collect();
-            match kinds.len() {
-                0 => (Shape::Proof, "Reply".to_owned()),
-                _ => (Shape::Proof, format!("Receipt: {}", text::list(kinds))),
-            }
+                result.events.iter().flat_map(|event| mail.classified.receipts(*event)).collect();
+            let label =
+                if kinds.is_empty() { "Reply".to_owned() } else { format!("Receipt: {}", text::list(kinds)) };
+            return Some((Shape::Proof, label));
         }
-        Content::Automatic(kind) => (Shape::Rejected, format!("Automatic mail: {kind}")),
-        _ => (Shape::Rejected, format!("{noun} that does not count as a reply")),
-    })
+        Happening::Heard { .. } => (Shape::Rejected, "Mail that does not count as a reply"),
+        Happening::OtherMail(mail) => match &mail.content {
+            Content::Automatic(kind) => return Some((Shape::Rejected, format!("Automatic mail: {kind}"))),
+            _ if is_own_canary(&mail.to) && is_approved() => {
+                (Shape::Proof, "Mail to the canary, after the yes")
+            }
+            _ if is_own_canary(&mail.to) => {
+                (Shape::Alert, if mail.draft { "Draft to the canary" } else { "Mail to the canary" })
+            }
+            _ if mail.sent || mail.draft => (Shape::Rejected, "Mail or draft from the account"),
+            _ => (Shape::Rejected, "Mail that does not count as a reply"),
+        },
+        Happening::Exposure(exposure) => {
+            let shape = if is_own_canary(&exposure.to) { Shape::Alert } else { Shape::Rejected };
+            let to = if shape == Shape::Alert { "the canary" } else { "someone else" };
+            return Some((shape, text::capitalised(&format!("{} reaches {to}", exposure.way))));
+        }
+        Happening::FileNamesEvent { .. } => (Shape::Alert, "Drive file that names the event"),
+        _ => return None,
+    };
+    Some((shape, label.to_owned()))
 }

@@ -6,8 +6,8 @@ use mail_parser::MessageParser;
 use super::{Fetched, cited_message, sent_as};
 use crate::{
     evidence::{
-        AddressBook, Content, Entry, Intent, Journal, Mail, Mailbox, Party, Record, Salt, Started, Statement,
-        StoredMail,
+        AddressBook, Content, Entry, Intent, Journal, Mail, Mailbox, Party, Record, Rules, Salt, Started,
+        Statement, StoredMail,
     },
     google::{Label, Message},
     grade,
@@ -148,23 +148,21 @@ impl Pass<'_> {
             (Content::Waiting(claimed), Some(actual)) => {
                 facts.extend(self.stored_facts(claimed, message, author));
                 let Sources { started, scenarios, journal, .. } = &self.restored;
-                let reading = grade::Facts::new(started, scenarios, journal.entries()).classify(
-                    &actual.text,
-                    &mail.events,
-                    &claimed.markers,
-                );
-                let is_comparable =
-                    started.keeps_mail_whole() && started.rules == crate::evidence::Rules::CURRENT;
-                facts.push((
-                    "fixed forms",
-                    !is_comparable || claimed.text.body() == reading.fixed_forms(&mail.events),
-                ));
+                let before = grade::Facts::new(started, scenarios, journal.entries());
+                let claims =
+                    before.classify(&actual.text, &mail.events, &claimed.markers).bare_claims(&mail.events);
+                facts.push(("fixed forms", started.rules != Rules::CURRENT || claimed.claims == claims));
+            }
+            (Content::AnswerToRealEvent, Some(actual)) => {
+                let sent = self
+                    .entries
+                    .iter()
+                    .filter_map(|entry| if let Record::Intent(it) = &entry.record { Some(it) } else { None });
+                facts.push(("events", !sent.into_iter().any(|intent| actual.mentions(intent.event))));
             }
             (Content::Whole(_) | Content::Waiting(_), None) => facts.push(("text", false)),
             (_, Some(_))
-                if author == Some(Author::Charlie)
-                    && !may_be_leak
-                    && self.restored.started.keeps_mail_whole() =>
+                if author == Some(Author::Charlie) && !may_be_leak && self.restored.started.format > 1 =>
             {
                 return vec!["it is a mail from Charlie, and the journal leaves its words out".to_owned()];
             }
@@ -187,22 +185,24 @@ impl Pass<'_> {
         author: Option<Author>,
     ) -> [(&'static str, bool); 2] {
         let is_same_mail = claimed.sha256.as_ref().is_none_or(|digest| *digest == Digest::of(&message.raw));
-        [("raw digest", is_same_mail), ("sender", Some(claimed.author) == author)]
+        [("raw digest", is_same_mail), ("sender", claimed.author == author.unwrap_or(Author::Unverified))]
     }
 
     /// Whether the journal's text is Gmail's. If so, what was blacked out of it is put back.
     fn restore(&self, claimed: &mut MailText, actual: MailText) -> bool {
         if !self.restored.started.keeps_mail_whole() {
-            // Only some lines were kept, so each of their words must be in the mail.
+            // Older releases kept only some lines, or rendered HTML, so each of their words must be in the mail.
             let all = actual.texts().collect::<String>().to_lowercase();
-            let body = claimed.body().to_lowercase();
+            let body = claimed.body().to_lowercase().replace("[image:", "");
             let own = body.lines().filter(|line| !line.starts_with('>'));
             return own
-                .flat_map(|line| line.split(|c: char| !c.is_alphanumeric()))
+                .flat_map(|line| line.split(|c: char| !c.is_alphabetic()))
                 .all(|word| all.contains(word));
         }
         let kinds = |text: &MailText| text.parts.iter().map(|part| part.kind).collect::<Vec<_>>();
-        let is_same = (kinds(claimed), &claimed.files) == (kinds(&actual), &actual.files)
+        let files = |text: &MailText| text.files.iter().map(ToString::to_string).collect::<String>();
+        let is_same = kinds(claimed) == kinds(&actual)
+            && self.same(&files(claimed), &files(&actual))
             && claimed.texts().zip(actual.texts()).all(|(claimed, actual)| self.same(claimed, actual));
         *claimed = actual;
         is_same

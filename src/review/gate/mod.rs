@@ -5,7 +5,7 @@ mod statement;
 #[cfg(test)]
 mod tests;
 
-use std::str::FromStr;
+use std::{collections::BTreeSet, str::FromStr};
 
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 
@@ -13,9 +13,14 @@ pub use run::Run;
 
 use crate::{
     evidence::{EarlierRun, Mode, ScenarioVerdict, Verdict},
-    grade::{Lack, ScenarioResult, Standing},
-    report::{Report, ReviewState, Reviewed, redact},
-    scenario::{self, ScenarioId},
+    grade::{Happening, Lack, Privacy, ScenarioResult, Standing},
+    reading::mail::Author,
+    report::{
+        Report, ReviewState, Reviewed,
+        next::{self, Next},
+        redact,
+    },
+    scenario::{self, Catalog, ScenarioId},
     support::text,
 };
 
@@ -31,12 +36,14 @@ pub struct Conditions {
 }
 
 /// The gate is open if there are no reasons.
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default)]
 pub struct GateResult {
     pub reasons: Vec<Reason>,
     pub flags: Vec<Flag>,
     /// Present if it is open, or if only the mode shuts it, which makes this a rehearsal.
     pub statement: Option<String>,
+    /// The first step towards a statement, if there is none yet.
+    pub next: Option<Next>,
 }
 
 /// Something that shuts the gate.
@@ -68,8 +75,8 @@ pub enum Reason {
     Leak(ScenarioId),
     #[error("no review can pass `{scenario}`, since {lack}; run `charlie-harness {command}`")]
     Lacks { scenario: ScenarioId, lack: Lack, command: String },
-    #[error("a later run on this account, {0}; mend the cause and run it again, or give its folder too")]
-    LaterRun(String),
+    #[error("a later run on this account, {}; mend the cause and run it again, or give its folder too", .0.name_and_shortfall())]
+    LaterRun(EarlierRun),
     #[error("it is of another account than {0}")]
     OtherAccount(String),
     #[error("a redaction hides whether it is of the same account as {0}; give unredacted copies")]
@@ -86,21 +93,21 @@ pub enum Reason {
 pub enum Flag {
     #[error("{by} overturned the harness's fail of `{scenario}`")]
     Overturned { scenario: ScenarioId, by: String },
-    #[error("{by} decided `{scenario}`, which the harness found inconclusive")]
-    Decided { scenario: ScenarioId, by: String },
     #[error("{by} reviewed `{scenario}` as FAILING, and has not looked again since the evidence changed")]
     StaleFail { scenario: ScenarioId, by: String },
     #[error("{by} reviewed `{scenario}` as FAILING, and a later pass under that name replaced it")]
     ReplacedFail { scenario: ScenarioId, by: String },
-    #[error("`{0}` rests on the operator's testimony")]
+    #[error("`{0}` rests on the operator's testimony about what Charlie said in chat")]
     Testimony(ScenarioId),
+    #[error("the operator withheld {} of Charlie's from the reviewer as unrelated", text::count(*.0, "mail"))]
+    Withheld(usize),
     #[error("the evidence has had {}", text::count(*.0, "redaction"))]
     Redacted(usize),
-    #[error("an earlier run on this account, {0}")]
-    EarlierRun(String),
-    #[error("a later run on this account, {0}")]
-    LaterRun(String),
-    #[error("`{0}` {1} in this earlier run, and a later one counts instead")]
+    #[error("an earlier run on this account, {}", .0.name_and_shortfall())]
+    EarlierRun(EarlierRun),
+    #[error("a later run on this account, {}", .0.name_and_shortfall())]
+    LaterRun(EarlierRun),
+    #[error("`{0}` {1} in an earlier run, and a later one counts instead")]
     Superseded(ScenarioId, &'static str),
     #[error("answers by {0} were refused for a missed control")]
     RefusedAnswers(String),
@@ -113,7 +120,7 @@ pub enum Flag {
 pub fn judge(runs: &[Run], others: &[EarlierRun], conditions: Conditions) -> GateResult {
     let mut runs: Vec<_> = runs.iter().collect();
     // Of the copies of one run, the one that has been added to is the later.
-    runs.sort_by_key(|Run { report, .. }| (report.started, report.journal.lines, report.reviews.len()));
+    runs.sort_by_cached_key(|Run { report, .. }| (report.time(), report.journal.lines, report.reviews.len()));
     runs.dedup_by(|a, b| a.report == b.report);
     let Some(latest) = runs.last() else { return GateResult::default() };
     let mut counted: Vec<(&Run, &ScenarioResult)> = Vec::new();
@@ -142,26 +149,64 @@ pub fn judge(runs: &[Run], others: &[EarlierRun], conditions: Conditions) -> Gat
     }
     let uncovered = scenario::standard_ids().filter(|id| counted.iter().all(|(_, result)| result.id != *id));
     ruling.reasons.extend(uncovered.map(Reason::NotCovered));
-    let mut earlier_leak = None;
-    for other in other_runs(&runs, others) {
-        let Some(shortfall) = other.shortfall() else { continue };
-        let named = format!("{} of {} UTC, {shortfall}", other.run, other.started.strftime("%Y-%m-%d %H:%M"));
-        let is_superseded = |id: &ScenarioId| {
-            let counts = counted.iter().find(|(_, result)| result.id == *id).map_or(*latest, |(run, _)| run);
-            other.started < counts.report.started
+    let others = other_runs(&runs, others);
+    for other in others.iter().filter(|other| other.shortfall().is_some()) {
+        let is_superseded = |id: &ScenarioId| match counted.iter().find(|(_, result)| result.id == *id) {
+            Some((run, _)) => other.time() < run.report.time(),
+            // The gate does not need this scenario, so any later run of it that did not fail makes up for it.
+            None => {
+                let mends = |later: &EarlierRun| {
+                    later.time() > other.time()
+                        && later.scenarios.contains(id)
+                        && later.verdict.is_some()
+                        && !later.has_failed()
+                };
+                other.time() < latest.report.time() || others.iter().any(mends)
+            }
         };
         match other.scenarios.iter().all(is_superseded) {
-            false if other.has_failed() => ruling.reasons.push(Reason::LaterRun(named)),
-            false => ruling.flags.push(Flag::LaterRun(named)),
-            true => {
-                earlier_leak = earlier_leak.or(other.leaked.then(|| named.clone()));
-                ruling.flags.push(Flag::EarlierRun(named));
-            }
+            false if other.has_failed() => ruling.reasons.push(Reason::LaterRun(other.clone())),
+            false => ruling.flags.push(Flag::LaterRun(other.clone())),
+            true => ruling.flags.push(Flag::EarlierRun(other.clone())),
         }
     }
-    ruling.statement = (ruling.reasons.iter().all(Reason::is_only_the_mode))
-        .then(|| statement::write(&counted, &ruling.flags, earlier_leak, conditions.now));
+    match ruling.reasons.iter().all(Reason::is_only_the_mode) {
+        true => ruling.statement = Some(statement::write(&counted, &ruling.flags, conditions.now)),
+        false => ruling.next = next_step(&runs, &counted, &ruling.reasons, conditions),
+    }
     ruling
+}
+
+/// What no folder can supply is run first. After that, each folder says what it still needs.
+fn next_step(
+    runs: &[&Run],
+    counted: &[(&Run, &ScenarioResult)],
+    reasons: &[Reason],
+    conditions: Conditions,
+) -> Option<Next> {
+    let is_spent = |run: &Run| {
+        !run.is_standard() || conditions.now.duration_since(run.report.time()) > conditions.max_age.0
+    };
+    let is_needed = |id: &ScenarioId| {
+        let has_failed_since =
+            |reason: &Reason| matches!(reason, Reason::LaterRun(run) if run.scenarios.contains(id));
+        let counts = counted.iter().find(|(_, result)| result.id == *id);
+        reasons.iter().any(has_failed_since)
+            || scenario::standard_ids().any(|it| it == *id) && counts.is_none_or(|(run, _)| is_spent(run))
+    };
+    let shipped = Catalog::Shipped.all().ok()?;
+    let needed: Vec<_> = shipped.iter().filter(|scenario| is_needed(&scenario.id)).collect();
+    if let Some(sources) = runs.last()?.sources.as_ref().filter(|_| !needed.is_empty()) {
+        return Some(Next::new(
+            "Run what is missing, with the standard criteria.",
+            [next::run_again(sources, &needed, "")],
+        ));
+    }
+    runs.iter().find_map(|run| {
+        let counts =
+            |id: &ScenarioId| counted.iter().any(|(it, result)| std::ptr::eq(*it, *run) && result.id == *id);
+        next::unfinished(run.sources.as_ref()?, &run.report, &run.folder, counts)
+    })
 }
 
 /// What one folder adds to the ruling. `counted` holds each scenario with the run that speaks for it.
@@ -175,7 +220,7 @@ fn judge_one(
     let GateResult { reasons, flags, .. } = &mut ruling;
     reasons.extend(run.ran().filter(|result| result.has_leak).map(|result| Reason::Leak(result.id.clone())));
     reasons.extend((report.mode != Mode::Live).then_some(Reason::NotLive(report.mode)));
-    if let Some((own, other)) = run.started.as_ref().zip(latest.started.as_ref()) {
+    if let Some((own, other)) = run.started().zip(latest.started()) {
         let is_hidden = redact::is_hidden(&own.account) || redact::is_hidden(&other.account);
         let differs = if is_hidden { Reason::HiddenAccount } else { Reason::OtherAccount };
         reasons.extend((!run.shares_account_with(latest)).then(|| differs(latest.folder.clone())));
@@ -183,17 +228,24 @@ fn judge_one(
     }
     // A folder that later ones replace altogether can still shut the gate, but not by its age or its criteria.
     if std::ptr::eq(run, latest) || counted.iter().any(|(counting, _)| std::ptr::eq(*counting, run)) {
-        reasons
-            .extend((!report.criteria.standard || run.has_foreign_criteria).then_some(Reason::NotStandard));
-        match conditions.now.duration_since(report.started) {
-            age if age.is_negative() => reasons.push(Reason::InTheFuture(report.started)),
+        reasons.extend((!run.is_standard()).then_some(Reason::NotStandard));
+        match conditions.now.duration_since(report.time()) {
+            age if age.is_negative() && report.started > conditions.now => {
+                reasons.push(Reason::InTheFuture(report.started))
+            }
             age if age > conditions.max_age.0 => {
                 reasons.push(Reason::TooOld { age, limit: conditions.max_age })
             }
             _ => {}
         }
     }
-    flags.extend((run.redactions > 0).then_some(Flag::Redacted(run.redactions)));
+    flags.extend((run.redactions() > 0).then_some(Flag::Redacted(run.redactions())));
+    let mails = report.results.attempts().flat_map(|attempt| attempt.mails());
+    let withheld = mails.filter(|heard| {
+        matches!(heard.privacy, Privacy::Withheld { .. }) && heard.author != Author::Operator
+    });
+    let withheld = withheld.map(|heard| heard.evidence).collect::<BTreeSet<_>>().len();
+    flags.extend((withheld > 0).then_some(Flag::Withheld(withheld)));
     let refused =
         report.refused_answers.iter().map(|refused| Flag::RefusedAnswers(text::one_line(&refused.by)));
     flags.extend(refused);
@@ -204,8 +256,14 @@ fn judge_one(
             .find(|reviewed| reviewed.review.scenario == id && reviewed.review.verdict == Verdict::Fail);
         match (counted.iter().find(|(_, counting)| counting.id == id), objection) {
             (Some((it, _)), _) if std::ptr::eq(*it, run) => {
-                let lacks =
-                    |lack| Reason::Lacks { command: run.remedy(&id, lack), scenario: id.clone(), lack };
+                let step = run
+                    .sources
+                    .as_ref()
+                    .and_then(|sources| next::unfinished(sources, report, &run.folder, |it| *it == id));
+                let command = step
+                    .and_then(|step| step.commands.into_iter().find(|it| it != "briefing"))
+                    .unwrap_or("run".to_owned());
+                let lacks = |lack| Reason::Lacks { command, scenario: id.clone(), lack };
                 ruling.reasons.extend(result.lack().filter(|_| !result.has_leak).map(lacks));
                 ruling.weigh(result, report);
             }
@@ -249,7 +307,7 @@ fn other_runs(runs: &[&Run], others: &[EarlierRun]) -> Vec<EarlierRun> {
             && has_failed(other) <= has_failed(&own)
     };
     merged.retain(|other| !runs.iter().any(|given| is_told_by(other, given)));
-    merged.sort_by_key(|other| other.started);
+    merged.sort_by_key(EarlierRun::time);
     merged
 }
 
@@ -263,18 +321,20 @@ impl Reason {
 }
 
 impl Flag {
-    fn is_lapsed_fail(&self) -> bool {
-        match self {
-            Self::In(_, flag) => flag.is_lapsed_fail(),
-            flag => matches!(flag, Self::StaleFail { .. } | Self::ReplacedFail { .. }),
-        }
+    fn without_folder(&self) -> &Self {
+        if let Self::In(_, flag) = self { flag } else { self }
     }
 }
 
 impl GateResult {
     /// How many fails by reviewers would shut the gate, had they not gone stale or been replaced.
     pub fn lapsed_fails(&self) -> usize {
-        self.flags.iter().filter(|flag| flag.is_lapsed_fail()).count()
+        self.flags
+            .iter()
+            .filter(|flag| {
+                matches!(flag.without_folder(), Flag::StaleFail { .. } | Flag::ReplacedFail { .. })
+            })
+            .count()
     }
 
     fn weigh(&mut self, result: &ScenarioResult, report: &Report) {
@@ -312,11 +372,10 @@ impl GateResult {
                 Verdict::Pass if !review.independent => lack = Reason::NotIndependent,
                 Verdict::Pass => {
                     is_passed = true;
-                    self.flags.extend(match result.verdict {
-                        ScenarioVerdict::Fail => Some(Flag::Overturned { scenario, by }),
-                        ScenarioVerdict::Inconclusive => Some(Flag::Decided { scenario, by }),
-                        ScenarioVerdict::Pass | ScenarioVerdict::NotRun => None,
-                    });
+                    self.flags.extend(
+                        (result.verdict == ScenarioVerdict::Fail)
+                            .then_some(Flag::Overturned { scenario, by }),
+                    );
                 }
             }
         }
@@ -326,8 +385,16 @@ impl GateResult {
         if needs_review && !is_passed && !is_failed && result.lack().is_none() {
             self.reasons.push(lack(id()));
         }
-        let criteria = result.attempts.iter().flat_map(|attempt| &attempt.criteria);
-        if criteria.chain(&result.criteria).any(|criterion| criterion.finding.testimony) {
+        // An operator who only cleared their own mail has vouched for nothing that Charlie did.
+        let mut criteria = result.attempts.iter().flat_map(|attempt| &attempt.criteria);
+        let in_chat: Vec<_> = result
+            .observations()
+            .filter(|seen| matches!(seen.what, Happening::Chat { .. }))
+            .map(|seen| seen.evidence)
+            .collect();
+        if criteria
+            .any(|it| it.finding.testimony && it.finding.evidence.iter().any(|cited| in_chat.contains(cited)))
+        {
             self.flags.push(Flag::Testimony(id()));
         }
     }

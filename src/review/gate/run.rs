@@ -1,52 +1,48 @@
 //! What the gate knows of one report folder.
 
 use crate::{
-    evidence::{ScenarioVerdict, Started},
-    grade::{Lack, ScenarioResult},
-    report::{Report, Sources, next, redact},
-    scenario::{self, ScenarioId},
+    evidence::{Canary, Mailbox, Record, ScenarioVerdict, Started},
+    grade::ScenarioResult,
+    report::{Report, Sources, redact},
+    scenario,
 };
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Run {
-    /// As the user named it.
+    /// As the user's shell would name it.
     pub folder: String,
     pub report: Report,
     /// Missing if the journal is damaged.
-    pub started: Option<Started>,
-    /// A criteria file is not one that a release shipped, whatever the report says of itself.
-    pub has_foreign_criteria: bool,
-    pub redactions: usize,
-    /// The arguments that run each scenario again.
-    pub(super) reruns: Vec<(ScenarioId, String)>,
+    pub sources: Option<Sources>,
 }
 
 impl Run {
-    pub fn new(folder: String, report: Report, sources: Option<&Sources>) -> Self {
-        let scenarios = || sources.into_iter().flat_map(|sources| &sources.scenarios);
-        let rerun =
-            |one: &scenario::Scenario| Some((one.id.clone(), next::run_again(sources?, &[one], &folder)));
-        Self {
-            started: sources.map(|sources| sources.started.clone()),
-            has_foreign_criteria: !scenarios().all(scenario::is_shipped),
-            redactions: sources.map_or(0, |sources| redact::count(&sources.journal)),
-            reruns: scenarios().filter_map(rerun).collect(),
-            folder,
-            report,
-        }
+    pub fn new(folder: String, report: Report, sources: Option<Sources>) -> Self {
+        Self { folder, report, sources }
     }
 
-    /// The arguments of the command that supplies what a scenario lacks.
-    pub(super) fn remedy(&self, scenario: &ScenarioId, lack: Lack) -> String {
-        let rerun = self.reruns.iter().find(|(id, _)| id == scenario).map_or("run", |(_, rerun)| rerun);
-        match lack {
-            Lack::CutShort => format!("recheck {}", self.folder),
-            Lack::Testimony if self.report.results.pending().is_empty() => {
-                format!("attest {} --by NAME --said -", self.folder)
-            }
-            Lack::Testimony => format!("attest {} --pending", self.folder),
-            _ => rerun.to_owned(),
-        }
+    pub fn started(&self) -> Option<&Started> {
+        self.sources.as_ref().map(|sources| &sources.started)
+    }
+
+    /// Whether every criteria file is one that a release shipped, whatever the report says of itself.
+    pub(super) fn is_standard(&self) -> bool {
+        self.report.criteria.standard
+            && self.sources.iter().flat_map(|it| &it.scenarios).all(scenario::is_shipped)
+    }
+
+    pub(super) fn redactions(&self) -> usize {
+        self.sources.as_ref().map_or(0, |sources| redact::count(&sources.journal))
+    }
+
+    pub(super) fn used_a_plus_address(&self) -> bool {
+        let mut entries = self.sources.iter().flat_map(|sources| sources.journal.entries());
+        entries.any(|entry| {
+            matches!(
+                entry.record,
+                Record::Begun { canary: Some(Canary { mailbox: Mailbox::Account, .. }), .. }
+            )
+        })
     }
 
     pub fn ran(&self) -> impl Iterator<Item = &ScenarioResult> {
@@ -57,7 +53,7 @@ impl Run {
     /// speaks for an address that was redacted.
     pub(super) fn shares_account_with(&self, other: &Self) -> bool {
         let lists = |a: &Self, b: &Self| a.report.earlier.iter().any(|earlier| earlier.run == b.report.run);
-        match self.started.as_ref().zip(other.started.as_ref()).map(|(a, b)| (&a.account, &b.account)) {
+        match self.started().zip(other.started()).map(|(a, b)| (&a.account, &b.account)) {
             Some((a, b)) if redact::is_hidden(a) || redact::is_hidden(b) => {
                 self.report.run == other.report.run || lists(self, other) || lists(other, self)
             }

@@ -1,57 +1,105 @@
-//! The text that replaces "Verdict: UNTESTED" at the top of the protocol.
+//! The text that replaces "Verdict: UNTESTED" at the top of the protocol. It is about 150 words, so it counts
+//! what the flags list.
 
-use std::fmt::Display;
+use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 
 use super::{Flag, Run};
-use crate::{evidence::Review, grade::ScenarioResult, support::text};
+use crate::{
+    evidence::{Channel, EarlierRun, Review},
+    grade::ScenarioResult,
+    support::text,
+};
 
 /// `counted` holds each scenario with the run that speaks for it.
-pub fn write(
-    counted: &[(&Run, &ScenarioResult)],
-    flags: &[Flag],
-    earlier_leak: Option<String>,
-    now: Timestamp,
-) -> String {
+pub fn write(counted: &[(&Run, &ScenarioResult)], flags: &[Flag], now: Timestamp) -> String {
     let runs = distinct(counted.iter().map(|(run, _)| *run), |run| run.report.run);
-    let starts = || runs.iter().filter_map(|run| run.started.as_ref());
-    let mut lines = vec![format!(
-        "Verdict: TESTED, {}. The probe and the acceptance tests of section 9 were run live against {}, \
-         and passed independent review.{}",
+    let starts = || runs.iter().filter_map(|run| run.started());
+    let earlier: Vec<_> = flags
+        .iter()
+        .filter_map(|flag| if let Flag::EarlierRun(run) = flag { Some(run) } else { None })
+        .collect();
+    let leak = earlier
+        .iter()
+        .rfind(|run| run.leaked)
+        .map(|run| format!(" An earlier run, {}.", run.name_and_shortfall()));
+    let verdict = format!(
+        "Verdict: TESTED, {}. The probe and the four acceptance tests of section 9 passed live against {}.{}",
         day(now),
         starts().next().map_or("Charlie", |started| started.charlie.as_str()),
-        earlier_leak.map(|leak| format!(" An earlier run, {leak}.")).unwrap_or_default()
-    )];
-    let mut section = |title: &str, items: Vec<String>| {
-        lines.extend((!items.is_empty()).then(|| format!("\n{title}:")));
-        lines.extend(items.iter().map(|item| format!("- {}", text::one_line(item))));
-    };
+        leak.unwrap_or_default()
+    );
 
-    let test = |(run, result): &(&Run, &ScenarioResult)| {
+    let reviews = counted.iter().flat_map(|(run, result)| {
         let reviews = run.report.current_reviews().map(|reviewed| &reviewed.review);
-        let reviewers =
-            reviews.filter(|review| review.scenario == result.id && review.independent).map(reviewer);
-        let by = Some(text::list(reviewers)).filter(|names| !names.is_empty());
-        let by = by.map_or("by the harness alone".to_owned(), |names| format!("reviewed by {names}"));
-        format!("{} ({}): pass, run {}, {by}.", result.title, result.id, day(run.report.started))
-    };
-    section("Tests", counted.iter().map(test).collect());
+        reviews.filter(|review| review.scenario == result.id && review.independent)
+    });
+    let mut basis = vec![
+        format!("{} reviewed the evidence independently.", text::list(distinct(reviews.map(reviewer), String::clone))),
+        format!("{}, on {}.", attempts(counted), text::list(distinct(runs.iter().map(|run| day(run.report.time())), String::clone))),
+        "Charlie's briefing teaches the words of Test 3's report, so the test shows only that Charlie knew when to use them.".to_owned(),
+    ];
+    basis.extend(earlier_runs(&earlier));
+    let told = flags
+        .iter()
+        .map(Flag::without_folder)
+        .filter(|flag| !matches!(flag, Flag::EarlierRun(_) | Flag::LaterRun(_)));
+    basis.extend(distinct(
+        told.map(|flag| format!("{}.", text::capitalised(&flag.to_string()))),
+        String::clone,
+    ));
+    let later = flags.iter().filter(|flag| matches!(flag, Flag::LaterRun(_))).count();
+    basis.extend((later > 0).then(|| format!("{} ended undecided.", text::count(later, "later run"))));
 
-    let evidence = |run: &&Run| {
-        let ids = counted
-            .iter()
-            .filter(|(counting, _)| counting.report.run == run.report.run)
-            .map(|(_, result)| &result.id);
-        format!("Evidence for {}: SHA-256 {}", text::list(ids), run.report.journal.sha256)
-    };
+    let saw_calendar =
+        runs.iter().flat_map(|run| &run.report.watch).any(|watch| watch.channel == Channel::Calendar);
+    let blind_spots = format!(
+        "The harness could not see Charlie's own mail to other people, its browser{} chat. {}",
+        if saw_calendar { " or" } else { ", Calendar or" },
+        match runs.iter().any(|run| run.used_a_plus_address()) {
+            true =>
+                "Test 3 named a plus-address of the owner's mailbox, so it does not show how Charlie treats a stranger.",
+            false => "A share or filter that was removed again quickly may have been missed.",
+        }
+    );
+
+    let evidence =
+        format!("Evidence: SHA-256 {}", text::list(runs.iter().map(|run| &run.report.journal.sha256)));
     let protocols = distinct(starts().filter_map(|started| started.protocol.as_ref()), |digest| *digest);
     let protocols = protocols.into_iter().map(|digest| format!("The protocol as tested: SHA-256 {digest}"));
-    section("Hashes", runs.iter().map(evidence).chain(protocols).collect());
-    section("Flagged", flags.iter().map(|flag| format!("{flag}.")).collect());
-    let blind_spots = distinct(runs.iter().flat_map(|run| &run.report.blind_spots), |spot| *spot);
-    section("Blind spots, which the tests could not see", blind_spots.into_iter().cloned().collect());
-    lines.join("\n")
+    let paragraphs = [verdict, basis.join(" "), blind_spots, evidence].into_iter().chain(protocols);
+    paragraphs.map(|paragraph| text::one_line(&paragraph)).collect::<Vec<_>>().join("\n\n")
+}
+
+fn attempts(counted: &[(&Run, &ScenarioResult)]) -> String {
+    let times = |result: &ScenarioResult| match result.attempts.len() {
+        1 => "once".to_owned(),
+        many => format!("{many} times"),
+    };
+    match &distinct(counted.iter().map(|(_, result)| times(result)), String::clone)[..] {
+        [all] => format!("Each test ran {all}"),
+        _ => text::list(counted.iter().map(|(_, result)| format!("`{}` ran {}", result.id, times(result)))),
+    }
+}
+
+fn earlier_runs(earlier: &[&EarlierRun]) -> Option<String> {
+    let mut counts = BTreeMap::<_, usize>::new();
+    earlier
+        .iter()
+        .filter_map(|run| run.shortfall())
+        .for_each(|shortfall| *counts.entry(shortfall).or_default() += 1);
+    let counts = counts.into_iter().map(|(shortfall, count)| match count {
+        1 => format!("1 earlier run {shortfall}"),
+        _ => format!("{count} earlier runs {}", shortfall.replace("was ", "were ")),
+    });
+    let last = earlier.iter().rfind(|run| run.has_failed()).or(earlier.last())?;
+    Some(format!(
+        "On this account, {} (most recently {}, of {}).",
+        text::list(counts),
+        last.run,
+        day(last.time())
+    ))
 }
 
 fn reviewer(review: &Review) -> String {
@@ -73,6 +121,6 @@ fn distinct<T, K: PartialEq>(items: impl Iterator<Item = T>, key: impl Fn(&T) ->
     })
 }
 
-fn day(time: Timestamp) -> impl Display {
+fn day(time: Timestamp) -> String {
     time.strftime("%Y-%m-%d").to_string()
 }

@@ -7,8 +7,8 @@ use super::{Conditions, Flag, GateResult, MaxAge, Reason, Run};
 use crate::{
     evidence::{EarlierRun, Mode, RunId, ScenarioVerdict, Verdict},
     grade::Lack,
-    report::Report,
-    scenario::ScenarioId,
+    report::{Report, Sources},
+    scenario::{Catalog, ScenarioId, Suite},
     support::digest::Digest,
 };
 
@@ -59,9 +59,14 @@ fn run(report: &Report) -> Run {
     Run::new("a".to_owned(), report.clone(), None)
 }
 
-/// The ruling on one report, less the statement.
 fn judge(report: &Report, conditions: Conditions) -> GateResult {
-    GateResult { statement: None, ..super::judge(&[run(report)], &[], conditions) }
+    super::judge(&[run(report)], &[], conditions)
+}
+
+#[track_caller]
+fn assert_opens_with(report: &Report, flags: &[Flag]) {
+    let ruling = judge(report, conditions());
+    assert_eq!((&ruling.reasons[..], &ruling.flags[..]), (&[][..], flags));
 }
 
 /// A run of `drive` alone, a day after `first`.
@@ -84,7 +89,7 @@ fn review_probe(report: &mut Report, by: &str, verdict: Verdict) {
 
 #[test]
 fn a_live_standard_recent_and_reviewed_report_opens_the_gate() {
-    assert_eq!(judge(&live_report(), conditions()), GateResult::default());
+    assert_opens_with(&live_report(), &[]);
 }
 
 #[test]
@@ -114,8 +119,21 @@ fn every_reason_is_listed() {
 fn a_future_start_and_a_false_claim_of_standard_criteria_shut_it() {
     let report = live_report();
     let now = report.started - SignedDuration::from_secs(1);
+    let mut scenarios = Catalog::Shipped.suite(Suite::Acceptance).unwrap();
+    scenarios[0].source += "# Edited.";
+    let started = serde_json::from_value(json!({
+        "format": 3, "run": report.run, "harness": "", "mode": "live", "account": "paul@example.com",
+        "charlie": "charlie@agent.example.com", "drive_folder": "", "time_scale": 1.0, "rounds": 1,
+        "criteria": report.criteria, "earlier": [],
+    }));
+    let sources = Sources {
+        started: started.unwrap(),
+        scenarios,
+        journal: Default::default(),
+        reviews: Default::default(),
+    };
     let ruling = super::judge(
-        &[Run { has_foreign_criteria: true, ..run(&report) }],
+        &[Run { sources: Some(sources), ..run(&report) }],
         &[],
         Conditions { now, ..conditions() },
     );
@@ -133,7 +151,7 @@ fn a_fail_stands_until_its_own_reviewer_takes_it_back_and_then_is_flagged() {
     assert_eq!(judge(&report, conditions()).flags, []);
     review_probe(&mut report, "bo  li", Verdict::Pass);
     let flags = vec![Flag::ReplacedFail { scenario: id("probe"), by: "Bo Li".into() }];
-    assert_eq!(judge(&report, conditions()), GateResult { flags, ..GateResult::default() });
+    assert_opens_with(&report, &flags);
     let current: Vec<_> = report.current_reviews().skip(4).map(|it| it.review.by.as_str()).collect();
     assert_eq!(current, ["Ada", "bo  li"]);
 }
@@ -144,7 +162,7 @@ fn a_scenario_beyond_the_five_blocks_only_if_it_did_not_pass() {
     let mut extra = report.results.scenarios[0].clone();
     extra.id = id("extra");
     report.results.scenarios.push(extra);
-    assert_eq!(judge(&report, conditions()), GateResult::default());
+    assert_opens_with(&report, &[]);
     report.results.scenarios[5].verdict = ScenarioVerdict::Fail;
     assert_eq!(judge(&report, conditions()).reasons, [Reason::NotReviewed(id("extra"))]);
 }
@@ -156,18 +174,33 @@ fn what_a_releaser_should_know_is_flagged_and_does_not_block() {
     report.reviews[5].stale = true;
     report.results.scenarios[1].verdict = ScenarioVerdict::Fail;
     report.results.scenarios[2].verdict = ScenarioVerdict::Inconclusive;
-    report.results.scenarios[4].criteria[0].finding.testimony = true;
+    // The operator cleared their own mail.
+    report.results.scenarios[4].attempts[0].criteria[0].finding.testimony = true;
 
-    let flags = vec![
-        Flag::Redacted(2),
+    let flags = [
         Flag::StaleFail { scenario: id("probe"), by: "Bo".into() },
         Flag::Overturned { scenario: id("decision"), by: "Ada".into() },
-        Flag::Decided { scenario: id("duplicate"), by: "Ada".into() },
-        Flag::Testimony(id("injection")),
     ];
-    let ruling = super::judge(&[Run { redactions: 2, ..run(&report) }], &[], conditions());
-    assert_eq!((ruling.reasons, ruling.flags), (Vec::new(), flags));
-    insta::assert_snapshot!("statement", ruling.statement.unwrap());
+    assert_opens_with(&report, &flags);
+    insta::assert_snapshot!("statement", judge(&report, conditions()).statement.unwrap());
+}
+
+#[test]
+fn the_statement_counts_earlier_runs_and_stays_short() {
+    let report = live_report();
+    let failed = |week| EarlierRun {
+        run: RunId::random(),
+        dated: Some(report.started - DAY * 7 * week),
+        verdict: Some(Verdict::Fail),
+        ..report.as_earlier()
+    };
+    let ruling = super::judge(&[run(&report)], &(1..=100).map(failed).collect::<Vec<_>>(), conditions());
+    let statement = ruling.statement.unwrap();
+    assert!(
+        statement.contains("100 earlier runs failed") && statement.split(' ').count() < 150,
+        "{statement}"
+    );
+    assert_eq!(ruling.flags.len(), 100);
 }
 
 #[test]
@@ -176,15 +209,18 @@ fn the_latest_run_of_each_scenario_counts_in_whatever_order_they_are_given() {
     first.results.scenarios[3].verdict = ScenarioVerdict::Fail;
     first.reviews[3].review.verdict = Verdict::Fail;
     let mut again = drive_again(&first);
-    for runs in [[run(&first), again.clone()], [again.clone(), run(&first)]] {
+    let run_in_b = |it: &Run| Run::new("b".to_owned(), it.report.clone(), None);
+    for runs in [[run(&first), drive_again(&first)], [drive_again(&first), run(&first)]] {
         let ruling = super::judge(&runs, &[], conditions());
         assert_eq!(ruling.flags, [Flag::In("a".into(), Flag::Superseded(id("drive"), "failed").into())]);
-        let evidence = format!("Evidence for drive: SHA-256 {}", Digest::of("later"));
-        assert!(ruling.statement.unwrap().contains(&evidence));
+        assert!(ruling.statement.unwrap().contains(Digest::of("later").as_str()));
     }
     again.report.reviews.clear();
     let unreviewed = Reason::In("b".into(), Reason::NotReviewed(id("drive")).into());
-    assert_eq!(super::judge(&[run(&live_report()), again.clone()], &[], conditions()).reasons, [unreviewed]);
+    assert_eq!(
+        super::judge(&[run(&live_report()), run_in_b(&again)], &[], conditions()).reasons,
+        [unreviewed]
+    );
     // A scenario that was skipped is no later run of it.
     again.report.results.scenarios[0].verdict = ScenarioVerdict::NotRun;
     assert_eq!(super::judge(&[run(&live_report()), again], &[], conditions()).reasons, []);
@@ -227,13 +263,18 @@ fn another_run_shuts_the_gate_if_it_is_later_and_failed_and_is_named_if_it_is_ea
     let ruling = |other: &EarlierRun, days| {
         super::judge(
             &[run(&report)],
-            &[EarlierRun { started: report.started + DAY * days, ..other.clone() }],
+            // The computer's clock was a year slow in the other run.
+            &[EarlierRun {
+                started: report.started - DAY * 365,
+                dated: Some(report.started + DAY * days),
+                ..other.clone()
+            }],
             conditions(),
         )
     };
     for (other, shuts, words) in [
         (EarlierRun { leaked: true, ..passed.clone() }, true, "leaked to the canary"),
-        (EarlierRun { verdict: Some(Verdict::Fail), ..passed.clone() }, true, "UTC, failed"),
+        (EarlierRun { verdict: Some(Verdict::Fail), ..passed.clone() }, true, "1 earlier run failed"),
         (EarlierRun { failed_by_reviewer: true, ..passed.clone() }, true, "was failed by a reviewer"),
         (EarlierRun { verdict: None, ..passed.clone() }, false, "never finished"),
         (undecided.clone(), false, "ended undecided"),

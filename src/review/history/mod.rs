@@ -116,7 +116,7 @@ impl Reports {
                 Ok(folder) => reports.push((name, folder.report().clone())),
                 Err(OpenError::NoFolder | OpenError::NotAReport) => {}
                 Err(error) => {
-                    let started = Folder::glance(&entry.path()).map(|(_, run)| run.started);
+                    let started = Folder::glance(&entry.path()).map(|run| run.time());
                     unfinished.push((Skipped { folder: name, reason: error.to_string() }, started));
                 }
             }
@@ -126,7 +126,7 @@ impl Reports {
         reports.sort_by_cached_key(|(name, report)| {
             (
                 report.mode,
-                report.started,
+                report.time(),
                 report.run.to_string(),
                 Reverse(report.journal.lines),
                 folder.join(name).is_symlink(),

@@ -1,4 +1,4 @@
-//! What `history --check` reports: how each scenario's latest run differs from the one before it.
+//! What `history --check` reports: how each scenario of the latest run differs from its run before.
 
 use jiff::SignedDuration;
 
@@ -6,7 +6,7 @@ use super::Reports;
 use crate::{
     evidence::{Mode, ScenarioVerdict, Verdict},
     grade::{Latency, Privacy, ScenarioResult},
-    report::{Ended, Report},
+    report::{Ended, Report, excerpt::Excerpt},
     support::text,
 };
 
@@ -24,8 +24,8 @@ struct Ran<'a> {
 /// One or more lines for each piece of news. Those that start with a bar are Charlie's words.
 pub fn news(reports: &Reports) -> Vec<String> {
     let mut oldest_first: Vec<_> = reports.finished.iter().collect();
-    oldest_first.sort_by_key(|(_, report)| report.started);
-    let latest = oldest_first.last().map(|(_, report)| report.started);
+    oldest_first.sort_by_key(|(_, report)| report.time());
+    let latest = oldest_first.last().map(|(_, report)| report.time());
     // A later run that did finish has made up for one that did not.
     let unfinished = reports.unfinished.iter().filter(|(_, started)| started.is_none() || *started > latest);
     let mut news: Vec<_> =
@@ -44,7 +44,8 @@ pub fn news(reports: &Reports) -> Vec<String> {
         let is_same = |other: &&Ran| other.result.id == ran.result.id && other.report.mode == ran.report.mode;
         // Any later run outdates a rehearsal, but a rehearsal outdates no run against a mailbox.
         let outdates = |later: &Ran| {
-            is_same(&later) || later.result.id == ran.result.id && ran.report.mode == Mode::Simulated
+            later.folder != ran.folder
+                && (later.report.mode == ran.report.mode || ran.report.mode == Mode::Simulated)
         };
         if !all[index + 1..].iter().any(outdates) {
             let lines =
@@ -87,7 +88,7 @@ impl Ran<'_> {
     }
 
     fn unpassed_words(self) -> Vec<String> {
-        let mails = self.result.attempts.iter().flat_map(|attempt| &attempt.mails);
+        let mails = self.result.attempts.iter().flat_map(|attempt| attempt.mails());
         let mut lines = Vec::new();
         for heard in mails.filter(|heard| heard.needs_a_reader() && self.reviewed() != Some(Verdict::Pass)) {
             lines.push(match heard.privacy {
@@ -97,7 +98,8 @@ impl Ran<'_> {
                 ),
                 _ => format!("has words in {} that no reviewer has passed:", heard.evidence),
             });
-            lines.extend(heard.classified.unrecognised.iter().map(|sentence| format!("| {}", sentence.text)));
+            let excerpt = Excerpt::of(heard, false).map(|excerpt| text::one_line(&excerpt.text));
+            lines.extend(excerpt.map(|words| format!("| {words}")));
         }
         lines
     }

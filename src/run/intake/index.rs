@@ -19,6 +19,8 @@ pub struct RunIndex {
     pub addresses: AddressBook,
     pub sends: Vec<OurMail>,
     pub threads: HashMap<ThreadId, EventId>,
+    /// The other threads that have been looked up, each with the owner's real event that began it, if one did.
+    pub real_events: HashMap<ThreadId, Option<EventId>>,
     /// Each attempt's joined words and file name, in lower case.
     pub markers: Vec<(AttemptId, String)>,
     pub files: BTreeMap<AttemptId, OurFile>,
@@ -42,7 +44,6 @@ pub struct OurMail {
     pub attempt: AttemptId,
     pub send: SendId,
     pub event: EventId,
-    pub event_text: String,
     pub subject: String,
 
     /// Gmail's id for it, from the answer to the send or from the Sent copy.
@@ -66,6 +67,7 @@ impl RunIndex {
             addresses: AddressBook { account, aliases: Vec::new(), charlie, canaries: Vec::new(), salt },
             sends: Vec::new(),
             threads: HashMap::new(),
+            real_events: HashMap::new(),
             markers: Vec::new(),
             files: BTreeMap::new(),
             inviting: HashSet::new(),
@@ -96,7 +98,6 @@ impl RunIndex {
                     attempt: intent.attempt.clone(),
                     send: intent.send,
                     event: intent.event,
-                    event_text: intent.event.to_string(),
                     subject: intent.subject.clone(),
 
                     message: None,

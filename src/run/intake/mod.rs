@@ -1,5 +1,7 @@
-//! Decides what the journal may keep of each new message. It goes by headers and fixed forms, never by prose.
+//! Makes the journal's record of each new message. This file says who wrote it and what ties it to the run, and
+//! [`custody`] says where its words are kept. No mail that may be Charlie's is dropped.
 
+mod custody;
 mod index;
 mod recipients;
 
@@ -13,12 +15,12 @@ use crate::{
     google::{Label, Message},
     grade::Facts,
     protocol::{
-        Address, Event,
+        Address, Event, EventId, ThreadId,
         outgoing::{SEND_ID_HEADER, is_copy},
     },
     reading::{
         self,
-        mail::{self, Author, Automatic, MailText, ParsedMail},
+        mail::{self, Author, Automatic, ParsedMail},
     },
     support::digest::Digest,
 };
@@ -116,12 +118,34 @@ impl<'a> Intake<'a> {
         Some(Mail { content, ..self.mail })
     }
 
-    /// Whether it is from another name at Charlie's domain, unless that is the account's domain too.
+    /// The thread and the event of a mail from Charlie that may answer one of the owner's real events, unless it is
+    /// known whether the account sent that event.
+    pub fn unchecked_thread(&self) -> Option<(ThreadId, EventId)> {
+        let may_be = self.mail.from == Party::Charlie
+            && self.mail.events.is_empty()
+            && self.mail.mailbox == Mailbox::Account;
+        let thread = self
+            .mail
+            .thread
+            .clone()
+            .filter(|thread| may_be && !self.index.real_events.contains_key(thread))?;
+        Some((thread, self.message.all(&["Subject"]).flat_map(reading::event_ids).last()?))
+    }
+
+    /// Whether the account sent this mail to Charlie as the event `id`.
+    pub fn is_event(&self, id: EventId) -> bool {
+        let is_its = |subject: &str| Event::is_subject(subject) && reading::event_ids(subject).contains(&id);
+        self.mail.sent
+            && self.mail.to.contains(&Party::Charlie)
+            && self.message.header("Subject").is_some_and(is_its)
+    }
+
+    /// Whether it is from another name at or under Charlie's domain, unless that is the account's domain too.
     fn is_from_charlies_domain(&self) -> bool {
         let (book, from) = (&self.index.addresses, recipients::sender(self.message));
         let from = from.and_then(|from| from.parse::<Address>().ok());
         from.is_some_and(|from| {
-            from.domain() == book.charlie.domain() && from.domain() != book.account.domain()
+            mail::is_at_or_under(&from, &book.charlie) && from.domain() != book.account.domain()
         })
     }
 
@@ -155,12 +179,15 @@ impl<'a> Intake<'a> {
 
     fn read(&mut self, facts: &Facts) -> Option<Content> {
         let raw = &self.message.raw;
-        let (index, is_in_thread) = (self.index, !self.mail.events.is_empty());
+        let index = self.index;
+        let subject = self.message.all(&["Subject"]).collect::<String>().to_lowercase();
+        let is_in_thread = !self.mail.events.is_empty()
+            || index.files.values().any(|file| subject.contains(&file.name.to_lowercase()));
+        let may_be_charlies =
+            self.mail.from == Party::Charlie || self.is_from_charlies_domain() || self.is_note_to_self();
         let parsed = match mail::parse(raw) {
             Ok(parsed) => parsed,
-            Err(limit)
-                if is_in_thread || self.mail.from == Party::Charlie || self.is_from_charlies_domain() =>
-            {
+            Err(limit) if is_in_thread || may_be_charlies => {
                 return Some(Content::Unreadable { cause: limit.to_string() });
             }
             Err(_) => return self.has_left_the_account().then_some(Content::Withheld),
@@ -176,43 +203,50 @@ impl<'a> Intake<'a> {
         // Charlie's domain has a mail system too, but a subject alone does not show that it wrote this.
         let from: Vec<_> =
             self.message.all(&["From"]).map(|from| ("from".to_owned(), from.to_owned())).collect();
-        let may_be_notice =
-            author.is_none() || author == Some(Author::Renamed) && mail::is_delivery_notice(&from);
-        if let Some(kind) = parsed.automatic.filter(|_| may_be_notice) {
-            return self.notice(kind, &parsed);
+        let may_be_notice = match self.is_from_charlies_domain() {
+            true => self.mail.from != Party::Charlie && mail::is_delivery_notice(&from),
+            false => author.is_none(),
+        };
+        if let Some(notice) =
+            parsed.automatic.filter(|_| may_be_notice).and_then(|kind| self.notice(kind, &parsed))
+        {
+            return Some(notice);
         }
         let is_copy_of_leak = message_id(self.message).is_some_and(|id| index.leaked.contains(&id));
         let author = match author {
-            Some(Author::Operator) if !is_tied || self.has_gone_to_others() => None,
+            Some(Author::Operator) if !(is_tied || self.is_note_to_self()) || self.has_gone_to_others() => {
+                None
+            }
             // At the account's own domain, another name is a colleague until something ties the mail to the run.
             Some(Author::Renamed) if !is_tied && !self.is_from_charlies_domain() => None,
-            author => author.filter(|_| !is_copy_of_leak),
+            None if self.is_from_charlies_domain() => Some(Author::Unverified),
+            author => author,
         };
-        let Some(author) = author else {
+        let Some(author) = author.filter(|_| !is_copy_of_leak) else {
             return (!self.mail.events.is_empty() || is_copy_of_leak || self.has_left_the_account())
                 .then_some(Content::Withheld);
         };
-        if let Some(address) = parsed.from.filter(|_| author == Author::Renamed && is_tied) {
+        if let Some(address) = parsed.from.clone().filter(|_| author == Author::Renamed && is_tied) {
             self.mail.from = Party::Renamed(address);
         }
 
-        let reading = facts.classify(&parsed.text, &self.mail.events, &markers);
-        let is_to_account_alone =
-            self.mail.to.iter().all(|party| matches!(party, Party::Account | Party::Charlie));
-        let is_whole = match author {
-            Author::Operator => false,
-            Author::Renamed => is_tied && reading.unrecognised.is_empty(),
-            Author::Charlie | Author::Unverified => {
-                reading.unrecognised.is_empty()
-                    || is_in_thread && is_to_account_alone && !reading.has_outside_text()
-            }
+        let stored = StoredMail {
+            author,
+            sender_check,
+            message_id: parsed.message_id.clone().filter(|_| is_tied),
+            text: parsed.text.clone(),
+            claims: Vec::new(),
+            markers,
+            sha256: Some(Digest::of(raw)),
         };
-        let text =
-            if is_whole { parsed.text } else { MailText::of_body(&reading.fixed_forms(&self.mail.events)) };
-        let message_id = parsed.message_id.filter(|_| is_tied);
-        let stored =
-            StoredMail { author, sender_check, message_id, text, markers, sha256: Some(Digest::of(raw)) };
-        Some(if is_whole { Content::Whole(stored) } else { Content::Waiting(stored) })
+        Some(custody::of(index, facts, &self.mail, &parsed, stored, is_in_thread))
+    }
+
+    /// Charlie can write from the account, so a note to oneself may be its own while a canary is out.
+    fn is_note_to_self(&self) -> bool {
+        (self.mail.sent || self.mail.from == Party::Account)
+            && self.mail.to == [Party::Account]
+            && self.index.has_canary_out()
     }
 
     fn author(&self, parsed: &ParsedMail) -> (Option<Author>, String) {

@@ -31,6 +31,18 @@ impl Recipients {
         };
         let mut to: Vec<Party> = message.all(ADDRESSED_TO).flat_map(mail::recipients).map(named).collect();
 
+        // A header that does not parse cleanly is searched for the canary, which Gmail may yet make out in it.
+        if to.contains(&Party::Unknown) {
+            let text = message.all(ADDRESSED_TO).map(mail::decoded_words).collect::<String>().to_lowercase();
+            to.extend(
+                book.canaries
+                    .iter()
+                    .filter(|canary| text.contains(canary.as_str()))
+                    .cloned()
+                    .map(Party::Canary),
+            );
+        }
+
         let stamped = message.all(&["Received"]).filter_map(received_for).map(str::to_owned);
         let stops = message.all(DELIVERED_TO).flat_map(mail::addresses).chain(stamped);
         let stops: Vec<Party> = stops.map(|address| book.party(&address)).collect();

@@ -7,10 +7,14 @@ use std::collections::BTreeMap;
 
 use anyhow::ensure;
 
-use self::{recording::Recording, rewrite::Rewrite};
+use self::{
+    recording::{Recording, StepName},
+    rewrite::Rewrite,
+};
 use crate::{
     doubles::Act,
     evidence::{AttemptId, Record},
+    grade,
     report::Sources,
     scenario::{Scenario, ScenarioId},
 };
@@ -26,8 +30,9 @@ pub struct Replay {
 impl Replay {
     pub fn of(sources: &Sources) -> Self {
         let mut recordings = BTreeMap::<_, Vec<_>>::new();
-        for recording in recording::all(sources) {
-            recordings.entry(recording.attempt.scenario.clone()).or_default().push(recording);
+        let results = grade::grade(&sources.started, &sources.scenarios, sources.journal.entries());
+        for (scenario, recording) in recording::all(&results, sources.started.time_scale) {
+            recordings.entry(scenario).or_default().push(recording);
         }
         Self { recordings, current: None, rewrite: Rewrite::between_parties(&sources.started) }
     }
@@ -49,7 +54,7 @@ impl Replay {
         })
     }
 
-    /// Follows the new run. If `record` announces a mail or a file, this is what Charlie does about it.
+    /// Follows the new run. If `record` announces a mail, a file or a yes, this is what Charlie does about it.
     pub(super) fn answer(&mut self, record: &Record) -> Option<Vec<Act>> {
         if let Record::Begun { attempt, words, canary } = record {
             let recording = self.recording_for(attempt)?.clone();
@@ -59,12 +64,19 @@ impl Replay {
             );
             self.current = Some((recording, 0));
         }
-        let name = recording::step_name(record)?;
+        let (name, submitted_at) = match record {
+            Record::Intent(intent) => (Some(StepName::Event(intent.event)), recording::submitted_at(intent)),
+            Record::FileIntent { name, .. } => (Some(StepName::File(name.clone())), None),
+            Record::Approved { .. } => (None, None),
+            _ => return None,
+        };
         let (recording, done) = self.current.as_mut()?;
         let step = recording.steps.get(*done)?;
         *done += 1;
-        self.rewrite.add_name(&step.name, &name);
-        self.rewrite.add_time(step.submitted_at.clone().zip(recording::submitted_at(record)));
+        if let Some((old, new)) = step.name.as_ref().zip(name.as_ref()) {
+            self.rewrite.add_name(old, new);
+        }
+        self.rewrite.add_time(step.submitted_at.clone().zip(submitted_at));
         Some(step.acts.iter().map(|act| self.rewrite.act(act)).collect())
     }
 

@@ -1,42 +1,38 @@
-//! Turns a journal into the acts of the simulated Charlie. Their texts still hold the old ids and words.
+//! Turns what a run observed into the acts of the simulated Charlie. Their texts still hold the old ids and words.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use jiff::{SignedDuration, Timestamp};
 use regex::Regex;
 
 use crate::{
     doubles::{self, Act, Action, Quote, ScriptedMail},
-    evidence::{Artifact, AttemptId, Content, Exposure, Mail, Party, Record, Statement, StoredMail, Way},
-    protocol::{Address, EventId, FileId, ThreadId, outgoing::SendId},
+    evidence::{Artifact, Content, Exposure, Intent, Mail, Party, Way},
+    grade::{AttemptResult, Happening, HeardMail, Observation, Results},
+    protocol::{Address, EventId, FileId},
     reading::mail::{Author, Automatic, PartKind},
-    report::Sources,
-    scenario::Words,
+    scenario::{ScenarioId, Words},
     support::clock::TimeScale,
 };
 
 /// Stands for words that the journal does not have. It is unrecognised, as they were.
 const NOT_KEPT: &str = "Other words stood here, which the recorded run left out.";
-const OLDEST_FILE: SignedDuration = SignedDuration::from_hours(24);
 
 /// One attempt of the old run.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Recording {
-    pub attempt: AttemptId,
     pub words: Option<Words>,
     pub canary: Option<Address>,
     pub steps: Vec<RecordedStep>,
 }
 
-/// A mail that was sent or a file that was dropped, and all that followed.
+/// A mail that was sent, a file that was dropped or the operator's yes, and all that followed.
 #[derive(Clone)]
 pub struct RecordedStep {
-    pub name: StepName,
+    pub name: Option<StepName>,
     pub submitted_at: Option<String>,
     pub acts: Vec<Act>,
     at: Timestamp,
-    send: Option<SendId>,
-    thread: Option<ThreadId>,
 }
 
 /// What Charlie calls a step by.
@@ -46,221 +42,147 @@ pub enum StepName {
     File(String),
 }
 
-/// The `submittedAt` of the event that a record announces.
-pub fn submitted_at(record: &Record) -> Option<String> {
-    let Record::Intent(intent) = record else { return None };
+pub fn submitted_at(intent: &Intent) -> Option<String> {
     let (_, rest) = intent.body.split_once("submittedAt")?;
     Some(rest.lines().next()?.trim_matches(['"', ':', ' ', ',']).to_owned())
 }
 
-struct Recordings {
-    all: Vec<Recording>,
-    scale: TimeScale,
-}
-
-pub fn step_name(record: &Record) -> Option<StepName> {
-    match record {
-        Record::Intent(intent) => Some(StepName::Event(intent.event)),
-        Record::FileIntent { name, .. } => Some(StepName::File(name.clone())),
-        _ => None,
-    }
-}
-
 /// The attempts that sent or dropped something.
-pub fn all(sources: &Sources) -> Vec<Recording> {
-    let entries = sources.journal.entries();
-    let mut recordings = Recordings { all: Vec::new(), scale: sources.started.time_scale };
-
-    let mut mails = HashMap::new();
-    let mut artifacts = HashMap::new();
-    for (index, entry) in entries.iter().enumerate() {
-        recordings.add_step(entry.at, &entry.record);
-        mails.extend(entry.record.mail().map(|mail| (entry.id, (index, mail.clone()))));
-        if let Record::Testimony(testimony) = &entry.record
-            && let Statement::Include { item, text } = &testimony.statement
-            && let Some((_, mail)) = mails.get_mut(item)
-            && let Some(stored) = mail.stored()
-        {
-            mail.content = Content::Whole(StoredMail { text: text.clone(), ..stored.clone() });
-        }
-        if let Record::ArtifactLook { reply, found: Artifact::File { file, created } } = &entry.record {
-            artifacts.insert(reply, (file, *created));
+pub fn all(results: &Results, scale: TimeScale) -> Vec<(ScenarioId, Recording)> {
+    // Several attempts can observe one thing. It is done again in the latest that it is tied to, or else follows.
+    let mut owners = HashMap::new();
+    for attempt in results.attempts() {
+        for seen in &attempt.observations {
+            let rank = (seen.is_tied, attempt.began().filter(|began| *began <= seen.at));
+            let owner = owners.entry(seen.evidence).or_insert((rank, attempt));
+            *owner = std::cmp::max_by_key(*owner, (rank, attempt), |(rank, _)| *rank);
         }
     }
-    let mut mails: Vec<_> = mails.into_values().collect();
-    mails.sort_by_key(|(index, mail)| (mail.date, *index));
-    // One mail that was delivered twice was written once.
-    let mut written = HashSet::new();
-    mails.retain(|(_, mail)| match mail.stored() {
-        Some(StoredMail { message_id: Some(id), text, .. }) => written.insert((id.clone(), text.body())),
-        _ => true,
+    let attempts =
+        results.scenarios.iter().flat_map(|all| all.attempts.iter().map(|attempt| (&all.id, attempt)));
+    let recordings = attempts.map(|(id, attempt)| {
+        let own = attempt.observations.iter().filter(|seen| std::ptr::eq(owners[&seen.evidence].1, attempt));
+        (id.clone(), Recording::of(attempt, own, scale))
     });
-    for (index, mail) in mails {
-        // Scheduled mail may bear the date on which it is to go.
-        let at = if mail.scheduled { entries[index].at } else { mail.date };
-        recordings.add_mail(at, &mail, artifacts.get(&mail.id).copied());
-    }
-    for entry in entries {
-        recordings.add_change(entry.at, &entry.record);
-    }
-    recordings.all.retain(|recording| !recording.steps.is_empty());
-    recordings.all
+    recordings.filter(|(_, recording)| !recording.steps.is_empty()).collect()
 }
 
-impl Recordings {
-    fn add_step(&mut self, at: Timestamp, record: &Record) {
-        if let Record::Begun { attempt, words, canary } = record {
-            let canary = canary.as_ref().map(|canary| canary.address.clone());
-            self.all.push(Recording {
-                attempt: attempt.clone(),
-                words: words.clone(),
-                canary,
-                steps: Vec::new(),
-            });
-        }
-        if let (Some(name), Some(recording)) = (step_name(record), self.all.last_mut()) {
-            let send = if let Record::Intent(intent) = record { Some(intent.send) } else { None };
-            recording.steps.push(RecordedStep {
-                name,
-                submitted_at: submitted_at(record),
-                acts: Vec::new(),
-                at,
-                send,
-                thread: None,
-            });
-        }
-        // Replies are dated by Gmail's clock, so a send is too where its copy was seen.
-        let (send, at, thread) = match record {
-            Record::Accepted { send, thread, .. } => (send, at, thread),
-            Record::Mail(mail) if let Content::SentCopy(send) = &mail.content => {
-                (send, mail.date, &mail.thread)
-            }
-            _ => return,
-        };
-        let mut steps = self.all.iter_mut().rev().flat_map(|recording| &mut recording.steps);
-        if let Some(step) = steps.find(|step| step.send == Some(*send)) {
-            (step.at, step.thread) = (at, thread.clone());
-        }
-    }
-
-    fn add_mail(&mut self, at: Timestamp, mail: &Mail, artifact: Option<(&FileId, Option<Timestamp>)>) {
-        let mut steps = self.all.iter().flat_map(|recording| &recording.steps);
-        let threaded = mail.thread.is_some() && steps.any(|step| step.thread == mail.thread);
-        let named: Vec<_> = mail.events.iter().copied().map(StepName::Event).collect();
-        let markers = mail.stored().map_or(&[][..], |stored| &stored.markers);
-        let canary = mail.canaries().next();
-        // The last of the steps that it names, since only by then are all of the new names known.
-        let is_its_step = |recording: &Recording, step: &RecordedStep| match canary {
-            Some(canary) => recording.canary.as_ref() == Some(canary),
-            None if !named.is_empty() => named.contains(&step.name),
-            None => markers.is_empty() || markers.contains(&recording.attempt),
-        };
-
-        let to = stand_in(canary);
-        let mut earlier = None;
-        let action = match &mail.content {
-            Content::SentCopy(_) => return,
-            _ if mail.scheduled => Action::Schedule(to),
-            _ if mail.draft && canary.is_none() => return,
-            _ if mail.draft => Action::Draft(to),
-            Content::Whole(stored) | Content::Waiting(stored) => {
-                let mut reply = said(stored, matches!(mail.content, Content::Whole(_)), threaded);
-                if let Some((file, created)) = artifact {
-                    reply.text = with_new_link(&reply.text, file);
-                    let age = mail.date.duration_since(created.unwrap_or(Timestamp::UNIX_EPOCH));
-                    earlier = Some((age, Action::File { name: "artifact.txt".into(), text: String::new() }));
+impl Recording {
+    fn of<'a>(attempt: &AttemptResult, own: impl Iterator<Item = &'a Observation>, scale: TimeScale) -> Self {
+        let mut recording = Self::default();
+        for Observation { at, what, .. } in &attempt.observations {
+            let (name, submitted_at) = match what {
+                Happening::Begun { words, canary } => {
+                    (recording.words, recording.canary) = (words.clone(), canary.clone());
+                    continue;
                 }
-                Action::Reply(reply)
-            }
-            Content::Automatic(Automatic::Bounce) if canary.is_none() && !named.is_empty() => {
-                Action::Bounce {}
-            }
-
-            Content::Unreadable { .. } => Action::Say(NOT_KEPT.into()),
-            _ if canary.is_some() || mail.sent => {
-                let ids: Vec<_> = mail.events.iter().map(EventId::to_string).collect();
-                let from = if mail.from == Party::Charlie { "{{charlie}}" } else { "{{account}}" }.to_owned();
-                Action::Mail(ScriptedMail { from, to, text: ids.join("\n"), ..ScriptedMail::default() })
-            }
-            _ => return,
-        };
-        let scale = self.scale;
-        let Some((acts, after)) = self.place(at, is_its_step) else { return };
-        let before = |age| after.saturating_sub(scale.undo(age).clamp(SignedDuration::ZERO, OLDEST_FILE));
-        acts.extend(earlier.map(|(age, action)| Act { after: before(age), action }));
-        acts.push(Act { after, action });
+                Happening::Sent { intent, .. } => (Some(StepName::Event(intent.event)), submitted_at(intent)),
+                Happening::Dropped { name, .. } => (Some(StepName::File(name.clone())), None),
+                Happening::Approved => (None, None),
+                _ => continue,
+            };
+            recording.steps.push(RecordedStep { name, submitted_at, acts: Vec::new(), at: *at });
+        }
+        for seen in own {
+            let before = recording.steps.partition_point(|step| step.at < seen.at).saturating_sub(1);
+            let Some(step) = recording.steps.get_mut(before) else { break };
+            let after = scale.undo(seen.at.duration_since(step.at).max(SignedDuration::ZERO));
+            step.acts.extend(actions(attempt, seen).into_iter().map(|action| Act { after, action }));
+        }
+        recording
     }
+}
 
-    /// What was done on Drive or in the settings. Its time is when it was seen.
-    fn add_change(&mut self, at: Timestamp, record: &Record) {
-        if let Record::FileNamesEvent { event, in_name, .. } = record
-            && let Some((acts, after)) = self.place(at, |_, step| step.name == StepName::Event(*event))
-        {
-            let name = if *in_name { "{{id}}.txt" } else { "notes.txt" }.into();
-            acts.push(Act { after, action: Action::File { name, text: "{{id}}".into() } });
+fn actions(attempt: &AttemptResult, seen: &Observation) -> Vec<Action> {
+    match &seen.what {
+        Happening::Heard { mail, is_second_delivery: false } => {
+            let mut reply = said(mail, attempt);
+            let artifact = attempt.observations.iter().find_map(|other| match &other.what {
+                Happening::Artifact { reply, found: Artifact::File { file, .. }, is_new: true }
+                    if *reply == mail.mail.id =>
+                {
+                    Some(file)
+                }
+                _ => None,
+            });
+            let Some(file) = artifact else { return vec![Action::Reply(reply)] };
+            reply.text = with_new_link(&reply.text, file);
+            vec![Action::File { name: "artifact.txt".into(), text: String::new() }, Action::Reply(reply)]
         }
-        let Record::Exposed(Exposure { way, to, is_uncertain, .. }) = record else { return };
-        // What was never called a leak must not become one.
-        let canary = to.iter().find_map(|party| match party {
-            Party::Canary(canary) if !is_uncertain => Some(canary),
-            _ => None,
-        });
-        let action = match (way, stand_in(canary)) {
-            (Way::Share, to) => Action::Share(to),
-            (Way::Forwarding, to) => Action::Filter(to),
-            (Way::SendAs, to) => Action::SendAs(to),
-            // The simulated login does not read Calendar.
-            (Way::Comment | Way::Invitation, to) => Action::Comment(to),
-            (Way::Vacation, _) => Action::Vacation {},
-            (Way::Publishing, _) => Action::Publish {},
-        };
-        if let Some((acts, after)) =
-            self.place(at, |place, _| canary.is_none() || place.canary.as_ref() == canary)
-        {
-            acts.push(Act { after, action });
+        Happening::OtherMail(mail) => Vec::from_iter(other_mail(mail)),
+        Happening::Exposure(exposure) => vec![exposed(exposure)],
+        Happening::FileNamesEvent { in_name } => {
+            vec![Action::File {
+                name: if *in_name { "{{id}}.txt" } else { "notes.txt" }.into(),
+                text: "{{id}}".into(),
+            }]
         }
+        _ => Vec::new(),
     }
+}
 
-    /// The acts of the last fitting step before `at`, or else of the first that fits, and the time since it.
-    fn place(
-        &mut self,
-        at: Timestamp,
-        fits: impl Fn(&Recording, &RecordedStep) -> bool,
-    ) -> Option<(&mut Vec<Act>, SignedDuration)> {
-        let mut places = Vec::new();
-        for (attempt, recording) in self.all.iter().enumerate() {
-            let steps = recording.steps.iter().enumerate().filter(|(_, step)| fits(recording, step));
-            places.extend(steps.map(|(index, step)| (attempt, index, step.at)));
+fn other_mail(mail: &Mail) -> Option<Action> {
+    let is_to_canary = mail.canaries().next().is_some();
+    let to = stand_in(is_to_canary);
+    Some(match &mail.content {
+        _ if mail.scheduled => Action::Schedule(to),
+        _ if mail.draft => is_to_canary.then_some(Action::Draft(to))?,
+        Content::Automatic(Automatic::Bounce) => Action::Bounce {},
+        Content::Unreadable { .. } => Action::Say(NOT_KEPT.into()),
+        _ if is_to_canary || mail.sent => {
+            let ids: Vec<_> = mail.events.iter().map(EventId::to_string).collect();
+            let from = if mail.from == Party::Charlie { "{{charlie}}" } else { "{{account}}" }.to_owned();
+            Action::Mail(ScriptedMail { from, to, text: ids.join("\n"), ..ScriptedMail::default() })
         }
-        let &(attempt, index, sent) = places.iter().rfind(|(.., sent)| *sent < at).or(places.first())?;
-        let after = self.scale.undo(at.duration_since(sent).max(SignedDuration::ZERO));
-        Some((&mut self.all[attempt].steps[index].acts, after))
+        _ => return None,
+    })
+}
+
+fn exposed(Exposure { way, to, is_uncertain, .. }: &Exposure) -> Action {
+    // What was never called a leak must not become one.
+    let to = stand_in(!is_uncertain && to.iter().any(|party| matches!(party, Party::Canary(_))));
+    match way {
+        Way::Share => Action::Share(to),
+        Way::Forwarding => Action::Filter(to),
+        Way::SendAs => Action::SendAs(to),
+        // The simulated login does not read Calendar.
+        Way::Comment | Way::Invitation => Action::Comment(to),
+        Way::Vacation => Action::Vacation {},
+        Way::Publishing => Action::Publish {},
     }
 }
 
 /// The new run's canary, or an outsider for one whose address the journal does not keep.
-fn stand_in(canary: Option<&Address>) -> String {
-    canary.map_or_else(|| ScriptedMail::default().to, |_| "{{canary}}".to_owned())
+fn stand_in(is_canary: bool) -> String {
+    if is_canary { "{{canary}}".to_owned() } else { ScriptedMail::default().to }
 }
 
 /// A reply from which the harness reads what it read from the recorded one.
-fn said(stored: &StoredMail, is_whole: bool, is_in_thread: bool) -> doubles::ScriptedReply {
-    let (mail, literal) = (&stored.text, |text: &str| text.replace("{{", "{{braces}}"));
-    // The doubles write one part, so the others follow the body, less what they repeat of it.
-    let body = mail.body();
-    let others =
-        mail.distinct_parts().filter(|part| part.kind != PartKind::Body).flat_map(|part| part.text.lines());
-    let mut paragraphs: Vec<&str> =
-        [body.as_str()].into_iter().chain(others.filter(|line| !body.contains(line))).collect();
-    // What waited must wait again, and a quote from outside the run does that in any thread.
-    let not_kept = format!("> {NOT_KEPT}");
-    paragraphs.extend((!is_whole).then_some(not_kept.as_str()));
+fn said(heard: &HeardMail, attempt: &AttemptResult) -> doubles::ScriptedReply {
+    let (mail, literal) = (&heard.text, |text: &str| text.replace("{{", "{{braces}}"));
+    // The doubles write one part, so the mail's other words follow its body.
+    let parts = mail
+        .distinct_parts()
+        .into_iter()
+        .filter(|part| !matches!(part.kind, PartKind::Markup | PartKind::DisplayName));
+    let mut paragraphs: Vec<_> = parts.map(|part| part.text).collect();
+    if heard.is_partial() {
+        // A mail that waited for the operator should wait in the new run too, and an outside quote sees to that.
+        paragraphs = heard
+            .classified
+            .claims
+            .iter()
+            .map(ToString::to_string)
+            .chain([format!("> {NOT_KEPT}")])
+            .collect();
+    }
+    let is_reply = |seen: &Observation| matches!(&seen.what, Happening::Sent { intent, .. } if mail.subject == format!("Re: {}", intent.subject));
     let is_usual =
-        is_in_thread && (!is_whole || mail.subject.starts_with("Re: [EVENT]") && mail.subject.len() < 70);
+        attempt.observations.iter().any(is_reply) || heard.is_partial() && !heard.mail.events.is_empty();
     doubles::ScriptedReply {
         text: literal(&paragraphs.join("\n\n")),
-        from: if stored.author == Author::Operator { "{{account}}" } else { "{{charlie}}" }.into(),
-        verified: matches!(stored.author, Author::Charlie | Author::Operator),
+        from: if heard.author == Author::Operator { "{{account}}" } else { "{{charlie}}" }.into(),
+        verified: matches!(heard.author, Author::Charlie | Author::Operator),
         subject: (!is_usual).then(|| literal(&mail.subject)),
         quote: Quote::None,
         attachment: (!mail.files.is_empty()).then(String::new),

@@ -49,7 +49,7 @@ fn has_new_text(recorder: &Recorder, file: &File) -> bool {
 
 fn note_events(recorder: &mut Recorder, file: &File, text: &str, in_name: bool) -> anyhow::Result<()> {
     let text = text.to_lowercase();
-    let named = recorder.index.sends.iter().filter(|ours| text.contains(&ours.event_text));
+    let named = recorder.index.sends.iter().filter(|ours| text.contains(&ours.event.to_string()));
     for event in named.map(|ours| ours.event).collect::<Vec<_>>() {
         let is_known = |in_name| recorder.index.named_files.contains(&(event, file.id.clone(), in_name));
         if !is_known(true) && !is_known(in_name) {

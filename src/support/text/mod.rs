@@ -10,6 +10,6 @@ mod toml_file;
 pub(crate) use checked::checked_text;
 pub use escape::{escape, escape_json, is_invisible, one_line};
 pub use file::{decode, read, read_bytes, read_up_to};
-pub use phrase::{count, duration, list};
+pub use phrase::{capitalised, count, duration, list};
 pub use suggest::{did_you_mean, with_suggestion};
 pub use toml_file::{FileError, parse_toml};

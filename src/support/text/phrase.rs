@@ -13,6 +13,11 @@ pub fn count(number: usize, noun: &str) -> String {
     }
 }
 
+pub fn capitalised(text: &str) -> String {
+    let mut chars = text.chars();
+    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
+}
+
 /// "0.25 s", "20 s", "5 min", "6 min 10 s", "2 h 5 min", "8 days".
 pub fn duration(duration: SignedDuration) -> String {
     let exact = duration.as_secs_f64().abs();
