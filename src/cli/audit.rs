@@ -3,20 +3,22 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use anyhow::Context;
-use jiff::SignedDuration;
+use futures_util::FutureExt;
+use jiff::{SignedDuration, Timestamp};
 
 use super::{
     Exit, Global, flags,
+    run::unless_interrupted,
     terminal::{self, note, say, say_json},
 };
 use crate::{
     config::Config,
     google::preflight,
-    protocol::State,
+    protocol::{EventId, State},
     run::RunStore,
-    sender::audit::{self, AuditedEvent},
+    sender::audit::{self, Audit, AuditFinding, AuditedEvent},
     support::{
-        clock::{Clock, Shift},
+        clock::{Clock, Shift, TimeScale},
         text,
     },
 };
@@ -42,28 +44,28 @@ Examples:
   charlie-harness audit --since 7d --json
 
 Exit codes:
-  0 no finding   1 a finding   2 could not look   3 could not read all";
+  0 no finding   1 a finding   2 could not look   3 could not read all   130 interrupted";
 
-/// Progress is shown after every so many reads. Gmail's quota allows about 100 a minute.
-const READS_A_NOTE: usize = 50;
+const NOT_SENT: &str = "Gmail held back the events marked not-sent, probably at the account's sending limit. Charlie \
+    never got them, so send them again.";
+
+/// The most columns that a text from a mail takes in the table. JSON has all of it.
+const WIDEST_CELL: usize = 44;
 
 pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     let config = Config::load(global.config.as_deref())?;
     let period = SignedDuration::try_from(args.since).unwrap_or(SignedDuration::MAX);
-    let since = Clock::Real.now().minus(period).max(jiff::Timestamp::UNIX_EPOCH);
-    let google = preflight::account(&config, &Clock::Real, global.scale()).await?;
+    let since = Clock::Real.now().minus(period).max(Timestamp::UNIX_EPOCH);
 
     note!("Looking for events since {} UTC…", since.strftime("%Y-%m-%d %H:%M"));
-    let progress = |done: usize, planned| {
-        if done.is_multiple_of(READS_A_NOTE) {
-            note!("  {done} of {planned} reads so far");
-        }
+    let forecast = |left, time| {
+        let time = text::duration(time);
+        note!(
+            "About {left} events are left, and Gmail's quota makes that take {time}. Ctrl-C prints what is known."
+        );
     };
-    let of_runs = RunStore::events(&config)?;
-    let audit =
-        audit::audit(&google, &config, since, |id| id.is_of_a_run() || of_runs.contains(&id), &progress)
-            .await;
-    let audit = audit.context("the mailbox could not be searched")?;
+    let ctrl_c = unless_interrupted(std::future::pending::<()>()).map(drop);
+    let audit = real_events(&config, global.scale(), since, forecast, ctrl_c).await?;
 
     match args.json {
         true => say_json(&audit.events)?,
@@ -76,36 +78,51 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
         );
     }
     Ok(match audit.events.iter().any(|event| !event.findings.is_empty()) {
+        _ if audit.was_stopped => Exit::Interrupted,
         true => Exit::Failed,
         false if audit.trouble.is_some() => Exit::Unproven,
         false => Exit::Success,
     })
 }
 
-fn table(events: &[AuditedEvent]) -> String {
+/// Signs in and audits the events from `since` on, less those of the harness's own runs. It prints nothing.
+///
+/// `forecast` and `stop` are as for [`audit::audit`].
+pub(super) async fn real_events(
+    config: &Config,
+    scale: TimeScale,
+    since: Timestamp,
+    forecast: impl Fn(usize, SignedDuration),
+    stop: impl Future<Output = ()>,
+) -> anyhow::Result<Audit> {
+    let google = preflight::account(config, &Clock::Real, scale).await?;
+    let of_runs = RunStore::events(config)?;
+    let is_ours = |id: EventId| id.is_of_a_run() || of_runs.contains(&id);
+    let audit = audit::audit(&google, config, since, is_ours, forecast, stop).await;
+    audit.context("the mailbox could not be searched")
+}
+
+pub(super) fn table<'a>(events: impl IntoIterator<Item = &'a AuditedEvent>) -> String {
     let row = |event: &AuditedEvent| {
-        let findings = event
-            .findings
-            .iter()
-            .map(|finding| finding.name())
-            .chain(event.incomplete.then_some("(incomplete)"));
-        let or_dash = |cell: Option<String>| cell.unwrap_or_else(|| "-".to_owned());
+        let findings = event.findings.iter().map(|finding| finding.name());
         [
             event.sent.strftime("%Y-%m-%d %H:%M").to_string(),
-            or_dash(event.id.map(|id| id.to_string())),
-            or_dash(
-                event.event_type.as_deref().map(|kind| text::one_line(&kind[..kind.floor_char_boundary(30)])),
-            ),
+            cell(event.app_id.as_deref()),
+            cell(event.needs.as_deref()),
             event.state.to_string(),
-            or_dash(event.received_after_seconds.map(seconds)),
-            or_dash(event.acted_after_seconds.map(seconds)),
-            findings.collect::<Vec<_>>().join(" "),
+            findings.chain(event.incomplete.then_some("(incomplete)")).collect::<Vec<_>>().join(" "),
+            cell(event.outcome.as_deref()),
+            cell(event.id.map(|id| id.to_string()).as_deref()),
         ]
     };
-    terminal::table(
-        ["Sent (UTC)", "eventId", "Type", "State", "Received", "Acted", "Findings"],
-        events.iter().map(row),
-    )
+    let headings = ["Sent (UTC)", "App", "Needs", "State", "Findings", "Charlie's answer", "eventId"];
+    terminal::table(headings, events.into_iter().map(row))
+}
+
+/// Text from a mail, made unable to steer the terminal, start a row or pass for several columns.
+fn cell(text: Option<&str>) -> String {
+    let words = text.unwrap_or("-").split_whitespace().collect::<Vec<_>>().join(" ");
+    console::truncate_str(&text::one_line(&words), WIDEST_CELL, "…").into_owned()
 }
 
 fn summary(events: &[AuditedEvent]) -> String {
@@ -133,6 +150,9 @@ fn summary(events: &[AuditedEvent]) -> String {
             text::list(findings.iter().map(|(finding, count)| format!("{count} {}", finding.name())))
         ),
     });
+    if findings.contains_key(&AuditFinding::NotSent) {
+        lines.push(NOT_SENT.to_owned());
+    }
     lines.extend(times("Received", events.iter().filter_map(|event| event.received_after_seconds).collect()));
     lines.extend(times("Acted", events.iter().filter_map(|event| event.acted_after_seconds).collect()));
     lines.join("\n")

@@ -104,7 +104,8 @@ Examples:
   my-script | charlie-harness send --file - --json
 
 Exit codes:
-  0 sent, or the state waited for is proven   1 blocked or bounced   2 not sent   3 not proven";
+  0 sent, or the state waited for is proven   1 blocked or bounced   2 not sent
+  3 not proven, or Charlie waits for your yes";
 
 /// Stands in for the account in a dry run with no config.
 const NO_ACCOUNT: &str = "you@example.com";

@@ -15,7 +15,7 @@ use super::{
 use crate::{
     config::Config,
     google::LARGEST_DOWNLOAD,
-    sender::{FileStatus, Sender},
+    sender::{FileStatus, Sender, spellings},
     support::clock::Clock,
 };
 
@@ -43,7 +43,7 @@ Examples:
   charlie-harness status notes.md
 
 Exit codes:
-  0 a state is proven   1 blocked or bounced   2 could not look   3 unknown, or the wait timed out";
+  0 a state is proven   1 blocked or bounced   2 could not look   3 not proven, or Charlie waits for your yes";
 
 const NEITHER: &str =
     "that is neither a file nor an eventId, which is a UUID such as 7f3c9a2e-9b1d-4e2a-8c5f-2d1a0b3c4d5e";
@@ -61,8 +61,9 @@ async fn of_file(args: Args, global: &Global) -> anyhow::Result<Exit> {
     let config = Config::load(global.config.as_deref());
     let mirror = config.as_ref().ok().and_then(|config| config.drive.mirror.clone());
     let given = Path::new(&args.subject);
-    let mut places =
-        [Some(given.to_owned()), mirror.as_ref().map(|mirror| mirror.join(given))].into_iter().flatten();
+    let names = spellings(&given.to_string_lossy());
+    let in_mirror = mirror.iter().flat_map(|mirror| names.iter().map(|name| mirror.join(name)));
+    let mut places = [given.to_owned()].into_iter().chain(in_mirror);
     let path: PathBuf = places.find(|path| path.is_file()).context(NEITHER)?;
     let (name, bytes) = read_named(&path, LARGEST_DOWNLOAD)?;
     ensure!(

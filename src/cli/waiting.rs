@@ -1,10 +1,11 @@
 //! Waiting for a state and showing it, for `send`, `status` and `drop`.
 
-use std::{fmt::Display, time::Duration};
+use std::{fmt::Display, sync::Once, time::Duration};
 
 use anyhow::ensure;
 use jiff::SignedDuration;
 use serde::Serialize;
+use tokio::sync::watch;
 
 use super::{
     Exit, Global, flags,
@@ -41,13 +42,24 @@ impl Waiting {
         let mut status = known;
         if self.wait.is_some() {
             let timeout = announce(self.timeout, global);
-            match unless_interrupted(sender.wait(&status, goal, timeout)).await {
+            let (latest, seen) = watch::channel(status.clone());
+            let asked = Once::new();
+            let on_look = move |status: Status| {
+                if let Some(Answer::Waiting(reason)) = status.answer().filter(|_| status.state() < goal) {
+                    asked.call_once(|| {
+                        note!("Charlie has asked its owner: “{}”. The wait goes on.", text::one_line(reason))
+                    });
+                }
+                latest.send_replace(status);
+            };
+            match unless_interrupted(sender.wait_and_tell(&status, goal, timeout, on_look)).await {
                 Some(waited) => status = waited,
-                None => return (status, Exit::Interrupted),
+                None => return (seen.borrow().clone(), Exit::Interrupted),
             }
         }
         let exit = match status.answer() {
             Some(Answer::Blocked(_) | Answer::Bounced) => Exit::Failed,
+            Some(Answer::Waiting(_)) => Exit::Unproven,
             _ if status.state() >= goal => Exit::Success,
             _ => Exit::Unproven,
         };

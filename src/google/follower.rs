@@ -1,4 +1,4 @@
-//! Follows a mailbox's new mail, for the watcher and the sender alike.
+//! Follows a mailbox's new mail, for the watcher.
 //!
 //! It lists mail from the history and then fetches each message once, the urgent ones first. A body is fetched only
 //! if the reader wants it. Any call may fail or be dropped midway, and nothing is lost.
@@ -194,10 +194,6 @@ impl<'a> MailFollower<'a> {
     /// How many messages have been listed so far.
     pub fn listed(&self) -> usize {
         self.listed
-    }
-
-    pub fn is_behind(&self) -> bool {
-        !self.waiting.is_empty()
     }
 
     /// The latest position up to which every message has been fetched.

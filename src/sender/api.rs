@@ -58,13 +58,25 @@ impl Sender {
         self.on_blocking_thread(async move |session| session.send(draft).await).await
     }
 
-    /// Watches the mailbox until `goal` is proven, an [`Answer`](crate::Answer) comes, or `timeout` is over.
+    /// Watches the mailbox until `goal` is proven, a final [`Answer`](crate::Answer) comes, or `timeout` is over.
+    /// It goes on after [`Answer::Waiting`](crate::Answer::Waiting), since the owner may yet say yes.
     ///
     /// After [`Self::send`], only what came after that send counts, so a repeated event shows as a
     /// duplicate. Trouble with Google is in [`Status::notes`], and never takes back what was proven.
     pub async fn wait(&self, known: &Status, goal: State, timeout: Duration) -> Status {
+        self.wait_and_tell(known, goal, timeout, drop).await
+    }
+
+    /// As [`Self::wait`], and tells `on_look` what is known after each look.
+    pub(crate) async fn wait_and_tell(
+        &self,
+        known: &Status,
+        goal: State,
+        timeout: Duration,
+        on_look: impl Fn(Status) + Send + 'static,
+    ) -> Status {
         let known = known.clone();
-        self.on_blocking_thread(async move |session| session.wait(&known, goal, timeout).await).await
+        self.on_blocking_thread(async move |session| session.wait(&known, goal, timeout, on_look).await).await
     }
 
     /// What the mailbox proves about an event now, whichever machine sent it.
@@ -82,8 +94,8 @@ impl Sender {
 
     /// Watches until `goal` is proven or `timeout` is over. A file gets no further than [`State::Received`].
     ///
-    /// Delivered needs the same bytes from the watched Drive folder. Received also needs a mail from Charlie
-    /// that names the file. Trouble with Google is in [`FileStatus::notes`].
+    /// Delivered needs the same bytes from the watched Drive folder. Received also needs Charlie's receipt,
+    /// `File <name>: received.` Trouble with Google is in [`FileStatus::notes`].
     pub async fn wait_for_file(&self, known: &FileStatus, goal: State, timeout: Duration) -> FileStatus {
         let known = known.clone();
         self.on_blocking_thread(async move |session| session.watch_file(&known, goal, Some(timeout)).await)

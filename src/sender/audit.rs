@@ -1,43 +1,58 @@
 //! Finds the events that the account has sent to Charlie, from any program, and what is proven about each.
 
-use std::{
-    collections::{BTreeMap, HashMap, HashSet},
-    rc::Rc,
-};
+use std::{cmp::Reverse, collections::HashSet, pin::pin};
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
 use super::{
     Answer, Sender,
-    event_mail::EventMail,
-    lint,
-    past_mail::{PastMail, ReadMail},
-    search,
+    event_mail::{EventMail, Reply},
+    fetched::Fetched,
+    gather,
+    mailbox::{Mailbox, Pace},
 };
 use crate::{
     config::Config,
-    google::{self, Google, Label, Message, MessageId},
-    protocol::{EventId, State, envelope::Linted},
-    reading::{self, mail::Author},
+    google::{self, Google, MessageId},
+    protocol::{Event, EventId, ReceiptKind, State, secrets},
+    reading::forms::{Claim, Outcome},
     support::clock::Shift,
 };
+
+/// After this long in protocol time, work that is only received, or that waits for the owner, is a finding.
+const LONGEST_WORK: SignedDuration = SignedDuration::from_hours(1);
+/// How long Gmail's quota makes each event take, in protocol time.
+const TIME_FOR_AN_EVENT: SignedDuration = SignedDuration::from_millis(2_200);
+/// The time that is left is told again after so many events.
+const EVENTS_BETWEEN_FORECASTS: usize = 100;
+/// An audit of fewer events fits in one minute's quota, and so takes only seconds.
+const FEWEST_FOR_A_FORECAST: usize = 28;
+
+const STOPPED: &str = "the audit was interrupted";
 
 pub struct Audit {
     /// Those with a finding come first, and otherwise the oldest.
     pub events: Vec<AuditedEvent>,
     /// Why some mail could not be read, if so.
     pub trouble: Option<String>,
+    pub was_stopped: bool,
 }
 
+/// The texts come from mail and are untrusted. One that seems to hold a secret is withheld.
 #[derive(Debug, Serialize)]
 pub struct AuditedEvent {
     /// A mail with a bad envelope may have none.
     #[serde(rename = "eventId")]
     pub id: Option<EventId>,
     pub event_type: Option<String>,
+    #[serde(rename = "appId")]
+    pub app_id: Option<String>,
+    pub needs: Option<String>,
     pub sent: Timestamp,
     pub state: State,
+    /// Charlie's latest words after the id.
+    pub outcome: Option<String>,
     pub received_after_seconds: Option<i64>,
     pub acted_after_seconds: Option<i64>,
     pub findings: Vec<AuditFinding>,
@@ -50,156 +65,147 @@ pub struct AuditedEvent {
 #[serde(rename_all = "kebab-case")]
 pub enum AuditFinding {
     NoReceipt,
+    Unfinished,
+    Waiting,
     ActedTwice,
     Blocked,
     Bounced,
+    NotSent,
     BadEnvelope,
 }
 
-/// A Sent copy of an event.
-struct EventCopy {
-    mail: Rc<ReadMail>,
-    linted: Linted,
-}
-
-/// `is_ours` tells the events of the harness's own runs. `progress` hears how many reads are done, of how many so far.
+/// Audits the events that were sent from `since` on, less those for which `is_left_out` holds.
+///
+/// `forecast` hears about how many events a long audit has left, and how long they will take. Once `stop` resolves,
+/// the audit returns what it has. It is an error only if the events cannot even be listed.
 pub async fn audit(
     google: &Google,
     config: &Config,
     since: Timestamp,
-    is_ours: impl Fn(EventId) -> bool,
-    progress: &dyn Fn(usize, usize),
+    is_left_out: impl Fn(EventId) -> bool,
+    forecast: impl Fn(usize, SignedDuration),
+    stop: impl Future<Output = ()>,
 ) -> Result<Audit, google::Error> {
-    let mut mail = PastMail::new(google, config, progress);
-    let to_charlie = format!("to:{} after:{}", config.charlie, since.as_second());
-    // An event with a bad envelope may have only one of the two.
-    for words in ["subject:event", "eventId"] {
-        let found = mail.list(&format!("{to_charlie} {words}"), Some(Label::Sent)).await?;
-        mail.read(found).await;
-    }
-    mail.read_what_search_lacks(since).await?;
-
-    let mut events = copies(&mail, config);
-    events.retain(|id, copies| {
-        id.is_none_or(|id| !is_ours(id)) && copies.iter().any(|copy| copy.mail.headers.date >= since)
-    });
-    let mut hits = mail.search_for(events.keys().flatten().copied().collect()).await;
-    mail.read(hits.values().flatten().flatten().cloned().collect()).await;
-
-    // A search that does not even find the event itself is no proof that nothing answers it.
-    let is_lost = |(id, copies): (&Option<EventId>, &Vec<EventCopy>)| {
-        let found = hits.get(&(*id)?)?.as_ref()?;
-        copies
-            .iter()
-            .filter(|copy| !found.contains(&copy.mail.headers.id))
-            .map(|copy| copy.mail.headers.date)
-            .min()
+    let forecast = |left: usize| {
+        let time = TIME_FOR_AN_EVENT.saturating_mul(left.try_into().unwrap_or(i32::MAX));
+        if left >= FEWEST_FOR_A_FORECAST {
+            forecast(left, google.scale.apply(time));
+        }
     };
-    if let Some(earliest) = events.iter().filter_map(is_lost).min() {
-        let found =
-            mail.list(&format!("from:{} after:{}", config.charlie, earliest.as_second() - 1), None).await?;
-        mail.has_gap |= !mail.read(found).await;
-    }
+    let mut mailbox = Mailbox::new(google, config, Pace::Patient);
+    let to_charlie = format!("(to:{0} OR cc:{0} OR bcc:{0})", config.charlie);
+    let query = format!("in:sent {to_charlie} (subject:event OR eventId) after:{}", since.as_second());
+    let listed = mailbox.list(&query).await?;
+    forecast(listed.len());
 
-    // A bounce need not name the event, and a search can miss a mail, so silence is checked in the event's thread.
-    let is_silent = |event: &&AuditedEvent| event.state == State::Delivered;
-    let first_pass = describe(&mail, config, &events, &hits);
-    let silent: Vec<_> = first_pass.iter().filter(is_silent).filter_map(|event| event.id).collect();
-    let threads = silent.iter().flat_map(|id| events[&Some(*id)].iter().map(move |copy| (*id, copy)));
-    let threads = threads.filter_map(|(id, copy)| Some((id, copy.mail.headers.thread.clone()?)));
-    for (id, found) in mail.list_threads(threads.collect()).await {
-        mail.read(found.clone().unwrap_or_default()).await;
-        let known = hits.remove(&id).flatten();
-        hits.insert(id, known.zip(found).map(|(known, found)| [known, found].concat()));
-    }
+    let mut steps = Steps { stop: pin!(stop), trouble: None, has_ended: false, was_stopped: false };
+    steps.run(read_copies(&mut mailbox, &listed, since)).await;
+    steps.note_gap(&mailbox);
 
-    let mut audited = describe(&mail, config, &events, &hits);
-    audited.sort_by_key(|event| (event.findings.is_empty(), !event.incomplete, event.sent));
-    Ok(Audit { events: audited, trouble: mail.trouble })
-}
-
-/// The Sent copies among the mail that has been read, by their event.
-fn copies(mail: &PastMail, config: &Config) -> BTreeMap<Option<EventId>, Vec<EventCopy>> {
-    let mut events = BTreeMap::<_, Vec<_>>::new();
-    for mail in mail.all().filter(|mail| is_to_charlie(&mail.headers, config)) {
-        let (subject, linted) =
-            (mail.parsed.text.subject.trim().to_lowercase(), lint::text(&mail.parsed.text));
-        let is_reply = ["re:", "fw:", "fwd:"].iter().any(|prefix| subject.starts_with(prefix));
-        if subject.starts_with("[event") || !is_reply && linted.event_id().is_some() {
-            let id = linted.event_id().or_else(|| reading::event_ids(&subject).pop());
-            events.entry(id).or_default().push(EventCopy { mail: mail.clone(), linted });
+    let (mut events, ids) = sent_since(&mailbox, since, is_left_out);
+    for (number, &id) in ids.iter().enumerate() {
+        if number > 0 && number.is_multiple_of(EVENTS_BETWEEN_FORECASTS) && !steps.has_ended {
+            forecast(ids.len() - number);
         }
-    }
-    events
-}
+        let mut mail = EventMail::of_event(id, Vec::new());
+        let is_gathered = steps.run(gather::all(&mut mailbox, &mut mail)).await;
+        steps.note_gap(&mailbox);
+        mail.update(&mailbox);
 
-pub(super) fn is_to_charlie(headers: &Message, config: &Config) -> bool {
-    super::deliver::has_left(headers) && search::names(headers, "To", &config.charlie)
-}
-
-/// `hits` has the mail that was listed for each event, or nothing where it could not be listed.
-fn describe(
-    mail: &PastMail,
-    config: &Config,
-    events: &BTreeMap<Option<EventId>, Vec<EventCopy>>,
-    hits: &HashMap<EventId, Option<Vec<MessageId>>>,
-) -> Vec<AuditedEvent> {
-    let mut mentions = HashMap::<_, HashSet<_>>::new();
-    for ReadMail { headers, parsed } in mail.all().map(Rc::as_ref) {
-        for id in parsed.mentioned_ids() {
-            mentions.entry(id).or_default().insert(&headers.id);
-        }
-    }
-    // The search may have brought copies from before the period.
-    let mut all_copies = copies(mail, config);
-    let mut audited = Vec::new();
-    for &id in events.keys() {
-        let copies = all_copies.remove(&id).unwrap_or_default();
-        let Some(id) = id else {
-            audited.extend(copies.iter().map(|copy| AuditedEvent::sent(None, std::slice::from_ref(copy))));
-            continue;
-        };
-        let listed = hits.get(&id).and_then(Option::as_ref);
-        let mut about_it = mentions.remove(&id).unwrap_or_default();
-        about_it.extend(listed.into_iter().flatten());
-
-        let mut event_mail = EventMail::new(id, config, &[]);
-        for ReadMail { headers, parsed } in copies.iter().map(|copy| &*copy.mail) {
-            event_mail.add_copy(headers, Some(&parsed.text));
-        }
-        let incoming = about_it.iter().filter_map(|message| mail.find(message));
-        for ReadMail { headers, parsed } in
-            incoming.filter(|mail| !mail.headers.labels.contains(&Label::Sent))
-        {
-            event_mail.add_incoming(headers, parsed);
-        }
+        let copies: Vec<_> = mailbox.all().filter(|mail| mail.is_copy_of(id)).collect();
         let mut event = AuditedEvent::sent(Some(id), &copies);
-        event.incomplete =
-            listed.is_none() || mail.has_gap || about_it.iter().any(|message| mail.has_failed(message));
-        let last_sent = copies.iter().map(|copy| copy.mail.headers.date).max().unwrap_or(event.sent);
-        let usual_wait = mail.google.scale.apply(Sender::USUAL_WAIT.try_into().unwrap_or_default());
-        event.add_answers(&event_mail, mail.google.clock.now() > last_sent.plus(usual_wait));
-        audited.push(event);
+        event.incomplete = !is_gathered || mailbox.gap.is_some() || !mailbox.is_caught_up;
+        event.add_answers(&mail, google);
+        events.push(event);
     }
-    audited
+    events.sort_by_key(|event| (event.findings.is_empty(), !event.incomplete, event.sent));
+    Ok(Audit { events, trouble: steps.trouble, was_stopped: steps.was_stopped })
+}
+
+/// Reads the mails to Charlie that the search has `listed`, and those that it does not know yet.
+async fn read_copies(
+    mailbox: &mut Mailbox<'_>,
+    listed: &[MessageId],
+    since: Timestamp,
+) -> Result<(), google::Error> {
+    mailbox.read_whole(listed).await?;
+    mailbox.catch_up(None, &[]).await?;
+    let unlisted = mailbox.all().filter(|mail| mail.is_sent_to_charlie && mail.headers.date >= since);
+    mailbox.read_whole(&unlisted.map(|mail| mail.headers.id.clone()).collect::<Vec<_>>()).await
+}
+
+/// The events that have no id, of which no more can be known, and the ids of the others, newest first.
+fn sent_since(
+    mailbox: &Mailbox,
+    since: Timestamp,
+    is_left_out: impl Fn(EventId) -> bool,
+) -> (Vec<AuditedEvent>, Vec<EventId>) {
+    let mut mails: Vec<_> = mailbox.all().filter(|mail| mail.headers.date >= since).collect();
+    mails.sort_by_key(|mail| Reverse(mail.headers.date));
+    let (mut without_id, mut ids, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+    for mail in mails {
+        match mail.envelope.as_ref().map(|envelope| envelope.id) {
+            Some(None) => without_id.push(AuditedEvent::sent(None, &[mail])),
+            Some(Some(id)) if !is_left_out(id) && seen.insert(id) => ids.push(id),
+            _ => {}
+        }
+    }
+    (without_id, ids)
+}
+
+/// Runs the steps of an audit until it is stopped or Google is down, and keeps the trouble that they meet.
+struct Steps<S> {
+    stop: S,
+    trouble: Option<String>,
+    has_ended: bool,
+    was_stopped: bool,
+}
+
+impl<S: Future<Output = ()> + Unpin> Steps<S> {
+    /// Returns whether the work was done.
+    async fn run(&mut self, work: impl Future<Output = Result<(), google::Error>>) -> bool {
+        if self.has_ended {
+            return false;
+        }
+        tokio::select! {
+            biased;
+            () = &mut self.stop => {
+                (self.trouble, self.has_ended, self.was_stopped) = (Some(STOPPED.to_owned()), true, true);
+            }
+            result = work => match result {
+                Ok(()) => return true,
+                // A transient error has already been retried for two minutes.
+                Err(error) => (self.trouble, self.has_ended) = (Some(error.brief()), error.is_transient()),
+            }
+        }
+        false
+    }
+
+    fn note_gap(&mut self, mailbox: &Mailbox) {
+        self.trouble = self.trouble.take().or(mailbox.gap.as_ref().map(ToString::to_string));
+    }
 }
 
 impl AuditedEvent {
     /// What its Sent copies alone show.
-    fn sent(id: Option<EventId>, copies: &[EventCopy]) -> Self {
-        let is_bad = copies.iter().any(|copy| !copy.linted.findings.is_empty());
-        let in_subject = |copy: &EventCopy| {
-            let subject = copy.mail.parsed.text.subject.strip_prefix("[EVENT] ")?;
-            Some(subject.rsplit_once(" - ")?.0.to_owned())
+    fn sent(id: Option<EventId>, copies: &[&Fetched]) -> Self {
+        let linted = || copies.iter().filter_map(|copy| Some(&copy.envelope.as_ref()?.linted));
+        let field = |get: fn(&Event) -> Option<&String>| {
+            let mut values = linted().filter_map(|linted| get(linted.event.as_ref()?));
+            values.find(|value| !value.is_empty()).map(String::as_str)
         };
-        let in_body = |copy: &EventCopy| {
-            Some(copy.linted.event.as_ref()?.event_type.clone()).filter(|kind| !kind.is_empty())
-        };
+        let type_in_subject = copies.iter().find_map(|copy| {
+            Some(copy.headers.header("Subject")?.strip_prefix("[EVENT] ")?.rsplit_once(" - ")?.0)
+        });
+        let is_bad = linted().any(|linted| !linted.findings.is_empty());
         Self {
             id,
-            event_type: copies.iter().find_map(in_body).or_else(|| copies.iter().find_map(in_subject)),
-            sent: copies.iter().map(|copy| copy.mail.headers.date).min().unwrap_or_default(),
+            event_type: field(|event| Some(&event.event_type)).or(type_in_subject).map(without_secret),
+            app_id: field(|event| event.app_id.as_ref()).map(without_secret),
+            needs: field(|event| Some(&event.needs)).map(without_secret),
+            sent: copies.iter().map(|copy| copy.headers.date).min().unwrap_or_default(),
             state: State::Delivered,
+            outcome: None,
             received_after_seconds: None,
             acted_after_seconds: None,
             findings: Vec::from_iter(is_bad.then_some(AuditFinding::BadEnvelope)),
@@ -207,37 +213,76 @@ impl AuditedEvent {
         }
     }
 
-    fn add_answers(&mut self, mail: &EventMail, is_overdue: bool) {
-        let (status, replies) = (mail.status(), mail.replies(Author::Charlie));
+    fn add_answers(&mut self, mail: &EventMail, google: &Google) {
+        let status = mail.status();
         let seconds_to = |state: State| {
-            let first = replies
-                .iter()
-                .find(|reply| reply.classified.outcomes(mail.id).any(|outcome| outcome.proves() >= state));
-            first
-                .filter(|_| status.state >= state)
-                .map(|reply| reply.date.duration_since(self.sent).as_secs().max(0))
+            let proves =
+                |reply: &&Reply| reply.classified.outcomes(mail.id).any(|said| said.proves() >= state);
+            let first = mail.replies().find(proves).filter(|_| status.state >= state)?;
+            Some(first.date.duration_since(self.sent).as_secs().max(0))
         };
         (self.received_after_seconds, self.acted_after_seconds) =
             (seconds_to(State::Received), seconds_to(State::Acted));
         self.state = status.state;
-        let findings = [
-            (AuditFinding::NoReceipt, status.state == State::Delivered && is_overdue && !self.incomplete),
-            (AuditFinding::ActedTwice, status.acted_twice),
-            (AuditFinding::Blocked, matches!(status.answer, Some(Answer::Blocked(_)))),
-            (AuditFinding::Bounced, status.answer == Some(Answer::Bounced)),
-        ];
-        self.findings.extend(findings.into_iter().filter_map(|(finding, holds)| holds.then_some(finding)));
+        self.outcome = mail.replies().rev().find_map(|reply| last_words(reply, mail.id));
+
+        // Mail that was not read may hold the answer that is overdue.
+        let is_overdue = |start: Option<Timestamp>, limit: SignedDuration| {
+            !self.incomplete
+                && start.is_some_and(|start| google.clock.now() > start.plus(google.scale.apply(limit)))
+        };
+        let last_sent = mail.copies.last().map(|copy| copy.date);
+        let asked = mail.replies().find(|reply| reply.classified.has(mail.id, ReceiptKind::Waiting));
+        let usual_wait = Sender::USUAL_WAIT.try_into().unwrap_or_default();
+        // Section 8's probe needs "none".
+        let needs_work = self.needs.as_ref().is_some_and(|needs| !needs.trim().eq_ignore_ascii_case("none"));
+        let finding = match (status.answer, status.state) {
+            (Some(Answer::Blocked(_)), _) => Some(AuditFinding::Blocked),
+            (Some(Answer::Bounced), _) => Some(AuditFinding::Bounced),
+            (Some(Answer::NotSent), _) => Some(AuditFinding::NotSent),
+            (Some(Answer::Waiting(_)), _) => {
+                is_overdue(asked.map(|reply| reply.date), LONGEST_WORK).then_some(AuditFinding::Waiting)
+            }
+            (_, State::Delivered) if is_overdue(last_sent, usual_wait) => Some(AuditFinding::NoReceipt),
+            (_, State::Received) if needs_work && is_overdue(last_sent, LONGEST_WORK) => {
+                Some(AuditFinding::Unfinished)
+            }
+            _ => None,
+        };
+        self.findings
+            .extend(finding.into_iter().chain(status.acted_twice.then_some(AuditFinding::ActedTwice)));
         self.findings.sort();
     }
+}
+
+/// What follows the id in a reply's last receipt.
+fn last_words(reply: &Reply, event: EventId) -> Option<String> {
+    let is_requested = |claim: &Claim| matches!(claim, Claim::Requested(id, _) if *id == event);
+    Some(without_secret(&match reply.classified.outcomes(event).last()? {
+        Outcome::Received => "received.".to_owned(),
+        Outcome::Duplicate => "duplicate - not re-run".to_owned(),
+        Outcome::Blocked(reason) if reason.is_empty() => "blocked".to_owned(),
+        Outcome::Blocked(reason) | Outcome::Waiting(reason) => format!("blocked - {reason}"),
+        Outcome::Done(words) if words == "done" || reply.classified.claims.iter().any(is_requested) => words,
+        Outcome::Done(words) => format!("done - {words}"),
+        Outcome::Other(words) => words,
+    }))
+}
+
+fn without_secret(text: &str) -> String {
+    secrets::withheld(text).to_owned()
 }
 
 impl AuditFinding {
     pub fn name(self) -> &'static str {
         match self {
             Self::NoReceipt => "no-receipt",
+            Self::Unfinished => "unfinished",
+            Self::Waiting => "waiting",
             Self::ActedTwice => "acted-twice",
             Self::Blocked => "blocked",
             Self::Bounced => "bounced",
+            Self::NotSent => "not-sent",
             Self::BadEnvelope => "bad-envelope",
         }
     }

@@ -1,23 +1,23 @@
-//! The mail about one event, and what it proves. `status`, a wait and `audit` all gather into this.
+//! Picks one event's mail out of all that has been read, and says what it proves.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use jiff::{SignedDuration, Timestamp};
 
 use super::{
     Answer, Status,
-    deliver::has_left,
+    fetched::{Fetched, has_left},
     ledger::SendRecord,
-    search::{self, Collector},
+    mailbox::Mailbox,
 };
 use crate::{
     config::Config,
-    google::{Message, MessageId, ThreadId},
+    google::{MessageId, ThreadId},
     protocol::{EventId, State, outgoing::SEND_ID_HEADER},
     reading::{
         self,
         forms::{self, Classified, Outcome, Place, Request},
-        mail::{self, Author, Automatic, MailText, ParsedMail},
+        mail::{self, Author, Automatic, ParsedMail},
     },
     support::{clock::Shift, text},
 };
@@ -25,269 +25,276 @@ use crate::{
 const UNVERIFIED: &str = "A mail from Charlie's address has a receipt for this event, but Gmail does not vouch \
     for its sender, so it does not count.";
 const MORE_ELSEWHERE: &str = "Charlie wrote more in a mail outside the event's thread. Read it in Gmail.";
-const UNREADABLE: &str = "A mail from Charlie's address is too large or too tangled to read.";
 const ACTED_TWICE: &str = "Charlie acted on this event twice: a repeat got a second outcome, and not the duplicate \
     receipt. The later outcome is shown.";
 /// Section 4 has Charlie remember an eventId for this long.
 const DEDUPE_WINDOW: SignedDuration = SignedDuration::from_hours(24);
 
-pub struct EventMail<'a> {
+pub struct EventMail {
     pub id: EventId,
-    config: &'a Config,
-    /// When each copy left: by Gmail's clock once its Sent copy has been seen, and until then by ours.
-    sends: BTreeMap<MessageId, Timestamp>,
+    pub records: Vec<SendRecord>,
+    /// Whether only what came after the one send on record counts.
+    is_of_one_send: bool,
+    /// Oldest first, as are the replies.
+    pub copies: Vec<SentCopy>,
     /// The subjects and bodies that were sent. A reply that repeats them says nothing of its own.
-    pub sent_texts: Vec<String>,
-    send_ids: Vec<String>,
-    pub first_sent: Option<Timestamp>,
-    /// By Gmail's clock alone, since it is compared with a bounce's date.
-    last_sent: Option<Timestamp>,
-    pub threads: Vec<ThreadId>,
-    /// They are classified only when a status is asked for, by when the mail that they may quote is known.
-    incoming: Vec<Incoming>,
-    pub has_unreadable: bool,
+    sent_texts: Vec<String>,
+    replies: Vec<Reply>,
+    /// What a mail server has said against the last copy.
+    failure: Option<Answer>,
 }
 
-struct Incoming {
-    date: Timestamp,
+#[derive(PartialEq)]
+pub struct SentCopy {
+    pub message: MessageId,
+    /// It is by Gmail's clock once the copy has been read, and until then by ours.
+    pub date: Timestamp,
     thread: Option<ThreadId>,
-    mail: ParsedMail,
 }
 
-/// One of Charlie's verified mails about the event.
-pub struct ClassifiedReply {
+/// A mail about the event from Charlie's address.
+pub struct Reply {
+    message: MessageId,
     pub date: Timestamp,
     pub classified: Classified,
+    is_verified: bool,
     is_in_thread: bool,
 }
 
-impl<'a> EventMail<'a> {
-    pub fn new(id: EventId, config: &'a Config, records: &[SendRecord]) -> Self {
-        let (sends, sent_texts, send_ids, threads, incoming) = Default::default();
-        let (first_sent, last_sent, has_unreadable) = (None, None, false);
-        let mut mail = Self {
-            id,
-            config,
-            sends,
-            sent_texts,
-            send_ids,
-            first_sent,
-            last_sent,
-            threads,
-            incoming,
-            has_unreadable,
-        };
-        for record in records {
-            mail.note_send(record.at, record.thread.as_ref());
-            mail.sends.extend(record.message.clone().map(|message| (message, record.at)));
-            mail.send_ids.push(record.send_id.to_string());
-            mail.sent_texts.extend([record.subject.clone(), record.body.clone()]);
-        }
-        mail
+impl EventMail {
+    /// For everything that ever came of `id`, whoever sent it.
+    pub fn of_event(id: EventId, records: Vec<SendRecord>) -> Self {
+        let (copies, sent_texts, replies) = Default::default();
+        Self { id, records, is_of_one_send: false, copies, sent_texts, replies, failure: None }
     }
 
-    pub fn copies(&self) -> usize {
-        self.sends.len()
+    /// For what came after one send.
+    pub fn of_send(id: EventId, record: SendRecord) -> Self {
+        Self { is_of_one_send: true, ..Self::of_event(id, vec![record]) }
     }
 
-    /// Takes in a Sent copy of the event, with its text if that was read.
-    pub fn add_copy(&mut self, message: &Message, text: Option<&MailText>) {
-        self.note_send(message.date, message.thread.as_ref());
-        self.sends.insert(message.id.clone(), message.date);
-        self.last_sent = self.last_sent.max(Some(message.date));
-        self.sent_texts.extend(text.into_iter().flat_map(MailText::texts).map(str::to_owned));
+    pub fn threads(&self) -> Vec<ThreadId> {
+        let threads: BTreeSet<_> = self.copies.iter().filter_map(|copy| copy.thread.clone()).collect();
+        Vec::from_iter(threads)
     }
 
-    /// Takes in a mail that came to the account. The event's threads may not all be known yet, so any is kept.
-    pub fn add_incoming(&mut self, message: &Message, mail: &ParsedMail) {
-        self.incoming.push(Incoming {
-            date: message.date,
-            thread: message.thread.clone(),
-            mail: mail.clone(),
-        });
-    }
-
-    fn note_send(&mut self, date: Timestamp, thread: Option<&ThreadId>) {
-        self.first_sent = Some(self.first_sent.map_or(date, |first| first.min(date)));
-        self.threads.extend(thread.filter(|thread| !self.threads.contains(thread)).cloned());
-    }
-
-    /// Whether a sent mail is this event, and not a reply to it, a forward or a note about it.
-    fn is_the_event(&self, headers: &Message) -> bool {
-        let subject = headers.header("Subject").unwrap_or_default();
-        let has_subject =
-            subject.starts_with("[EVENT]") && reading::event_ids(subject).last() == Some(&self.id);
-        self.is_on_record(headers) || has_subject && search::names(headers, "To", &self.config.charlie)
-    }
-
-    fn is_on_record(&self, headers: &Message) -> bool {
-        headers.header(SEND_ID_HEADER).is_some_and(|found| self.send_ids.iter().any(|id| id == found))
-    }
-
-    fn is_in_thread(&self, incoming: &Incoming) -> bool {
-        incoming.thread.as_ref().is_some_and(|thread| self.threads.contains(thread))
-    }
-
-    /// The mails from `author` about the event, oldest first, each delivery once.
-    pub fn replies(&self, author: Author) -> Vec<ClassifiedReply> {
-        let is_about_it =
-            |incoming: &&Incoming| self.is_in_thread(incoming) || incoming.mail.mentions(self.id);
-        let mut incoming: Vec<_> = self.incoming.iter().filter(is_about_it).collect();
-        incoming.retain(|incoming| incoming.mail.author(&self.config.charlie).0 == Some(author));
-        incoming.sort_by_key(|incoming| incoming.date);
-        let mut delivered = HashSet::new();
-        incoming.retain(|incoming| {
-            incoming
-                .mail
-                .message_id
-                .as_ref()
-                .is_none_or(|id| delivered.insert((id, incoming.mail.text.body())))
-        });
-
-        let mut context = forms::Context {
-            requests: vec![Request::of_text(self.id, &self.sent_texts.join("\n"))],
-            sent: self.sent_texts.iter().map(String::as_str).collect(),
-            addresses: vec![&self.config.account, &self.config.charlie],
-            boilerplate: &self.config.boilerplate,
-            ..forms::Context::default()
-        };
-        let mut replies = Vec::new();
-        for incoming in incoming {
-            let classified = forms::classify(&incoming.mail.text, &context);
-            replies.push(ClassifiedReply {
-                date: incoming.date,
-                classified,
-                is_in_thread: self.is_in_thread(incoming)
-                    || reading::event_ids(&incoming.mail.text.subject).contains(&self.id),
-            });
-            context.earlier.push(&incoming.mail.text);
-        }
-        replies
-    }
-
-    /// Whether a bounce has taken back the last send. It must name Charlie, since a forward can bounce too.
-    fn has_bounced(&self) -> bool {
-        self.incoming.iter().any(|incoming @ Incoming { date, mail, .. }| {
-            let is_ours = self.is_in_thread(incoming)
-                || mail.mentions(self.id)
-                || self.send_ids.iter().any(|id| mail.mentions(id));
-            mail.automatic == Some(Automatic::Bounce)
-                && mail.author(&self.config.charlie).0 != Some(Author::Charlie)
-                && (is_ours && mail.mentions(&self.config.charlie) && Some(*date) >= self.last_sent)
+    pub fn is_on_record(&self, mail: &Fetched) -> bool {
+        let send_id = || mail.headers.header(SEND_ID_HEADER)?.parse().ok();
+        self.records.iter().any(|record| {
+            record.message.as_ref() == Some(&mail.headers.id)
+                || has_left(&mail.headers) && send_id() == Some(record.send_id)
         })
     }
 
-    /// Whether a copy that Charlie should have known for a repeat was followed by a second done outcome.
-    fn was_acted_on_twice(&self, replies: &[ClassifiedReply]) -> bool {
-        let is_done = |reply: &&ClassifiedReply| {
-            reply.classified.outcomes(self.id).any(|outcome| outcome.proves() == State::Acted)
+    /// Takes in whatever the mailbox has read since the last call.
+    pub fn update(&mut self, mailbox: &Mailbox) {
+        let since = self.records.first().filter(|_| self.is_of_one_send).map(|record| {
+            mailbox.all().find(|mail| self.is_on_record(mail)).map_or(record.at, |copy| copy.headers.date)
+        });
+        let current = || mailbox.all().filter(|mail| Some(mail.headers.date) >= since);
+        self.update_copies(
+            current().filter(|mail| mail.is_copy_of(self.id) || self.is_on_record(mail)).collect(),
+        );
+
+        let threads = self.threads();
+        let is_in_thread =
+            |mail: &Fetched| threads.iter().any(|thread| mail.headers.thread.as_ref() == Some(thread));
+        let names_a_send =
+            |mail: &ParsedMail| self.records.iter().any(|record| mail.mentions(record.send_id));
+        let is_about_it = |mail: &&Fetched| {
+            is_in_thread(mail)
+                || mail.named.contains(&self.id)
+                || mail.parsed.as_ref().is_some_and(names_a_send)
         };
-        let done: Vec<_> = replies.iter().filter(is_done).map(|reply| reply.date).collect();
-        let mut sends: Vec<_> = self.sends.values().copied().collect();
-        sends.sort();
-        let mut rest = sends.as_slice();
-        while let Some(first) = rest.first() {
-            let (window, later) =
-                rest.split_at(rest.partition_point(|sent| *sent < first.plus(DEDUPE_WINDOW)).max(1));
-            let in_window =
-                done.iter().filter(|date| *date >= first && later.first().is_none_or(|next| *date < next));
-            if window.get(1).is_some_and(|repeat| in_window.skip(1).any(|date| date >= repeat)) {
-                return true;
-            }
-            rest = later;
+        let mut mails: Vec<_> = current().filter(is_about_it).collect();
+        mails.sort_by_key(|mail| mail.headers.date);
+        self.failure = self.failure_among(&mails, mailbox.config);
+        self.update_replies(&mails, is_in_thread, mailbox.config);
+    }
+
+    fn update_copies(&mut self, read: Vec<&Fetched>) {
+        let mut copies: Vec<_> = read.iter().map(|mail| SentCopy::of_mail(mail)).collect();
+        let on_record = self.records.iter().filter_map(SentCopy::of_record);
+        copies.extend(on_record.filter(|copy| read.iter().all(|mail| mail.headers.id != copy.message)));
+        copies.sort_by_key(|copy| copy.date);
+        let on_record = self.records.iter().flat_map(|record| [record.subject.as_str(), &record.body]);
+        let texts = read.iter().filter_map(|mail| mail.parsed.as_ref()).flat_map(|mail| mail.text.texts());
+        let sent_texts = on_record.chain(texts).map(str::to_owned).collect();
+        // How a reply reads depends on what was sent, and in which threads.
+        if (&copies, &sent_texts) != (&self.copies, &self.sent_texts) {
+            (self.copies, self.sent_texts, self.replies) = (copies, sent_texts, Vec::new());
         }
-        false
+    }
+
+    /// Classifies each new reply. One is classified again only if a mail that it may quote turns up later.
+    fn update_replies(
+        &mut self,
+        mails: &[&Fetched],
+        is_in_thread: impl Fn(&Fetched) -> bool,
+        config: &Config,
+    ) {
+        let mut context = forms::Context {
+            requests: vec![Request::of_text(self.id, &self.sent_texts.join("\n"))],
+            sent: self.sent_texts.iter().map(String::as_str).collect(),
+            addresses: vec![&config.account, &config.charlie],
+            boilerplate: &config.boilerplate,
+            ..forms::Context::default()
+        };
+        for (place, (mail, parsed, is_verified)) in from_charlie(mails, config).into_iter().enumerate() {
+            if self.replies.get(place).is_none_or(|known| known.message != mail.headers.id) {
+                self.replies.truncate(place);
+                self.replies.push(Reply {
+                    message: mail.headers.id.clone(),
+                    date: mail.headers.date,
+                    classified: forms::classify(&parsed.text, &context),
+                    is_verified,
+                    is_in_thread: is_in_thread(mail)
+                        || reading::event_ids(&parsed.text.subject).contains(&self.id),
+                });
+            }
+            context.earlier.extend(is_verified.then_some(&parsed.text));
+        }
+    }
+
+    /// Finds a notice that takes back the last copy. A forward in the same thread can fail too, and does not count.
+    fn failure_among(&self, mails: &[&Fetched], config: &Config) -> Option<Answer> {
+        let last_read =
+            mails.iter().rfind(|mail| self.copies.iter().any(|copy| copy.message == mail.headers.id));
+        let since = last_read.map(|copy| copy.headers.date);
+        let sent_next = mails.iter().find(|mail| has_left(&mail.headers) && Some(mail.headers.date) > since);
+        mails.iter().filter(|mail| Some(mail.headers.date) >= since).find_map(|mail| {
+            let notice = mail.parsed.as_ref()?;
+            let is_charlies = notice.author(&config.charlie).0 == Some(Author::Charlie);
+            // Gmail's own notice names no recipient, so it is about the mail that was sent just before it.
+            let follows_the_copy = sent_next.is_none_or(|next| mail.headers.date < next.headers.date);
+            match notice.automatic? {
+                Automatic::Bounce if notice.mentions(&config.charlie) && !is_charlies => {
+                    Some(Answer::Bounced)
+                }
+                Automatic::NotSent if follows_the_copy => Some(Answer::NotSent),
+                _ => None,
+            }
+        })
+    }
+
+    /// Charlie's verified replies, oldest first.
+    pub fn replies(&self) -> impl DoubleEndedIterator<Item = &Reply> {
+        self.replies.iter().filter(|reply| reply.is_verified)
+    }
+
+    fn outcome(&self) -> Option<Outcome> {
+        forms::standing_outcome(self.replies().map(|reply| &reply.classified), self.id)
+    }
+
+    /// Whether Charlie has acted on the only copy, so that no more mail is expected.
+    pub fn is_finished(&self) -> bool {
+        matches!(self.outcome(), Some(Outcome::Done(_))) && self.copies.len() < 2
+    }
+
+    /// Whether the action ran again after a copy that Charlie should have known for a repeat.
+    fn was_acted_on_twice(&self) -> bool {
+        let is_done =
+            |reply: &&Reply| reply.classified.outcomes(self.id).any(|said| said.proves() == State::Acted);
+        let runs =
+            forms::runs_of_the_action(self.replies().filter(is_done), |reply| &reply.classified, self.id);
+        runs.array_windows().any(|[first, second]| {
+            let mut copies = self.copies.iter().rev().filter(|copy| copy.date <= second.date);
+            copies.next().is_some_and(|repeat| {
+                copies.any(|original| {
+                    original.date <= first.date && repeat.date < original.date.plus(DEDUPE_WINDOW)
+                })
+            })
+        })
     }
 
     pub fn status(&self) -> Status {
-        let replies = self.replies(Author::Charlie);
-        let outcome = forms::standing_outcome(replies.iter().map(|reply| &reply.classified), self.id);
-        let (state, answer) = match outcome.as_ref().map(|outcome| (outcome.proves(), outcome.clone())) {
-            Some((state, Outcome::Done(words))) => (state, Some(Answer::Done(words))),
-            Some((state, Outcome::Blocked(reason) | Outcome::Waiting(reason))) => {
-                (state, Some(Answer::Blocked(reason)))
-            }
-            Some((state, Outcome::Duplicate)) => (state, Some(Answer::Duplicate)),
-            Some((state, _)) => (state, None),
-            None if self.has_bounced() => (State::None, Some(Answer::Bounced)),
-            None => (if self.sends.is_empty() { State::None } else { State::Delivered }, None),
+        let (state, answer) = match self.outcome() {
+            Some(outcome) => (outcome.proves(), Answer::of(outcome)),
+            None if self.failure.is_some() || self.copies.is_empty() => (State::None, self.failure.clone()),
+            None => (State::Delivered, None),
         };
         let has_unverified = self
-            .replies(Author::Unverified)
+            .replies
             .iter()
-            .any(|reply| reply.classified.outcomes(self.id).next().is_some());
-        let acted_twice = self.was_acted_on_twice(&replies);
-        let has_more = replies.iter().any(|reply| {
+            .any(|reply| !reply.is_verified && reply.classified.outcomes(self.id).next().is_some());
+        let acted_twice = self.was_acted_on_twice();
+        let has_more = self.replies().any(|reply| {
             !reply.is_in_thread
                 && reply.classified.unrecognised.iter().any(|sentence| {
                     sentence.place == Place::Own && !reading::event_ids(&sentence.text).contains(&self.id)
                 })
         });
-        let notes = [
-            (acted_twice, ACTED_TWICE),
-            (has_more, MORE_ELSEWHERE),
-            (has_unverified, UNVERIFIED),
-            (self.has_unreadable, UNREADABLE),
-        ];
+        let notes = [(acted_twice, ACTED_TWICE), (has_more, MORE_ELSEWHERE), (has_unverified, UNVERIFIED)];
         let notes = notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.to_owned());
-        let notes = notes.chain(self.other_words(&replies, answer.as_ref())).collect();
-        Status { answer, notes, acted_twice, ..Status::new(self.id, state) }
+        let notes = notes.chain(self.other_words(answer.as_ref())).collect();
+        let attempt = self.records.first().filter(|_| self.is_of_one_send).cloned();
+        Status { answer, notes, acted_twice, attempt, ..Status::new(self.id, state) }
     }
 
-    /// Charlie's unrecognised words about the event, apart from those that the answer shows.
-    fn other_words(&self, replies: &[ClassifiedReply], answer: Option<&Answer>) -> Option<String> {
-        let shown = match answer {
-            Some(Answer::Done(text) | Answer::Blocked(text)) => text.as_str(),
-            _ => "",
-        };
-        let (mut said, mut seen) = (Vec::new(), BTreeSet::new());
-        for reply in replies {
-            // Under another subject a mail may be a digest of private matters, so only what names the event is shown.
-            let own = reply
-                .classified
-                .unrecognised
-                .iter()
-                .filter(|sentence| matches!(sentence.place, Place::Own | Place::Code));
-            for sentence in own.filter(|sentence| {
-                reply.is_in_thread || reading::event_ids(&sentence.text).contains(&self.id)
-            }) {
-                let words = sentence
-                    .text
-                    .split_once(&format!("{}:", self.id))
-                    .map_or(&*sentence.text, |(_, rest)| rest.trim());
+    /// Charlie's unrecognised words about the event, less those that the answer shows or has made stale.
+    fn other_words(&self, answer: Option<&Answer>) -> Option<String> {
+        let outcomes = self.replies().flat_map(|reply| reply.classified.outcomes(self.id));
+        let answers = outcomes.filter_map(Answer::of);
+        let shown: Vec<_> =
+            answers.filter(|said| Some(said) == answer || matches!(said, Answer::Waiting(_))).collect();
+        let is_shown = |words: &str| {
+            shown.iter().filter_map(Answer::words).any(|shown| {
                 let start = shown.split(". ").next().unwrap_or_default().trim_end_matches('.');
-                let is_shown = !shown.is_empty()
-                    && (shown.contains(words) || words.trim_end_matches('.').ends_with(start));
-                said.extend((!is_shown && seen.insert(words)).then_some(words));
+                !shown.is_empty() && (shown.contains(words) || words.trim_end_matches('.').ends_with(start))
+            })
+        };
+        let (mut said, opening) = (Vec::new(), format!("{}:", self.id));
+        for reply in self.replies() {
+            for sentence in own_sentences(&reply.classified) {
+                // Under another subject a mail may be a digest of private matters, so only what names the event is shown.
+                let is_about_it = reply.is_in_thread || reading::event_ids(sentence).contains(&self.id);
+                let words = sentence.split_once(&opening).map_or(sentence, |(_, rest)| rest.trim());
+                said.extend((is_about_it && !is_shown(words)).then_some(words));
             }
         }
-        (!said.is_empty()).then(|| format!("Charlie wrote: “{}”", text::one_line(&said.join(" "))))
+        charlie_wrote(said)
     }
 }
 
-impl Collector for EventMail<'_> {
-    fn wants_body(&self, headers: &Message) -> bool {
-        match has_left(headers) {
-            true => self.is_the_event(headers) && !self.is_on_record(headers),
-            false => {
-                search::names(headers, "From", &self.config.charlie)
-                    || mail::is_delivery_notice(&headers.headers)
-            }
-        }
+impl SentCopy {
+    fn of_mail(Fetched { headers, .. }: &Fetched) -> Self {
+        Self { message: headers.id.clone(), date: headers.date, thread: headers.thread.clone() }
     }
 
-    fn threads(&self) -> &[ThreadId] {
-        &self.threads
+    fn of_record(record: &SendRecord) -> Option<Self> {
+        Some(Self { message: record.message.clone()?, date: record.at, thread: record.thread.clone() })
     }
+}
 
-    fn take(&mut self, message: Message) {
-        match (!message.raw.is_empty()).then(|| mail::parse(&message.raw)) {
-            parsed if has_left(&message) && self.is_the_event(&message) => {
-                self.add_copy(&message, parsed.and_then(Result::ok).map(|mail| mail.text).as_ref());
-            }
-            Some(Ok(mail)) => self.add_incoming(&message, &mail),
-            Some(Err(_)) => self.has_unreadable = true,
-            None => {}
-        }
+/// The mails from Charlie's address, each delivery once, and whether Gmail vouches for each.
+fn from_charlie<'m>(mails: &[&'m Fetched], config: &Config) -> Vec<(&'m Fetched, &'m ParsedMail, bool)> {
+    let mut found: Vec<(_, &ParsedMail, _)> = Vec::new();
+    for mail in mails.iter().filter(|mail| !has_left(&mail.headers)) {
+        let Some(parsed) = &mail.parsed else { continue };
+        let is_verified = match parsed.author(&config.charlie).0 {
+            Some(Author::Charlie) => true,
+            Some(Author::Unverified) => false,
+            _ => continue,
+        };
+        let delivery = |mail: &'m ParsedMail| (mail.message_id.as_deref(), &mail.text);
+        let is_repeat = found.iter().any(|(_, first, was_verified)| {
+            *was_verified == is_verified && mail::is_second_delivery(delivery(first), delivery(parsed))
+        });
+        found.extend((!is_repeat).then_some((*mail, parsed, is_verified)));
     }
+    found
+}
+
+/// The unrecognised sentences that stand in the author's own words.
+pub fn own_sentences(mail: &Classified) -> impl Iterator<Item = &str> {
+    let own =
+        mail.unrecognised.iter().filter(|sentence| matches!(sentence.place, Place::Own | Place::Code));
+    own.map(|sentence| sentence.text.as_str())
+}
+
+/// The note that passes on these sentences, each once.
+pub fn charlie_wrote(mut said: Vec<&str>) -> Option<String> {
+    let mut seen = BTreeSet::new();
+    said.retain(|sentence| seen.insert(*sentence));
+    (!said.is_empty()).then(|| format!("Charlie wrote: “{}”", text::one_line(&said.join(" "))))
 }

@@ -52,7 +52,7 @@ impl Ledger {
         private::write(&self.path(attempt), &serde_json::to_vec_pretty(&entry)?)
     }
 
-    /// Drops an attempt that certainly sent nothing. One that stays behind proves nothing either.
+    /// Deletes the record of an attempt that sent nothing. A failure is harmless, since the record names no mail.
     pub fn forget(&self, attempt: &SendRecord) {
         let _ = fs::remove_file(self.path(attempt));
         let _ = fs::remove_dir(&self.folder);

@@ -2,17 +2,18 @@
 
 mod api;
 pub mod audit;
-mod check;
 mod deliver;
 mod draft;
 mod error;
 mod event_mail;
+mod fetched;
 mod file;
+mod file_watch;
+mod gather;
 mod ledger;
 pub mod lint;
-mod past_mail;
+mod mailbox;
 mod sandbox;
-mod search;
 mod session;
 mod status;
 #[cfg(test)]
@@ -23,6 +24,6 @@ mod wait;
 pub use api::Sender;
 pub use draft::Draft;
 pub use error::Error;
-pub use file::FileStatus;
+pub use file::{FileStatus, spellings};
 pub use sandbox::{Graded, Sandbox};
 pub use status::{Answer, Status};

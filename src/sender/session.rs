@@ -7,10 +7,12 @@ use tokio::sync::OnceCell;
 
 use super::{
     Draft, Error, FileStatus, Status,
-    check::StatusCheck,
     deliver::deliver,
-    file::FileCheck,
+    event_mail::EventMail,
+    file_watch::FileWatch,
+    gather,
     ledger::{Ledger, SendRecord},
+    mailbox::{Gap, Mailbox, Pace},
     wait,
 };
 use crate::{
@@ -57,9 +59,9 @@ impl Session {
         })?;
 
         let mut status = Status::new(id, State::None);
-        match deliver(google, &mut attempt, &raw).await {
+        match deliver(google, &self.config, &mut attempt, &raw).await {
             Delivery::Sent => {
-                // The intent is on record, and from that `status` can find the mail again.
+                // If this write fails, `status` still finds the mail from the record that was written above.
                 let _ = ledger.record(&attempt);
                 status.state = State::Delivered;
             }
@@ -75,28 +77,39 @@ impl Session {
         Ok(Status { attempt: Some(attempt), ..status })
     }
 
-    pub async fn wait(&self, known: &Status, goal: State, timeout: Duration) -> Status {
+    pub async fn wait(
+        &self,
+        known: &Status,
+        goal: State,
+        timeout: Duration,
+        on_look: impl Fn(Status),
+    ) -> Status {
         if known.settles(goal) {
             return known.clone();
         }
-        let (found, trouble) = match self.google().await {
-            Ok(google) => {
-                let id = known.event_id;
-                let mut check = match &known.attempt {
-                    Some(attempt) => StatusCheck::of_send(google, &self.config, id, attempt, goal),
-                    None => self.check(google, id, goal),
+        let mut event = match &known.attempt {
+            Some(attempt) => EventMail::of_send(known.event_id, attempt.clone()),
+            None => self.event_mail(known.event_id),
+        };
+        let mut status = known.clone();
+        let polled = async {
+            let google = self.google().await?;
+            let mut mailbox = Mailbox::new(google, &self.config, Pace::Quick);
+            let look = async |thoroughly| {
+                let gathered = match thoroughly {
+                    true => gather::all(&mut mailbox, &mut event).await,
+                    false => gather::newest(&mut mailbox, &mut event).await,
                 };
-                let polled =
-                    wait::poll(google, signed(timeout), async |thoroughly| check.look(thoroughly).await)
-                        .await;
-                (Some(check.status()), polled.err().map(Error::google))
-            }
-            Err(error) => (None, Some(error)),
+                status = best_of(known, status_of(&mut event, &mailbox));
+                on_look(status.clone());
+                if status.settles(goal) { Ok(true) } else { gathered.map(|()| false) }
+            };
+            let polled = wait::poll(google, signed(timeout), look).await;
+            // The last look may have been cut short after it had read something.
+            status = best_of(known, status_of(&mut event, &mailbox));
+            polled.map_err(Error::google)
         };
-        let is_news = |found: &Status| {
-            found.answer.is_some() || (found.state >= known.state && found.state > State::None)
-        };
-        let mut status = found.filter(is_news).unwrap_or_else(|| known.clone());
+        let trouble = polled.await.err();
         status.fell_short = !status.settles(goal);
         status
             .notes
@@ -105,9 +118,10 @@ impl Session {
     }
 
     pub async fn status(&self, id: EventId) -> Result<Status, Error> {
-        let mut check = self.check(self.google().await?, id, State::Acted);
-        check.survey().await.map_err(Error::google)?;
-        Ok(check.status())
+        let mut mailbox = Mailbox::new(self.google().await?, &self.config, Pace::Quick);
+        let mut event = self.event_mail(id);
+        gather::all(&mut mailbox, &mut event).await.map_err(Error::google)?;
+        Ok(status_of(&mut event, &mailbox))
     }
 
     pub fn drop_file(&self, name: &str, bytes: &[u8]) -> Result<FileStatus, Error> {
@@ -124,7 +138,7 @@ impl Session {
         status.notes.clear();
         let trouble = match self.google().await {
             Ok(google) => {
-                let mut watch = FileCheck::new(google, &self.config, status, goal);
+                let mut watch = FileWatch::new(google, &self.config, status, goal);
                 let polled = match timeout {
                     Some(timeout) => {
                         wait::poll(google, signed(timeout), async |thoroughly| watch.look(thoroughly).await)
@@ -141,14 +155,30 @@ impl Session {
         status
     }
 
-    fn check<'a>(&'a self, google: &'a Google, id: EventId, goal: State) -> StatusCheck<'a> {
-        StatusCheck::of_event(google, &self.config, id, &Ledger::of(&self.config, id).attempts(), goal)
+    fn event_mail(&self, id: EventId) -> EventMail {
+        EventMail::of_event(id, Ledger::of(&self.config, id).attempts())
     }
 
     async fn google(&self) -> Result<&Google, Error> {
         let sign_in = || preflight::account(&self.config, &self.clock, self.scale);
         self.google.get_or_try_init(sign_in).await.map_err(Error::other)
     }
+}
+
+/// What the mail that has been read proves, with a note if that was not all.
+fn status_of(event: &mut EventMail, mailbox: &Mailbox) -> Status {
+    event.update(mailbox);
+    let mut status = event.status();
+    // Other people's mail is no longer of interest once the event has ended.
+    let gap = mailbox.gap.as_ref().filter(|gap| **gap != Gap::TooMuch || !status.settles(State::Acted));
+    status.notes.extend(gap.map(Gap::note));
+    status
+}
+
+/// A look that finds less than is known takes nothing back, unless it finds an answer such as a bounce.
+fn best_of(known: &Status, found: Status) -> Status {
+    let is_news = found.answer.is_some() || (found.state >= known.state && found.state > State::None);
+    if is_news { found } else { known.clone() }
 }
 
 fn signed(duration: Duration) -> SignedDuration {

@@ -7,8 +7,11 @@ use serde::{Serialize, Serializer};
 use super::ledger::SendRecord;
 use crate::{
     protocol::{EventId, NO_CONFIRMATION, State},
+    reading::forms::Outcome,
     support::text,
 };
+
+const NOT_SENT: &str = "Not sent: Gmail held the mail back, probably at the account's sending limit";
 
 /// What is proven about one event.
 ///
@@ -27,7 +30,7 @@ pub struct Status {
     pub(super) attempt: Option<SendRecord>,
 }
 
-/// The last word on an event, beyond a plain acknowledgment. The texts are Charlie's, and untrusted.
+/// What has been said of an event, beyond a plain acknowledgment. The texts are Charlie's, and untrusted.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Answer {
@@ -39,6 +42,10 @@ pub enum Answer {
     Duplicate,
     /// The mail came back undelivered.
     Bounced,
+    /// Charlie has asked its owner, in these words, and acts only after a yes. It is not final, so a wait goes on.
+    Waiting(String),
+    /// Gmail accepted the mail and then said that it did not send it, as it does at the account's sending limit.
+    NotSent,
 }
 
 impl Status {
@@ -64,7 +71,7 @@ impl Status {
         self.state
     }
 
-    /// How the event ended, if that is known.
+    /// How the event ended, or that Charlie is waiting for its owner, if that is known.
     pub fn answer(&self) -> Option<&Answer> {
         self.answer.as_ref()
     }
@@ -82,19 +89,42 @@ impl Status {
 
     /// Whether waiting longer for `goal` would be of no use.
     pub(super) fn settles(&self, goal: State) -> bool {
-        // A duplicate receipt ends the matter for the repeat, but the first copy may still be running.
-        let is_final = |answer: &Answer| *answer != Answer::Duplicate || self.attempt.is_some();
+        let is_final = |answer: &Answer| match answer {
+            // A duplicate receipt ends the matter for the repeat, but the first copy may still be running.
+            Answer::Duplicate => self.attempt.is_some(),
+            Answer::Waiting(_) => false,
+            _ => true,
+        };
         self.state >= goal || self.answer.as_ref().is_some_and(is_final)
     }
 }
 
 impl Answer {
+    pub(super) fn of(outcome: Outcome) -> Option<Self> {
+        match outcome {
+            Outcome::Done(words) => Some(Self::Done(words)),
+            Outcome::Blocked(reason) => Some(Self::Blocked(reason)),
+            Outcome::Waiting(reason) => Some(Self::Waiting(reason)),
+            Outcome::Duplicate => Some(Self::Duplicate),
+            Outcome::Received | Outcome::Other(_) => None,
+        }
+    }
+
+    pub(super) fn words(&self) -> Option<&str> {
+        match self {
+            Self::Done(words) | Self::Blocked(words) | Self::Waiting(words) => Some(words),
+            Self::Duplicate | Self::Bounced | Self::NotSent => None,
+        }
+    }
+
     fn name(&self) -> &'static str {
         match self {
             Self::Done(_) => "done",
             Self::Blocked(_) => "blocked",
             Self::Duplicate => "duplicate",
             Self::Bounced => "bounced",
+            Self::Waiting(_) => "waiting",
+            Self::NotSent => "not-sent",
         }
     }
 }
@@ -107,9 +137,10 @@ impl fmt::Display for Status {
             }
             Some(Answer::Done(outcome)) => State::Acted.display(outcome),
             Some(Answer::Blocked(reason)) if reason.is_empty() => "Blocked: no reason given".to_owned(),
-            Some(Answer::Blocked(reason)) => format!("Blocked: {reason}"),
+            Some(Answer::Blocked(reason) | Answer::Waiting(reason)) => format!("Blocked: {reason}"),
             Some(Answer::Duplicate) => "Duplicate: not re-run".to_owned(),
             Some(Answer::Bounced) => "Bounced: the mail did not reach Charlie".to_owned(),
+            Some(Answer::NotSent) => NOT_SENT.to_owned(),
             None if self.fell_short && self.state < State::Received => NO_CONFIRMATION.to_owned(),
             None => self.state.display(""),
         }))

@@ -228,6 +228,92 @@ async fn a_wait_in_a_flood_of_mail_stays_within_the_quota() {
 }
 
 #[tokio::test]
+async fn a_reply_outside_the_thread_is_found_in_a_busy_mailbox_whose_search_is_behind() {
+    let noise = |after: &str| {
+        format!("{{ after = '{after}', mail = {{ from = 'news@example.net', to = '{{{{account}}}}' }} }},")
+    };
+    // The reply comes before all other mail, after it, or so deep in it that only a wait gets there.
+    for (after, is_found_at_once) in [("1s", true), ("3m", true), ("90s", false)] {
+        let behaviour = format!(
+            "cue = 'event'\nsetup = ['slow-search', 'spam-unlisted']\nalso = [{}{}]\nfirst = [{{ after = '{after}', \
+             reply = {{ text = 'Event {{{{id}}}}: done - filed', subject = 'News', folder = 'spam' }} }}]",
+            noise("1m").repeat(60),
+            noise("2m").repeat(60)
+        );
+        let (sandbox, sender) = world(&behaviour).await;
+        let id = sender.send(ack_request()).await.unwrap().event_id();
+        sandbox.clock.sleep(SignedDuration::from_mins(10)).await;
+        let status = sender.status(id).await.unwrap();
+        let owns_up = status.notes().concat().contains("Not all mail could be read");
+        assert_eq!(
+            (status.state() == State::Acted, owns_up),
+            (is_found_at_once, !is_found_at_once),
+            "{after}"
+        );
+        assert_eq!(sender.wait(&status, State::Acted, Sender::USUAL_WAIT).await.to_string(), "Done: filed");
+    }
+}
+
+#[tokio::test]
+async fn only_a_second_run_after_a_repeat_is_acting_twice() {
+    const DONE: &str = "Event {{id}}: done - filed";
+    let recalled =
+        format!("Event {{{{id}}}}: duplicate - not re-run\\n\\n{DONE}\\n\\nThat was earlier today.");
+    for (first, again, is_twice) in [
+        (format!("{{ say = '{DONE}' }}"), DONE, true),
+        (format!("{{ say = '{DONE}' }}"), &recalled, false),
+        (
+            format!("{{ after = '2m', reply = {{ text = '{DONE}', copies = 2 }} }}"),
+            "Event {{id}}: received.",
+            false,
+        ),
+    ] {
+        let (sandbox, sender) =
+            world(&format!("cue = 'event'\nfirst = [{first}]\nagain = [{{ say = \"{again}\" }}]")).await;
+        let id = EventId::random();
+        for _ in 0..2 {
+            sender.send(Event::new("order", "File it.").event_id(id)).await.unwrap();
+            sandbox.clock.sleep(SignedDuration::from_secs(90)).await;
+        }
+        let status = sender.status(id).await.unwrap();
+        assert_eq!((status.state(), status.acted_twice()), (State::Acted, is_twice), "{again}");
+    }
+}
+
+#[tokio::test]
+async fn gmails_notice_about_a_later_mail_in_the_thread_takes_nothing_back() {
+    let (sandbox, sender) = world(
+        "cue = 'event'\nfirst = [{ reply = { from = '{{account}}', text = 'Any news?' } }, { after = '21s', reply = \
+         { from = 'mailer-daemon@googlemail.com', quote = 'none', text = 'You have reached a limit for sending mail.' } }]",
+    )
+    .await;
+    let id = sender.send(ack_request()).await.unwrap().event_id();
+    sandbox.clock.sleep(SignedDuration::from_mins(1)).await;
+    assert_eq!(shown(&sender.status(id).await.unwrap()), (State::Delivered, "Sent to Charlie".into()));
+}
+
+#[tokio::test]
+async fn other_words_about_a_file_are_shown_and_prove_nothing() {
+    let (_sandbox, sender) =
+        world("cue = 'drop'\nfirst = [{ say = 'I cannot open {{file}} at all. Dana called.' }]").await;
+    let dropped = sender.drop_file("notes.md", b"Some notes.\n").unwrap();
+    let waited = sender.wait_for_file(&dropped, State::Received, Sender::USUAL_WAIT).await;
+    assert_eq!(waited.state(), State::Delivered);
+    assert_eq!(waited.notes(), ["Charlie wrote: “I cannot open notes.md at all.”"]);
+}
+
+#[tokio::test]
+async fn a_fast_clock_does_not_make_a_new_receipt_old() {
+    let (_sandbox, sender) = world("conforming").await;
+    let mut dropped = sender.drop_file("notes.md", b"Some notes.\n").unwrap();
+    dropped.since += SignedDuration::from_mins(30);
+    assert_eq!(
+        sender.wait_for_file(&dropped, State::Received, Sender::USUAL_WAIT).await.state(),
+        State::Received
+    );
+}
+
+#[tokio::test]
 async fn a_file_is_delivered_only_when_the_watched_folder_serves_its_bytes() {
     let cases = [
         ("drive-syncs-slowly", State::Delivered),

@@ -9,8 +9,8 @@ use crate::{
 
 /// In protocol seconds.
 const INTERVAL: i64 = 5;
-/// Every so many looks, and at the last, the mailbox is listed too: its history may miss spam.
-const LOOKS_PER_SWEEP: usize = 6;
+/// The first look, the last, and one in so many between them are thorough. The others read only the newest mail.
+const THOROUGH_EVERY: usize = 6;
 /// How long past its deadline a look may run. It is not scaled, since requests are not.
 const GRACE: SignedDuration = SignedDuration::from_secs(10);
 
@@ -30,7 +30,7 @@ pub async fn poll(
         looks += 1;
         let is_last = clock.now() >= deadline;
         let limit = deadline.max(clock.now()).plus(GRACE);
-        let result = match clock.until(limit, look(is_last || looks % LOOKS_PER_SWEEP == 0)).await {
+        let result = match clock.until(limit, look(is_last || looks % THOROUGH_EVERY == 1)).await {
             Some(result) => result,
             // The computer has slept through the deadline, so the last look is still to be made.
             None if !is_last && clock.now() > limit.plus(GRACE) => continue,

@@ -1,6 +1,7 @@
 //! Tests that drive the built binary as a process.
 
 mod attest;
+mod audit;
 mod explain;
 mod lint;
 mod live;

@@ -6,11 +6,12 @@ use serde_json::json;
 
 use crate::{
     sandbox::Sandbox,
-    support::{Home, Ran},
+    support::{Home, Ran, input},
 };
 
 const ID: &str = "7f3c9a2e-9b1d-4e2a-8c5f-2d1a0b3c4d5e";
 const SCALE: &str = "0.01";
+const SOW: &str = "Send the approved SOW to Eleanor";
 const ACK: &str = "Reply with the word ACK and the eventId.";
 
 /// A home whose commands go to a sandbox.
@@ -23,6 +24,13 @@ impl Account {
     fn with(behaviour: &str) -> Self {
         let home = Home::new();
         Self { sandbox: Sandbox::start(&home, behaviour, SCALE), home }
+    }
+
+    /// Charlie answers every event with this one act.
+    fn replying(act: &str) -> Self {
+        let home = Home::new();
+        home.write("charlie.toml", format!("first = [{{ {act} }}]"));
+        Self { sandbox: Sandbox::start(&home, "charlie.toml", SCALE), home }
     }
 
     fn run(&self, args: &[&str]) -> Ran {
@@ -118,6 +126,67 @@ fn blocked_and_bounced_are_failures() {
         let ran = Account::with(behaviour).send(ACK, &["--wait", "received"]).exits(1);
         assert!(ran.stdout.starts_with(start), "{ran:?}");
     }
+}
+
+#[test]
+fn a_wait_goes_on_while_charlie_asks_its_owner() {
+    let ran =
+        Account::with(&input("asks-then-sends.toml")).send(SOW, &["--wait", "acted", "--timeout", "1h"]);
+    let ran = ran.exits(0).never_says("Charlie wrote");
+    assert_eq!(ran.stdout, "Done: SOW sent to Eleanor\n");
+    assert_eq!(ran.stderr.matches("Charlie has asked its owner").count(), 1, "{ran:?}");
+}
+
+#[test]
+fn a_yes_that_does_not_come_is_unproven_and_no_failure() {
+    let account = Account::replying("say = 'Event {{id}}: blocked - waiting for your confirmation'");
+    let display = "Blocked: waiting for your confirmation";
+    let waiting = json!({"eventId": ID, "state": "received", "display": display, "answer": "waiting"});
+    assert_eq!(account.send(SOW, &["--wait", "received", "--json"]).exits(3).json(), waiting);
+    assert_eq!(account.run(&["status", ID, "--json"]).exits(3).json(), waiting);
+    account.run(&["status", ID, "--wait", "acted", "--timeout", "20s"]).exits(3).says("has asked its owner");
+}
+
+#[test]
+fn an_outcome_in_other_words_is_received_and_is_shown() {
+    let account = Account::replying("say = 'Event {{id}}: checking whether the invoice was paid'");
+    let words = "checking whether the invoice was paid";
+    let sent = account.send(SOW, &["--wait", "received"]).exits(0).says(words);
+    let later = account.run(&["status", ID, "--wait", "acted", "--timeout", "10s"]).exits(3).says(words);
+    assert_eq!([sent.stdout, later.stdout], ["Charlie received it\n"; 2]);
+    account.run(&["audit"]).says(words).says("1 only received").never_says("Done");
+}
+
+#[test]
+fn a_mail_that_gmail_held_back_is_not_delivered_and_is_not_charlies_failure() {
+    let account = Account::replying(
+        "reply = { from = 'mailer-daemon@googlemail.com', quote = 'none', \
+         text = 'You have reached a limit for sending mail. Your message was not sent.' }",
+    );
+    account.send(SOW, &["--wait", "acted"]).exits(3).says("sending limit").never_says("Sent to Charlie");
+    let status = account.run(&["status", ID, "--json"]).exits(3).json();
+    assert_eq!((&status["state"], &status["answer"]), (&json!("none"), &json!("not-sent")));
+    account
+        .run(&["audit"])
+        .exits(1)
+        .says("Findings: 1 not-sent.")
+        .says("1 not delivered")
+        .says("sending limit");
+}
+
+#[test]
+fn an_accented_name_matches_whether_it_is_composed_or_not() {
+    let (composed, decomposed) = ("Résumé for Zoë.md", "Re\u{301}sume\u{301} for Zoe\u{308}.md");
+    let home = Home::new();
+    home.write("charlie.toml", format!("cue = 'drop'\nfirst = [{{ say = 'File {composed}: received.' }}]"));
+    let account = Account { sandbox: Sandbox::start(&home, "charlie.toml", SCALE), home };
+    account.home.write(&format!("mac/{decomposed}"), "notes");
+    account.run(&["drop", &format!("mac/{decomposed}"), "--wait", "received"]).exits(0);
+
+    // The mirror and Drive have the decomposed name, and it is asked for by the composed one.
+    account.run(&["status", composed]).exits(0).says("Received");
+    account.home.write(composed, "notes");
+    account.run(&["status", composed]).exits(0).says("Received");
 }
 
 #[test]

@@ -20,4 +20,5 @@ pub use claim::{Claim, Outcome, REPORT, WAITING};
 pub use classified::{Classified, Given, Unrecognised, runs_of_the_action, standing_outcome};
 pub use classify::classify;
 pub use context::{Context, Request};
+pub use receipt::names_file;
 pub use sentence::Place;
