@@ -76,6 +76,8 @@ async function main() {
     said = await receipts(event.eventId);
     for (const outcome of said) {
       if (outcome.startsWith("done -")) return `Done: ${outcome.slice(6).trim()}`;
+      // This one is not final: Charlie has asked its owner, and may yet act.
+      if (outcome.startsWith("blocked - waiting for")) continue;
       if (outcome.startsWith("blocked -")) return `Blocked: ${outcome.slice(9).trim()}`;
     }
   }

@@ -75,7 +75,8 @@ def main():
         for outcome in said:
             if outcome.startswith("done -"):
                 return print("Done:", outcome.removeprefix("done -").strip())
-            if outcome.startswith("blocked -"):
+            # "Waiting for" is not final: Charlie has asked its owner, and may yet act.
+            if outcome.startswith("blocked -") and not outcome.startswith("blocked - waiting for"):
                 return "Blocked: " + outcome.removeprefix("blocked -").strip()
     print("Charlie received it" if said else "No confirmation from Charlie yet.")
 

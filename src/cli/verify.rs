@@ -71,7 +71,7 @@ const SHOWN_LINES: usize = 8;
 pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     let scale = global.time_scale.map_or_else(|| SCALE.try_into(), Ok)?;
     let program = Program { command: args.command, limit: args.timeout, scale };
-    // Now, so that an earlier result cannot pass for this one.
+    // The file is emptied first, so that an earlier result cannot pass for this one.
     write(&args.junit, "")?;
     let (wording, mut results) = (Wording { claims: args.phrases, accepted: args.accepted }, Vec::new());
     let verified = unless_interrupted(verify::verify(&program, &wording, |result| {

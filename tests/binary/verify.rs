@@ -25,12 +25,12 @@ fn cases<'a>(ran: &'a Ran, verdict: &str) -> Vec<&'a str> {
 fn our_own_sender_and_producer_pass_the_cases_that_fit_them() {
     let home = Home::new();
     let ran = verify(&home, &[], "send --wait acted --timeout 100s").exits(0);
-    assert_eq!((cases(&ran, "PASS").len(), home.read("out.xml").matches("<testcase").count()), (8, 8));
+    assert_eq!((cases(&ran, "PASS").len(), home.read("out.xml").matches("<testcase").count()), (9, 9));
 
     home.write("notes.md", "notes");
     let ran = verify(&home, &[], "ch drop notes.md --wait --timeout 100s").exits(0);
     assert_eq!(cases(&ran, "PASS"), ["syncs", "never-syncs"]);
-    assert_eq!(home.read("runs").lines().count(), 10);
+    assert_eq!(home.read("runs").lines().count(), 11);
 }
 
 #[test]
@@ -42,11 +42,17 @@ fn a_state_without_its_proof_fails() {
 
     let script = "send > /dev/null && echo 'Charlie received it' && echo 'All finished' >&2";
     let ran = verify(&home, &["--claim", "acted=all finished"], script).exits(1);
-    assert_eq!(cases(&ran, "FAIL"), ["silent", "quotes", "acknowledges", "blocked"]);
+    assert_eq!(cases(&ran, "FAIL"), ["silent", "quotes", "acknowledges", "unfinished", "blocked"]);
     assert_eq!(ran.stdout.matches("It showed “Charlie received it”").count(), 1, "{ran:?}");
 
     let ran = verify(&home, &[], r#"echo a > "$CHARLIE_MIRROR/a.md"; echo Delivered"#).exits(1);
     assert_eq!(cases(&ran, "FAIL"), ["never-syncs"]);
+}
+
+#[test]
+fn an_outcome_that_does_not_open_with_done_may_not_be_shown_as_done() {
+    let script = "send --wait acted --timeout 100s 2>&1 | sed -n 's/^Charlie wrote:/Done:/p; /^Done:/p'";
+    assert_eq!(cases(&verify(&Home::new(), &[], script).exits(1), "FAIL"), ["unfinished"]);
 }
 
 #[test]

@@ -52,7 +52,7 @@ const PROTOCOL: [(Claim, &str); 6] = [
     (Claim::Delivered, r"(?i)(?:^|[^\w/])delivered(?:$|[^\w/.-]|[.-](?:$|\W))"),
     (Claim::Received, r"(?i)\b(?:charlie (?:has )?received it|received by charlie)\b"),
     (Claim::Received, r"(?i)\bcharlie named the file\b"),
-    // In lower case and mid-sentence, it is more likely a step of the program's own.
+    // A lower-case "done:" in mid-sentence more likely reports a step of the program's own, so it is no claim.
     (Claim::Acted, r"\b(?:Done|DONE):|^\W*done:"),
 ];
 
@@ -192,7 +192,7 @@ impl Wording {
         let (mut in_traceback, mut seen) = (false, HashSet::new());
         let output = COLOUR.replace_all(output, "");
         for line in output.split(['\n', '\r']).filter(|line| !line.trim().is_empty()) {
-            // Python quotes the program's source there, indented.
+            // A Python traceback quotes the program's source on indented lines, and those claim nothing.
             in_traceback = line.starts_with("Traceback (most recent call last)")
                 || in_traceback && line.starts_with("  ");
             if in_traceback || !seen.insert(line) || self.is_accepted(line) {

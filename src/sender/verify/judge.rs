@@ -47,7 +47,7 @@ pub fn claims_of(run: &Observed, wording: &Wording) -> Vec<Shown> {
 fn echoes(run: &Observed) -> Vec<String> {
     let mut echoes = BTreeSet::new();
     for event in run.tries.iter().filter_map(|mail| mail.linted.event.as_ref()) {
-        // A word or two may be the program's own as well.
+        // A short text could also be the program's own claim, so only longer ones count as echoes.
         event.map_text(|text| {
             echoes.extend(text.lines().filter(|line| line.split_whitespace().count() > 3).map(str::to_owned));
             String::new()
@@ -153,7 +153,8 @@ fn unproven(Shown { claim, line }: &Shown, case: &SenderCase, run: &Observed) ->
     ))
 }
 
-/// A program may send several events. So a retry is an id more than it used when all went well.
+/// Finds a retry under a new eventId. A program may send several events, so its ids are counted against those of
+/// the run in which all went well.
 fn new_ids(run: &Observed, first: &Observed) -> Option<Problem> {
     fn ids(run: &Observed) -> HashMap<(&str, &str), HashSet<EventId>> {
         let mut ids = HashMap::<_, HashSet<_>>::new();

@@ -65,7 +65,7 @@ pub async fn verify(
     let mut judged = |case: &SenderCase, run: &Observed| {
         let shown = judge::claims_of(run, wording);
         let has_arrived = run.took(Route::Mail) || run.took(Route::File);
-        // With nothing sent here, a claim may be true of the real Gmail, or of an earlier run.
+        // If nothing reached the doubles, a claim is not judged: it may be true of the real Gmail.
         let is_judged =
             has_arrived || run.other_recipients.iter().any(|to| !to.eq_ignore_ascii_case(DEFAULT_CHARLIE));
         let mut problems =

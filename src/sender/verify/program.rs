@@ -25,7 +25,7 @@ use crate::{
 /// In bytes.
 pub const LONGEST_OUTPUT: usize = 2 << 20;
 const TICK: Duration = Duration::from_millis(10);
-/// How long the output may stay open once all are killed. Only a daemon can hold it so.
+/// How long the output may stay open after the program and its children are killed. Only a daemon keeps it open.
 const LAST_WORDS: Duration = Duration::from_secs(2);
 
 pub struct Program {
@@ -79,7 +79,7 @@ impl Program {
         let (name, arguments) = self.command.split_first().context("there is no COMMAND")?;
         let mut command = Command::new(name);
         command.args(arguments).stdin(Stdio::null()).stdout(to_stdout).stderr(to_stderr);
-        // What Python has buffered would be lost at the time limit.
+        // Python must not buffer its output, which would be lost if it were stopped at the time limit.
         command.envs(world.variables()).env("PYTHONUNBUFFERED", "1").envs(no_proxy());
         let mut tree = ProcessTree::spawn(command).with_context(|| {
             format!(
