@@ -6,7 +6,7 @@ use super::{
     Event, Refusal,
     check::{EMPTY, OWN_RECEIPT},
     claim::claims_receipt,
-    read::{self, FIELDS, Pairs, Syntax},
+    read::{self, CURLY_QUOTES, FIELDS, Pairs, Syntax},
 };
 use crate::protocol::{EventId, secrets};
 
@@ -131,7 +131,8 @@ fn json_block(body: &str) -> Option<(&str, String)> {
     let mut values = serde_json::Deserializer::from_str(&body[start..]).into_iter::<IgnoredAny>();
     let length = if values.next()?.is_ok() { values.byte_offset() } else { body.len() - start };
     let (block, after) = body[start..].split_at(length);
-    let is_event = REQUIRED.iter().any(|name| block.contains(&format!("\"{name}\"")));
+    let straight = block.replace(CURLY_QUOTES, "\"");
+    let is_event = REQUIRED.iter().any(|name| straight.contains(&format!("\"{name}\"")));
     is_event.then(|| (block, [&body[..start], after].join("\n")))
 }
 
@@ -219,6 +220,11 @@ mod tests {
             ("Re: [EVENT] probe - ID", probe, "the subject is not of the form"),
             (&other, probe, "the subject names another `eventId`"),
             ("[EVENT] probe - ID", &format!("{probe}\n{probe}"), "the body holds more than one event"),
+            (
+                "[EVENT] probe - ID",
+                &format!("Hi Charlie,\n\n{}", probe.replace('"', "”")),
+                "the event is not valid JSON, since it has curly quotes",
+            ),
             ("[EVENT] probe - ID", &probe[..30], "the event is not valid JSON"),
             (
                 "[EVENT] probe - ID",

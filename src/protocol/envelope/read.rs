@@ -31,6 +31,9 @@ const LISTS: [&str; 2] = ["choices", "links"];
 /// Fields that a sender adds in order to claim a receipt.
 const RECEIPT_FIELDS: [&str; 6] = ["receipt", "delivered", "received", "acted", "delivery", "acknowledged"];
 
+/// What editors in various languages put in place of a straight quote.
+pub(super) const CURLY_QUOTES: [char; 8] = ['“', '”', '„', '«', '»', '‘', '’', '‚'];
+
 const WRAPPED: &str =
     "if a mail program wrapped a long line, have it encode the text as quoted-printable or base64";
 
@@ -208,7 +211,7 @@ fn json_pairs(text: &str) -> Result<Pairs, Refusal> {
     let pairs = reader.deserialize_map(Object).and_then(|pairs| reader.end().map(|()| pairs));
     pairs.map_err(|error| match error.classify() {
         serde_json::error::Category::Data => Refusal::new("the event", "must be one JSON object"),
-        _ if text.contains("”:") => {
+        _ if is_broken_by_curly_quotes(text, &error) => {
             Refusal::new("the event", "is not valid JSON, since it has curly quotes; type straight ones (\")")
         }
         _ if error.to_string().starts_with("control character") && error.column() == 0 => Refusal::new(
@@ -218,6 +221,14 @@ fn json_pairs(text: &str) -> Result<Pairs, Refusal> {
         // A syntax error gives a place and quotes nothing.
         _ => Refusal::new("the event", format!("is not valid JSON: {error}")),
     })
+}
+
+/// Curly quotes are fine inside a string. They are to blame if the reader stops at one, or if straight ones mend the text.
+fn is_broken_by_curly_quotes(text: &str, error: &serde_json::Error) -> bool {
+    let line = text.split('\n').nth(error.line().saturating_sub(1)).unwrap_or_default();
+    let at_error = line.get(error.column().saturating_sub(1)..).unwrap_or_default();
+    at_error.starts_with(CURLY_QUOTES)
+        || serde_json::from_str::<Value>(&text.replace(CURLY_QUOTES, "\"")).is_ok()
 }
 
 fn toml_pairs(text: &str) -> Result<Pairs, Refusal> {
@@ -321,6 +332,21 @@ mod tests {
             let message = Event::read(text, Vec::new()).unwrap_err().to_string();
             assert!(message.starts_with(start) && !message.contains("hunter2"), "{text}: {message}");
         }
+    }
+
+    #[test]
+    fn curly_quotes_are_blamed_only_where_they_break_the_json() {
+        let is_blamed =
+            |text| Event::read(text, Vec::new()).unwrap_err().to_string().contains("curly quotes");
+        let broken = [
+            r#"{"needs": “a”}"#,
+            r#"{"needs": "a”}"#,
+            "{\"needs\": \"a”,\n\"risk\": \"low\"}",
+            "{„needs“ : „a“}",
+            "{‘needs’: ‘it’s’}",
+        ];
+        assert_eq!(broken.map(is_blamed), [true; 5]);
+        assert!(!is_blamed(r#"{"needs": "Say “yes”: now",}"#));
     }
 
     proptest! {

@@ -36,7 +36,7 @@ pub fn check_file(field: &str, name: &str, bytes: &[u8]) -> Result<(), Refusal> 
     found.map_or(Ok(()), Err)
 }
 
-/// Such as the harness's own login, whatever its tokens look like.
+/// A Google login, such as the harness's own, is a secret whatever its tokens look like.
 fn is_oauth_file(content: &str) -> bool {
     content.trim_start().starts_with('{')
         && ["\"client_id\"", "\"client_secret\""].iter().all(|key| content.contains(key))

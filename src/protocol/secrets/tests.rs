@@ -65,6 +65,9 @@ fn tokens() {
         the key is |{random}
         licence key: |A1B2C-D3E4F-G5H6J-K7L8M
         https://example.com/export?access_token=|{random}
+        https://example.com/?utm_source=mail&t=acme_|{random}
+        https://example.com/?utm_source=mail&token=|{random}
+        https://example.com/?utm_campaign=gh|p_{random}
         https://example.com/file?sv=2024&sig=|{random}
         https://example.com/go?next=%2Fa%3Ftoken%3D|{random}"#,
     );
@@ -185,6 +188,7 @@ fn commands_links_and_ids_that_grant_nothing_are_no_secret() {
         echo "$TOKEN" | docker login --password-stdin
         the --password option is gone
         date -u +%H:%M; mkdir -p reports2026
+        https://example.com/?utm_medium=powered%20by&utm_campaign=flow-nodes-base.gmail_{random}
         https://example.com/docs/webhooks/getting-started
         https://example.com/blog/hooks/2026-09-29-release
         payment pi_3MtwBwLkdIwHu7ix28a3tqPa for user_01HQ3K5V8ZJ9X2M4N6P7R8S9T0

@@ -40,6 +40,10 @@ static NAMES_A_THING: Pattern = Pattern::new(
          | order|invoice|txn|file|doc )$",
 );
 
+/// A link's campaign parameters go to analytics and grant nothing, however random they look. An issuer's known
+/// form is still found there.
+static CAMPAIGN: Pattern = Pattern::new(r"\butm_[a-z]+=$");
+
 /// Whoever has a webhook's address can post to it, so a random part in its path is a credential.
 static WEBHOOK: Pattern = Pattern::new(
     r"(?: \b(?:web)?hooks?\.[\w.-]+ | /(?:[a-z]+_|(?:incoming-?)?web-?)?hooks?(?:b\d)? | /with/key ) / (?<path>[\w@/.%-]+)",
@@ -80,7 +84,9 @@ pub fn has_token(folded: &str) -> bool {
     };
     let is_prefixed = |found: Captures| {
         let value = found["value"].trim_end_matches('.');
+        let lead = found.name("prefix").map_or("", |prefix| before(folded, prefix.start()));
         is_generated(value)
+            && !CAMPAIGN.is_match(lead)
             && !is_stand_in(value)
             && found["at"].is_empty()
             && !NAMES_A_THING.is_match(&found["prefix"])
