@@ -48,6 +48,7 @@ fn ordinary_mail_is_clean_and_a_spoilt_one_is_told_what_spoilt_it() {
     for name in ["typed-in-gmail", "html-blocks", "indented", "signature-adjacent", "flowed"] {
         lint(&format!("lint-{name}.eml")).exits(0);
     }
+    lint("event-workflow-credit.eml").exits(0);
     for (name, cause) in [
         ("lint-html-bare-newlines.eml", "HTML runs lines together"),
         ("lint-hard-wrapped.eml", "wrapped"),
@@ -57,6 +58,15 @@ fn ordinary_mail_is_clean_and_a_spoilt_one_is_told_what_spoilt_it() {
     ] {
         lint(name).exits(1).says(cause);
     }
+}
+
+#[test]
+fn the_recipe_in_the_manual_makes_a_clean_event() {
+    let recipe = include_str!("../../docs/sending.md").split("```text\nSubject:").nth(1).unwrap();
+    let mail = format!("Subject:{}", recipe.split("```").next().unwrap());
+    let home = Home::new();
+    home.write("recipe.eml", mail);
+    home.run(&["lint", "recipe.eml"]).exits(0).says("recipe.eml: clean");
 }
 
 #[test]
