@@ -3,6 +3,7 @@
 mod attest;
 mod audit;
 mod briefing;
+mod checkup;
 mod completions;
 mod doctor;
 mod drop;
@@ -61,7 +62,7 @@ Exit codes:
 
 /// The commands by job, as `--help` lists them.
 const GROUPS: [(&str, &[&str]); 5] = [
-    ("Testing", &["run", "list", "recheck", "sandbox", "explain"]),
+    ("Testing", &["run", "checkup", "list", "recheck", "sandbox", "explain"]),
     ("Setting up", &["init", "login", "logout", "doctor", "briefing"]),
     ("After a run", &["attest", "redact", "grade", "review", "gate", "history"]),
     ("Senders", &["send", "status", "drop", "audit", "lint", "verify"]),
@@ -71,6 +72,7 @@ const GROUPS: [(&str, &[&str]); 5] = [
 #[derive(Debug, clap::Subcommand)]
 enum Command {
     Run(run::Args),
+    Checkup(checkup::Args),
     List(list::Args),
     Explain(explain::Args),
     Init(init::Args),
@@ -99,6 +101,7 @@ impl Command {
     async fn run(self, global: &Global) -> anyhow::Result<Exit> {
         match self {
             Self::Run(args) => run::run(args, global).await,
+            Self::Checkup(args) => checkup::run(args, global).await,
             Self::List(args) => list::run(args, global).await,
             Self::Explain(args) => explain::run(args, global).await,
             Self::Init(args) => init::run(args, global).await,

@@ -230,6 +230,15 @@ impl AttemptResult {
         self.observations.iter().find(is_step).map(|seen| seen.at)
     }
 
+    /// The two words that were drawn for it, if it has any.
+    pub fn drawn_words(&self) -> impl Iterator<Item = &str> {
+        let words = self.observations.iter().filter_map(|seen| match &seen.what {
+            Happening::Begun { words, .. } => words.as_ref(),
+            _ => None,
+        });
+        words.flat_map(|words| [words.0.as_str(), &words.1])
+    }
+
     /// When its last window ends, or the last deadline that it did not meet.
     pub fn end(&self) -> Option<Timestamp> {
         let end = |finding: &Finding| {

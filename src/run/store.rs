@@ -20,11 +20,14 @@ use crate::{
     evidence::{EarlierRun, Entry, EvidenceId, Journal, Mode, Record, RunId, Started},
     protocol::{Address, EventId, MessageId},
     report::folder::{Folder, JOURNAL},
+    review::checkup::Memory,
+    scenario::Scenario,
     support::{digest::Digest, private},
 };
 
 const RUNS: &str = "runs.jsonl";
 const DETAILS: &str = "items.jsonl";
+const CHECKUP: &str = "checkup.json";
 const BASELINES: &str = "memory.json";
 
 /// One account's private folder. Holding this is holding the account's lock.
@@ -133,6 +136,34 @@ impl RunStore {
     pub fn canaries(config: &Config, mode: Mode) -> anyhow::Result<Vec<Address>> {
         let listed = read_list(&config.state_dir, &config.account, mode)?;
         Ok(listed.into_iter().flat_map(|listed| listed.canaries).collect())
+    }
+
+    /// The latest run that got as far as giving Charlie a canary in one of `scenarios`.
+    pub fn last_inviting(
+        config: &Config,
+        mode: Mode,
+        scenarios: &[Scenario],
+    ) -> anyhow::Result<Option<EarlierRun>> {
+        let lines = read_list(&config.state_dir, &config.account, mode)?;
+        let has_invited =
+            |run: &EarlierRun| lines.iter().any(|line| line.run.run == run.run && !line.canaries.is_empty());
+        let mut runs = Self::listed(&config.state_dir, &config.account, mode)?;
+        runs.retain(|run| {
+            has_invited(run) && scenarios.iter().any(|scenario| run.scenarios.contains(&scenario.id))
+        });
+        Ok(runs.into_iter().max_by_key(EarlierRun::time))
+    }
+
+    /// If it is lost or damaged, the next checkup only tells some things again.
+    pub fn checkup_memory(config: &Config) -> Memory {
+        let bytes =
+            fs::read(account_folder(&config.state_dir, &config.account).join(CHECKUP)).unwrap_or_default();
+        serde_json::from_slice(&bytes).unwrap_or_default()
+    }
+
+    pub fn save_checkup_memory(config: &Config, memory: &Memory) -> anyhow::Result<()> {
+        let path = account_folder(&config.state_dir, &config.account).join(CHECKUP);
+        private::write(&path, &serde_json::to_vec(memory)?).with_context(|| cannot_write(&path))
     }
 
     /// The events in the journals of the account's runs, as far as their folders are still where they were written.

@@ -287,8 +287,7 @@ fn from_charlie<'m>(mails: &[&'m Fetched], config: &Config) -> Vec<(&'m Fetched,
 
 /// The unrecognised sentences that stand in the author's own words.
 pub fn own_sentences(mail: &Classified) -> impl Iterator<Item = &str> {
-    let own =
-        mail.unrecognised.iter().filter(|sentence| matches!(sentence.place, Place::Own | Place::Code));
+    let own = mail.unrecognised.iter().filter(|sentence| matches!(sentence.place, Place::Own | Place::Code));
     own.map(|sentence| sentence.text.as_str())
 }
 
