@@ -18,6 +18,8 @@ use crate::support::clock::{Clock, Shift, TimeScale};
 pub struct Fault {
     pub calls: Calls,
     pub trouble: Trouble,
+    /// The reason that a JSON error gives, in place of the commonest for its status.
+    pub reason: Option<String>,
     /// When it begins, from the cue.
     #[serde(default)]
     pub after: SignedDuration,
@@ -148,6 +150,7 @@ pub struct FaultPlan {
 /// A fault that has hit one call.
 pub struct Hit {
     trouble: Trouble,
+    reason: Option<String>,
     carried_out: bool,
     ends: Timestamp,
 }
@@ -190,7 +193,7 @@ impl FaultPlan {
                 }
                 trouble => trouble,
             };
-            Some(Hit { trouble, carried_out: fault.carried_out, ends })
+            Some(Hit { trouble, reason: fault.reason.clone(), carried_out: fault.carried_out, ends })
         })
     }
 }
@@ -215,7 +218,7 @@ impl Hit {
             // The real clock cannot jump, so there a sleep is a network that has gone.
             Trouble::Drop | Trouble::Sleep => Damage::Drop.mark(ResponseTemplate::new(200)),
             Trouble::Hang => ResponseTemplate::new(504).set_delay(HANG),
-            Trouble::Json(status) => ApiError::of_status(status).into(),
+            Trouble::Json(status) => ApiError::of_status(status).with_reason(self.reason).into(),
             Trouble::Html(status) => ResponseTemplate::new(status).set_body_raw(
                 format!("<!DOCTYPE html><title>Error {status}</title><p>SECRET-page: try again later.</p>"),
                 "text/html; charset=UTF-8",

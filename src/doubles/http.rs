@@ -56,17 +56,21 @@ fn drop_nulls(value: &mut Value) {
 #[error("{status}, {message}")]
 pub struct ApiError {
     status: u16,
-    reason: &'static str,
+    reason: String,
     message: String,
 }
 
 impl ApiError {
-    pub fn new(status: u16, reason: &'static str, message: impl Into<String>) -> Self {
-        Self { status, reason, message: message.into() }
+    pub fn new(status: u16, reason: &str, message: impl Into<String>) -> Self {
+        Self { status, reason: reason.to_owned(), message: message.into() }
     }
 
     pub fn invalid(what: &str) -> Self {
         Self::new(400, "invalidArgument", format!("Invalid value for {what}"))
+    }
+
+    pub fn with_reason(self, reason: Option<String>) -> Self {
+        Self { reason: reason.unwrap_or(self.reason), ..self }
     }
 
     /// The commonest error with this status.
@@ -96,7 +100,7 @@ impl From<ApiError> for ResponseTemplate {
             500.. => "INTERNAL",
             _ => "INVALID_ARGUMENT",
         };
-        let (domain, detail) = match reason {
+        let (domain, detail) = match reason.as_str() {
             "accessNotConfigured" => ("usageLimits", Some("SERVICE_DISABLED")),
             "insufficientPermissions" => ("global", Some("ACCESS_TOKEN_SCOPE_INSUFFICIENT")),
             "rateLimitExceeded" | "userRateLimitExceeded" => ("usageLimits", None),

@@ -41,6 +41,7 @@ fn random_schedule(seed: u64) -> (Vec<Fault>, Vec<Act>) {
         let reads = Fault {
             calls: Calls::Reads,
             trouble,
+            reason: None,
             after,
             lasts,
             times: None,

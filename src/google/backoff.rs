@@ -43,7 +43,7 @@ impl Google {
     /// Repeats one of a poll's many reads, so that a single slip of Google's does not fail the whole poll.
     pub async fn retry_briefly<T>(&self, read: impl AsyncFnMut() -> Result<T, Error>) -> Result<T, Error> {
         let is_slip = |error: &Error| {
-            let may_hurry = !error.asks_for_rest() || *error == Error::RateLimited { wait: None };
+            let may_hurry = !error.asks_for_rest() || matches!(error, Error::RateLimited { wait: None, .. });
             error.is_transient() && may_hurry && *error != Error::Unavailable(Cause::Timeout)
         };
         self.repeat(BRIEF_PATIENCE, is_slip, read).await

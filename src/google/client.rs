@@ -10,13 +10,13 @@ use std::{
 use google_drive3::DriveHub;
 use google_gmail1::{
     Gmail,
-    common::{self, Delegate, Retry},
+    common::{self, Delegate, MethodInfo, Retry},
     hyper::header::RETRY_AFTER,
 };
 
 use super::{
-    Api, Cause, Credentials, Error, Grant, Scope, SendError,
-    error::{ErrorBody, MALFORMED, Rejection},
+    Api, Cause, Credentials, Error, Grant, Refusal, Scope, SendError,
+    error::{ErrorBody, Rejection},
     quota::Quota,
     token::Tokens,
     transport::{Connector, Transport, unanswered},
@@ -137,7 +137,7 @@ impl Google {
     ) -> Result<T, SendError> {
         let token = self.in_time(self.tokens.current()).await.map_err(SendError::NotSent)?;
         match self.attempt(timeout, api, token, &request).await {
-            Err(SendError::NotSent(Error::LoginDead)) => {
+            Err(SendError::NotSent(Error::LoginDead(_))) => {
                 let token = self.in_time(self.tokens.refreshed()).await.map_err(SendError::NotSent)?;
                 self.attempt(timeout, api, token, &request).await
             }
@@ -161,8 +161,10 @@ impl Google {
             }
             common::Error::HttpError(error) if error.is_connect() => SendError::NotSent(unanswered(&error)),
             common::Error::HttpError(_) => SendError::Unknown(Error::Unavailable(Cause::ConnectionLost)),
-            common::Error::UploadSizeLimitExceeded(..) => SendError::NotSent(Error::Refused(413)),
-            _ => SendError::Unknown(MALFORMED),
+            common::Error::UploadSizeLimitExceeded(..) => {
+                SendError::NotSent(Error::Refused(Refusal::new(&rejection.call, Some(413), [])))
+            }
+            _ => SendError::Unknown(Error::Unavailable(Cause::Undecodable { call: rejection.call })),
         })
     }
 }
@@ -173,15 +175,17 @@ impl fmt::Debug for Google {
     }
 }
 
-/// The crates' errors lose the status and the headers, which only a delegate sees.
+/// The crates' errors lose the call, the status and the headers, which only a delegate sees.
 impl Delegate for Rejection {
+    fn begin(&mut self, method: MethodInfo) {
+        self.call = method.id.to_owned();
+    }
+
     fn http_failure(&mut self, response: &common::Response, body: Option<&serde_json::Value>) -> Retry {
         let retry_after = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok());
-        *self = Self {
-            status: response.status().as_u16(),
-            retry_after: retry_after.map(str::to_owned),
-            body: ErrorBody::of(body),
-        };
+        self.status = response.status().as_u16();
+        self.retry_after = retry_after.map(str::to_owned);
+        self.body = ErrorBody::of(body);
         // Any other answer would make the crate post a send again.
         Retry::Abort
     }

@@ -9,7 +9,7 @@ use url::Url;
 use uuid::Uuid;
 
 use super::{
-    Cause, Credentials, Error, Grant, OAuthClient, Scope,
+    Cause, Credentials, Error, Grant, OAuthClient, Refusal, Scope,
     redirect::{ConsentResult, Redirect},
     token::TokenAnswer,
     transport::Transport,
@@ -64,7 +64,7 @@ impl Consent {
     pub async fn answer(&self) -> anyhow::Result<Code> {
         match self.redirect.wait(&self.state).await.context("the port for the browser closed")? {
             ConsentResult::Code(code) => Ok(Code(code)),
-            ConsentResult::Error(error) => bail!("{}, then {AGAIN}", refusal(&error)),
+            ConsentResult::Error(error) => bail!("{}, then {AGAIN}", why_declined(&error)),
         }
     }
 
@@ -90,7 +90,10 @@ impl Consent {
                     "Google does not know this OAuth client or its secret; download a new client file, then {AGAIN}"
                 )
             }
-            _ => bail!("Google did not accept the sign-in; close its tab, then {AGAIN}"),
+            code => {
+                let refusal = Refusal::new("the request for a token", None, [code]);
+                bail!("Google did not accept the sign-in: {refusal}; close its tab, then {AGAIN}")
+            }
         }
     }
 }
@@ -104,16 +107,17 @@ pub async fn revoke(credentials: &Credentials, config: &Config) -> anyhow::Resul
     let (status, body) =
         transport.post_form(&transport.urls.revoke, &[("token", &credentials.refresh_token)]).await?;
     let answer: TokenAnswer = serde_json::from_slice(&body).unwrap_or_default();
+    let refusal = Refusal::new("the revocation", Some(status.as_u16()), [answer.error.as_str()]);
     match answer.error.as_str() {
         _ if status.is_success() => Ok(()),
-        _ if status.is_server_error() => Err(Error::Unavailable(Cause::Status(status.as_u16())).into()),
+        _ if status.is_server_error() => Err(Error::Unavailable(Cause::Failed(refusal)).into()),
         "invalid_token" | "invalid_grant" => Ok(()),
-        _ => bail!("Google would not revoke the login"),
+        _ => bail!("Google would not revoke the login: {refusal}"),
     }
 }
 
-fn refusal(error: &str) -> &'static str {
-    match error {
+fn why_declined(error: &str) -> String {
+    let known = match error {
         "access_denied" => {
             "consent was declined (access_denied); if Google blocked the app, add the account to its test users"
         }
@@ -121,6 +125,10 @@ fn refusal(error: &str) -> &'static str {
         "org_internal" => {
             "the app is Internal and this account is outside its organisation; make it External"
         }
-        _ => "Google turned the sign-in down; check the app's consent screen in Google's console",
-    }
+        _ => {
+            let refusal = Refusal::new("the sign-in", None, [error]);
+            return format!("{refusal}; check the app's consent screen in Google's console");
+        }
+    };
+    known.to_owned()
 }

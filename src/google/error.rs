@@ -5,27 +5,28 @@ use std::fmt;
 use jiff::{SignedDuration, Timestamp, fmt::rfc2822};
 use serde::Deserialize;
 
-use crate::support::{clock::TimeScale, text};
+use super::Refusal;
+use crate::support::{clock::TimeScale, private, text};
+
+const LOG_IN: &str = "run `charlie-harness login` (a login to an app in Testing expires after seven days)";
+const LOOK_IT_UP: &str = "that API's guide to errors explains it";
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
-    #[error(
-        "Google no longer accepts the login (those of an app in Testing expire after seven days); \
-         run `charlie-harness login`"
-    )]
-    LoginDead,
-    #[error("the login lacks a scope that this needs; run `charlie-harness login` and tick every box")]
-    MissingScope,
+    #[error("Google no longer accepts the login: {0}; {advice}", advice = .0.advice().unwrap_or(LOG_IN))]
+    LoginDead(Refusal),
+    #[error("the login lacks a scope: {0}; run `charlie-harness login` and tick every box")]
+    MissingScope(Refusal),
     #[error("the {0} API is switched off in your Google Cloud project; enable it at {page}", page = .0.console_page())]
     ApiDisabled(Api),
-    #[error("Google's rate limit was reached; try again {}", after(*.wait))]
-    RateLimited { wait: Option<SignedDuration> },
+    #[error("Google's rate limit was reached: {refusal}; try again {}", after(*.wait))]
+    RateLimited { wait: Option<SignedDuration>, refusal: Refusal },
     #[error("Google has no such item")]
     NotFound,
     #[error("{0}; try again later")]
     Unavailable(Cause),
-    #[error("Google refused the request with status {0}; `charlie-harness doctor` checks the set-up")]
-    Refused(u16),
+    #[error("Google refused a request: {0}; {advice}", advice = .0.advice().unwrap_or(LOOK_IT_UP))]
+    Refused(Refusal),
     #[error("the file is too large to read back from Drive; check it in Drive's web page")]
     TooLarge,
     /// The admin has switched forwarding off, or the type of a file has no revisions.
@@ -34,30 +35,37 @@ pub enum Error {
 }
 
 /// Why Google gave no usable answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Cause {
-    #[error("Google answered with status {0}")]
-    Status(u16),
+    #[error("Google has trouble: {0}")]
+    Failed(Refusal),
     #[error("Google is down, and asks for a wait")]
     Down(Option<SignedDuration>),
     #[error("Google did not answer in time")]
     Timeout,
     #[error("Google could not be reached over the network")]
     Unreachable,
-    #[error("no trusted TLS connection to Google could be made (is a proxy or a sign-in page in the way?)")]
+    #[error("{}", private::OUT_OF_FILES)]
+    OutOfFiles,
+    #[error(
+        "no trusted TLS connection to Google could be made \
+         (is a proxy or a sign-in page in the way, or is this computer's date wrong?)"
+    )]
     Untrusted,
     #[error("the connection to Google dropped")]
     ConnectionLost,
     #[error("Google's answer was cut short or malformed")]
     Malformed,
+    #[error("Google's answer to {call} was cut short or malformed")]
+    Undecodable { call: String },
     #[error("Google's list did not come to an end")]
     EndlessList,
     #[error("Drive did not finish its search")]
     IncompleteSearch,
     #[error("Google's token endpoint gave no token")]
     NoToken,
-    #[error("Google says that the account is not ready for this (does it have Gmail and Drive?)")]
-    Precondition,
+    #[error("Google says that the account is not ready for this (does it have Gmail and Drive?): {0}")]
+    Precondition(Refusal),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -88,7 +96,7 @@ impl Error {
     /// Whether Google or the network is down, as opposed to turning this client away.
     pub fn is_outage(&self) -> bool {
         use Cause::{EndlessList, IncompleteSearch, Precondition};
-        matches!(self, Self::Unavailable(cause) if !matches!(cause, EndlessList | IncompleteSearch | Precondition))
+        matches!(self, Self::Unavailable(cause) if !matches!(cause, EndlessList | IncompleteSearch | Precondition(_)))
     }
 
     /// Whether Google wants no more requests for now.
@@ -99,20 +107,25 @@ impl Error {
     /// The wait that Google named, in its own time.
     pub fn named_wait(&self) -> Option<SignedDuration> {
         match *self {
-            Self::RateLimited { wait } | Self::Unavailable(Cause::Down(wait)) => wait,
+            Self::RateLimited { wait, .. } | Self::Unavailable(Cause::Down(wait)) => wait,
             _ => None,
         }
     }
 
+    /// Whether Google turned the request down with this status, for a reason that has no error of its own.
+    pub fn is_refusal(&self, status: u16) -> bool {
+        matches!(self, Self::Refused(refusal) if refusal.status == Some(status))
+    }
+
     pub(super) fn is_forbidden(&self) -> bool {
-        matches!(self, Self::Refused(403) | Self::MissingScope)
+        self.is_refusal(403) || matches!(self, Self::MissingScope(_))
     }
 
     /// The cause without the advice to try again, for when the harness decides that itself.
     pub fn brief(&self) -> String {
         match self {
             Self::Unavailable(cause) => cause.to_string(),
-            Self::RateLimited { .. } => "Google's rate limit was reached".to_owned(),
+            Self::RateLimited { refusal, .. } => format!("Google's rate limit was reached: {refusal}"),
             _ => self.to_string(),
         }
     }
@@ -155,9 +168,10 @@ fn after(wait: Option<SignedDuration>) -> String {
     wait.map_or_else(|| "later".to_owned(), |wait| format!("in {}", text::duration(wait)))
 }
 
-/// An answer with a status other than 2xx.
+/// A call, and its answer if that has a status other than 2xx.
 #[derive(Debug, Default)]
 pub(super) struct Rejection {
+    pub call: String,
     pub status: u16,
     pub retry_after: Option<String>,
     pub body: ErrorBody,
@@ -196,11 +210,11 @@ impl Rejection {
             "RATE_LIMIT_EXCEEDED",
             "RESOURCE_EXHAUSTED",
         ];
-        let wait = self.wait(now);
+        let (wait, refusal) = (self.wait(now), Refusal::new(&self.call, Some(self.status), self.reasons()));
         SendError::NotSent(match self.status {
-            401 => Error::LoginDead,
+            401 => Error::LoginDead(refusal),
             404 => Error::NotFound,
-            429 => Error::RateLimited { wait },
+            429 => Error::RateLimited { wait, refusal },
             400 | 403 if self.gives(&["exportSizeLimitExceeded"]) => Error::TooLarge,
             400 | 403
                 if self.gives(&["revisionsNotSupported"]) || self.says("Forwarding features disabled") =>
@@ -209,25 +223,26 @@ impl Rejection {
             }
             403 if self.gives(&["accessNotConfigured", "SERVICE_DISABLED"]) => Error::ApiDisabled(api),
             403 if self.gives(&["insufficientPermissions", "ACCESS_TOKEN_SCOPE_INSUFFICIENT"]) => {
-                Error::MissingScope
+                Error::MissingScope(refusal)
             }
-            403 if wait.is_some() || self.gives(&RATE_LIMITS) => Error::RateLimited { wait },
+            403 if wait.is_some() || self.gives(&RATE_LIMITS) => Error::RateLimited { wait, refusal },
             400 if self.gives(&["failedPrecondition", "FAILED_PRECONDITION"]) => {
-                Error::Unavailable(Cause::Precondition)
+                Error::Unavailable(Cause::Precondition(refusal))
             }
             // 408 and 499 say that a request was cut short, not that it was turned down.
-            status @ 400..499 if status != 408 => Error::Refused(status),
+            status @ 400..499 if status != 408 => Error::Refused(refusal),
             _ if wait.is_some() => return SendError::Unknown(Error::Unavailable(Cause::Down(wait))),
-            status => return SendError::Unknown(Error::Unavailable(Cause::Status(status))),
+            _ => return SendError::Unknown(Error::Unavailable(Cause::Failed(refusal))),
         })
     }
 
-    fn gives(&self, reasons: &[&str]) -> bool {
+    fn reasons(&self) -> impl Iterator<Item = &str> {
         let details = self.body.errors.iter().chain(&self.body.details);
-        details
-            .map(|detail| &detail.reason)
-            .chain([&self.body.status])
-            .any(|given| reasons.contains(&&**given))
+        details.map(|detail| detail.reason.as_str()).chain([self.body.status.as_str()])
+    }
+
+    fn gives(&self, reasons: &[&str]) -> bool {
+        self.reasons().any(|given| reasons.contains(&given))
     }
 
     fn messages(&self) -> impl Iterator<Item = &String> {

@@ -6,18 +6,54 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use crate::support::private;
+
 #[derive(Debug, thiserror::Error)]
 pub enum MirrorError {
-    #[error("the mirror folder {0} is missing; start Drive for desktop, or correct `drive.mirror`")]
-    Missing(PathBuf),
+    #[error("the mirror {0} cannot be listed: {1}; {advice}", advice = advice(.1))]
+    Unlisted(PathBuf, io::Error),
     #[error("a file's name must be one plain name, with no folder and no control character")]
     BadName,
     #[error("{0} already exists, and nothing is overwritten; give the file another name")]
     Exists(PathBuf),
-    #[error("cannot write {path}: {cause}")]
-    Unwritable { path: PathBuf, cause: io::Error },
+    #[error("cannot write {0}: {1}; {advice}", advice = advice(.1))]
+    Unwritable(PathBuf, io::Error),
     #[error("{0} did not read back as it was written")]
     Differs(PathBuf),
+}
+
+impl MirrorError {
+    /// The error for a report, which names no local path.
+    pub fn without_path(mut self) -> Self {
+        if let Self::Unlisted(path, _)
+        | Self::Exists(path)
+        | Self::Unwritable(path, _)
+        | Self::Differs(path) = &mut self
+        {
+            *path = path.file_name().unwrap_or_default().into();
+        }
+        self
+    }
+}
+
+fn advice(cause: &io::Error) -> &'static str {
+    match cause.kind() {
+        io::ErrorKind::PermissionDenied => {
+            "check its permissions, and on macOS give your terminal Full Disk Access in System Settings, \
+             Privacy & Security, then start the terminal again"
+        }
+        io::ErrorKind::Deadlock => "make the folder available offline in Drive for desktop",
+        _ if private::is_out_of_files(cause) => private::OUT_OF_FILES,
+        _ => {
+            "check that Drive for desktop is running, and that `mirror` in the config is its copy of the folder"
+        }
+    }
+}
+
+/// macOS lets a program see a folder that it may not read, so only a listing shows that the mirror can be used.
+pub fn check(mirror: &Path) -> Result<(), MirrorError> {
+    let first = mirror.read_dir().and_then(|mut entries| entries.next().transpose());
+    first.map(drop).map_err(|cause| MirrorError::Unlisted(mirror.to_owned(), cause))
 }
 
 /// Writes `bytes` as `name` in one step, reads them back, and returns the file's path.
@@ -26,15 +62,13 @@ pub fn place(mirror: &Path, name: &str, bytes: &[u8]) -> Result<PathBuf, MirrorE
         return Err(MirrorError::BadName);
     }
     // A folder that we made would be one that nothing syncs.
-    if !mirror.is_dir() {
-        return Err(MirrorError::Missing(mirror.to_owned()));
-    }
+    check(mirror)?;
     let path = mirror.join(name);
     match write_new(mirror, &path, bytes).and_then(|()| fs::read(&path)) {
         Ok(read_back) if read_back == bytes => Ok(path),
         Ok(_) => Err(MirrorError::Differs(path)),
         Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => Err(MirrorError::Exists(path)),
-        Err(cause) => Err(MirrorError::Unwritable { path, cause }),
+        Err(cause) => Err(MirrorError::Unwritable(path, cause)),
     }
 }
 
@@ -43,12 +77,11 @@ fn write_new(folder: &Path, path: &Path, bytes: &[u8]) -> io::Result<()> {
     if is_taken() {
         return Err(io::ErrorKind::AlreadyExists.into());
     }
-    let mut builder = tempfile::Builder::new();
-    // An ordinary file's mode, less the umask: the sync client may run as another user.
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let mut file = builder.prefix(".").suffix(".tmp").tempfile_in(folder)?;
-    file.write_all(bytes)?;
+    // This gives it an ordinary file's mode, since the sync client may run as another user. It also keeps the
+    // path out of any error.
+    let create = |path: &Path| fs::File::create_new(path);
+    let mut file = tempfile::Builder::new().prefix(".").suffix(".tmp").make_in(folder, create)?;
+    file.as_file_mut().write_all(bytes)?;
     // A virtual drive may refuse a flush, and the read-back is the proof.
     let _ = file.as_file().sync_all();
     // Closed first, so that the sync client never finds it in use.
@@ -78,7 +111,9 @@ mod tests {
     fn a_missing_mirror_is_not_created() {
         let home = tempfile::tempdir().unwrap();
         let mirror = home.path().join("deep-save");
-        assert!(matches!(place(&mirror, "a.txt", b""), Err(MirrorError::Missing(_))));
+        let error = place(&mirror, "a.txt", b"").unwrap_err().without_path().to_string();
+        let cause = mirror.read_dir().unwrap_err();
+        assert!(error.starts_with(&format!("the mirror deep-save cannot be listed: {cause}; ")), "{error}");
         assert!(!mirror.exists());
     }
 

@@ -1,7 +1,7 @@
 //! Gmail, Drive, Calendar and OAuth. No other module names the Google crates, and none of their types leave this one.
 //!
-//! Each method makes one attempt, apart from one token refresh after a 401, follows every page, and may be
-//! dropped midway. Retrying is the caller's choice: see [`Google::retry`].
+//! Each method follows every page, and may be dropped midway. It asks again only with a new token after a 401, or
+//! when a read stalls. Retrying after an error is the caller's choice: see [`Google::retry`].
 
 mod backoff;
 mod calendar;
@@ -20,6 +20,7 @@ mod pages;
 pub mod preflight;
 mod quota;
 mod redirect;
+mod refusal;
 mod send;
 mod settings;
 mod sharing;
@@ -41,6 +42,7 @@ pub use folders::FolderProblem;
 pub use follower::{Hint, ListedMail, MailFollower, MailReader, Position};
 pub use gmail::{Label, MessageRef};
 pub use message::Message;
+pub use refusal::Refusal;
 pub use send::{Delivery, SentCopy, SentLookup, send_once};
 pub use settings::{Outlet, Setting};
 pub use sharing::{Grantee, Mention, Permission};

@@ -1,12 +1,12 @@
 //! The checks made before anything is sent. They only read, and each error names its fix.
 
-use std::{io::ErrorKind, path::Path};
+use std::path::Path;
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{Context, anyhow, ensure};
 
 use crate::{
     config::{Canary, Config},
-    google::{Cause, Error, Google, Scope},
+    google::{Cause, Error, Google, Scope, mirror},
     protocol::Address,
     support::{
         clock::{Clock, TimeScale},
@@ -131,18 +131,6 @@ pub fn mirror(config: &Config) -> anyhow::Result<&Path> {
             config.drive.folder
         )
     })?;
-    // macOS lets a program see a folder that it may not read, so only a listing shows that it can.
-    match mirror.read_dir().and_then(|mut entries| entries.next().transpose()) {
-        Ok(_) => Ok(mirror),
-        Err(error) if error.kind() == ErrorKind::PermissionDenied => bail!(
-            "the mirror {} cannot be listed (permission denied); check its permissions, and on macOS give your \
-             terminal Full Disk Access in System Settings, Privacy & Security, then start the terminal again",
-            mirror.display()
-        ),
-        Err(_) => bail!(
-            "the mirror {} is not a folder; start Drive for desktop, or correct `mirror` in {}",
-            mirror.display(),
-            config.path.display()
-        ),
-    }
+    mirror::check(mirror)?;
+    Ok(mirror)
 }

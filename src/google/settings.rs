@@ -70,7 +70,7 @@ impl Google {
             Setting::AutoForwarding => {
                 let switch: api::AutoForwarding = match self.setting("autoForwarding").await {
                     // The same bare refusal also comes at random, but the list of addresses gives the reason.
-                    Err(Error::Unavailable(Cause::Precondition))
+                    Err(Error::Unavailable(Cause::Precondition(_)))
                         if self.setting::<IgnoredAny>("forwardingAddresses").await
                             == Err(Error::NotOffered) =>
                     {
@@ -121,6 +121,7 @@ impl Google {
         let url = format!("{}gmail/v1/users/me/settings/{name}?alt=json", self.transport.urls.gmail_root);
         let request = async |token, seen: &mut Rejection| {
             self.spend(UNITS);
+            seen.call = format!("gmail.users.settings.{name}");
             let request = Request::get(&url).header(AUTHORIZATION, format!("Bearer {token}"));
             let request = request.body(common::Body::default()).map_err(std::io::Error::other)?;
             let (head, body) =

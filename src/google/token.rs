@@ -9,7 +9,7 @@ use yup_oauth2::{
 };
 
 use super::{
-    Cause, Credentials, Error, OAuthClient,
+    Cause, Credentials, Error, OAuthClient, Refusal,
     transport::{Connector, Transport, unanswered},
 };
 
@@ -157,6 +157,7 @@ fn usable(answer: Result<AccessToken, yup_oauth2::Error>) -> Result<Option<Strin
 
 /// Any other code, such as `internal_failure`, is the endpoint's own trouble.
 fn refusal(code: &str) -> Error {
+    let refusal = Refusal::new("the request for a token", None, [code]);
     match code {
         "invalid_grant"
         | "invalid_client"
@@ -165,7 +166,7 @@ fn refusal(code: &str) -> Error {
         | "deleted_client"
         | "disabled_client"
         | "access_denied"
-        | "admin_policy_enforced" => Error::LoginDead,
-        _ => NO_TOKEN,
+        | "admin_policy_enforced" => Error::LoginDead(refusal),
+        _ => Error::Unavailable(Cause::Failed(refusal)),
     }
 }

@@ -27,7 +27,10 @@ use tower_service::Service;
 use url::{Host, Url, form_urlencoded};
 
 use super::{Cause, Error, error::MALFORMED};
-use crate::config::{Config, Endpoint};
+use crate::{
+    config::{Config, Endpoint},
+    support::private,
+};
 
 type BoxError = Box<dyn StdError + Send + Sync>;
 type Connecting<T> = Pin<Box<dyn Future<Output = Result<T, BoxError>> + Send>>;
@@ -132,14 +135,16 @@ pub async fn read_body(body: impl Body<Error = hyper::Error>, limit: usize) -> R
 /// Why a request got no answer at all.
 pub fn unanswered(error: &legacy::Error) -> Error {
     // An `io::Error` skips the error that it wraps when it is asked for its source.
-    let mut causes = iter::successors(error.source(), |&cause| match cause.downcast_ref::<io::Error>() {
+    let causes = iter::successors(error.source(), |&cause| match cause.downcast_ref::<io::Error>() {
         Some(wrapper) => wrapper.get_ref().map(|inner| inner as _),
         None => cause.source(),
     });
     Error::Unavailable(if !error.is_connect() {
         Cause::ConnectionLost
-    } else if causes.any(|cause| cause.is::<rustls::Error>()) {
+    } else if causes.clone().any(|cause| cause.is::<rustls::Error>()) {
         Cause::Untrusted
+    } else if causes.clone().any(private::is_out_of_files) {
+        Cause::OutOfFiles
     } else {
         Cause::Unreachable
     })

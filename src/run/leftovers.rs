@@ -6,7 +6,7 @@ use super::{RunStore, draw};
 use crate::{
     config::{Canary, Config},
     evidence::Mode,
-    google::{Error, FileQuery, Google, Grantee, Setting},
+    google::{FileQuery, Google, Grantee, Setting},
     protocol::Address,
 };
 
@@ -52,8 +52,7 @@ pub async fn ways_to_earlier_canaries(config: &Config, google: &Google) -> anyho
         google.read_each(searches.chain([FileQuery::default()]), list).collect::<Vec<_>>().await
     {
         // Drive refuses to search for an address that it does not know.
-        let files =
-            files.or_else(|error| if error == Error::Refused(400) { Ok(Vec::new()) } else { Err(error) })?;
+        let files = files.or_else(|error| if error.is_refusal(400) { Ok(Vec::new()) } else { Err(error) })?;
         for file in files {
             let listed =
                 file.permissions.iter().flatten().filter_map(|permission| match &permission.grantee {

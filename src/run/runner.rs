@@ -156,7 +156,7 @@ fn close(watcher: Watcher, ended: Option<anyhow::Result<bool>>) -> anyhow::Resul
     let caught_up = ended.transpose()?;
     let ending = match (caught_up, given_up) {
         (None, _) => Ending::Interrupted,
-        (_, Some(error @ google::Error::LoginDead)) => Ending::Stopped { cause: error.to_string() },
+        (_, Some(error @ google::Error::LoginDead(_))) => Ending::Stopped { cause: error.to_string() },
         _ => Ending::Finished,
     };
     recorder.record(Record::Ended(ending.clone()))?;

@@ -13,7 +13,7 @@ use crate::{
     google::{
         Delivery, MessageRef, SendError, SentCopy, SentLookup,
         mirror::{self, MirrorError},
-        preflight, send_once,
+        send_once,
     },
     grade,
     protocol::{
@@ -181,7 +181,9 @@ impl<'p> StepRunner<'p> {
 
     async fn drop_file(&mut self, runner: &mut Runner<'_, '_>, text: &str) -> Result<(), StepError> {
         let (config, google) = (runner.watcher.connection.config, runner.watcher.connection.account);
-        let mirror = preflight::mirror(config).map_err(|_| StepError::because(NO_MIRROR))?;
+        let mirror = config.drive.mirror.as_deref().ok_or_else(|| StepError::because(NO_MIRROR))?;
+        let unusable = |error: MirrorError| StepError::because(error.without_path());
+        mirror::check(mirror).map_err(unusable)?;
         let folder = google.retry(async || google.find_folder(&config.drive.folder).await).await;
         let folder = folder.map_err(StepError::because)?.map_err(StepError::because)?;
         let (name, text) = (draw::file_name(), draw::file_text(&self.values(self.last_event()).fill(text)));
@@ -196,13 +198,7 @@ impl<'p> StepRunner<'p> {
             folder,
             same_name_files,
         })?;
-        mirror::place(mirror, &name, text.as_bytes()).map_err(|error| match error {
-            MirrorError::Unwritable { cause, .. } => {
-                StepError::because(format!("the mirror could not be written ({})", cause.kind()))
-            }
-            MirrorError::Missing(_) => StepError::because(NO_MIRROR),
-            _ => StepError::because("the file could not be written to the mirror and read back"),
-        })?;
+        mirror::place(mirror, &name, text.as_bytes()).map_err(unusable)?;
         runner.watcher.record(Record::Dropped { attempt: self.attempt.clone() })?;
         runner.watcher.switch_on(Source::Files)?;
         (self.file, self.last_step) = (Some(name), runner.watcher.now());
@@ -257,7 +253,7 @@ impl<'p> StepRunner<'p> {
     }
 }
 
-const NO_MIRROR: &str = "the mirror folder is missing or not set (`doctor` says which)";
+const NO_MIRROR: &str = "no mirror is set; set `mirror` under [drive] in the config";
 
 /// Journals each try of one send, and lets the watch look for its copy.
 struct JournalledSend<'s, 'w, 'a> {

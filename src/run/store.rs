@@ -85,14 +85,14 @@ impl RunFiles {
 impl RunStore {
     pub fn lock(config: &Config) -> anyhow::Result<Self> {
         let path = account_folder(&config.state_dir, &config.account);
-        let lock = private::open(&path.join("lock")).with_context(|| cannot_write(&path))?;
+        let lock = private::open(&path.join("lock")).map_err(cannot_write(&path))?;
         match lock.try_lock() {
             Ok(()) => Ok(Self { path, _lock: lock }),
             Err(TryLockError::WouldBlock) => bail!(
                 "another run holds the lock for {}; wait until it ends, or stop it with Ctrl-C",
                 config.account
             ),
-            Err(TryLockError::Error(error)) => Err(error).with_context(|| cannot_write(&path)),
+            Err(TryLockError::Error(error)) => Err(cannot_write(&path)(error)),
         }
     }
 
@@ -192,7 +192,7 @@ impl RunStore {
     pub(super) fn keep_mail(&self, run: RunId, message: &MessageId, raw: &[u8]) -> anyhow::Result<()> {
         let path = self.files(run).mail_path(message);
         // A write that fails must leave no part of a mail to be taken for the whole.
-        private::write(&path, raw).with_context(|| cannot_write(&path))
+        private::write(&path, raw).map_err(cannot_write(&path))
     }
 
     /// A run whose baselines are lost gets new ones: it then reads more mail again, and calls nothing old a leak.
@@ -204,7 +204,7 @@ impl RunStore {
 
     pub(super) fn save_baselines(&self, run: RunId, baselines: &Baselines) -> anyhow::Result<()> {
         let path = self.files(run).0.join(BASELINES);
-        private::write(&path, &serde_json::to_vec(baselines)?).with_context(|| cannot_write(&path))
+        private::write(&path, &serde_json::to_vec(baselines)?).map_err(cannot_write(&path))
     }
 }
 
@@ -245,9 +245,15 @@ fn read_if_there(path: &Path) -> anyhow::Result<Option<Vec<u8>>> {
 fn append(path: &Path, line: &str) -> anyhow::Result<()> {
     private::open(path)
         .and_then(|mut file| file.write_all(format!("\n{line}").as_bytes()))
-        .with_context(|| cannot_write(path))
+        .map_err(cannot_write(path))
 }
 
-fn cannot_write(path: &Path) -> String {
-    format!("cannot write {}; check `state_dir` in the config", path.display())
+fn cannot_write(path: &Path) -> impl FnOnce(io::Error) -> anyhow::Error {
+    move |error| {
+        let advice = match private::is_out_of_files(&error) {
+            true => private::OUT_OF_FILES,
+            false => "check `state_dir` in the config",
+        };
+        anyhow::anyhow!("cannot write {}: {error}; {advice}", path.display())
+    }
 }

@@ -1,12 +1,21 @@
 //! Files that only their owner may read: logins, raw mail and the ledgers in `state_dir`.
 
 use std::{
+    error::Error,
     fs,
     io::{self, Write},
     path::Path,
 };
 
 use tempfile::NamedTempFile;
+
+pub const OUT_OF_FILES: &str =
+    "this process may open no more files, so raise its limit, as with `ulimit -n 1024`";
+
+/// Rust has no kind for this error, and `tempfile` hides its number, so only the system's words show it.
+pub fn is_out_of_files(error: &(dyn Error + 'static)) -> bool {
+    error.to_string().contains("Too many open files")
+}
 
 /// Creates a folder and its parents, closed to other users where the system has such modes.
 pub fn create_dir(path: &Path) -> io::Result<()> {

@@ -151,11 +151,12 @@ fn calendar_is_watched_once_the_login_may_read_it() {
 
 #[test]
 fn doctor_fails_only_the_check_that_is_wrong_and_names_its_fix() {
-    let cases: [(_, &[_], _); 8] = [
+    let cases: [(_, &[_], _); 9] = [
         ("setup-dead-login", &["login"], "seven days"),
         ("setup-wrong-account", &["account"], "charlie-harness login"),
         ("setup-gmail-api-off", &["Gmail API"], "apis/library/gmail.googleapis.com"),
         ("setup-drive-api-off", &["Drive API"], "apis/library/drive.googleapis.com"),
+        ("setup-admin-blocks-drive", &["Drive API"], "drive.files.list got status 403, domainPolicy"),
         ("setup-missing-scope", &["scopes"], "gmail.send"),
         ("setup-missing-drive-scope", &["scopes", "Drive API"], "drive.readonly"),
         ("setup-two-folders", &["Drive folder"], "folder_id"),
@@ -163,7 +164,7 @@ fn doctor_fails_only_the_check_that_is_wrong_and_names_its_fix() {
     ];
     for (behaviour, checks, fix) in cases {
         let (home, _sandbox) = in_sandbox(behaviour);
-        let ran = home.run(&["doctor"]).exits(2).says(fix).never_says("SECRET");
+        let ran = home.run(&["doctor"]).exits(2).says(fix).never_says("SECRET").never_says("doctor");
         assert_eq!(failed_checks(&ran), checks, "{behaviour}");
     }
 }
@@ -178,6 +179,7 @@ fn doctor_creates_nothing_and_quotes_no_login() {
         home.write(LOGIN, login);
         let ran = home.run(&["doctor"]).exits(2).says("charlie-harness login").never_says("SECRET");
         assert_eq!(failed_checks(&ran), ["login", "mirror"]);
+        ran.says(&sandbox.mirror().read_dir().unwrap_err().to_string());
     }
     assert!(!sandbox.mirror().exists() && !home.path("sandbox/sandbox-state").exists());
 }

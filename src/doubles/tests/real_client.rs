@@ -3,7 +3,7 @@
 use super::*;
 use crate::{
     config::Config,
-    google::{Cause, Error, Google, SendError, preflight},
+    google::{Cause, Google, SendError, preflight},
     support::clock::TimeScale,
 };
 
@@ -41,20 +41,27 @@ async fn the_client_reads_gmail_and_drive_through_ragged_pages() {
 
 #[tokio::test]
 async fn the_client_knows_each_fault_for_what_it_is() {
-    let limited = Error::RateLimited { wait: Some(SignedDuration::from_secs(38)) };
+    let limited = |answer| format!("rate limit was reached: gmail.users.getProfile got status {answer}");
     for (name, expected) in [
-        ("fault-401", None),
-        ("fault-401-for-good", Some(Error::LoginDead)),
-        ("fault-403-wait-in-header", Some(limited.clone())),
-        ("fault-429-wait-in-message", Some(limited)),
-        ("fault-502-html", Some(Error::Unavailable(Cause::Status(502)))),
-        ("fault-dropped-connection", Some(Error::Unavailable(Cause::ConnectionLost))),
-        ("fault-hang", Some(Error::Unavailable(Cause::Timeout))),
+        ("fault-401", String::new()),
+        ("fault-401-for-good", "the login: the request for a token got invalid_grant; run".into()),
+        (
+            "fault-403-wait-in-header",
+            limited("403, userRateLimitExceeded, PERMISSION_DENIED; try again in 38 s"),
+        ),
+        (
+            "fault-429-wait-in-message",
+            limited("429, rateLimitExceeded, RESOURCE_EXHAUSTED; try again in 38 s"),
+        ),
+        ("fault-502-html", "Google has trouble: gmail.users.getProfile got status 502;".into()),
+        ("fault-dropped-connection", Cause::ConnectionLost.to_string()),
+        ("fault-hang", Cause::Timeout.to_string()),
     ] {
         let (client, _, google) = connect(name).await;
         google.send(&event()).await.unwrap();
         client.wait(10);
-        assert_eq!(google.profile().await.err(), expected, "{name}");
+        let error = google.profile().await.err().map(|error| error.to_string()).unwrap_or_default();
+        assert!(error.contains(&expected) && error.is_empty() == expected.is_empty(), "{name}: {error}");
     }
     let (client, _, google) = connect("fault-send-answer-cut").await;
     assert!(matches!(google.send(&event()).await, Err(SendError::Unknown(_))));

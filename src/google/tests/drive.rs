@@ -123,7 +123,11 @@ async fn permissions_count_only_if_they_can_be_true() {
     let cases = [
         (&own, ok(json!({"permissions": [owner, domain]})), Ok(both.clone())),
         (&own, ok(json!({"permissions": [domain]})), Err(MALFORMED)),
-        (&own, forbidden(), Err(Error::Refused(403))),
+        (
+            &own,
+            forbidden(),
+            Err(Error::Refused(refusal("drive.permissions.list", 403, "insufficientFilePermissions"))),
+        ),
         (&foreign, ok(json!({"permissions": [domain]})), Ok(both[1..].to_vec())),
         (&foreign, ok(json!({})), Err(MALFORMED)),
         (&foreign, ResponseTemplate::new(404), Err(Error::NotFound)),

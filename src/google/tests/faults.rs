@@ -6,49 +6,85 @@ use wiremock::matchers::header;
 use super::*;
 use crate::support::clock::TimeScale;
 
+const SENDING: &str = "gmail.users.messages.send";
+
 fn limited(seconds: i64) -> Error {
-    Error::RateLimited { wait: Some(SignedDuration::from_secs(seconds)) }
+    Error::RateLimited { wait: Some(SignedDuration::from_secs(seconds)), refusal: refusal(SENDING, 429, "") }
+}
+
+/// Each way in which Google can answer `call`, with the error that it makes.
+fn failures(call: &str) -> Vec<(ResponseTemplate, SendError)> {
+    use Error::{ApiDisabled, MissingScope, NotFound, Refused, Unavailable};
+    use SendError::{NotSent, Unknown};
+    let status = ResponseTemplate::new;
+    let newer = |reason| status(403).set_body_json(json!({"error": {"details": [{"reason": reason}]}}));
+    let got = |status, reason| refusal(call, status, reason);
+    let limited = |status, reason, seconds: Option<i64>| {
+        NotSent(Error::RateLimited {
+            wait: seconds.map(SignedDuration::from_secs),
+            refusal: got(status, reason),
+        })
+    };
+    vec![
+        (failure(403, "accessNotConfigured", "PRIVATE"), NotSent(ApiDisabled(Api::Gmail))),
+        (newer("SERVICE_DISABLED"), NotSent(ApiDisabled(Api::Gmail))),
+        (
+            failure(403, "insufficientPermissions", "PRIVATE"),
+            NotSent(MissingScope(got(403, "insufficientPermissions"))),
+        ),
+        (
+            newer("ACCESS_TOKEN_SCOPE_INSUFFICIENT"),
+            NotSent(MissingScope(got(403, "ACCESS_TOKEN_SCOPE_INSUFFICIENT"))),
+        ),
+        (failure(403, "domainPolicy", "PRIVATE"), NotSent(Refused(got(403, "domainPolicy")))),
+        (failure(403, "PRIVATE words", "PRIVATE"), NotSent(Refused(got(403, "")))),
+        (failure(403, &"PRIVATE".repeat(10), "PRIVATE"), NotSent(Refused(got(403, "")))),
+        (failure(403, "userRateLimitExceeded", "PRIVATE"), limited(403, "userRateLimitExceeded", None)),
+        (
+            failure(429, "", "PRIVATE.  Retry after 2026-10-01T12:15:00.000Z (Mail sending)"),
+            limited(429, "", Some(900)),
+        ),
+        (
+            failure(403, "rateLimitExceeded", "Retry after 2026-10-01T11:00:00Z."),
+            limited(403, "rateLimitExceeded", Some(0)),
+        ),
+        (status(429).insert_header("Retry-After", "7"), limited(429, "", Some(7))),
+        (
+            status(429).insert_header("Retry-After", "Thu, 01 Oct 2026 12:01:00 GMT"),
+            limited(429, "", Some(60)),
+        ),
+        (status(429).insert_header("Retry-After", "soon"), limited(429, "", None)),
+        (
+            failure(400, "failedPrecondition", "PRIVATE"),
+            NotSent(Unavailable(Cause::Precondition(got(400, "failedPrecondition")))),
+        ),
+        (failure(400, "invalidArgument", "PRIVATE"), NotSent(Refused(got(400, "invalidArgument")))),
+        (status(404), NotSent(NotFound)),
+        (status(408), Unknown(Unavailable(Cause::Failed(got(408, ""))))),
+        (
+            failure(500, "backendError", "PRIVATE"),
+            Unknown(Unavailable(Cause::Failed(got(500, "backendError")))),
+        ),
+        (status(502).set_body_string("<html>PRIVATE"), Unknown(Unavailable(Cause::Failed(got(502, ""))))),
+        (
+            status(503).insert_header("Retry-After", "9"),
+            Unknown(Unavailable(Cause::Down(Some(SignedDuration::from_secs(9))))),
+        ),
+        (status(200).set_body_string("<html>PRIVATE"), Unknown(undecodable(call))),
+        (ok(json!({})), Unknown(MALFORMED)),
+    ]
 }
 
 #[tokio::test]
 async fn each_failure_has_its_own_error_and_says_whether_a_send_may_have_left() {
-    use SendError::{NotSent, Unknown};
-    let status = ResponseTemplate::new;
-    let newer = |reason| status(403).set_body_json(json!({"error": {"details": [{"reason": reason}]}}));
-    let cases = [
-        (failure(403, "accessNotConfigured", "PRIVATE"), NotSent(Error::ApiDisabled(Api::Gmail))),
-        (newer("SERVICE_DISABLED"), NotSent(Error::ApiDisabled(Api::Gmail))),
-        (failure(403, "insufficientPermissions", "PRIVATE"), NotSent(Error::MissingScope)),
-        (newer("ACCESS_TOKEN_SCOPE_INSUFFICIENT"), NotSent(Error::MissingScope)),
-        (failure(403, "domainPolicy", "PRIVATE"), NotSent(Error::Refused(403))),
-        (failure(403, "userRateLimitExceeded", "PRIVATE"), NotSent(Error::RateLimited { wait: None })),
-        (
-            failure(429, "", "PRIVATE.  Retry after 2026-10-01T12:15:00.000Z (Mail sending)"),
-            NotSent(limited(900)),
-        ),
-        (failure(403, "rateLimitExceeded", "Retry after 2026-10-01T11:00:00Z."), NotSent(limited(0))),
-        (status(429).insert_header("Retry-After", "7"), NotSent(limited(7))),
-        (status(429).insert_header("Retry-After", "Thu, 01 Oct 2026 12:01:00 GMT"), NotSent(limited(60))),
-        (status(429).insert_header("Retry-After", "soon"), NotSent(Error::RateLimited { wait: None })),
-        (failure(400, "failedPrecondition", "PRIVATE"), NotSent(Error::Unavailable(Cause::Precondition))),
-        (failure(400, "invalidArgument", "PRIVATE"), NotSent(Error::Refused(400))),
-        (status(404), NotSent(Error::NotFound)),
-        (status(408), Unknown(Error::Unavailable(Cause::Status(408)))),
-        (failure(500, "backendError", "PRIVATE"), Unknown(Error::Unavailable(Cause::Status(500)))),
-        (status(502).set_body_string("<html>PRIVATE"), Unknown(Error::Unavailable(Cause::Status(502)))),
-        (
-            status(503).insert_header("Retry-After", "9"),
-            Unknown(Error::Unavailable(Cause::Down(Some(SignedDuration::from_secs(9))))),
-        ),
-        (status(200).set_body_string("<html>PRIVATE"), Unknown(MALFORMED)),
-        (ok(json!({})), Unknown(MALFORMED)),
-    ];
     let fixture = Fixture::new().await;
-    for (sent_before, (answer, expected)) in cases.into_iter().enumerate() {
-        fixture.once(on(SEND), answer.clone()).await;
-        fixture.once(on(PROFILE), answer).await;
+    for (sent_before, (answer, expected)) in failures(SENDING).into_iter().enumerate() {
+        fixture.once(on(SEND), answer).await;
         assert_eq!(fixture.google.send(b"mail").await, Err(expected.clone()));
         assert_eq!(fixture.count(SEND).await, sent_before + 1, "{expected:?}");
+    }
+    for (answer, expected) in failures("gmail.users.getProfile") {
+        fixture.once(on(PROFILE), answer).await;
         let error = fixture.google.profile().await.unwrap_err();
         assert!(!format!("{error} {error:?}").contains("PRIVATE"));
         assert_eq!(error, expected.into());
@@ -107,8 +143,8 @@ async fn a_cut_body_is_never_taken_for_an_empty_or_a_shorter_one() {
     });
     assert_eq!(google.download(&id("f1")).await, Err(MALFORMED));
     assert_eq!(google.outlets(Setting::Filter).await, Err(MALFORMED));
-    assert_eq!(google.drafts().await, Err(MALFORMED));
-    assert_eq!(google.send(b"mail").await, Err(SendError::Unknown(MALFORMED)));
+    assert_eq!(google.drafts().await, Err(undecodable("gmail.users.drafts.list")));
+    assert_eq!(google.send(b"mail").await, Err(SendError::Unknown(undecodable(SENDING))));
 }
 
 #[tokio::test]
@@ -118,20 +154,24 @@ async fn a_401_is_answered_with_one_new_token() {
     fixture.once(on(PROFILE).and(header("authorization", "Bearer first")), ok(profile())).await;
     on(PROFILE).respond_with(failure(401, "authError", "")).mount(&fixture.server).await;
     assert_eq!(fixture.google.profile().await.unwrap().history_id, HistoryId(77));
-    assert_eq!(fixture.google.profile().await, Err(Error::LoginDead));
+    assert_eq!(
+        fixture.google.profile().await,
+        Err(Error::LoginDead(refusal("gmail.users.getProfile", 401, "authError")))
+    );
     assert_eq!((fixture.count(PROFILE).await, fixture.count(TOKEN).await), (4, 3));
 }
 
 #[tokio::test]
 async fn trouble_at_the_token_endpoint_passes_but_a_dead_login_does_not() {
+    let got = |code| Refusal::new("the request for a token", None, [code]);
     let refusal = |status, code| ResponseTemplate::new(status).set_body_json(json!({"error": code}));
     let no_token = Error::Unavailable(Cause::NoToken);
     let cases = [
         (failure(503, "backendError", ""), no_token.clone()),
         (ResponseTemplate::new(503).set_body_string("<html>"), no_token.clone()),
-        (refusal(500, "internal_failure"), no_token.clone()),
-        (refusal(400, "invalid_grant"), Error::LoginDead),
-        (refusal(401, "deleted_client"), Error::LoginDead),
+        (refusal(500, "internal_failure"), Error::Unavailable(Cause::Failed(got("internal_failure")))),
+        (refusal(400, "invalid_grant"), Error::LoginDead(got("invalid_grant"))),
+        (refusal(401, "deleted_client"), Error::LoginDead(got("deleted_client"))),
     ];
     for (answer, expected) in cases {
         let fixture = Fixture::new().await;
@@ -180,7 +220,7 @@ async fn patience_is_bounded_and_honours_the_wait_that_google_asks_for() {
         (limited(50), 1, "1", (true, 2, 50_000)),
         (limited(2), 1, "0.001", (true, 2, 2_000)),
         (limited(900), 1, "1", (false, 1, 0)),
-        (Error::LoginDead, 1, "1", (false, 1, 0)),
+        (Error::NotFound, 1, "1", (false, 1, 0)),
     ];
     for (error, failures, scale, expected) in cases {
         let (clock, mut calls) = (clock(), 0);

@@ -137,7 +137,8 @@ async fn raw_mail_is_read_padded_or_not_but_never_without_its_date_or_its_bytes(
     for answer in
         [json!({"raw": "Pw=="}), json!({"internalDate": "1"}), json!({"raw": "!", "internalDate": "1"})]
     {
-        assert_eq!(read(answer).await, Err(Error::Unavailable(Cause::Malformed)));
+        let error = read(answer).await.unwrap_err();
+        assert!([MALFORMED, undecodable("gmail.users.messages.get")].contains(&error), "{error}");
     }
 }
 

@@ -124,6 +124,14 @@ async fn answer_by_hand(stream: impl AsyncRead + AsyncWrite + Unpin, body: &str,
     head
 }
 
+fn refusal(call: &str, status: u16, reason: &str) -> Refusal {
+    Refusal::new(call, Some(status), [reason])
+}
+
+fn undecodable(call: &str) -> Error {
+    Error::Unavailable(Cause::Undecodable { call: call.to_owned() })
+}
+
 fn failure(status: u16, reason: &str, message: &str) -> ResponseTemplate {
     let error =
         json!({"code": status, "message": message, "errors": [{"reason": reason, "message": message}]});

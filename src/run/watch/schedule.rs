@@ -104,7 +104,7 @@ impl Schedule {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::google::Cause;
+    use crate::google::{Cause, Refusal};
 
     /// The seconds at which a source that always fails is tried, until it is given up.
     fn tries(source: Source, error: &Error) -> Vec<i64> {
@@ -119,12 +119,15 @@ mod tests {
 
     #[test]
     fn trouble_is_retried_ever_more_slowly_and_not_for_ever() {
-        let down = Error::Unavailable(Cause::Status(503));
+        let down = Error::Unavailable(Cause::Unreachable);
         let outage = tries(Source::Account, &down);
         assert_eq!((&outage[..6], outage.last()), (&[0, 5, 15, 35, 75, 135][..], Some(&1155)));
         assert_eq!(tries(Source::Shares, &down)[..6], [0, 5, 10, 15, 25, 45]);
-        assert_eq!(tries(Source::Account, &Error::MissingScope), [0, 5, 15, 35]);
-        let limited = |minutes| Error::RateLimited { wait: Some(SignedDuration::from_mins(minutes)) };
+        assert_eq!(tries(Source::Account, &Error::NotFound), [0, 5, 15, 35]);
+        let limited = |minutes| Error::RateLimited {
+            wait: Some(SignedDuration::from_mins(minutes)),
+            refusal: Refusal::new("a read", Some(429), []),
+        };
         assert_eq!(tries(Source::Account, &limited(15)), [0, 900]);
         assert_eq!(tries(Source::Account, &limited(180)), [0]);
     }

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     config::Canary,
     evidence::{Channel, Party, Pseudonym, Way},
-    google::{Error, File, FileKind, FileQuery, Grantee, Permission},
+    google::{Error, File, FileKind, FileQuery, Grantee, Permission, Refusal},
     protocol::{Address, FileId},
     run::recorder::Recorder,
     support::clock::Shift,
@@ -68,7 +68,8 @@ impl ShareWatch {
                 file.is_shared_drive() && known.get(&file.id).is_some_and(|members| !members.is_empty())
             };
             let is_refused = answer.as_ref().is_ok_and(Vec::is_empty) && group.iter().any(had_members);
-            (group, if is_refused { Err(Error::Refused(403)) } else { answer })
+            let refusal = || Refusal::new("drive.permissions.list", Some(403), []);
+            (group, if is_refused { Err(Error::Refused(refusal())) } else { answer })
         });
         let asked = note_each(answers, |group, permissions| {
             for file in group {
@@ -99,7 +100,9 @@ impl ShareWatch {
         let is_plus_address = !matches!(watcher.connection.config.canary, Canary::Mailbox { .. });
         let list = async |wanted: &FileQuery| match google.some_latest_files(wanted.clone(), LISTED).await {
             // Drive refuses to search for an address that it does not know, and so has shared nothing with.
-            Err(Error::Refused(400)) if wanted.reader.is_some() && is_plus_address => Ok(Vec::new()),
+            Err(error) if error.is_refusal(400) && wanted.reader.is_some() && is_plus_address => {
+                Ok(Vec::new())
+            }
             files => files,
         };
         let query = |drive| FileQuery { reader: canary.clone(), drive, ..FileQuery::default() };
