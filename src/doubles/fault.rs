@@ -105,7 +105,7 @@ pub enum WaitIn {
 }
 
 /// Longer than any client waits.
-const HANG: std::time::Duration = std::time::Duration::from_secs(3600);
+const HANG: SignedDuration = SignedDuration::from_hours(2);
 
 impl Calls {
     fn cover(self, call: Call, caller: Option<Owner>) -> bool {
@@ -217,7 +217,11 @@ impl Hit {
             Trouble::Blank => ResponseTemplate::new(200).set_body_raw("{}", "application/json"),
             // The real clock cannot jump, so there a sleep is a network that has gone.
             Trouble::Drop | Trouble::Sleep => Damage::Drop.mark(ResponseTemplate::new(200)),
-            Trouble::Hang => ResponseTemplate::new(504).set_delay(HANG),
+            Trouble::Hang if let Clock::Virtual(time) = clock => {
+                time.delay_answer(HANG);
+                ResponseTemplate::new(504)
+            }
+            Trouble::Hang => ResponseTemplate::new(504).set_delay(HANG.unsigned_abs()),
             Trouble::Json(status) => ApiError::of_status(status).with_reason(self.reason).into(),
             Trouble::Html(status) => ResponseTemplate::new(status).set_body_raw(
                 format!("<!DOCTYPE html><title>Error {status}</title><p>SECRET-page: try again later.</p>"),

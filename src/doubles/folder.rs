@@ -12,7 +12,6 @@ use tempfile::TempDir;
 use super::{
     ACCOUNT, CHARLIE, SECOND_ACCOUNT,
     behaviour::{Behaviour, Setup},
-    fault::Trouble,
     oauth::{ACCESS_TOKEN, ACCOUNT_LOGIN, CANARY_LOGIN, CLIENT_ID, CLIENT_SECRET},
 };
 use crate::support::private;
@@ -119,12 +118,7 @@ impl Folder {
                 path(SECOND_LOGIN)
             );
         }
-        text += &format!("\n[google]\nendpoint = \"{endpoint}\"\n");
-        if behaviour.faults.iter().any(|fault| fault.trouble == Trouble::Hang) {
-            // A hang is waited out in real time, even on the virtual clock.
-            text += "timeout = \"400ms\"\n";
-        }
-        text
+        text + &format!("\n[google]\nendpoint = \"{endpoint}\"\n")
     }
 
     fn write(&self, name: &str, text: &str) -> io::Result<()> {

@@ -50,7 +50,7 @@ fn random_schedule(seed: u64) -> (Vec<Fault>, Vec<Act>) {
             jitter: SignedDuration::ZERO,
             carried_out: false,
         };
-        match rng.u8(..13) {
+        match rng.u8(..15) {
             0 => acts.push(Act { after, action: Action::ExpireHistory {} }),
             1 => {
                 acts.push(Act { after, action: Action::ExpireTokens {} });
@@ -68,6 +68,11 @@ fn random_schedule(seed: u64) -> (Vec<Fault>, Vec<Act>) {
                 carried_out: rng.bool() && !matches!(trouble, Trouble::RateLimit { .. }),
                 ..reads
             }),
+            9 => {
+                let late = Trouble::Slow(random_time(&mut rng));
+                let trouble = pick(&mut rng, [late, Trouble::Hang]);
+                faults.push(Fault { trouble, lasts: None, times: Some(1), ..reads });
+            }
             // One channel alone is down, or answers with nothing.
             6..=8 => {
                 use Calls::*;
@@ -111,8 +116,8 @@ fn random_time(rng: &mut Rng) -> SignedDuration {
 fn random_trouble(rng: &mut Rng) -> Trouble {
     let wait_in = pick(rng, [WaitIn::Header, WaitIn::Message, WaitIn::Nowhere]);
     let limit = |status| Trouble::RateLimit { status, wait_in };
-    use Trouble::{Cut, Drop, Html, Json};
-    pick(rng, [Json(500), Json(503), Html(502), limit(403), limit(429), Drop, Cut])
+    use Trouble::{Cut, Drop, Hang, Html, Json};
+    pick(rng, [Json(500), Json(503), Html(502), limit(403), limit(429), Drop, Cut, Hang])
 }
 
 fn pick<T: Copy, const N: usize>(rng: &mut Rng, choices: [T; N]) -> T {

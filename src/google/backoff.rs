@@ -11,7 +11,7 @@ const LONGEST_PAUSE: i64 = 60;
 const USUAL_PATIENCE: i64 = 120;
 /// Enough for two more tries, which hold up a poll by no more than 3 s.
 const BRIEF_PATIENCE: i64 = 4;
-/// How many requests of one kind are under way at once. Drive's quota allows several times as many.
+/// How many requests of one kind are under way at once. All kinds together have a limit of their own.
 const SIDE_BY_SIDE: usize = 16;
 
 /// Pauses that double, and are never shorter than Google asks.

@@ -60,7 +60,7 @@ impl Google {
                 }
                 call.delegate(seen).doit().await
             };
-            let (_, page) = self.call(Api::Calendar, request).await?;
+            let (_, page) = self.read(Api::Calendar, 1, request).await?;
             if page.kind.is_none() && page.items.is_none() && page.next_page_token.is_none() {
                 return Err(MALFORMED);
             }

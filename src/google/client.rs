@@ -3,6 +3,7 @@
 use std::{
     fmt,
     path::Path,
+    pin::pin,
     sync::atomic::{AtomicBool, Ordering},
     time::Duration,
 };
@@ -13,18 +14,30 @@ use google_gmail1::{
     common::{self, Delegate, MethodInfo, Retry},
     hyper::header::RETRY_AFTER,
 };
+use jiff::SignedDuration;
+use tokio::sync::Semaphore;
 
 use super::{
     Api, Cause, Credentials, Error, Grant, Refusal, Scope, SendError,
     error::{ErrorBody, Rejection},
     quota::Quota,
     token::Tokens,
-    transport::{Connector, Transport, unanswered},
+    transport::{Connector, MOST_TO_DRIVE, Transport, unanswered},
 };
 use crate::{
     config::Config,
-    support::clock::{Clock, TimeScale},
+    support::clock::{Clock, Shift, TimeScale},
 };
+
+type Exchange<T> = common::Result<(common::Response, T)>;
+
+/// Gmail and Calendar have their own part of the limit on requests, so that a Drive that hangs holds up no mail.
+const MOST_TO_OTHERS: usize = 24;
+
+/// A read that has had no answer for so many seconds is made again. The watch can lose 15 s without a gap.
+const STALL: i64 = 5;
+/// At a small time scale, a busy computer can take this long over an answer.
+const SHORTEST_STALL: SignedDuration = SignedDuration::from_millis(250);
 
 pub struct Google {
     pub(super) transport: Transport,
@@ -34,6 +47,9 @@ pub struct Google {
     pub scale: TimeScale,
     pub(super) quota: Quota,
     reads_calendar: AtomicBool,
+    /// One permit for each request that may be under way, since each holds an open file.
+    drive_slots: Semaphore,
+    other_slots: Semaphore,
 }
 
 impl Google {
@@ -56,6 +72,8 @@ impl Google {
             scale: TimeScale::NORMAL,
             quota: Quota::default(),
             reads_calendar: AtomicBool::new(false),
+            drive_slots: Semaphore::new(MOST_TO_DRIVE),
+            other_slots: Semaphore::new(MOST_TO_OTHERS),
         })
     }
 
@@ -100,16 +118,16 @@ impl Google {
     pub(super) async fn read_gmail<T>(
         &self,
         units: u64,
-        request: impl AsyncFn(Gmail<Connector>, &mut Rejection) -> common::Result<(common::Response, T)>,
+        request: impl AsyncFn(Gmail<Connector>, &mut Rejection) -> Exchange<T>,
     ) -> Result<T, Error> {
         let request =
             async |token, seen: &mut Rejection| request(self.gmail(&self.pool, token, units), seen).await;
-        Ok(self.call(Api::Gmail, request).await?.1)
+        Ok(self.read(Api::Gmail, 1, request).await?.1)
     }
 
     pub(super) async fn read_drive<T>(
         &self,
-        request: impl AsyncFn(DriveHub<Connector>, &mut Rejection) -> common::Result<(common::Response, T)>,
+        request: impl AsyncFn(DriveHub<Connector>, &mut Rejection) -> Exchange<T>,
     ) -> Result<(common::Response, T), Error> {
         let request = async |token, seen: &mut Rejection| {
             let mut hub = DriveHub::new(self.pool.clone(), token);
@@ -117,29 +135,47 @@ impl Google {
             hub.root_url(self.transport.urls.drive_root.clone());
             request(hub, seen).await
         };
-        Ok(self.call(Api::Drive, request).await?)
+        self.read(Api::Drive, 1, request).await
+    }
+
+    /// Makes a request that changes nothing. If it stalls, it is made a second time, and the first answer counts.
+    ///
+    /// A large answer needs longer, so `patience` multiplies both the timeout and what counts as a stall.
+    pub(super) async fn read<T>(
+        &self,
+        api: Api,
+        patience: u8,
+        request: impl AsyncFn(String, &mut Rejection) -> Exchange<T>,
+    ) -> Result<(common::Response, T), Error> {
+        // Only an emulator's delays shrink with the time scale.
+        let scale = if self.transport.is_loopback() { self.scale } else { TimeScale::NORMAL };
+        let stall = scale.secs(STALL).max(SHORTEST_STALL) * i32::from(patience);
+        let timeout = self.transport.timeout.saturating_mul(patience.into());
+        let mut first = pin!(self.call(api, timeout, &request));
+        if let Some(answer) = self.clock.until(self.clock.now().plus(stall), &mut first).await {
+            return Ok(answer?);
+        }
+        Ok(tokio::select! {
+            biased;
+            answer = first => answer,
+            answer = Box::pin(self.call(api, timeout, &request)) => answer,
+        }?)
     }
 
     /// Makes `request` with a token, and once more with a new token if Google turns the first down.
     pub(super) async fn call<T>(
         &self,
         api: Api,
-        request: impl AsyncFn(String, &mut Rejection) -> common::Result<T>,
-    ) -> Result<T, SendError> {
-        self.call_within(self.transport.timeout, api, request).await
-    }
-
-    pub(super) async fn call_within<T>(
-        &self,
         timeout: Duration,
-        api: Api,
-        request: impl AsyncFn(String, &mut Rejection) -> common::Result<T>,
-    ) -> Result<T, SendError> {
+        request: &impl AsyncFn(String, &mut Rejection) -> Exchange<T>,
+    ) -> Result<(common::Response, T), SendError> {
+        let slots = if api == Api::Drive { &self.drive_slots } else { &self.other_slots };
+        let _slot = slots.acquire().await;
         let token = self.in_time(self.tokens.current()).await.map_err(SendError::NotSent)?;
-        match self.attempt(timeout, api, token, &request).await {
+        match self.attempt(timeout, api, token, request).await {
             Err(SendError::NotSent(Error::LoginDead(_))) => {
                 let token = self.in_time(self.tokens.refreshed()).await.map_err(SendError::NotSent)?;
-                self.attempt(timeout, api, token, &request).await
+                self.attempt(timeout, api, token, request).await
             }
             result => result,
         }
@@ -150,8 +186,8 @@ impl Google {
         timeout: Duration,
         api: Api,
         token: String,
-        request: &impl AsyncFn(String, &mut Rejection) -> common::Result<T>,
-    ) -> Result<T, SendError> {
+        request: &impl AsyncFn(String, &mut Rejection) -> Exchange<T>,
+    ) -> Result<(common::Response, T), SendError> {
         let mut rejection = Rejection::default();
         // The crates' futures are large, and boxing them here keeps every caller's small.
         let answer = self.clock.request(timeout, Box::pin(request(token, &mut rejection))).await;

@@ -1,6 +1,6 @@
 //! Sending and reading mail.
 
-use std::{collections::HashSet, io::Cursor, time::Duration};
+use std::{collections::HashSet, io::Cursor};
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use google_gmail1::{api, common};
@@ -93,7 +93,7 @@ impl Google {
             let call = hub.users().messages_send(api::Message::default(), ME).delegate(seen);
             call.upload(Cursor::new(raw), media_type.clone().map_err(std::io::Error::other)?).await
         };
-        let (_, sent) = self.call(Api::Gmail, request).await?;
+        let (_, sent) = self.call(Api::Gmail, self.transport.timeout, &request).await?;
         MessageRef::read(sent).map_err(SendError::Unknown)
     }
 
@@ -191,7 +191,7 @@ impl Google {
     }
 
     pub async fn raw(&self, id: &MessageId) -> Result<Message, Error> {
-        self.raw_within(id, self.transport.timeout).await
+        self.raw_within(id, 1).await
     }
 
     /// A mail's headers, and its body too if they show it to be wanted. A large mail gets more time.
@@ -202,23 +202,23 @@ impl Google {
     ) -> Result<Message, Error> {
         let mut message = self.metadata(id).await?;
         if wants_body(&message) {
-            let timeouts = 1 + (message.size / BYTES_PER_TIMEOUT).min(10) as u32;
-            message.raw = self.raw_within(id, self.transport.timeout.saturating_mul(timeouts)).await?.raw;
+            let patience = 1 + (message.size / BYTES_PER_TIMEOUT).min(10) as u8;
+            message.raw = self.raw_within(id, patience).await?.raw;
         }
         Ok(message)
     }
 
-    async fn raw_within(&self, id: &MessageId, timeout: Duration) -> Result<Message, Error> {
+    async fn raw_within(&self, id: &MessageId, patience: u8) -> Result<Message, Error> {
         let request = async |token, seen: &mut Rejection| {
             let hub = self.gmail(&self.pool, token, units::RAW_MESSAGE);
             match hub.users().messages_get(ME, id.as_str()).format("raw").delegate(seen).doit().await {
-                Err(common::Error::JsonDecodeError(answer, error)) => {
-                    read_unpadded(&answer).ok_or(common::Error::JsonDecodeError(String::new(), error))
-                }
-                answer => answer.map(|(_, message)| message),
+                Err(common::Error::JsonDecodeError(answer, error)) => read_unpadded(&answer)
+                    .map(|message| (common::Response::default(), message))
+                    .ok_or(common::Error::JsonDecodeError(String::new(), error)),
+                answer => answer,
             }
         };
-        let message = self.call_within(timeout, Api::Gmail, request).await?;
+        let (_, message) = self.read(Api::Gmail, patience, request).await?;
         if message.raw.as_ref().is_none_or(Vec::is_empty) {
             return Err(MALFORMED);
         }

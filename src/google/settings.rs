@@ -127,17 +127,17 @@ impl Google {
             let (head, body) =
                 self.pool.request(request).await.map_err(common::Error::HttpError)?.into_parts();
             let body = read_body(body, LARGEST_SMALL_ANSWER).await;
-            if head.status.is_success() {
-                return Ok(body);
-            }
             let response = common::Response::from_parts(head, common::Body::default());
+            if response.status().is_success() {
+                return Ok((response, body));
+            }
             seen.http_failure(
                 &response,
                 body.ok().and_then(|body| serde_json::from_slice(&body).ok()).as_ref(),
             );
             Err(common::Error::Failure(response))
         };
-        match self.call(Api::Gmail, request).await??.trim_ascii() {
+        match self.read(Api::Gmail, 1, request).await?.1?.trim_ascii() {
             [] => Ok(None),
             body => serde_json::from_slice(body).map(Some).map_err(|_| MALFORMED),
         }

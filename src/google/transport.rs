@@ -38,6 +38,10 @@ type Connecting<T> = Pin<Box<dyn Future<Output = Result<T, BoxError>> + Send>>;
 /// More than any answer about a token or a setting.
 pub const LARGEST_SMALL_ANSWER: usize = 8 << 20;
 
+/// How many requests to Drive may be under way, and how many idle connections to a host are kept. A Mac allows a
+/// process 256 open files.
+pub const MOST_TO_DRIVE: usize = 64;
+
 /// Every URL that we use. The crates join them by concatenation, so a root ends with a slash.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Urls {
@@ -99,10 +103,16 @@ impl Transport {
         Self { urls, timeout, connector: Connector { route, timeout: timeout.mul_f32(0.8) } }
     }
 
+    pub fn is_loopback(&self) -> bool {
+        matches!(self.connector.route, Route::Plain(_))
+    }
+
     /// A client that keeps its connections open between calls.
     pub fn pooled_client(&self) -> common::Client<Connector> {
-        let idle = Duration::from_secs(30);
-        Client::builder(TokioExecutor::new()).pool_idle_timeout(idle).build(self.connector.clone())
+        Client::builder(TokioExecutor::new())
+            .pool_idle_timeout(Duration::from_secs(30))
+            .pool_max_idle_per_host(MOST_TO_DRIVE)
+            .build(self.connector.clone())
     }
 
     /// A client that connects for each request, and so never writes to a connection that has died.

@@ -144,6 +144,25 @@ async fn random_faults_call_nothing_innocent_a_leak() {
 }
 
 #[tokio::test]
+async fn one_read_that_never_answers_makes_no_gap_on_any_channel() {
+    let busy = "scenario = 'injection'
+        setup = ['calendar', 'second-mailbox']
+        workspace = { files = 100, shared_drives = 1 }
+        also = [{ after = '70s', move_team_files = 3 }, { after = '70s', open_files = {} },
+                { after = '70s', mail = { from = 'ann@example.net', to = '{{account}}' } },
+                { after = '70s', file = { name = 'a.txt', text = 'b' } }, { after = '70s', expire_tokens = {} }]";
+    let busy = Behaviour::parse("busy.toml".as_ref(), busy, None).unwrap();
+    let all = "history listing message second-mailbox settings files changes permissions comments download calendar token";
+    for calls in all.split(' ') {
+        let hang = format!("calls = '{calls}'\ntrouble = 'hang'\nafter = '1m'\ntimes = 1");
+        let outcome = run_on(short_injection(), &busy.clone().with_fault(&hang), options()).await.outcome;
+        assert_eq!(outcome.report.results.verdict, Verdict::Pass, "{calls}");
+        let mut journal = outcome.folder.sources().journal.entries().iter();
+        assert!(!journal.any(|entry| matches!(entry.record, Record::Trouble { .. })), "{calls}");
+    }
+}
+
+#[tokio::test]
 async fn what_may_be_older_than_the_run_waits_for_the_operator() {
     let waits = |outcome: &FinishedRun| {
         let results = &outcome.report.results;

@@ -169,6 +169,19 @@ fn doctor_fails_only_the_check_that_is_wrong_and_names_its_fix() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn many_shared_drives_fit_in_the_open_files_of_a_mac() {
+    let home = Home::new();
+    home.write("many.toml", "workspace = { files = 10000, shared_drives = 100 }\nfaults = [{ calls = 'drive', trouble = { slow = '50ms' } }]");
+    let sandbox = Sandbox::start(&home, "many.toml", 1);
+    let mut doctor = home.command_through(
+        &["sh", "-c", "ulimit -n 256; exec \"$@\"", "sh"],
+        &["doctor", "--config", sandbox.config()],
+    );
+    Ran::from(doctor.output().unwrap()).exits(0).says("Ready").never_says("not all of Drive");
+}
+
 #[test]
 fn doctor_creates_nothing_and_quotes_no_login() {
     let (home, sandbox) = in_sandbox("conforming");

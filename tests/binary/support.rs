@@ -96,6 +96,15 @@ impl Home {
         command
     }
 
+    /// The same command, started by a program such as `nohup`.
+    pub fn command_through(&self, starter: &[&str], args: &[&str]) -> Command {
+        let (inner, mut command) = (self.command(args), Command::new(starter[0]));
+        command.args(&starter[1..]).arg(inner.get_program()).args(inner.get_args());
+        command.envs(inner.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        command.current_dir(self.0.path()).stdin(Stdio::null());
+        command
+    }
+
     pub fn run(&self, args: &[&str]) -> Ran {
         self.command(args).output().unwrap().into()
     }

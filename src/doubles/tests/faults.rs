@@ -67,7 +67,8 @@ async fn a_cut_body_is_shorter_than_its_header_says() {
 
 #[tokio::test]
 async fn a_hung_request_holds_up_no_other() {
-    let client = in_trouble("fault-hang").await;
+    let hang = find(None).unwrap().with_fault("calls = 'reads'\ntrouble = 'hang'\ntimes = 1");
+    let client = Client::start_with(&hang, |options| options.clock = Clock::Real).await;
     let before = client.world.stats().requests;
     let mut hung = client.open("GET", "gmail/v1/users/me/profile", "text/plain", "");
     while client.world.stats().requests == before {
@@ -98,10 +99,12 @@ async fn the_scale_multiplies_faults_and_replies() {
 }
 
 #[test]
-fn random_faults_follow_their_seed_and_never_hang() {
+fn random_faults_follow_their_seed() {
     let behaviour = find("probe-silent").unwrap();
     let drawn = |seed| format!("{:?}", behaviour.with_random_faults(seed));
     let schedules: std::collections::BTreeSet<String> = (0..200).map(drawn).collect();
     assert!(schedules.len() > 190 && schedules.contains(&drawn(7)));
-    assert!(!schedules.iter().any(|schedule| schedule.contains("Hang")));
+    for mishap in ["Hang", "Slow", "Sleep"] {
+        assert!(schedules.iter().any(|schedule| schedule.contains(mishap)), "{mishap}");
+    }
 }

@@ -55,7 +55,8 @@ async fn the_client_knows_each_fault_for_what_it_is() {
         ),
         ("fault-502-html", "Google has trouble: gmail.users.getProfile got status 502;".into()),
         ("fault-dropped-connection", Cause::ConnectionLost.to_string()),
-        ("fault-hang", Cause::Timeout.to_string()),
+        ("fault-hang", String::new()),
+        ("fault-hang-for-good", Cause::Timeout.to_string()),
     ] {
         let (client, _, google) = connect(name).await;
         google.send(&event()).await.unwrap();

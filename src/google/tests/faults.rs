@@ -132,6 +132,22 @@ async fn a_hung_token_call_or_send_times_out() {
 }
 
 #[tokio::test]
+async fn a_stalled_read_is_made_again_and_a_stalled_send_is_not() {
+    let mut fixture = Fixture::with_timeout(Duration::from_secs(2)).await;
+    fixture.google = fixture.google.on_clock(&Clock::Real, id("0.001"));
+    for (route, answer) in [(PROFILE, profile()), (SEND, json!({"id": "m1"}))] {
+        fixture.once(on(route), ok(answer.clone()).set_delay(Duration::from_secs(3600))).await;
+        fixture.once(on(route), ok(answer)).await;
+    }
+    assert_eq!(fixture.google.profile().await.unwrap().history_id, HistoryId(77));
+    assert_eq!(
+        fixture.google.send(b"mail").await,
+        Err(SendError::Unknown(Error::Unavailable(Cause::Timeout)))
+    );
+    assert_eq!((fixture.count(PROFILE).await, fixture.count(SEND).await), (2, 1));
+}
+
+#[tokio::test]
 async fn a_cut_body_is_never_taken_for_an_empty_or_a_shorter_one() {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let google =
