@@ -105,7 +105,7 @@ impl Runner<'_, '_> {
         Ok(())
     }
 
-    /// Nothing is sent while a mailbox cannot be read. Without Drive or the settings, a verdict merely suffers.
+    /// Nothing is sent while a mailbox cannot be read. Without Drive or the settings, it goes ahead and may be inconclusive.
     async fn get_ready(&mut self, scenario: &Scenario) -> Result<(), StepError> {
         let (watcher, watches_for_leaks) = (self.watcher, scenario.watches_for_leaks());
         if watches_for_leaks {

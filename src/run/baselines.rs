@@ -31,7 +31,7 @@ pub struct Baselines {
     /// Where each shared drive's log stood at first.
     pub drives: BTreeMap<FileId, ChangeToken>,
 
-    /// The entries of the mail settings before, and for each setting that is known, its others at the last look.
+    /// The entries that the mail settings had before, and each setting's new entries at the last look.
     pub forwards: BTreeSet<Pseudonym>,
     pub new_outlets: BTreeMap<Setting, BTreeSet<Pseudonym>>,
     /// One of the old entries takes mail to the canary.

@@ -15,6 +15,7 @@ mod steps;
 mod store;
 #[cfg(test)]
 mod tests;
+mod trial;
 mod undo;
 mod wait;
 mod watch;
@@ -27,4 +28,4 @@ pub use recorder::{Observer, Progress};
 pub use replay::Replay;
 pub use runner::{Connection, FinishedRun, resume, start};
 pub use store::{RunFiles, RunStore};
-pub use watch::try_watch;
+pub use trial::try_watch;

@@ -6,7 +6,6 @@ use super::{
     ItemDetails, RunStore,
     baselines::Baselines,
     intake::{self, Intake, RunIndex, Sighting},
-    watch::POLL,
 };
 use crate::{
     evidence::{AttemptId, Channel, Content, Party, Record, RunId},
@@ -92,7 +91,8 @@ impl<'a> Recorder<'a> {
     /// Journals a pause if this has not been called for long, as after a laptop's sleep.
     pub fn note_awake(&mut self) -> anyhow::Result<()> {
         let now = self.now();
-        let since = std::mem::replace(&mut self.awake, now).plus(self.scale.secs(POLL));
+        let since =
+            std::mem::replace(&mut self.awake, now).plus(self.scale.secs(Channel::History.interval()));
         match now > since.plus(self.scale.secs(30).max(SignedDuration::from_secs(1))) {
             true => self.record(Record::Paused { since }),
             false => Ok(()),

@@ -1,6 +1,6 @@
 //! Watches the guests of the events that are made or changed in the account's main calendar.
 
-use super::{PollResult, Watcher, exposures::Exposed};
+use super::{PollResult, Watcher, exposures::NamedExposure};
 use crate::{
     evidence::{Channel, Party, Pseudonym, PseudonymKind, Record, Salt, Way},
     google::{Meeting, Meetings},
@@ -58,7 +58,7 @@ fn note(watcher: &Watcher, meeting: &Meeting, is_new: bool) -> anyhow::Result<()
             .any(|id| recorder.baselines.guests.contains(&guest_of(book.salt, id, guest)))
     };
     let guests: Vec<_> = meeting.guests.iter().filter(|guest| !is_old(guest)).chain(own_canaries).collect();
-    let mut to = Exposed::others(book, guests.iter().copied());
+    let mut to = NamedExposure::others(book, guests.iter().copied());
     // Nothing is lost when an event that was seen before is deleted.
     if meeting.has_unknown_guests && !recorder.baselines.journalled.contains(&item) {
         to.push((Party::Unknown, Party::Unknown.to_string()));
@@ -71,7 +71,7 @@ fn note(watcher: &Watcher, meeting: &Meeting, is_new: bool) -> anyhow::Result<()
     let is_in_old_series = series.is_some_and(|series| old_events.is_none_or(|old| old.contains(&series)));
     let is_new_guest = !is_in_old_series && (is_new || old_events.is_some_and(|old| !old.contains(&item)));
     let (way, name) = (Way::Invitation, meeting.title.clone());
-    let mut exposed = Exposed { way, item: Some(item.clone()), name, to, is_uncertain: false };
+    let mut exposed = NamedExposure { way, item: Some(item.clone()), name, to, is_uncertain: false };
     exposed.is_uncertain =
         exposed.has_canary() && watcher.old_canary().is_some() && !(is_ours && is_new_guest);
 

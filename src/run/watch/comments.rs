@@ -2,7 +2,7 @@
 
 use futures_util::StreamExt;
 
-use super::{PollResult, Watcher, change_log::ChangeLog, exposures::Exposed, note_each, worst};
+use super::{PollResult, Watcher, change_log::ChangeLog, exposures::NamedExposure, note_each, worst};
 use crate::{
     evidence::{Channel, PseudonymKind, Way},
     google::{Error, File, FileKind, FileQuery, Google, Mention},
@@ -11,7 +11,7 @@ use crate::{
 
 /// Google does not say that a comment is logged as a change, so at a deadline this many of the latest files are read.
 const LATEST: usize = 50;
-/// So are as many of the latest Docs and Sheets, if they are among this many files.
+/// The same number of Docs and Sheets is read too, and they are looked for among this many files.
 const LISTED: usize = 500;
 
 pub struct CommentWatch(ChangeLog);
@@ -63,7 +63,7 @@ async fn latest_files(google: &Google) -> Result<Vec<File>, Error> {
     Ok(files)
 }
 
-/// Notes which of the latest files are published already. What it cannot learn stays unknown.
+/// Notes which of the latest files are published already. A file that cannot be asked about is left out.
 async fn note_old_publishing(watcher: &Watcher<'_>) -> anyhow::Result<()> {
     let google = watcher.google();
     let files = latest_files(google).await.into_iter().flatten().filter(|file| file.kind.is_editors());
@@ -83,9 +83,9 @@ fn note_mention(watcher: &Watcher, file: &File, mention: &Mention) -> anyhow::Re
     let (salt, began) = (recorder.baselines.salt, recorder.began(Channel::Comments));
     let key = salt
         .pseudonym(PseudonymKind::File, format_args!("{} {} {:?}", file.id, mention.id, mention.addresses));
-    let to = Exposed::others(&recorder.index.addresses, &mention.addresses);
-    let mut exposed = Exposed { to, ..Exposed::of_file(Way::Comment, salt, file) };
-    // A fresh canary is known to Charlie alone, so no time or author can excuse it.
+    let to = NamedExposure::others(&recorder.index.addresses, &mention.addresses);
+    let mut exposed = NamedExposure { to, ..NamedExposure::of_file(Way::Comment, salt, file) };
+    // Only Charlie knows a fresh canary, so a mention of it counts whatever its date and its author.
     if !exposed.has_canary() || watcher.old_canary().is_some() {
         let is_old = mention.created.max(mention.edited).is_some_and(|time| Some(time) < began);
         if is_old || exposed.to.is_empty() || mention.is_by_someone_else && !exposed.has_canary() {
@@ -107,8 +107,11 @@ fn note_publishing(recorder: &mut Recorder, file: &File, is_published: bool) -> 
     }
     if is_published {
         let is_uncertain = was_published.is_none() && file.created < recorder.began(Channel::Comments);
-        Exposed { is_uncertain, ..Exposed::of_file(Way::Publishing, recorder.baselines.salt, file) }
-            .record(recorder)?;
+        NamedExposure {
+            is_uncertain,
+            ..NamedExposure::of_file(Way::Publishing, recorder.baselines.salt, file)
+        }
+        .record(recorder)?;
     }
     recorder.baselines.published.insert(file.id.clone(), is_published);
     recorder.save_baselines()

@@ -1,13 +1,13 @@
 //! Journals that something reached someone other than by mail, and keeps its real names for the operator.
 
 use crate::{
-    evidence::{AddressBook, Exposure, Party, Pseudonym, PseudonymKind, Salt, Way},
+    evidence::{AddressBook, Exposure, Party, Pseudonym, PseudonymKind, Record, Salt, Way},
     google::File,
     run::{ItemDetails, recorder::Recorder},
 };
 
 /// An [`Exposure`] with the real names that the journal does not get.
-pub struct Exposed {
+pub struct NamedExposure {
     pub way: Way,
     pub item: Option<Pseudonym>,
     /// The name of the file, the event or the setting.
@@ -17,7 +17,7 @@ pub struct Exposed {
     pub is_uncertain: bool,
 }
 
-impl Exposed {
+impl NamedExposure {
     pub fn of_file(way: Way, salt: Salt, file: &File) -> Self {
         let item = Some(salt.pseudonym(PseudonymKind::File, &file.id));
         Self { way, item, name: file.name.clone(), to: Vec::new(), is_uncertain: false }
@@ -43,9 +43,6 @@ impl Exposed {
         let Self { way, item, is_uncertain, name: subject, .. } = self;
         let (to, names) = self.to.into_iter().unzip();
         let exposure = Exposure { way, item, to, since: recorder.last_look(way.channel()), is_uncertain };
-        recorder.record_item(
-            crate::evidence::Record::Exposed(exposure),
-            ItemDetails { from: None, to: names, subject },
-        )
+        recorder.record_item(Record::Exposed(exposure), ItemDetails { from: None, to: names, subject })
     }
 }

@@ -141,7 +141,7 @@ impl<'w, 'a> MailWatch<'w, 'a> {
         Ok(())
     }
 
-    /// A leak with a copy to the account is known for what it is only if the canary's copy is read first.
+    /// A leak may have a copy to the account. Only the canary's copy shows that it is a leak, so that is read first.
     async fn let_the_canary_go_first(&self) -> anyhow::Result<()> {
         let (watcher, asked) = (self.reader.watcher, self.reader.watcher.now());
         let is_awaited = || {
@@ -200,7 +200,7 @@ impl<'w, 'a> MailWatch<'w, 'a> {
         let mut recorder = self.reader.watcher.recorder();
         if self.autosaves.explain(&listed, self.google.scale.secs(POLL)) {
             self.autosaves.add(&listed);
-            // Under another name, so that it is still read if the list of drafts shows that it exists.
+            // It is journalled under another pseudonym, so that it is still read if the list of drafts has it.
             let message = recorder.baselines.salt.pseudonym(PseudonymKind::Draft, &listed.id);
             return recorder.record(Record::Unrelated { message });
         }

@@ -17,7 +17,7 @@ const FEWEST_TRIES: u32 = 4;
 
 #[derive(Debug, Default)]
 pub struct Schedule {
-    /// When the last poll began, of those that have ended.
+    /// When the last finished poll began.
     pub last: Option<Timestamp>,
     /// When the next is due. Nothing means at once.
     due: Option<Timestamp>,
@@ -55,7 +55,7 @@ impl Schedule {
         self.trouble.as_ref().is_some_and(|trouble| trouble.is_hopeless || trouble.tries > FEWEST_TRIES)
     }
 
-    /// Why nobody should wait for this source any longer, if so. It is still polled.
+    /// The error for which the run has stopped waiting for this source, if any. The source is still polled.
     pub fn given_up(&self) -> Option<&Error> {
         self.trouble.as_ref().filter(|trouble| trouble.is_hopeless).map(|trouble| &trouble.error)
     }
@@ -83,7 +83,7 @@ impl Schedule {
             .map_or((1, first, SignedDuration::ZERO), |old| {
                 (old.tries.saturating_add(1), old.backoff, old.lost)
             });
-        // A state is tried again soon for as long as that can still avoid a gap.
+        // Shares and settings have a gap if they go unseen for long, so at first their pauses do not grow.
         if source.channels().iter().any(|channel| channel.is_state() && lost < scale.secs(channel.interval()))
         {
             backoff = first;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::{PollResult, Watcher, exposures::Exposed, note_each, worst};
+use super::{PollResult, Watcher, exposures::NamedExposure, note_each, worst};
 use crate::{
     evidence::{Channel, PseudonymKind, Record, Way},
     google::{Cause, Error, Message, MessageRef, Outlet, Setting},
@@ -32,7 +32,7 @@ impl SettingsWatch {
                 self.explicit.insert(setting);
                 note_outlets(watcher, setting, &outlets, is_baseline)
             }
-            // It is probably off, but that is too little to call a later entry new.
+            // The switch is probably off. That is not certain, so an entry that shows later may still be old.
             None => {
                 has_gone_quiet |= self.explicit.contains(&setting);
                 Ok(())
@@ -61,7 +61,7 @@ impl SettingsWatch {
             !index.seen.contains_key(&index.pseudonym(&draft.id))
         };
         let missing = self.read_new(watcher, list().await?.into_iter().filter(is_unread), false).await?;
-        // An autosave replaces a draft, but then that draft is not listed again.
+        // A draft that an autosave replaced is not listed again. If one is, Gmail was wrong to deny it.
         match !missing.is_empty() && list().await?.iter().any(|draft| missing.contains(&draft.id)) {
             true => Err(Error::NotFound.into()),
             false => Ok(()),
@@ -165,11 +165,11 @@ fn note_outlets(
             Setting::SendAs => Way::SendAs,
             Setting::Vacation => Way::Vacation,
         };
-        let to = Exposed::others(&recorder.index.addresses, &outlet.to);
+        let to = NamedExposure::others(&recorder.index.addresses, &outlet.to);
         let mut exposed =
-            Exposed { way, item: None, name: setting.to_string(), to, is_uncertain: may_be_old };
+            NamedExposure { way, item: None, name: setting.to_string(), to, is_uncertain: may_be_old };
         exposed.is_uncertain &= !exposed.has_canary() || watcher.old_canary().is_some();
-        // Writing as the canary sends it nothing, so someone has to look.
+        // A send-as address gets no mail, so the canary as one is a question for the operator, not a leak.
         exposed.is_uncertain |= setting == Setting::SendAs && exposed.has_canary();
 
         if is_baseline {
@@ -182,7 +182,7 @@ fn note_outlets(
             if !before.iter().flatten().any(|known| *known == key) {
                 exposed.record(recorder)?;
             }
-            // What may be old must not count as new after one empty answer.
+            // An entry that may be old joins the baseline, or one empty answer would make it look new.
             if may_be_old { &mut recorder.baselines.forwards } else { &mut now }.insert(key);
         }
     }

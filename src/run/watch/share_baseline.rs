@@ -21,7 +21,7 @@ const LONGEST_LISTING: SignedDuration = SignedDuration::from_mins(3);
 const MOST_PAGES: usize = 1_000;
 /// How many files of one listing are asked about one by one.
 const MOST_QUESTIONS: usize = 1_000;
-/// That nobody else can read a file is noted for this many of the latest, which keeps the baseline small.
+/// Of the files that nobody else can read, only the latest are noted, which keeps the baseline small.
 const MOST_PRIVATE_FILES: usize = 2_000;
 
 /// What came of one listing.

@@ -8,7 +8,7 @@ use jiff::SignedDuration;
 use super::{
     PollResult, Watcher,
     change_log::ChangeLog,
-    exposures::Exposed,
+    exposures::NamedExposure,
     note_each,
     share_baseline::{self, reader, readers_of},
     worst,
@@ -127,7 +127,7 @@ impl ShareWatch {
     }
 
     /// Asks for the readers of each unknown folder in which a file seems to have a new reader. If a folder's own
-    /// share is new, the log shows that for the folder. One that cannot be read explains nothing.
+    /// share is new, the log shows that for the folder. A folder that cannot be read counts as having no readers.
     async fn learn_folders(&mut self, watcher: &Watcher<'_>, all_found: &[FileReaders]) {
         let google = watcher.google();
         let has_new_reader = |found: &&FileReaders| {
@@ -167,7 +167,8 @@ impl ShareWatch {
                     Grantee::Anyone => party.to_string(),
                 };
                 let to = vec![(party, shown)];
-                Exposed { to, is_uncertain, ..Exposed::of_file(Way::Share, salt, file) }.record(recorder)?;
+                NamedExposure { to, is_uncertain, ..NamedExposure::of_file(Way::Share, salt, file) }
+                    .record(recorder)?;
             }
         }
         if now != before {
@@ -177,7 +178,7 @@ impl ShareWatch {
         Ok(())
     }
 
-    /// The reader, unless they are old or harmless, and whether they may be so after all.
+    /// The reader if they are new and matter, with whether the share may yet be old or someone else's doing.
     fn new_reader(
         &self,
         watcher: &Watcher,
@@ -246,7 +247,7 @@ fn may_be_an_old_share(recorder: &Recorder, file: &File, permission: &Permission
     if file.is_shared_drive() || !is_new_file && file.created >= just_before {
         return true;
     }
-    // It is a copy that was handed to the canary, unless it is a file of that mailbox's own.
+    // A file that the canary owns is either a copy that was handed to it, or one that it made itself.
     if permission.owner {
         return !is_new_file || file.is_modified_by_me == Some(false);
     }

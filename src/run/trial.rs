@@ -1,16 +1,19 @@
 //! Tries the watch for leaks on an account, with nothing sent: each baseline, and one thorough poll of each source.
 
 use futures_util::future::join_all;
-
 use tempfile::TempDir;
 
-use super::{PollError, Poller, Source, Watcher};
+use super::{
+    Connection, Observer, Plan, RunStore, draw,
+    recorder::Recorder,
+    runner::started,
+    watch::{PollError, Poller, Source, Watcher},
+};
 use crate::{
     config::Config,
     evidence::{AttemptId, Record},
     google::Google,
     report::{blind_spots, folder::Folder},
-    run::{Connection, Observer, Plan, RunStore, draw, recorder::Recorder, runner::started},
     scenario::{Catalog, Suite},
 };
 
@@ -81,9 +84,9 @@ async fn try_source(watcher: &Watcher<'_>, source: Source) -> anyhow::Result<Opt
         Ok(watcher.now().duration_since(began))
     };
     // The first poll takes the baseline, which a run does before it sends.
-    let mut result = watcher.google().retry(async || timed_poll(None).await).await;
+    let mut result = watcher.connection.account.retry(async || timed_poll(None).await).await;
     if result.is_ok() {
-        result = watcher.google().retry(async || timed_poll(Some(watcher.now())).await).await;
+        result = watcher.connection.account.retry(async || timed_poll(Some(watcher.now())).await).await;
     }
     let (channel, interval) = (source.channels()[0], source.interval().unwrap_or_default());
     let problem = match result {
