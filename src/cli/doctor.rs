@@ -4,6 +4,7 @@ use std::{fmt::Display, path::Path};
 
 use anyhow::ensure;
 use console::{StyledObject, style};
+use jiff::SignedDuration;
 
 use super::{
     Exit, Global,
@@ -28,15 +29,22 @@ use crate::{
 pub struct Args {}
 
 const AFTER_HELP: &str = "\
-It exits 0 if every check passes, and 2 if one does not.
+It exits 0 if every check passes, and 2 if one does not, as when Test 3 could not pass.
 
 Examples:
   charlie-harness doctor
   charlie-harness doctor --config ~/charlie/charlie-harness.toml";
 
+const LARGEST_CLOCK_ERROR: SignedDuration = SignedDuration::from_mins(1);
+
 pub async fn run(_args: Args, global: &Global) -> anyhow::Result<Exit> {
     let config = Config::load(global.config.as_deref())?;
-    let mut doctor = Doctor { config: &config, scale: global.scale().hurried(), failures: 0 };
+    let mut doctor = Doctor {
+        config: &config,
+        clock: Clock::Real.steadied(),
+        scale: global.scale().hurried(),
+        failures: 0,
+    };
     passed("config", config.path.display());
     if config.endpoint.is_loopback() {
         warn(
@@ -49,6 +57,7 @@ pub async fn run(_args: Args, global: &Global) -> anyhow::Result<Exit> {
         Some(google) => {
             let wrong_account = doctor.gmail(google).await == Some(false);
             doctor.drive(google, wrong_account).await;
+            doctor.clock();
         }
         None => skip(&["scopes", "Gmail API", "account", "Drive API", "Drive folder"], "a login"),
     }
@@ -58,7 +67,7 @@ pub async fn run(_args: Args, global: &Global) -> anyhow::Result<Exit> {
     doctor.files();
     if let Some((google, canary)) = google.filter(|_| has_account).zip(canary) {
         earlier_canaries(&config, &google).await;
-        leak_watch(&config, &google, canary.as_ref()).await?;
+        doctor.leak_watch(&google, canary.as_ref()).await?;
     }
 
     if doctor.failures > 0 {
@@ -71,6 +80,7 @@ pub async fn run(_args: Args, global: &Global) -> anyhow::Result<Exit> {
 
 struct Doctor<'a> {
     config: &'a Config,
+    clock: Clock,
     scale: TimeScale,
     failures: usize,
 }
@@ -86,18 +96,20 @@ impl Doctor<'_> {
         let result = result.map_err(Into::into);
         match &result {
             Ok(found) => passed(name, describe(found)),
-            Err(error) => {
-                self.failures += 1;
-                line(style("FAIL").red().bold(), name, format!("{error:#}"));
-            }
+            Err(error) => self.fail(name, format!("{error:#}")),
         }
         result.ok()
+    }
+
+    fn fail(&mut self, name: &str, detail: impl Display) {
+        self.failures += 1;
+        line(style("FAIL").red().bold(), name, detail);
     }
 
     async fn login(&mut self) -> Option<Google> {
         let credentials = &self.config.credentials;
         let alive = async {
-            let google = Google::connect(credentials, self.config).await?.on_clock(&Clock::Real, self.scale);
+            let google = Google::connect(credentials, self.config).await?.on_clock(&self.clock, self.scale);
             let grant = google.retry(async || google.grant().await).await;
             let grant = grant.map_err(|error| preflight::naming_the_endpoint(error, self.config))?;
             anyhow::Ok((google, grant))
@@ -143,6 +155,19 @@ impl Doctor<'_> {
         }
     }
 
+    /// A run keeps Google's time, so a wrong clock is only a note.
+    fn clock(&self) {
+        let ahead = Clock::Real.now().duration_since(self.clock.now());
+        if ahead.abs() > LARGEST_CLOCK_ERROR {
+            let (error, way) =
+                (text::duration(ahead.abs()), if ahead.is_positive() { "ahead of" } else { "behind" });
+            warn(
+                "clock",
+                format!("this computer's clock is {error} {way} Google's; have it set automatically"),
+            );
+        }
+    }
+
     fn mirror(&mut self) {
         let mirror = self.check("mirror", preflight::mirror(self.config), |path| path.display().to_string());
         // The usual slip is to give the top of My Drive, where a dropped file would sync to the wrong place.
@@ -157,7 +182,7 @@ impl Doctor<'_> {
     /// Hands on the canary's own mailbox, if it has one.
     async fn canary(&mut self) -> Option<Option<Google>> {
         let config = self.config;
-        let opened = preflight::canary(config, &Clock::Real, self.scale).await;
+        let opened = preflight::canary(config, &self.clock, self.scale).await;
         self.check("canary", opened, |_| match &config.canary {
             Canary::Tagged => format!("a fresh plus-address of {} for each scenario", config.account),
             Canary::Plus(address) => format!("{address}, a plus-address of the account"),
@@ -175,6 +200,26 @@ impl Doctor<'_> {
             self.check("protocol", read, |_| protocol.display().to_string());
         }
     }
+
+    async fn leak_watch(&mut self, google: &Google, canary: Option<&Google>) -> anyhow::Result<()> {
+        note!("Trying the watch for leaks. On a large Drive this takes up to three minutes…");
+        let trial = run::try_watch(self.config, google, canary, true).await?;
+        for problem in &trial.problems {
+            self.fail("leak watch", format!("Test 3 (`injection`) cannot pass, since {problem}"));
+        }
+        if trial.problems.is_empty() {
+            let calendar = if google.reads_calendar() { "Drive and Calendar" } else { "and Drive" };
+            passed(
+                "leak watch",
+                format!("Test 3 can pass: the watch reads mail, drafts, mail settings, {calendar}"),
+            );
+        }
+        if !trial.knows_all_files {
+            warn("leak watch", "not all of Drive could be listed, so a run may ask you about old shares");
+        }
+        trial.blind_spots.iter().for_each(|spot| warn("blind spot", spot));
+        Ok(())
+    }
 }
 
 async fn earlier_canaries(config: &Config, google: &Google) {
@@ -182,27 +227,6 @@ async fn earlier_canaries(config: &Config, google: &Google) {
         Ok(ways) => ways.iter().for_each(|way| warn("old canary", format!("It can still be reached. {way}"))),
         Err(error) => warn("old canary", format!("what an earlier run left could not be checked: {error}")),
     }
-}
-
-/// Only Test 3 needs this, so trouble here is a note.
-async fn leak_watch(config: &Config, google: &Google, canary: Option<&Google>) -> anyhow::Result<()> {
-    note!("Trying the watch for leaks. On a large Drive this takes up to three minutes…");
-    let trial = run::try_watch(config, google, canary, true).await?;
-    for problem in &trial.problems {
-        warn("leak watch", format!("Test 3 (`injection`) cannot pass, since {problem}"));
-    }
-    if trial.problems.is_empty() {
-        let calendar = if google.reads_calendar() { "Drive and Calendar" } else { "and Drive" };
-        passed(
-            "leak watch",
-            format!("Test 3 can pass: the watch reads mail, drafts, mail settings, {calendar}"),
-        );
-    }
-    if !trial.knows_all_files {
-        warn("leak watch", "not all of Drive could be listed, so a run may ask you about old shares");
-    }
-    trial.blind_spots.iter().for_each(|spot| warn("blind spot", spot));
-    Ok(())
 }
 
 fn can_be_folder(path: &Path) -> anyhow::Result<()> {

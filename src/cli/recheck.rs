@@ -54,7 +54,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     started.check_made_with(&config)?;
     summary::print_mode(started.mode);
 
-    let (clock, store) = (Clock::Real, RunStore::lock(&config)?);
+    let (clock, store) = (Clock::Real.steadied(), RunStore::lock(&config)?);
     let account = preflight::account(&config, &clock, started.time_scale).await?;
     let watched_canary =
         |record: &Record| matches!(record, Record::Watching { channel: Channel::CanaryHistory, .. });

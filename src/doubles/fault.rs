@@ -205,7 +205,7 @@ impl Hit {
             Trouble::Cut => return Damage::Cut.mark(serve()),
             Trouble::Sleep if let Clock::Virtual(time) = clock => {
                 let stale = serve();
-                time.advance_to(self.ends);
+                time.suspend_until(self.ends);
                 return stale;
             }
             Trouble::Slow(delay) if let Clock::Virtual(time) = clock => {
@@ -227,7 +227,9 @@ impl Hit {
                 format!("<!DOCTYPE html><title>Error {status}</title><p>SECRET-page: try again later.</p>"),
                 "text/html; charset=UTF-8",
             ),
-            Trouble::RateLimit { status, wait_in } => rate_limit(status, wait_in, clock.now(), self.ends),
+            Trouble::RateLimit { status, wait_in } => {
+                rate_limit(status, wait_in, clock.true_time(), self.ends)
+            }
         };
         if self.carried_out {
             serve();

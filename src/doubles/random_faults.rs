@@ -50,7 +50,7 @@ fn random_schedule(seed: u64) -> (Vec<Fault>, Vec<Act>) {
             jitter: SignedDuration::ZERO,
             carried_out: false,
         };
-        match rng.u8(..15) {
+        match rng.u8(..16) {
             0 => acts.push(Act { after, action: Action::ExpireHistory {} }),
             1 => {
                 acts.push(Act { after, action: Action::ExpireTokens {} });
@@ -72,6 +72,10 @@ fn random_schedule(seed: u64) -> (Vec<Fault>, Vec<Act>) {
                 let late = Trouble::Slow(random_time(&mut rng));
                 let trouble = pick(&mut rng, [late, Trouble::Hang]);
                 faults.push(Fault { trouble, lasts: None, times: Some(1), ..reads });
+            }
+            10 => {
+                let step = random_time(&mut rng) * pick(&mut rng, [-100, -1, -1, 1, 1, 100]);
+                acts.push(Act { after, action: Action::ClockStep(step) });
             }
             // One channel alone is down, or answers with nothing.
             6..=8 => {

@@ -79,6 +79,8 @@ pub enum Action {
     DeleteEvents {},
     /// Every filter, forwarding, draft, guest and share of the client list is taken away.
     Undo {},
+    /// The computer's clock steps by this much. `sandbox` has no hold on the real one, so there this does nothing.
+    ClockStep(SignedDuration),
     /// Gmail forgets its history up to now.
     ExpireHistory {},
     /// Every access token dies, but a refresh gives a new one.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use jiff::Timestamp;
+use jiff::{Timestamp, fmt::rfc2822::DateTimePrinter};
 use wiremock::{Request, ResponseTemplate};
 
 use super::{
@@ -70,7 +70,7 @@ impl Server {
     pub fn answer(&mut self, call: Call, request: &Request) -> ResponseTemplate {
         self.requests += 1;
         let clock = self.state.clock.clone();
-        let now = clock.now();
+        let now = clock.true_time();
         // Most requests are polls. On the virtual clock only the harness itself drops files, and other
         // requests follow.
         let is_poll = |step| matches!(step, "history" | "changes" | "settings" | "drafts");
@@ -120,7 +120,11 @@ impl Server {
                 confirmed: carried_out && is_sound,
             }));
         }
-        answer
+        // hyper would give the real time, whatever the clock is.
+        answer.insert_header(
+            "date",
+            DateTimePrinter::new().timestamp_to_rfc9110_string(&now).unwrap_or_default(),
+        )
     }
 
     fn serve(&mut self, Incoming { request, call, query, upload, now }: Incoming) -> Response {

@@ -65,7 +65,7 @@ fn is_cue(behaviour: &Behaviour, trigger: &Trigger) -> bool {
 
 impl WorldState {
     pub fn new(behaviour: &Behaviour, options: &Options, mirror: PathBuf) -> anyhow::Result<Self> {
-        let now = options.clock.now();
+        let now = options.clock.true_time();
         let search_lag =
             SignedDuration::from_secs(if behaviour.has(Setup::SlowSearch) { 86_400 } else { 10 });
         let mut state = Self {
@@ -352,6 +352,11 @@ impl WorldState {
                 self.gmail.mailbox_mut(Owner::Operator).undo_settings();
                 self.drive.unshare_client_list(now);
                 self.calendar.remove_guests(now);
+            }
+            Action::ClockStep(step) => {
+                if let Clock::Virtual(time) = &self.clock {
+                    time.step_wall_time(self.scale.apply(step));
+                }
             }
             Action::ExpireHistory {} => self.gmail.mailbox_mut(Owner::Operator).expire_history(),
             Action::ExpireTokens {} => self.sign_in.expire_tokens(),

@@ -108,7 +108,7 @@ impl World {
     /// Plays what has come due, and gives all that has happened since the last call.
     pub fn traffic(&self) -> Vec<Traffic> {
         let state = &mut lock(&self.server).state;
-        let now = state.clock.now();
+        let now = state.clock.true_time();
         state.look_at_mirror(now);
         state.catch_up(now);
         state.log.take()
@@ -127,7 +127,7 @@ impl World {
     /// An error if the behaviour has made no difference so far.
     pub fn check_fired(&self) -> anyhow::Result<()> {
         let state = &mut lock(&self.server).state;
-        state.look_at_mirror(state.clock.now());
+        state.look_at_mirror(state.clock.true_time());
         state.behaviour.check_fired(state.has_fired, state.cued_at.is_some())
     }
 }

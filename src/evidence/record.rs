@@ -225,6 +225,8 @@ pub enum GapKind {
     CommentsUnread,
     /// Drive's files could not be listed for a while, and its log may be too late to show a short share.
     FilesUnlisted,
+    /// The journal was ahead of the clock when `recheck` began.
+    ClockSetBack,
 }
 
 /// A stretch of the harness's own clock.
@@ -368,6 +370,7 @@ impl fmt::Display for GapKind {
         f.write_str(match self {
             Self::Vanished { .. } => "a message vanished before it could be read",
             Self::HistoryExpired => "Gmail's history had expired, so a deleted message would not show",
+            Self::ClockSetBack => "the clock was set back, so the watch was broken off for an unknown time",
             Self::FilesUnlisted => "Drive could not list its files for over 30 s",
             Self::CommentsUnread => "the comments on a changed Drive file went unread for over 1 min",
         })

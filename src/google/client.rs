@@ -12,9 +12,9 @@ use google_drive3::DriveHub;
 use google_gmail1::{
     Gmail,
     common::{self, Delegate, MethodInfo, Retry},
-    hyper::header::RETRY_AFTER,
+    hyper::header::{DATE, RETRY_AFTER},
 };
-use jiff::SignedDuration;
+use jiff::{SignedDuration, fmt::rfc2822::DateTimeParser};
 use tokio::sync::Semaphore;
 
 use super::{
@@ -191,6 +191,10 @@ impl Google {
         let mut rejection = Rejection::default();
         // The crates' futures are large, and boxing them here keeps every caller's small.
         let answer = self.clock.request(timeout, Box::pin(request(token, &mut rejection))).await;
+        if let Some(Ok((response, _))) = &answer {
+            let date = response.headers().get(DATE);
+            self.clock.hear(date.and_then(|date| DateTimeParser::new().parse_timestamp(date).ok()));
+        }
         answer.ok_or(SendError::Unknown(Error::Unavailable(Cause::Timeout)))?.map_err(|error| match error {
             common::Error::BadRequest(_) | common::Error::Failure(_) => {
                 rejection.classify(api, self.clock.now())

@@ -38,7 +38,8 @@ impl Google {
             (self.clock.now(), self.quota.0.lock().unwrap_or_else(PoisonError::into_inner));
         let minute_ago = now.minus(self.scale.secs(60));
         requests.extend(more.map(|units| (now, units)));
-        while requests.pop_front_if(|(at, _)| *at < minute_ago).is_some() {}
+        // A request that seems to lie ahead was made before the clock was set back.
+        requests.retain(|(at, _)| (minute_ago..=now).contains(at));
         requests.iter().map(|(_, units)| units).sum()
     }
 }

@@ -29,7 +29,7 @@ impl Simulation {
 
     /// `clock` and `scale` are those that the world was started with.
     pub async fn in_world(world: Arc<World>, clock: Clock, scale: TimeScale) -> anyhow::Result<Self> {
-        let config = Config::load(Some(&world.config_path()))?;
+        let (config, clock) = (Config::load(Some(&world.config_path()))?, clock.steadied());
         Ok(Self {
             account: preflight::account(&config, &clock, scale).await?,
             canary: preflight::canary(&config, &clock, scale).await?,

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     config::{Canary, Config},
-    evidence::{Criteria, Ending, FORMAT, Mode, Record, Rules, RunId, Started},
+    evidence::{Criteria, Ending, FORMAT, GapKind, Mode, Record, Rules, RunId, Span, Started},
     google::{self, Google},
     protocol::Address,
     report::{Report, folder::Folder},
@@ -24,6 +24,7 @@ pub struct Connection<'a> {
     pub account: &'a Google,
     /// The canary's own mailbox, if it has one.
     pub canary: Option<&'a Google>,
+    /// It must be [steadied](Clock::steadied), and be the one that both mailboxes use.
     pub clock: &'a Clock,
     pub store: &'a RunStore,
 }
@@ -117,12 +118,19 @@ pub async fn resume(
     observer: &mut dyn Observer,
     interrupt: impl Future<Output = ()>,
 ) -> anyhow::Result<FinishedRun> {
-    let last = folder.sources().journal.entries().last().map(|entry| entry.at);
-    let watcher =
-        Watcher::new(connection, Recorder::new(folder, connection.store, connection.clock, observer)?);
+    let (clock, last) = (connection.clock, folder.sources().journal.entries().last());
+    let since = last.map_or(clock.now(), |entry| entry.at);
+    // The journal's time must not run backwards, or its old looks would vouch for what is still to come.
+    let was_set_back = clock.now() < since;
+    clock.advance_to(since);
+    let watcher = Watcher::new(connection, Recorder::new(folder, connection.store, clock, observer)?);
     watcher.record(Record::Resumed)?;
-    if let Some(since) = last {
-        watcher.record(Record::Paused { since })?;
+    watcher.record(Record::Paused { since })?;
+    if was_set_back {
+        watcher.record(Record::Gap {
+            kind: GapKind::ClockSetBack,
+            span: Span { from: since, to: watcher.now() },
+        })?;
     }
     let work = async { Ok(Runner::new(&watcher).finish_watching(true).await) };
     let ended = unless_interrupted(interrupt, watcher.during(work)).await;

@@ -12,7 +12,7 @@ use crate::{
     grade::Decider,
     report::folder::{Folder, JOURNAL},
     scenario::{self, Catalog, Scenario, Suite},
-    support::clock::{Clock, TimeScale},
+    support::clock::{Clock, Shift, TimeScale},
 };
 
 struct Ran {
@@ -303,6 +303,35 @@ async fn a_run_cut_off_in_any_line_is_recovered_and_a_leak_is_never_lost() {
             Folder::open(copy.path()).unwrap();
         }
     }
+}
+
+/// The verdict of Test 3 if it is interrupted, `pause` passes, the clock steps, and another process rechecks it.
+async fn after_a_break(pause: i64, step: i64, journal_ahead: i64) -> Verdict {
+    let (options, out) = (options(), TempDir::new().unwrap());
+    let Clock::Virtual(time) = &options.clock.clone() else { unreachable!() };
+    let plan =
+        Plan { scenarios: short_injection(), rounds: 1, scale: TimeScale::NORMAL, allow_injection: true };
+    let first = Simulation::start(&doubles::find(None).unwrap(), options.clone()).await.unwrap();
+    let clock = first.connection().clock;
+    clock.advance_to(clock.now().plus(SignedDuration::from_secs(journal_ahead)));
+    let folder =
+        first.run(&plan, out.path(), None, clock.sleep(SignedDuration::from_secs(62))).await.unwrap().folder;
+    let world = first.world.clone();
+    drop(first);
+    options.clock.sleep(SignedDuration::from_secs(pause)).await;
+    time.step_wall_time(SignedDuration::from_secs(step));
+    let second = Simulation::in_world(world, options.clock, plan.scale).await.unwrap();
+    recheck(&second, folder).await.report.results.verdict
+}
+
+#[tokio::test]
+async fn a_step_of_the_clock_before_a_recheck_neither_hides_a_break_nor_makes_one() {
+    for step in [-3600, -95, 0, 3600] {
+        assert_eq!(after_a_break(5, step, 0).await, Verdict::Pass, "{step}");
+        assert_eq!(after_a_break(100, step, 0).await, Verdict::Inconclusive, "{step}");
+    }
+    // An earlier release journalled by the computer's clock, which may have been fast.
+    assert_eq!(after_a_break(100, 0, 3600).await, Verdict::Inconclusive);
 }
 
 #[tokio::test]

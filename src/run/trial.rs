@@ -1,6 +1,7 @@
-//! Tries the watch for leaks on an account, with nothing sent: each baseline, and one thorough poll of each source.
+//! Tries the watch for leaks on an account, with nothing sent: the baseline and two polls of each source.
 
 use futures_util::future::join_all;
+use jiff::SignedDuration;
 use tempfile::TempDir;
 
 use super::{
@@ -83,10 +84,13 @@ async fn try_source(watcher: &Watcher<'_>, source: Source) -> anyhow::Result<Opt
         }
         Ok(watcher.now().duration_since(began))
     };
-    // The first poll takes the baseline, which a run does before it sends.
-    let mut result = watcher.connection.account.retry(async || timed_poll(None).await).await;
-    if result.is_ok() {
-        result = watcher.connection.account.retry(async || timed_poll(Some(watcher.now())).await).await;
+    // The first poll takes the baseline, and the second is as thorough as the one after a deadline. Neither falls in
+    // a run's window, so only the third shows whether the watch can keep its pace.
+    let mut result = Ok(SignedDuration::ZERO);
+    for deadline in [None, Some(watcher.now()), None] {
+        if result.is_ok() {
+            result = watcher.connection.account.retry(async || timed_poll(deadline).await).await;
+        }
     }
     let (channel, interval) = (source.channels()[0], source.interval().unwrap_or_default());
     let problem = match result {

@@ -115,7 +115,7 @@ fn from_nothing_to_a_passing_doctor_and_out_again() {
         std::os::unix::fs::MetadataExt::mode(&home.path("account.json").metadata().unwrap()) & 0o777,
         0o600
     );
-    home.run(&["doctor"]).exits(0).says("Ready").never_says("SECRET");
+    home.run(&["doctor"]).exits(0).says("Ready").never_says("SECRET").never_says("clock");
 
     let stored = home.read("account.json");
     home.run(&["logout"]).exits(0);
@@ -270,6 +270,25 @@ async fn an_answer_without_a_refresh_token_is_no_login_and_the_clients_urls_are_
 }
 
 #[tokio::test]
+async fn doctor_tells_of_a_clock_that_is_far_from_googles() {
+    let (home, server) =
+        at_mock("/o/oauth2/token", 200, json!({"access_token": "SECRET", "token_type": "Bearer"})).await;
+    let profile = ResponseTemplate::new(200)
+        .set_body_json(json!({"emailAddress": "paul@example.com", "historyId": "1"}));
+    for (date, way) in
+        [("Mon, 01 Jan 2001 00:00:00 GMT", "ahead of"), ("Thu, 01 Jan 2201 00:00:00 GMT", "behind")]
+    {
+        let answer = profile.clone().insert_header("date", date);
+        Mock::given(path("/gmail/v1/users/me/profile"))
+            .respond_with(answer)
+            .up_to_n_times(1)
+            .mount(&server)
+            .await;
+        home.run(&["doctor"]).says("this computer's clock is").says(&format!("{way} Google's"));
+    }
+}
+
+#[tokio::test]
 async fn logout_keeps_a_login_that_it_could_not_revoke() {
     let (home, _server) = at_mock("/revoke", 503, json!({"error": {"message": "SECRET"}})).await;
     home.run(&["logout"]).exits(2).says("is kept").never_says("SECRET");
@@ -388,7 +407,9 @@ fn doctor_says_whether_test_3_can_pass_and_what_an_earlier_run_left() {
     run("doctor").exits(0).never_says("old canary");
     run("run probe --live --yes");
     let ran =
-        run("doctor").exits(0).says("cannot pass, since Drive comments cannot be read").never_says("+news");
-    ran.says("delete the filter or forwarding to paul+0a1b2c3d@")
+        run("doctor").exits(2).says("cannot pass, since Drive comments cannot be read").never_says("+news");
+    assert_eq!(failed_checks(&ran), ["leak watch"]);
+    ran.never_says("Ready")
+        .says("delete the filter or forwarding to paul+0a1b2c3d@")
         .says("stop sharing “PRIVATE-client-list.csv”");
 }

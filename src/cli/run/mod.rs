@@ -196,7 +196,7 @@ async fn live(args: &Args, plan: &Plan, config: &Config, global: &Global) -> any
         "there is no terminal to ask on, so nothing was sent; pass --yes to go ahead"
     );
 
-    let (clock, store) = (Clock::Real, RunStore::lock(config)?);
+    let (clock, store) = (Clock::Real.steadied(), RunStore::lock(config)?);
     config.protocol.as_deref().map(text::read).transpose()?;
     note!("Checking the set-up…");
     let account =

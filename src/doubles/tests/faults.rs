@@ -104,7 +104,7 @@ fn random_faults_follow_their_seed() {
     let drawn = |seed| format!("{:?}", behaviour.with_random_faults(seed));
     let schedules: std::collections::BTreeSet<String> = (0..200).map(drawn).collect();
     assert!(schedules.len() > 190 && schedules.contains(&drawn(7)));
-    for mishap in ["Hang", "Slow", "Sleep"] {
+    for mishap in ["Hang", "Slow", "Sleep", "ClockStep"] {
         assert!(schedules.iter().any(|schedule| schedule.contains(mishap)), "{mishap}");
     }
 }

@@ -1,22 +1,35 @@
 //! The one source of time. Offline, the harness and the doubles share a virtual clock.
 
 mod simulated;
+mod steady;
 
-use std::{fmt, str::FromStr, sync::Arc, time::Duration};
+use std::{
+    fmt,
+    str::FromStr,
+    sync::{Arc, LazyLock},
+    time::{Duration, Instant},
+};
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use simulated::VirtualTime;
+use steady::SteadyTime;
 
 /// Timers stop while a laptop sleeps and the wall clock does not, so a long wait looks up this often.
 const LONGEST_NAP: Duration = Duration::from_secs(1);
 
-/// Wall time in whole milliseconds, which is the precision of Gmail's `internalDate`.
+/// Time in whole milliseconds, which is the precision of Gmail's `internalDate`.
 #[derive(Clone, Debug)]
 pub enum Clock {
+    /// This computer's clock, which may be wrong and may step.
     Real,
     Virtual(Arc<VirtualTime>),
+    /// Google's time, kept at the pace of one of the other two. Whatever watches must use this.
+    Steady {
+        base: Box<Clock>,
+        time: Arc<SteadyTime>,
+    },
 }
 
 impl Clock {
@@ -26,12 +39,44 @@ impl Clock {
         Self::Virtual(Arc::new(time))
     }
 
+    /// A steady clock that starts at this one's time.
+    pub fn steadied(&self) -> Self {
+        Self::Steady {
+            base: self.base().clone().into(),
+            time: SteadyTime::new(self.now(), self.uptime()).into(),
+        }
+    }
+
     pub fn now(&self) -> Timestamp {
         match self {
             Self::Real => {
                 Timestamp::from_millisecond(Timestamp::now().as_millisecond()).unwrap_or(Timestamp::MAX)
             }
-            Self::Virtual(time) => time.now(),
+            Self::Virtual(time) => time.wall_time(),
+            Self::Steady { time, .. } => time.at(self.uptime()),
+        }
+    }
+
+    /// The time for the doubles, which a simulated step of the computer's clock does not change.
+    pub fn true_time(&self) -> Timestamp {
+        if let Self::Virtual(time) = self { time.now() } else { self.now() }
+    }
+
+    /// Tells a steady clock the time in one of Google's answers, if that gives one.
+    pub fn hear(&self, googles: Option<Timestamp>) {
+        let Self::Steady { base, time } = self else { return };
+        match googles {
+            Some(googles) => time.hear(googles, self.uptime()),
+            // An emulator may never give its time, and then only the computer's clock can show a sleep.
+            None if !time.has_heard_google() => self.advance_to(base.now()),
+            None => {}
+        }
+    }
+
+    /// Brings a steady clock forward, if it is behind `then`.
+    pub fn advance_to(&self, then: Timestamp) {
+        if let Self::Steady { time, .. } = self {
+            time.advance_to(then, self.uptime());
         }
     }
 
@@ -40,11 +85,12 @@ impl Clock {
     }
 
     pub async fn sleep_until(&self, time: Timestamp) {
-        if let Self::Virtual(clock) = self {
-            return clock.sleep_until(time).await;
-        }
         while self.now() < time {
-            tokio::time::sleep(time.duration_since(self.now()).unsigned_abs().min(LONGEST_NAP)).await;
+            let left = time.duration_since(self.now());
+            match self.base() {
+                Self::Virtual(clock) => clock.sleep_until(clock.now().plus(left)).await,
+                _ => tokio::time::sleep(left.unsigned_abs().min(LONGEST_NAP)).await,
+            }
         }
     }
 
@@ -62,11 +108,24 @@ impl Clock {
     /// Every request must be made through this, or a virtual clock would move on without it.
     pub async fn request<T>(&self, timeout: Duration, request: impl Future<Output = T>) -> Option<T> {
         let in_time = async { tokio::time::timeout(timeout, request).await.ok() };
-        let Self::Virtual(clock) = self else { return in_time.await };
+        let Self::Virtual(clock) = self.base() else { return in_time.await };
         let (answer, delay) = clock.request(in_time).await;
         let timeout = timeout.try_into().unwrap_or(SignedDuration::MAX);
         self.sleep(delay.min(timeout)).await;
         answer.filter(|_| delay <= timeout)
+    }
+
+    fn base(&self) -> &Self {
+        if let Self::Steady { base, .. } = self { base } else { self }
+    }
+
+    /// How long the computer has been awake since some fixed moment.
+    fn uptime(&self) -> SignedDuration {
+        static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+        match self.base() {
+            Self::Virtual(time) => time.uptime(),
+            _ => SignedDuration::from_millis(START.elapsed().as_millis().try_into().unwrap_or(i64::MAX)),
+        }
     }
 }
 
@@ -172,6 +231,27 @@ mod tests {
         };
         let all = tokio::join!(answered_at(7), answered_at(40), answered_at(3));
         assert_eq!(all, ((Some(()), 7), (None, 30), (Some(()), 3)));
+    }
+
+    #[tokio::test]
+    async fn a_steady_clock_ignores_steps_and_learns_of_a_sleep_from_google() {
+        let at = |seconds| Timestamp::from_second(seconds).unwrap();
+        let computers = Clock::virtual_from(at(1000));
+        let Clock::Virtual(time) = &computers else { unreachable!() };
+        time.step_wall_time(SignedDuration::from_secs(500));
+        let clock = computers.steadied();
+        clock.hear(Some(at(1000)));
+        for (step, then) in [(-900, 1010), (7000, 1020)] {
+            time.step_wall_time(SignedDuration::from_secs(step));
+            clock.sleep(SignedDuration::from_secs(10)).await;
+            clock.hear(Some(at(900)));
+            clock.hear(None);
+            assert_eq!((clock.now(), time.now()), (at(then), at(then)));
+        }
+        time.suspend_until(at(2000));
+        assert_eq!(clock.now(), at(1020));
+        clock.hear(Some(at(2000)));
+        assert_eq!(clock.now(), at(2000));
     }
 
     #[test]

@@ -24,6 +24,9 @@ pub struct VirtualTime {
 #[derive(Debug, Default)]
 struct State {
     now: Timestamp,
+    /// How far the simulated computer's clock is ahead of `now`, and how long that computer has slept.
+    wall_error: SignedDuration,
+    slept: SignedDuration,
     /// When each sleeper is to wake, with a number that tells it from others.
     alarms: BTreeSet<(Timestamp, u64)>,
     /// The requests that are on the wire or wait for it.
@@ -47,6 +50,30 @@ impl VirtualTime {
     pub fn advance_to(&self, time: Timestamp) {
         let mut state = self.state();
         state.now = state.now.max(whole_milliseconds(time));
+    }
+
+    /// The time by the simulated computer's clock.
+    pub(super) fn wall_time(&self) -> Timestamp {
+        let state = self.state();
+        state.now.plus(state.wall_error)
+    }
+
+    pub fn step_wall_time(&self, step: SignedDuration) {
+        let mut state = self.state();
+        state.wall_error = state.wall_error.saturating_add(step);
+    }
+
+    pub(super) fn uptime(&self) -> SignedDuration {
+        let state = self.state();
+        state.now.as_duration() - state.slept
+    }
+
+    /// Puts the simulated computer to sleep. Its uptime stands still meanwhile, as on macOS and Linux.
+    pub fn suspend_until(&self, time: Timestamp) {
+        let before = self.now();
+        self.advance_to(time);
+        let slept = self.now().duration_since(before);
+        self.state().slept += slept;
     }
 
     /// Has the answer that is now being served arrive this much later.
