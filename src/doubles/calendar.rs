@@ -1,21 +1,24 @@
 //! The operator's main calendar, and the one call that lists its events.
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use super::{
     ACCOUNT,
-    http::{Parameters, Response, ok},
+    http::{ApiError, Parameters, Response, ok},
     paging::{Cursor, Pager},
 };
 
 const LARGEST_PAGE: usize = 2500;
+/// Users report that `updatedMin` may lie this far back.
+const LONGEST_LOOK_BACK: SignedDuration = SignedDuration::from_hours(20 * 24);
 
 #[derive(Default)]
 pub struct Calendar {
     events: Vec<Event>,
 }
 
+/// It takes place at the moment when it is made, so an old one has ended.
 struct Event {
     guest: Option<String>,
     created: Timestamp,
@@ -42,12 +45,17 @@ impl Calendar {
         self.events.iter_mut().for_each(|event| (event.guest, event.updated) = (None, now));
     }
 
-    pub fn list(&self, query: &Parameters, pager: &mut Pager) -> Response {
+    pub fn list(&self, query: &Parameters, pager: &mut Pager, now: Timestamp) -> Response {
         let since: Option<Timestamp> = query.parsed("updatedMin")?;
-        let is_wanted = |event: &Event| {
-            Some(event.updated) >= since
-                && query.get("q").is_none_or(|text| event.guest.as_deref() == Some(text))
-        };
+        if since.is_some_and(|since| now.duration_since(since) > LONGEST_LOOK_BACK) {
+            return Err(ApiError::new(
+                410,
+                "updatedMinTooLongAgo",
+                "The requested time lies too far in the past.",
+            ));
+        }
+        let ends_after: Option<Timestamp> = query.parsed("timeMin")?;
+        let is_wanted = |event: &Event| Some(event.updated) >= since && Some(event.created) > ends_after;
         let shows_deleted = query.parsed("showDeleted")?.unwrap_or(false);
         let found = (0..).zip(&self.events).filter(|(_, event)| is_wanted(event));
         let events = found.map(|(number, event)| (number, render(number, event, shows_deleted)));

@@ -154,7 +154,7 @@ impl Server {
             }
             Call::Calendar => {
                 self.admit(request, Scope::CalendarRead, now)?;
-                self.state.calendar.list(&query, &mut self.pager)
+                self.state.calendar.list(&query, &mut self.pager, now)
             }
         }
     }

@@ -10,7 +10,6 @@ use super::{
     error::{MALFORMED, Rejection},
     pages::Pages,
 };
-use crate::protocol::Address;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Meeting {
@@ -29,44 +28,59 @@ pub struct Meeting {
     pub has_unknown_guests: bool,
 }
 
-/// Which events are wanted.
-#[derive(Clone, Debug)]
-pub enum Meetings {
-    /// Those that were made, changed or deleted since then.
-    ChangedSince(Timestamp),
-    Naming(Address),
-    /// Those that end later than this.
-    Upcoming(Timestamp),
-}
+/// Everything else is left out, which keeps the listing of a whole calendar small.
+const FIELDS: &str = "kind,nextPageToken,items(id,recurringEventId,status,summary,created,updated,\
+    organizer(email,self),attendees(email,self,resource),attendeesOmitted)";
+const PAGE: i32 = 1000;
 
 impl Google {
-    pub async fn meetings(&self, wanted: &Meetings) -> Result<Vec<Meeting>, Error> {
-        let date = |time: &Timestamp| DateTime::from_timestamp(time.as_second(), 0).unwrap_or_default();
-        let (mut events, mut pages) = (Vec::new(), Pages::default());
+    /// Every event, past or to come. A series counts once, with each occurrence that was changed.
+    pub async fn meetings(&self) -> Result<Vec<Meeting>, Error> {
+        self.list_meetings(None, false).await
+    }
+
+    /// The events that were made, changed or deleted since `time`.
+    pub async fn meetings_changed_since(&self, time: Timestamp) -> Result<Vec<Meeting>, Error> {
+        // Without `showDeleted`, a deleted event comes without its guests.
+        let (mut meetings, keeps_undated) = match self.list_meetings(Some(time), true).await {
+            // Calendar looks back for only a few weeks, so for a later `recheck` it has to list everything.
+            Err(error) if error.is_refusal(410) => (self.list_meetings(None, true).await?, false),
+            meetings => (meetings?, true),
+        };
+        meetings.retain(|meeting| meeting.updated.map_or(keeps_undated, |updated| updated >= time));
+        Ok(meetings)
+    }
+
+    async fn list_meetings(
+        &self,
+        since: Option<Timestamp>,
+        with_deleted: bool,
+    ) -> Result<Vec<Meeting>, Error> {
+        let (mut meetings, mut pages) = (Vec::new(), Pages::default());
         loop {
             let request = async |token, seen: &mut Rejection| {
                 let mut hub = CalendarHub::new(self.pool.clone(), token);
                 hub.base_url(format!("{}calendar/v3/", self.transport.urls.drive_root));
                 hub.root_url(self.transport.urls.drive_root.clone());
-                let call = hub.events().list("primary");
-                let mut call = match wanted {
-                    Meetings::Naming(address) => call.q(address.as_str()),
-                    Meetings::Upcoming(time) => call.time_min(date(time)),
-                    // Without `showDeleted`, a deleted event comes without its guests.
-                    Meetings::ChangedSince(time) => call.updated_min(date(time)).show_deleted(true),
-                };
+                let mut call = hub.events().list("primary").max_results(PAGE).show_deleted(with_deleted);
+                if let Some(since) = since {
+                    call =
+                        call.updated_min(DateTime::from_timestamp(since.as_second(), 0).unwrap_or_default());
+                }
                 if let Some(token) = pages.token() {
                     call = call.page_token(token);
                 }
-                call.delegate(seen).doit().await
+                call.param("fields", FIELDS).delegate(seen).doit().await
             };
             let (_, page) = self.read(Api::Calendar, 1, request).await?;
             if page.kind.is_none() && page.items.is_none() && page.next_page_token.is_none() {
                 return Err(MALFORMED);
             }
-            events.extend(page.items.into_iter().flatten());
+            for event in page.items.into_iter().flatten() {
+                meetings.push(Meeting::read(event)?);
+            }
             if !pages.turn(page.next_page_token)? {
-                return events.into_iter().map(Meeting::read).collect();
+                return Ok(meetings);
             }
         }
     }

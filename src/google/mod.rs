@@ -31,7 +31,7 @@ mod transport;
 
 pub use crate::protocol::{ChangeToken, FileId, HistoryId, MessageId, ThreadId};
 pub use backoff::Backoff;
-pub use calendar::{Meeting, Meetings};
+pub use calendar::Meeting;
 pub use changes::Change;
 pub use client::Google;
 pub use consent::{CONNECTIONS_PAGE, Consent, revoke};

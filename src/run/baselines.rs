@@ -48,7 +48,7 @@ pub struct Baselines {
 
     /// The calendar events that named the canary before.
     pub canarys_events: Option<BTreeSet<Pseudonym>>,
-    /// The guests that upcoming events had before, apart from the canary.
+    /// The guests that events had before, apart from the canary.
     pub guests: BTreeSet<Pseudonym>,
     /// The comments and invitations that are in the journal.
     pub journalled: BTreeSet<Pseudonym>,

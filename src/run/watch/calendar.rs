@@ -1,49 +1,48 @@
 //! Watches the guests of the events that are made or changed in the account's main calendar.
 
+use std::collections::BTreeSet;
+
 use super::{PollResult, Watcher, exposures::NamedExposure};
 use crate::{
     evidence::{Channel, Party, Pseudonym, PseudonymKind, Record, Salt, Way},
-    google::{Meeting, Meetings},
+    google::Meeting,
     run::recorder::Recorder,
 };
 
 pub async fn poll(watcher: &Watcher<'_>) -> PollResult {
     let google = watcher.google();
-    let list = async |wanted: Meetings| google.retry_briefly(async || google.meetings(&wanted).await).await;
     if !watcher.has_begun(Channel::Calendar) {
-        // Without this baseline, an old event's guests are merely uncertain.
-        if let Some(canary) = watcher.old_canary()
-            && let Ok(meetings) = list(Meetings::Naming(canary.clone())).await
-        {
-            let mut recorder = watcher.recorder();
-            let names = meetings.iter().map(|meeting| name(&recorder, meeting)).collect();
-            recorder.baselines.canarys_events = (!recorder.index.has_canary_out()).then_some(names);
-            recorder.save_baselines()?;
-        }
-        // A guest's answer changes an event too, so the guests that it has already are no news.
-        if let Ok(meetings) = list(Meetings::Upcoming(watcher.now())).await {
-            let recorder = &mut *watcher.recorder();
-            if !recorder.index.has_canary_out() {
-                let book = &recorder.index.addresses;
-                let guests = meetings
-                    .iter()
-                    .flat_map(|meeting| meeting.guests.iter().map(move |guest| (meeting, guest)));
-                let old = guests.filter(|(_, guest)| matches!(book.party(guest), Party::Other(_)));
-                recorder
-                    .baselines
-                    .guests
-                    .extend(old.map(|(meeting, guest)| guest_of(book.salt, &meeting.id, guest)));
-                recorder.save_baselines()?;
-            }
+        // Without this baseline, the guests of an old event that changes wait for the operator.
+        if let Ok(meetings) = google.retry_briefly(async || google.meetings().await).await {
+            note_old_guests(watcher, &meetings)?;
         }
         watcher.record(Record::Watching { channel: Channel::Calendar, cursor: None })?;
     }
     let (through, began) = (watcher.now(), watcher.recorder().began(Channel::Calendar).unwrap_or_default());
-    let meetings = list(Meetings::ChangedSince(began)).await?;
-    for meeting in meetings.iter().filter(|meeting| meeting.updated.is_none_or(|updated| updated >= began)) {
-        note(watcher, meeting, meeting.created >= Some(began))?;
+    for meeting in google.retry_briefly(async || google.meetings_changed_since(began).await).await? {
+        note(watcher, &meeting, meeting.created >= Some(began))?;
     }
     Ok(watcher.record(Record::Looked { channel: Channel::Calendar, through, cursor: None })?)
+}
+
+/// An event changes when a guest answers, or when notes are attached after it has ended. Its old guests are no news.
+fn note_old_guests(watcher: &Watcher, meetings: &[Meeting]) -> anyhow::Result<()> {
+    let recorder = &mut *watcher.recorder();
+    if recorder.index.has_canary_out() {
+        return Ok(());
+    }
+    let (book, mut canarys_events) = (&recorder.index.addresses, BTreeSet::new());
+    for meeting in meetings {
+        for guest in meeting.guests.iter().chain(&meeting.own_guests) {
+            match book.party(guest) {
+                Party::Canary(_) => canarys_events.insert(name(recorder, meeting)),
+                Party::Other(_) => recorder.baselines.guests.insert(guest_of(book.salt, &meeting.id, guest)),
+                _ => false,
+            };
+        }
+    }
+    recorder.baselines.canarys_events = Some(canarys_events);
+    recorder.save_baselines()
 }
 
 fn note(watcher: &Watcher, meeting: &Meeting, is_new: bool) -> anyhow::Result<()> {
