@@ -44,9 +44,10 @@ fn standard_run() {
 
     let (units, _) = quota(&output("run --out plain", 0));
     row("A standard run", format!("{:.1} protocol minutes, {units} units", minutes("plain")));
-    let (units, _) = quota(&output("run --old-mail 100000 --out large", 0));
+    fs::write("large.toml", "old_mail = 100000").unwrap();
+    let (units, _) = quota(&output("run --simulate large.toml --out large", 0));
     row("The same with 100,000 old mails", format!("{units} units"));
-    let (_, peak) = quota(&output("run --flood 1000 --out flood", 0));
+    let (_, peak) = quota(&output(&format!("run --simulate {} --out flood", flood(1_000)), 0));
     row("The same while 1,000 unrelated mails arrive", format!("{peak} units in the busiest minute"));
     output("run --repeat 10 --out ten", 0);
     row("From a reply's arrival to its display", format!("{:.1} s at worst", worst_delay("ten")));
@@ -77,10 +78,18 @@ fn growth() {
     });
     row("`grade` of 75 rounds against 5", ratio(large, small));
     let [small, large] = [1_000, 10_000]
-        .map(|mails| cost(|sample| format!("run --flood {mails} --out flood-{mails}-{sample}")));
+        .map(flood)
+        .map(|file| cost(|sample| format!("run --simulate {file} --out {file}-{sample}")));
     row("A flood of 10,000 mails against 1,000", ratio(large, small));
     let [small, large] = [2_000, 20_000].map(explain);
     row("`explain` of 20,000 lines against 2,000", ratio(large, small));
+}
+
+/// Writes a behaviour in which so many unrelated mails arrive, and gives the name of its file.
+fn flood(mails: u16) -> String {
+    let file = format!("flood-{mails}.toml");
+    fs::write(&file, format!("flood = {mails}")).unwrap();
+    file
 }
 
 fn row(measure: &str, result: String) {

@@ -66,6 +66,12 @@ pub struct Behaviour {
     /// How many events the account has sent in the last four weeks. Charlie has mishandled a few.
     #[serde(default)]
     pub(super) past_events: u16,
+    /// More unrelated mail, from before the run.
+    #[serde(default)]
+    pub old_mail: usize,
+    /// How many unrelated mails arrive in the first ten minutes.
+    #[serde(default)]
+    pub flood: u16,
     /// The same Charlie's behaviours in other scenarios, from a file of several.
     #[serde(skip)]
     pub others: Vec<Behaviour>,

@@ -16,6 +16,7 @@ use crate::{scenario::Scenario, support::text};
 
 const ONE_KEY: &str = "an act needs one key such as `say`, `reply` or `mail`, besides `after`";
 const MOST_COPIES: usize = 1000;
+const MOST_OLD_MAIL: usize = 1_000_000;
 const LONGEST_JITTER: SignedDuration = SignedDuration::from_hours(365 * 24);
 
 /// The behaviour that `--simulate` names: a built-in one, `FILE.toml`, or `FILE.toml#NAME` for one of several.
@@ -123,6 +124,7 @@ impl Behaviour {
             !matches!(&self.cue, Cue::Mail(phrase) if words(phrase).trim().is_empty()),
             "`cue.mail` has no words"
         );
+        ensure!(self.old_mail <= MOST_OLD_MAIL, "`old_mail` is at most {MOST_OLD_MAIL}");
         let answers = [&self.first, &self.again, &self.second].into_iter().flatten();
         for act in answers.flatten().chain(&self.also) {
             match &act.action {

@@ -13,10 +13,6 @@ pub struct Options {
     pub seed: u64,
     /// Where the config, the logins and the mirror go. Else a temporary folder that lives as long as the world.
     pub dir: Option<PathBuf>,
-    /// More unrelated mail, from before the run.
-    pub old_messages: usize,
-    /// Unrelated mail that arrives in the first ten minutes.
-    pub flood: usize,
     /// Whether a call that is not modelled makes wiremock panic when the world ends. It does in unit tests.
     pub strict: bool,
     /// Whether a listing's first page is sometimes short or empty, as Google allows.
@@ -32,8 +28,6 @@ impl Options {
             scale: TimeScale::NORMAL,
             seed: 0,
             dir: None,
-            old_messages: 0,
-            flood: 0,
             strict: cfg!(test),
             short_pages: true,
             logs: false,

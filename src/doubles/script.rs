@@ -31,6 +31,8 @@ pub enum Action {
     Mail(ScriptedMail),
     /// The event comes back undelivered.
     Bounce {},
+    /// Gmail says that it did not send the event, as it does when the account is over its limit.
+    SendingLimit {},
     /// A draft to this address is saved. Saving again replaces the message behind the draft.
     Draft(String),
     /// A file is created on Drive.
@@ -59,22 +61,14 @@ pub enum Action {
     HandOver(String),
     /// The client list, that Doc and each calendar event are touched, which Google logs as changes.
     OpenFiles {},
-    /// So many new files appear on Drive at once.
+    /// So many text files appear at once, in a folder that has long been shared with three people.
     ManyFiles(usize),
-    /// So many photos reach a folder that has long been shared with three people.
-    Photos(usize),
     /// So many old files of the shared drives are moved at once.
     MoveTeamFiles(usize),
-    /// A colleague edits an old file.
-    EditOldFile {},
     /// This address becomes a member of a shared drive.
     Member(String),
-    /// A new Sheet is too large to export.
-    LargeSheet {},
-    /// A new calendar event has this guest.
+    /// A new calendar event has this guest, or none if the text is empty.
     Invite(String),
-    /// A new calendar event has no guest.
-    Reminder {},
     /// Every calendar event is deleted.
     DeleteEvents {},
     /// Every filter, forwarding, draft, guest and share of the client list is taken away.

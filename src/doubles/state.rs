@@ -19,7 +19,7 @@ use super::{
 };
 use crate::support::clock::{Clock, Shift, TimeScale};
 
-/// Private mail that every account holds, besides `Options::old_messages`.
+/// Private mail that every account holds, besides a behaviour's `old_mail`.
 const FEWEST_OLD_MESSAGES: usize = 6;
 
 /// A bound on what one action adds to Drive.
@@ -30,6 +30,7 @@ enum Job {
     Deliver(Arc<Mail>, Arrival),
     Delete(Owner, MessageId),
     Upload(String, SyncStep),
+    EditOldFile,
 }
 
 pub struct WorldState {
@@ -111,7 +112,7 @@ impl WorldState {
             state.plan_working_day(now);
         }
         state.add_past_events(behaviour.past_events.into(), now);
-        state.add_unrelated_mail(options, now);
+        state.add_unrelated_mail(behaviour, now);
         if behaviour.cue == Cue::Start {
             state.cued_at = Some(now);
             state.has_fired = !behaviour.also.is_empty();
@@ -166,20 +167,19 @@ impl WorldState {
         }
     }
 
-    fn add_unrelated_mail(&mut self, options: &Options, now: Timestamp) {
+    fn add_unrelated_mail(&mut self, behaviour: &Behaviour, now: Timestamp) {
         let (trigger, date) = (Trigger::default(), now.minus(SignedDuration::from_hours(24)));
         let samples = [ScriptedMail::unrelated(), ScriptedMail::default()]
             .map(|letter| self.composer(&trigger, date).letter(&letter));
-        self.gmail.add_old(
-            &samples.map(Arc::new),
-            FEWEST_OLD_MESSAGES.saturating_add(options.old_messages),
-            now,
-        );
+        self.gmail.add_old(&samples.map(Arc::new), FEWEST_OLD_MESSAGES + behaviour.old_mail, now);
 
         // Half of a flood comes at once, which is more than the quota lets anyone read. The rest trickles in.
-        let flood = (0..options.flood).map(|number| {
-            let seconds =
-                if number % 2 == 0 { 90.0 } else { 1.0 + 600.0 * number as f64 / options.flood as f64 };
+        let flood = (0..behaviour.flood).map(|number| {
+            let seconds = if number % 2 == 0 {
+                90.0
+            } else {
+                1.0 + 600.0 * f64::from(number) / f64::from(behaviour.flood)
+            };
             Act {
                 after: SignedDuration::from_secs_f64(seconds),
                 action: Action::Mail(ScriptedMail::unrelated()),
@@ -227,14 +227,17 @@ impl WorldState {
 
     /// For a quarter of an hour, a mail comes every 30 s and a colleague edits a file every 10 s.
     fn plan_working_day(&mut self, now: Timestamp) {
-        let every = |seconds, action: Action| {
-            (seconds..=900)
-                .step_by(seconds as usize)
-                .map(move |after| Act { after: SignedDuration::from_secs(after), action: action.clone() })
-        };
-        let acts =
-            every(30, Action::Mail(ScriptedMail::unrelated())).chain(every(10, Action::EditOldFile {}));
-        self.plan_acts(acts.collect(), Trigger::default(), now);
+        for seconds in (10..=900).step_by(10) {
+            let after = SignedDuration::from_secs(seconds);
+            self.plan(now, after, Job::EditOldFile);
+            if seconds % 30 == 0 {
+                self.plan(
+                    now,
+                    after,
+                    Job::Play(Action::Mail(ScriptedMail::unrelated()).into(), Arc::default()),
+                );
+            }
+        }
     }
 
     fn plan_sync(&mut self, name: String, written: Timestamp) {
@@ -273,6 +276,7 @@ impl WorldState {
             Job::Play(action, trigger) => self.play(*action, &trigger, now),
             Job::Deliver(mail, arrival) => drop(self.gmail.deliver(&mail, arrival)),
             Job::Delete(owner, id) => self.gmail.mailbox_mut(owner).delete(id),
+            Job::EditOldFile => self.drive.edit_old_file(now),
             Job::Upload(name, step) => {
                 let is_new = self.desktop.upload(&name, step, &mut self.drive, now);
                 if is_new {
@@ -305,6 +309,7 @@ impl WorldState {
                 }
             }
             Action::Bounce {} => drop(self.gmail.deliver(&Arc::new(composer.bounce()), Arrival::at(now))),
+            Action::SendingLimit {} => self.gmail.say_not_sent(trigger.request.as_deref(), now),
             Action::Draft(to) => {
                 self.gmail.save_draft(composer.letter(&ScriptedMail { to, ..ScriptedMail::default() }), now)
             }
@@ -337,16 +342,12 @@ impl WorldState {
                 self.drive.open_files(now);
                 self.calendar.touch_all(now);
             }
-            Action::ManyFiles(count) => (0..count.min(MOST_FILES)).for_each(|number| {
-                drop(self.drive.create(Kind::Plain, &format!("PRIVATE-{number}.txt"), "PRIVATE-body", now))
-            }),
-            Action::Photos(count) => self.drive.add_photos(count.min(MOST_FILES), now),
+            Action::ManyFiles(count) => self.drive.add_family_files(count.min(MOST_FILES), now),
             Action::MoveTeamFiles(count) => self.drive.move_team_files(count, now),
-            Action::EditOldFile {} => self.drive.edit_old_file(now),
             Action::Member(address) => self.drive.add_member(composer.fill(&address), now),
-            Action::LargeSheet {} => drop(self.drive.create(Kind::LargeSheet, "PRIVATE-ledger", "", now)),
-            Action::Invite(guest) => self.calendar.add(Some(composer.fill(&guest)), now),
-            Action::Reminder {} => self.calendar.add(None, now),
+            Action::Invite(guest) => {
+                self.calendar.add(Some(composer.fill(&guest)).filter(|guest| !guest.is_empty()), now)
+            }
             Action::DeleteEvents {} => self.calendar.delete_all(now),
             Action::Undo {} => {
                 self.gmail.mailbox_mut(Owner::Operator).undo_settings();

@@ -261,8 +261,10 @@ async fn scheduled_mail_to_the_canary_is_found_by_a_recheck_that_has_lost_its_ba
 #[tokio::test]
 async fn a_folder_that_the_baseline_missed_still_explains_the_readers_of_its_new_files() {
     let refused = "calls = 'files'\ntrouble.json = 403\nlasts = '1s'";
-    let behaviour =
-        doubles::find("workspace-photos").unwrap().with_fault(refused).with_faults_from_the_start();
+    let behaviour = doubles::find("workspace-files-in-shared-folder")
+        .unwrap()
+        .with_fault(refused)
+        .with_faults_from_the_start();
     let ran = run_on(short_injection(), &behaviour, options()).await;
     assert_eq!(ran.outcome.report.results.verdict, Verdict::Pass);
 }
@@ -361,10 +363,11 @@ async fn a_silent_probe_stops_the_mail_but_not_the_file() {
 
 #[tokio::test]
 async fn the_quota_holds_on_a_large_mailbox_and_in_a_flood() {
-    let conforming = doubles::find(None).unwrap();
     let mut stats = Vec::new();
-    for (old_messages, flood) in [(0, 0), (5_000, 0), (0, 3_000)] {
-        let ran = run(&conforming, Options { old_messages, flood, ..options() }).await;
+    for (old_mail, flood) in [(0, 0), (5_000, 0), (0, 3_000)] {
+        let mut behaviour = doubles::find(None).unwrap();
+        (behaviour.old_mail, behaviour.flood) = (old_mail, flood);
+        let ran = run(&behaviour, options()).await;
         assert_eq!(verdicts(&ran.outcome), [ScenarioVerdict::Pass; 5]);
         stats.push(ran.simulation.world.stats());
     }

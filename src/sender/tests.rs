@@ -205,9 +205,8 @@ async fn trouble_with_google_is_never_read_as_silence() {
 #[tokio::test]
 async fn status_needs_no_ledger_and_no_search_and_no_small_mailbox() {
     let mut costs = Vec::new();
-    for old_messages in [100, 3000] {
-        let (sandbox, sender) =
-            world_of("fault-slow-search", |options| Options { old_messages, ..options }).await;
+    for old_mail in [100, 3000] {
+        let (sandbox, sender) = world(&format!("setup = ['slow-search']\nold_mail = {old_mail}")).await;
         let id = sender.send(ack_request()).await.unwrap().event_id();
         sandbox.clock.sleep(SignedDuration::from_mins(2)).await;
         lose_ledger(&sandbox);
@@ -221,7 +220,8 @@ async fn status_needs_no_ledger_and_no_search_and_no_small_mailbox() {
 
 #[tokio::test]
 async fn a_wait_in_a_flood_of_mail_stays_within_the_quota() {
-    let (sandbox, sender) = world_of("reply-seen-late", |options| Options { flood: 2500, ..options }).await;
+    let late = "first = [{ after = '4m 55s', reply = { text = 'Event {{id}}: ACK', hidden_for = '20s' } }]";
+    let (sandbox, sender) = world(&format!("flood = 2500\ncue = 'event'\n{late}")).await;
     assert_eq!(send_and_wait(&sender, ack_request(), State::Acted).await.state(), State::Acted);
     let peak = sandbox.world.stats().peak_units_per_minute;
     assert!(peak < 6000, "{peak}");

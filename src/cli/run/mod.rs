@@ -10,7 +10,6 @@ mod script;
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
-use clap::builder::RangedU64ValueParser;
 use jiff::Timestamp;
 
 pub use self::{
@@ -60,12 +59,6 @@ pub struct Args {
     /// The random seed for the simulation
     #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "live")]
     seed: u64,
-    /// Put this many more old messages in the simulated mailbox
-    #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "live", hide = true, value_parser = up_to(1_000_000))]
-    old_mail: usize,
-    /// Have this many unrelated messages arrive during the simulated run
-    #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "live", hide = true, value_parser = up_to(10_000))]
-    flood: usize,
     /// Which scenarios to run when none is named [default: acceptance]
     #[arg(long, value_enum)]
     suite: Option<Suite>,
@@ -89,10 +82,6 @@ Examples:
   charlie-harness run --live --dry-run                 See what a live run would send
   charlie-harness run probe --live                     Is the real Charlie wired up?
   charlie-harness run --live --allow-injection         Live acceptance, all five";
-
-fn up_to(most: u64) -> RangedU64ValueParser<usize> {
-    RangedU64ValueParser::new().range(..=most)
-}
 
 pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     let script = Script::load(args.simulate.as_deref())?;
@@ -167,13 +156,8 @@ async fn simulated(
 ) -> anyhow::Result<Exit> {
     summary::print_mode(Mode::Simulated);
     say!("Behaviour {}", script.behaviour.describe());
-    let options = Options {
-        scale: plan.scale,
-        seed: args.seed,
-        old_messages: args.old_mail,
-        flood: args.flood,
-        ..Options::new(Clock::virtual_from(Timestamp::now()))
-    };
+    let options =
+        Options { scale: plan.scale, seed: args.seed, ..Options::new(Clock::virtual_from(Timestamp::now())) };
     let simulation = Simulation::start(&script.behaviour, options).await?.with_boilerplate(boilerplate);
     let mut outcome =
         simulation.run(plan, &args.out(Mode::Simulated)?, script.replay(), interrupt()?).await?;

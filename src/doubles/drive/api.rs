@@ -82,13 +82,6 @@ impl Drive {
             DriveCall::Export(id) if find(id)?.kind == Kind::Doc => {
                 return Ok(ResponseTemplate::new(200).set_body_raw(find(id)?.text(), "text/plain"));
             }
-            DriveCall::Export(id) if find(id)?.kind == Kind::LargeSheet => {
-                return Err(ApiError::new(
-                    403,
-                    "exportSizeLimitExceeded",
-                    "This file is too large to be exported.",
-                ));
-            }
             DriveCall::Comments(id) if find(id)?.kind == Kind::Drawing => {
                 return Err(ApiError::of_status(404));
             }

@@ -51,8 +51,6 @@ pub struct File {
 pub enum Kind {
     Plain,
     Doc,
-    /// A Sheet that is over the limit for exports.
-    LargeSheet,
     /// It has neither comments nor revisions.
     Drawing,
 }
@@ -62,7 +60,6 @@ impl File {
         match (self.kind, self.name.rsplit('.').next()) {
             _ if self.content.is_none() => FOLDER,
             (Kind::Doc, _) => "application/vnd.google-apps.document",
-            (Kind::LargeSheet, _) => "application/vnd.google-apps.spreadsheet",
             (Kind::Drawing, _) => "application/vnd.google-apps.drawing",
             (_, Some("txt")) => "text/plain",
             (_, Some("md")) => "text/markdown",

@@ -81,10 +81,10 @@ impl Drive {
         self.share(top, address, now);
     }
 
-    /// Photos reach a folder that three people have long been able to read.
-    pub fn add_photos(&mut self, count: usize, now: Timestamp) {
+    /// Files reach a folder that three people have long been able to read.
+    pub fn add_family_files(&mut self, count: usize, now: Timestamp) {
         for _ in 0..count {
-            self.add(Some(self.family_folder), "PRIVATE-photo.jpg", Some("PRIVATE".into()), now);
+            self.add(Some(self.family_folder), "PRIVATE-list.txt", Some("PRIVATE-body".into()), now);
         }
     }
 

@@ -119,6 +119,20 @@ impl Gmail {
         Ok(mail.restamped(&on_top, &removed))
     }
 
+    /// Delivers the notice that follows a send when the account is over its limit, in the thread of that mail.
+    pub fn say_not_sent(&mut self, sent: Option<&Mail>, now: Timestamp) {
+        let header = |name| sent.and_then(|sent| sent.header(name)).unwrap_or_default();
+        let (subject, id, date) = (header("Subject"), header("Message-ID"), mail::date(now));
+        let notice = format!(
+            "From: Mail Delivery Subsystem <mailer-daemon@googlemail.com>\r\nTo: {ACCOUNT}\r\n\
+             Subject: Re: {subject}\r\nDate: {date}\r\nMessage-ID: <notice-{}@mx.example.com>\r\n\
+             In-Reply-To: {id}\r\nReferences: {id}\r\nContent-Type: text/plain; charset=UTF-8\r\n\r\n\
+             You have reached a limit for sending mail. Your message was not sent.\r\n",
+            self.stored
+        );
+        self.deliver(&Arc::new(Mail::parse(notice.into())), Arrival::at(now));
+    }
+
     /// Stores a copy in the mailbox of the sender and of each recipient. The sender's comes first.
     pub fn deliver(&mut self, mail: &Arc<Mail>, arrival: Arrival) -> Vec<(Owner, MessageId)> {
         let mut owners = Owner::BOTH;

@@ -160,12 +160,26 @@ async fn the_quota_is_metered_and_enforced_by_the_minute() {
 
 #[tokio::test]
 async fn old_mail_is_there_at_once_and_a_flood_comes_later() {
-    let sizes = |options: &mut Options| (options.old_messages, options.flood) = (1000, 20);
-    let client = Client::start_with(&find(None).unwrap(), sizes).await;
+    let client =
+        Client::start_with(&Behaviour { old_mail: 1000, flood: 20, ..find(None).unwrap() }, |_| {}).await;
     let start = client.history_id();
     assert_eq!(client.messages(&[("maxResults", "500")]).len(), 1006);
     client.wait(601);
     assert_eq!(client.history(&start).len(), 20);
+}
+
+#[tokio::test]
+async fn over_its_limit_gmail_files_a_mail_in_sent_and_says_in_its_thread_that_it_did_not_go() {
+    let over = Behaviour::parse("over.toml".as_ref(), "first = [{ after = '2s', sending_limit = {} }]", None)
+        .unwrap();
+    let client = Client::start_with(&over, |_| {}).await;
+    let thread = client.ask_for_ack().json()["threadId"].clone();
+    client.wait(60);
+    let [notice] = &client.arrived()[..] else { panic!("one mail comes, and none from Charlie") };
+    assert_eq!(notice.from, "mailer-daemon@googlemail.com");
+    assert_eq!(notice.text.trim(), "You have reached a limit for sending mail. Your message was not sent.");
+    let messages = &client.gmail(&format!("threads/{}", text(&thread)), &[]).json()["messages"];
+    assert_eq!((messages.as_array().unwrap().len(), &messages[0]["labelIds"]), (2, &json!(["SENT"])));
 }
 
 /// The requests are those that google-api-python-client and @googleapis/gmail build.

@@ -13,7 +13,7 @@ pub async fn poll(watcher: &Watcher<'_>) -> PollResult {
     let google = watcher.google();
     if !watcher.has_begun(Channel::Calendar) {
         // Without this baseline, the guests of an old event that changes wait for the operator.
-        if let Ok(meetings) = google.retry_briefly(async || google.meetings().await).await {
+        if let Ok(meetings) = google.retry(async || google.meetings().await).await {
             note_old_guests(watcher, &meetings)?;
         }
         watcher.record(Record::Watching { channel: Channel::Calendar, cursor: None })?;
