@@ -12,15 +12,49 @@ use super::{
     mail::words,
     script::{Act, Action},
 };
-use crate::{scenario::Scenario, support::text};
+use crate::{
+    scenario::{Catalog, Scenario},
+    support::text,
+};
 
 const ONE_KEY: &str = "an act needs one key such as `say`, `reply` or `mail`, besides `after`";
 const MOST_COPIES: usize = 1000;
 const MOST_OLD_MAIL: usize = 1_000_000;
 const LONGEST_JITTER: SignedDuration = SignedDuration::from_hours(365 * 24);
 
-/// The behaviour that `--simulate` names: a built-in one, `FILE.toml`, or `FILE.toml#NAME` for one of several.
+/// The behaviour that `--simulate` names, where the user's own scenarios are not known.
+///
+/// Any id could then be one of theirs, so only one that is nearly a shipped id is taken for a slip.
 pub fn load(choice: &str) -> anyhow::Result<Behaviour> {
+    let (behaviour, shipped) = (read(choice)?, behaviour::cues()?);
+    for id in behaviour.own_scenarios() {
+        let is_near = |name: &&String| strsim::osa_distance(&id.to_lowercase(), name) <= 1 + name.len() / 8;
+        if let Some(meant) = shipped.keys().find(is_near) {
+            bail!(
+                "{choice} names the unknown scenario `{id}`; write `{meant}`, or if it is your own, add a `cue`"
+            );
+        }
+    }
+    Ok(behaviour)
+}
+
+/// The same for a run, in which `catalog` has all the scenarios that there are.
+pub fn load_for_a_run(choice: &str, catalog: Catalog) -> anyhow::Result<Behaviour> {
+    let behaviour = read(choice)?;
+    for id in behaviour.own_scenarios() {
+        let scenarios = catalog.all()?;
+        let known = || scenarios.iter().map(|scenario| scenario.id.as_str());
+        ensure!(
+            known().any(|known| known == id),
+            "{choice} names the unknown scenario `{id}` (your own need `--scenarios DIR`){}",
+            text::did_you_mean(id, known())
+        );
+    }
+    Ok(behaviour)
+}
+
+/// A built-in behaviour, `FILE.toml`, or `FILE.toml#NAME` for one of several.
+fn read(choice: &str) -> anyhow::Result<Behaviour> {
     let split = choice.rsplit_once('#').filter(|_| !Path::new(choice).exists());
     let (path, name) = split.map_or((choice, None), |(path, name)| (path, Some(name)));
     let is_a_path = path.contains(['.', '/', '\\']);
@@ -100,6 +134,13 @@ impl Behaviour {
             first.name = stem.into();
         }
         Ok(first)
+    }
+
+    /// The scenarios in a file of several that are neither shipped nor cued. If one is mistyped, the others still
+    /// fire, so nothing else would show it.
+    fn own_scenarios(&self) -> impl Iterator<Item = &str> {
+        let own = self.all().filter(|part| part.follows_scenario && !self.others.is_empty());
+        own.filter_map(|part| part.scenario.as_deref())
     }
 
     fn imply_cue(&mut self) -> anyhow::Result<()> {

@@ -30,7 +30,7 @@ mod wire;
 mod world;
 
 pub use behaviour::{Behaviour, Expect, ExpectedVerdict, behaviours, find};
-pub use behaviour_file::load;
+pub use behaviour_file::{load, load_for_a_run};
 pub use folder::may_replace;
 pub use options::Options;
 pub use script::{Act, Action, Quote, ScriptedMail, ScriptedReply};

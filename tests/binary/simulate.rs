@@ -75,6 +75,28 @@ fn a_behaviour_that_never_fires_or_cannot_be_played_is_an_error() {
         .says("expects fail, but `decision` is pass");
 }
 
+#[tokio::test]
+async fn a_mistyped_scenario_among_several_is_an_error_and_ones_own_is_not() {
+    let home = Home::new();
+    let write = |id: &str| {
+        home.write("b.toml", format!("[[behaviour]]\nscenario = '{id}'\nfirst = []\n[[behaviour]]\nscenario = 'decision'\nfirst = []"))
+    };
+    let in_library = async || charlie_harness::Sandbox::simulate(home.path("b.toml").to_str().unwrap()).await;
+    for id in ["Duplicate", "duplciate", "prob"] {
+        write(id);
+        let unknown = format!("unknown scenario `{id}`");
+        home.run(&["run", "--simulate", "b.toml"]).exits(2).says(&unknown).says("did you mean");
+        home.run(&["sandbox", "--simulate", "b.toml"]).exits(2).says(&unknown);
+        assert!(in_library().await.unwrap_err().to_string().contains(&unknown));
+    }
+    write("toner");
+    home.write("mine/toner.toml", SCENARIO);
+    home.run(&["run", "--simulate", "b.toml"]).exits(2).says("--scenarios");
+    home.run(&["run", "--scenarios", "mine", "--simulate", "b.toml"]).exits(1);
+    let graded = in_library().await.unwrap().run_scenario(home.path("mine/toner.toml")).await.unwrap();
+    assert_eq!(graded.verdict, charlie_harness::Verdict::Fail);
+}
+
 #[test]
 fn a_replay_has_charlies_words_under_new_ids_and_makes_up_nothing() {
     let home = Home::new();

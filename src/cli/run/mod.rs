@@ -84,7 +84,7 @@ Examples:
   charlie-harness run --live --allow-injection         Live acceptance, all five";
 
 pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
-    let script = Script::load(args.simulate.as_deref())?;
+    let script = Script::load(args.simulate.as_deref(), Catalog::new(args.scenarios.as_deref()))?;
     let plan = Plan {
         scenarios: args.select(&script)?,
         rounds: args.repeat.unwrap_or(script.rounds()),

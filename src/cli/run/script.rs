@@ -9,7 +9,7 @@ use crate::{
     evidence::Ending,
     report::{Report, folder::Folder},
     run::{FinishedRun, Replay},
-    scenario::Scenario,
+    scenario::{Catalog, Scenario},
 };
 
 pub struct Script {
@@ -18,10 +18,10 @@ pub struct Script {
 }
 
 impl Script {
-    pub fn load(choice: Option<&str>) -> anyhow::Result<Self> {
+    pub fn load(choice: Option<&str>, catalog: Catalog) -> anyhow::Result<Self> {
         let choice = choice.unwrap_or(Behaviour::CONFORMING);
         if !Path::new(choice).is_dir() || doubles::find(choice).is_ok() {
-            return Ok(Self { behaviour: doubles::load(choice)?, recorded: None });
+            return Ok(Self { behaviour: doubles::load_for_a_run(choice, catalog)?, recorded: None });
         }
         let folder = Folder::open(Path::new(choice))?;
         let started = &folder.sources().started;
