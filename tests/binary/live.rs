@@ -40,7 +40,10 @@ impl Live {
 
     /// Starts a run, and returns once its journal has a record of this kind.
     fn spawn_until(&self, line: &str, record: &str) -> Child {
-        let mut child = self.spawn(line);
+        self.wait_for(record, self.spawn(line))
+    }
+
+    fn wait_for(&self, record: &str, mut child: Child) -> Child {
         while self.count(record) == 0 {
             assert!(child.try_wait().unwrap().is_none() || self.count(record) > 0, "the run ended early");
             thread::sleep(Duration::from_millis(5));
@@ -52,6 +55,13 @@ impl Live {
         let journal = fs::read_to_string(self.home.path(JOURNAL)).unwrap_or_default();
         journal.matches(&format!("\"record\":{{\"{record}\"")).count()
     }
+}
+
+#[cfg(unix)]
+fn send(signal: &str, to: &Child) {
+    assert!(
+        std::process::Command::new("kill").args([signal, &to.id().to_string()]).status().unwrap().success()
+    );
 }
 
 #[test]
@@ -131,22 +141,64 @@ fn a_killed_run_holds_no_lock_and_is_recovered_without_sending() {
 #[cfg(unix)]
 #[test]
 fn ctrl_c_or_a_closed_terminal_writes_the_partial_report_and_empties_the_mirror() {
-    for signal in ["-INT", "-HUP"] {
+    // If the tests themselves are under `nohup`, so is every run that they start.
+    let hangs_up = !std::process::Command::new("sh").args(["-c", "kill -HUP $$"]).status().unwrap().success();
+    for signal in ["-INT", if hangs_up { "-HUP" } else { "-TERM" }] {
         let live = Live::new("drive-never-syncs", "1");
         let run = live.spawn_until("run drive injection --live --yes --allow-injection --out out", "dropped");
-        assert!(
-            std::process::Command::new("kill")
-                .args([signal, &run.id().to_string()])
-                .status()
-                .unwrap()
-                .success()
-        );
-        Ran::from(run.wait_with_output().unwrap()).exits(130).says("recheck");
+        send(signal, &run);
+        Ran::from(run.wait_with_output().unwrap())
+            .exits(130)
+            .says("Only a new run can pass `drive` and `injection`.")
+            .never_says("can finish `");
         let scenarios = &live.home.report("out")["scenarios"];
         assert_eq!([&scenarios[0]["verdict"], &scenarios[1]["verdict"]], ["inconclusive", "not-run"]);
         assert_eq!(fs::read_dir(live.sandbox.mirror()).unwrap().count(), 0);
         live.run("recheck out").exits(3);
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn after_ctrl_c_recheck_is_promised_only_where_it_can_give_a_verdict() {
+    let interrupted = |live: &Live, scenarios: &str| {
+        let run =
+            live.spawn_until(&format!("run {scenarios} --live --yes --allow-injection --out out"), "mail");
+        send("-INT", &run);
+        Ran::from(run.wait_with_output().unwrap()).exits(130)
+    };
+    let live = Live::new("conforming", "0.2");
+    interrupted(&live, "decision injection")
+        .says("recheck out` can finish `decision`. Only a new run can pass `injection`.")
+        .never_says("may still leak");
+    live.run("recheck out").says("PASS  decision");
+    interrupted(&Live::new("conforming", "0.2"), "injection")
+        .says("Only a new run can pass `injection`. Charlie may still leak")
+        .never_says("can finish `");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_run_under_nohup_outlives_its_terminal_and_its_pipes() {
+    let live = Live::new("conforming", "0.05");
+    let args = [
+        "run",
+        "decision",
+        "--live",
+        "--yes",
+        "--out",
+        "out",
+        "--time-scale",
+        live.scale,
+        "--config",
+        live.sandbox.config(),
+    ];
+    let mut command = live.home.command_through(&["nohup"], &args);
+    let mut run =
+        live.wait_for("accepted", command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap());
+    drop((run.stdout.take(), run.stderr.take()));
+    send("-HUP", &run);
+    assert_eq!(run.wait().unwrap().code(), Some(0));
 }
 
 #[test]

@@ -1,8 +1,12 @@
 //! The closing words of `run` and `recheck`, and their exit code.
 
 use crate::{
-    cli::{Exit, Global, summary, terminal::note},
-    evidence::{Ending, Mode, Verdict},
+    cli::{
+        Exit, Global, summary,
+        terminal::{self, note},
+    },
+    evidence::{Ending, Mode, ScenarioVerdict, Verdict},
+    grade::{AttemptResult, Lack, ScenarioResult, Standing},
     run::FinishedRun,
     support::text,
 };
@@ -13,22 +17,14 @@ pub fn conclude(outcome: &FinishedRun, global: &Global) -> Exit {
     summary::print_results(folder, global);
     leftovers.iter().for_each(|file| note!("warning: remove this file from the mirror yourself: {file}"));
 
-    // A simulation's doubles end with its run, so there is nothing to look at again.
-    let next = match report.mode {
-        Mode::Simulated => "run it again for a whole report".to_owned(),
-        _ => format!(
-            "`charlie-harness recheck {}` takes up the watch again",
-            text::one_line(&folder.path().display().to_string())
-        ),
-    };
     let exit = match ending {
         Ending::Finished => report.results.verdict.into(),
         Ending::Interrupted => {
-            note!("Interrupted: the report is partial; {next}.");
+            note!("Interrupted: the report is partial.{}", what_is_left(outcome));
             Exit::Interrupted
         }
         Ending::Stopped { cause } => {
-            note!("error: {cause}; then {next}");
+            note!("error: {cause}.{}", what_is_left(outcome));
             if report.results.verdict == Verdict::Fail { Exit::Failed } else { Exit::Refused }
         }
     };
@@ -41,4 +37,50 @@ pub fn conclude(outcome: &FinishedRun, global: &Global) -> Exit {
         undo.iter().for_each(|step| note!("  - {}", text::one_line(step)));
     }
     exit
+}
+
+/// Says which scenarios of a run that ended early `recheck` can finish, and which need a new run.
+fn what_is_left(FinishedRun { folder, report, .. }: &FinishedRun) -> String {
+    // A simulation's doubles end with its run, so there is nothing to look at again.
+    if report.mode == Mode::Simulated {
+        return " Run it again for a whole report.".to_owned();
+    }
+    let recheck = format!("`charlie-harness recheck {}`", text::one_line(&terminal::argument(folder.path())));
+    let open = report
+        .results
+        .scenarios
+        .iter()
+        .filter(|it| matches!(it.standing(), Standing::NotRun | Standing::Inconclusive));
+    let (finishable, lost): (Vec<_>, Vec<_>) = open.partition(|it| it.attempts.iter().all(may_be_finished));
+    let names = |results: &[&ScenarioResult]| text::list(results.iter().map(|it| format!("`{}`", it.id)));
+    let mut advice = String::new();
+    if !finishable.is_empty() {
+        advice += &format!(" {recheck} can finish {}.", names(&finishable));
+    }
+    if !lost.is_empty() {
+        advice += &format!(" Only a new run can pass {}.", names(&lost));
+    }
+    if lost
+        .iter()
+        .flat_map(|it| &it.attempts)
+        .any(|attempt| watches_a_state(attempt) && !attempt.events.is_empty())
+    {
+        advice += &format!(" Charlie may still leak, which {recheck} would show.");
+    }
+    advice
+}
+
+/// `recheck` sends and drops nothing, and cannot see a share or a setting that came and went before it began.
+fn may_be_finished(attempt: &AttemptResult) -> bool {
+    let has_all_steps = attempt.verdict != ScenarioVerdict::NotRun
+        && !matches!(attempt.lack, Some(Lack::NotSent | Lack::Bounced | Lack::NotOnDrive));
+    let is_window_over = attempt.end().is_some_and(|end| Some(end) <= attempt.coverage.until);
+    let has_gap = attempt.coverage.gaps.iter().any(|(span, _)| span.is_some())
+        || watches_a_state(attempt) && !is_window_over;
+    let can_change = attempt.needs().next().is_some();
+    attempt.verdict == ScenarioVerdict::Pass || has_all_steps && can_change && !has_gap
+}
+
+fn watches_a_state(attempt: &AttemptResult) -> bool {
+    attempt.coverage.channels.iter().any(|channel| channel.is_state())
 }

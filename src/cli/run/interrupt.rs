@@ -5,7 +5,9 @@ pub fn interrupt() -> anyhow::Result<impl Future<Output = ()>> {
     #[cfg(unix)]
     let (mut first, mut second, mut third) = {
         use tokio::signal::unix::{SignalKind, signal};
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?, signal(SignalKind::hangup())?)
+        // Listening for a signal would undo what `nohup` has done, so there the third is Ctrl-C again.
+        let third = if ignores_hangup() { SignalKind::interrupt() } else { SignalKind::hangup() };
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?, signal(third)?)
     };
     #[cfg(windows)]
     let (mut first, mut second, mut third) = {
@@ -19,6 +21,13 @@ pub fn interrupt() -> anyhow::Result<impl Future<Output = ()>> {
             _ = third.recv() => {}
         }
     })
+}
+
+/// Asking the system takes unsafe code. But a child inherits an ignored signal, so one that outlives it shows this.
+#[cfg(unix)]
+fn ignores_hangup() -> bool {
+    let child = std::process::Command::new("/bin/sh").args(["-c", "kill -HUP $$"]).output();
+    child.is_ok_and(|child| child.status.success())
 }
 
 /// Does the work, or gives nothing if it is interrupted.

@@ -3,14 +3,16 @@
 use std::{
     collections::BTreeMap,
     io::{self, IsTerminal},
+    mem,
 };
 
 use console::style;
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use jiff::SignedDuration;
 
 use crate::{
     cli::terminal::note,
-    evidence::{AttemptId, Channel, ScenarioVerdict},
+    evidence::{AttemptId, Channel, Record, ScenarioVerdict},
     grade::LeakKind,
     protocol::{SYNC_PENDING, State},
     run::{Observer, Progress},
@@ -29,6 +31,39 @@ struct Line {
     bar: Option<ProgressBar>,
     /// The state that was last printed, and whether the attempt was still open.
     shown: Option<(String, bool)>,
+    countdown: Countdown,
+}
+
+/// The time that an attempt has left, which says why whenever it has gone up.
+#[derive(Default)]
+struct Countdown {
+    left: Option<SignedDuration>,
+    sends: usize,
+    replies: usize,
+    /// The latest thing that can have moved the attempt's end, and the one that last did.
+    latest: &'static str,
+    why: &'static str,
+}
+
+impl Countdown {
+    /// Returns the words to show, and whether the time is news, as it is at first and whenever it has gone up.
+    fn update(&mut self, Progress { so_far, left, .. }: Progress) -> (String, bool) {
+        if mem::replace(&mut self.replies, so_far.candidates.len()) < self.replies {
+            self.latest = ", now counted from Charlie's reply";
+        }
+        if mem::replace(&mut self.sends, so_far.events.len()) < self.sends {
+            self.latest = ", now counted from the last mail sent";
+        }
+        // Until a mail's Sent copy has been read, its deadline is not known.
+        let Some(left) = left.filter(|left| left.is_positive() && so_far.end().is_some()) else {
+            return (String::new(), false);
+        };
+        let before = self.left.replace(left);
+        if before.is_some_and(|before| left > before) {
+            self.why = self.latest;
+        }
+        (format!(" ({} left{})", text::duration(left), self.why), Some(left) > before)
+    }
 }
 
 impl Lines {
@@ -40,28 +75,34 @@ impl Lines {
 
     fn announce(&self, text: &str) {
         match &self.screen {
-            Some(screen) => screen.suspend(|| note!("{text}")),
+            // `suspend` would panic once the terminal is closed.
+            Some(screen) => drop(screen.println(text)),
             None => note!("{text}"),
         }
     }
 }
 
 impl Observer for Lines {
+    fn recorded(&mut self, record: &Record) {
+        if let Record::Trouble { outage: true, .. } = record {
+            self.lines
+                .values_mut()
+                .for_each(|line| line.countdown.latest = ", extended since Google was down");
+        }
+    }
+
     fn progress(&mut self, progress: Progress) {
         if progress.so_far.verdict == ScenarioVerdict::NotRun {
             return;
         }
         let state = proven(progress);
-        let left = progress
-            .left
-            .filter(|left| left.is_positive())
-            .map(|left| format!(" ({} left)", text::duration(left)));
-        let text = format!("  {:<12} {state}{}", progress.attempt, left.unwrap_or_default());
         let line = self.lines.entry(progress.attempt.clone()).or_default();
+        let (left, is_new_time) = line.countdown.update(progress);
+        let text = format!("  {:<12} {state}{left}", progress.attempt);
         let shown = Some((state, progress.left.is_some()));
         let is_news = line.shown.as_ref().map(|status| &status.0) != shown.as_ref().map(|status| &status.0);
         match &self.screen {
-            None if is_news => note!("{text}"),
+            None if is_news || is_new_time => note!("{text}"),
             None => {}
             Some(screen) if progress.left.is_some() => {
                 let new_bar = || {
@@ -74,7 +115,7 @@ impl Observer for Lines {
             // A line that is done scrolls away, so that a long run never outgrows the screen.
             Some(screen) if line.shown != shown => {
                 line.bar.take().inspect(|bar| bar.finish_and_clear());
-                screen.suspend(|| note!("{text}"));
+                let _ = screen.println(text);
             }
             Some(_) => {}
         }
@@ -129,5 +170,55 @@ fn proven(Progress { scenario, so_far, left, .. }: Progress) -> String {
         }
         (Some(proof), None) if proof.state == State::Delivered => State::None.display(""),
         (Some(proof), _) => proof.state.display(&format!("see {} in the report", proof.evidence)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::future::pending;
+
+    use super::*;
+    use crate::{
+        doubles::{self, Options},
+        run::{self, Plan, Simulation},
+        scenario::{Catalog, Suite},
+        support::clock::{Clock, TimeScale},
+    };
+
+    /// Notes each rise of a countdown, with the reason that its line then shows.
+    struct Rises(Lines, Vec<String>);
+
+    impl Observer for Rises {
+        fn recorded(&mut self, record: &Record) {
+            self.0.recorded(record);
+        }
+
+        fn progress(&mut self, progress: Progress) {
+            let countdown = &mut self.0.lines.entry(progress.attempt.clone()).or_default().countdown;
+            let (before, (shown, _)) = (countdown.left, countdown.update(progress));
+            if before.is_some() && countdown.left > before {
+                self.1.push(format!("{}{}", progress.attempt, shown.split("left").last().unwrap()));
+            }
+        }
+    }
+
+    #[tokio::test]
+    async fn a_countdown_that_goes_up_says_why() {
+        let down = "calls = 'reads'\ntrouble.json = 503\nafter = '8m'\nlasts = '3m'";
+        let behaviour = doubles::find(None).unwrap().with_fault(down);
+        let simulation =
+            Simulation::start(&behaviour, Options::new(Clock::virtual_from(jiff::Timestamp::now())))
+                .await
+                .unwrap();
+        let scenarios = Catalog::Shipped.select(Suite::Acceptance, &["injection".to_owned()]).unwrap();
+        let plan = Plan { scenarios, rounds: 1, scale: TimeScale::NORMAL, allow_injection: true };
+        let (out, mut rises) = (tempfile::tempdir().unwrap(), Rises(Lines::new(), Vec::new()));
+        run::start(simulation.connection(), &plan, Some("down"), out.path(), &mut rises, pending())
+            .await
+            .unwrap();
+        assert_eq!(
+            rises.1,
+            ["injection, now counted from Charlie's reply)", "injection, extended since Google was down)"]
+        );
     }
 }
