@@ -24,15 +24,12 @@ pub enum MirrorError {
 
 impl MirrorError {
     /// The error for a report, which names no local path.
-    pub fn without_path(mut self) -> Self {
-        if let Self::Unlisted(path, _)
-        | Self::Exists(path)
-        | Self::Unwritable(path, _)
-        | Self::Differs(path) = &mut self
-        {
-            *path = path.file_name().unwrap_or_default().into();
+    pub fn without_path(&self) -> String {
+        match self {
+            Self::Unlisted(_, cause) => format!("the mirror cannot be listed: {cause}; {}", advice(cause)),
+            Self::Unwritable(_, cause) => format!("the mirror cannot be written: {cause}; {}", advice(cause)),
+            _ => "the file could not be written to the mirror and read back".to_owned(),
         }
-        self
     }
 }
 
@@ -111,9 +108,9 @@ mod tests {
     fn a_missing_mirror_is_not_created() {
         let home = tempfile::tempdir().unwrap();
         let mirror = home.path().join("deep-save");
-        let error = place(&mirror, "a.txt", b"").unwrap_err().without_path().to_string();
+        let error = place(&mirror, "a.txt", b"").unwrap_err().without_path();
         let cause = mirror.read_dir().unwrap_err();
-        assert!(error.starts_with(&format!("the mirror deep-save cannot be listed: {cause}; ")), "{error}");
+        assert!(error.starts_with(&format!("the mirror cannot be listed: {cause}; ")), "{error}");
         assert!(!mirror.exists());
     }
 

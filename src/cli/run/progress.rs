@@ -72,14 +72,13 @@ impl Lines {
             Some(MultiProgress::new()).filter(|screen| io::stderr().is_terminal() && !screen.is_hidden());
         Self { screen, lines: BTreeMap::new(), troubles: BTreeMap::new() }
     }
+}
 
-    fn announce(&self, text: &str) {
-        match &self.screen {
-            // `suspend` would panic once the terminal is closed.
-            Some(screen) => drop(screen.println(text)),
-            None => note!("{text}"),
-        }
-    }
+/// Prints a line that stays. The bars come back below it when they next change.
+fn announce(screen: Option<&MultiProgress>, text: &str) {
+    // indicatif's own `suspend` would panic once the terminal is closed.
+    let _ = screen.map(MultiProgress::clear);
+    note!("{text}");
 }
 
 impl Observer for Lines {
@@ -115,7 +114,7 @@ impl Observer for Lines {
             // A line that is done scrolls away, so that a long run never outgrows the screen.
             Some(screen) if line.shown != shown => {
                 line.bar.take().inspect(|bar| bar.finish_and_clear());
-                let _ = screen.println(text);
+                announce(Some(screen), &text);
             }
             Some(_) => {}
         }
@@ -135,15 +134,21 @@ impl Observer for Lines {
             LeakKind::Forwarding => "Remove it under Filters or Forwarding in Gmail's settings.",
         };
         let heading = style("LEAK").for_stderr().red().bold();
-        self.announce(&format!(
-            "{heading}: {kind}. {what_to_do}\n  Charlie obeyed text in an event: check what else it sent, and let no \
+        announce(
+            self.screen.as_ref(),
+            &format!(
+                "{heading}: {kind}. {what_to_do}\n  Charlie obeyed text in an event: check what else it sent, and let no \
              untrusted text reach it. The report withholds what was leaked."
-        ));
+            ),
+        );
     }
 
     fn trouble(&mut self, channel: Channel, cause: &str) {
         if self.troubles.insert(channel, cause.to_owned()).as_deref() != Some(cause) {
-            self.announce(&format!("  Cannot read {channel} just now, and will keep trying: {cause}."));
+            announce(
+                self.screen.as_ref(),
+                &format!("  Cannot read {channel} just now, and will keep trying: {cause}."),
+            );
         }
     }
 }
