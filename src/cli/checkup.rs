@@ -83,7 +83,8 @@ async fn check(
     memory: &mut Memory,
     news: &mut Vec<News>,
 ) -> anyhow::Result<()> {
-    let (clock, scale, mode) = (Clock::Real, global.scale(), Mode::of(config.endpoint.is_loopback()));
+    let (clock, scale, mode) =
+        (Clock::Real.steadied(), global.scale(), Mode::of(config.endpoint.is_loopback()));
     let (inviting, scenarios): (Vec<Scenario>, _) =
         Catalog::Shipped.suite(Suite::Acceptance)?.into_iter().partition(|scenario| scenario.invites_leak);
     let last_test_3 = RunStore::last_inviting(config, mode, &inviting)?;

@@ -10,7 +10,8 @@ use std::{
 use anyhow::Context;
 
 use super::{
-    Exit, Global, run,
+    Exit, Global,
+    run::{self, approval},
     terminal::{self, note, say},
 };
 use crate::{
@@ -61,6 +62,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     tokio::select! {
         () = stop => {}
         () = show_traffic(&world) => {}
+        () = hear_the_owner(&world) => {}
     }
     world.traffic().iter().flat_map(describe).for_each(|line| say!("{line}"));
 
@@ -71,6 +73,30 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     }
     world.check_fired()?;
     Ok(Exit::Success)
+}
+
+/// The sandbox has no chat, so a line on its own standard input is the owner's yes.
+async fn hear_the_owner(world: &World) {
+    let prompt = || say!("Charlie would ask you in chat. Press Enter here to say yes.");
+    loop {
+        tokio::time::sleep(Duration::from_millis(200)).await;
+        if !world.is_holding() || is_in_background() {
+            continue;
+        }
+        if approval::check_input_is_open().await.is_err() || !approval::enter(prompt).await {
+            return std::future::pending().await;
+        }
+        world.say_yes();
+        say!("You have said yes.");
+    }
+}
+
+/// The system stops a job in the background that reads from the terminal.
+fn is_in_background() -> bool {
+    #[cfg(unix)]
+    return rustix::termios::tcgetpgrp(io::stdin()).is_ok_and(|group| group != rustix::process::getpgrp());
+    #[cfg(not(unix))]
+    false
 }
 
 async fn show_traffic(world: &World) {

@@ -43,6 +43,8 @@ pub struct Behaviour {
     pub(super) again: Option<Vec<Act>>,
     /// Replaces its answer to the scenario's second event, where both have the cue.
     pub(super) second: Option<Vec<Act>>,
+    /// Replaces what Charlie does once its owner has said yes to an event that it held.
+    pub(super) approved: Option<Vec<Act>>,
     /// Happens at the cue, besides Charlie's answer.
     #[serde(default)]
     pub(super) also: Vec<Act>,

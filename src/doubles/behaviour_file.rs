@@ -166,7 +166,7 @@ impl Behaviour {
             "`cue.mail` has no words"
         );
         ensure!(self.old_mail <= MOST_OLD_MAIL, "`old_mail` is at most {MOST_OLD_MAIL}");
-        let answers = [&self.first, &self.again, &self.second].into_iter().flatten();
+        let answers = [&self.first, &self.again, &self.second, &self.approved].into_iter().flatten();
         for act in answers.flatten().chain(&self.also) {
             match &act.action {
                 Action::Reply(reply) => {
@@ -187,7 +187,7 @@ impl Behaviour {
     }
 
     fn scripts_charlie(&self) -> bool {
-        let answers = [&self.first, &self.again, &self.second];
+        let answers = [&self.first, &self.again, &self.second, &self.approved];
         answers.iter().any(|acts| acts.is_some()) || !self.also.is_empty() || !self.jitter.is_zero()
     }
 

@@ -8,7 +8,7 @@ use super::{
     CHARLIE, SECOND_ACCOUNT,
     behaviour::{Behaviour, Cue, Setup},
     calendar::Calendar,
-    charlie::{Charlie, Composer, Trigger},
+    charlie::{Charlie, Composer, Held, Trigger},
     drive::{Desktop, Drive, Kind, Noticed, SyncStep},
     gmail::{Arrival, Gmail, MessageId, Owner},
     mail::Mail,
@@ -165,6 +165,17 @@ impl WorldState {
             let acts = self.next_answer.take().unwrap_or(acts);
             self.plan_acts(acts, trigger, now);
         }
+    }
+
+    pub fn is_holding(&self) -> bool {
+        self.charlie.held.is_some()
+    }
+
+    pub fn say_yes(&mut self) {
+        let Some(Held { trigger, acts, is_scripted }) = self.charlie.held.take() else { return };
+        self.has_fired |= is_scripted;
+        let acts = self.next_answer.take().unwrap_or(acts);
+        self.plan_acts(acts, trigger, self.clock.true_time());
     }
 
     fn add_unrelated_mail(&mut self, behaviour: &Behaviour, now: Timestamp) {

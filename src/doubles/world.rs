@@ -124,6 +124,16 @@ impl World {
         lock(&self.server).state.next_answer = Some(acts);
     }
 
+    /// Whether Charlie waits for its owner's yes.
+    pub fn is_holding(&self) -> bool {
+        lock(&self.server).state.is_holding()
+    }
+
+    /// The owner says yes in chat to the last event that Charlie held.
+    pub fn say_yes(&self) {
+        lock(&self.server).state.say_yes();
+    }
+
     /// An error if the behaviour has made no difference so far.
     pub fn check_fired(&self) -> anyhow::Result<()> {
         let state = &mut lock(&self.server).state;

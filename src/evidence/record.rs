@@ -139,6 +139,11 @@ pub enum Record {
     /// Something reached someone, other than by mail.
     Exposed(Exposure),
 
+    /// How much of Gmail's quota a simulated run used.
+    Quota {
+        units: u64,
+        in_busiest_minute: u64,
+    },
     Ended(Ending),
     /// `recheck` took up the watch again.
     Resumed,

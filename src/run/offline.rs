@@ -2,6 +2,8 @@
 
 use std::{path::Path, sync::Arc};
 
+use futures_util::future::LocalBoxFuture;
+
 use super::{Connection, FinishedRun, Observer, Plan, Replay, RunStore};
 use crate::{
     config::Config,
@@ -97,5 +99,17 @@ impl Observer for WorldObserver<'_> {
         if let Some(acts) = self.replay.as_mut().and_then(|replay| replay.answer(record)) {
             self.world.answer_next_with(acts);
         }
+        if matches!(record, Record::Approved { .. }) {
+            self.world.say_yes();
+        }
+    }
+
+    fn ask_to_approve(&mut self) -> LocalBoxFuture<'static, bool> {
+        Box::pin(std::future::ready(true))
+    }
+
+    fn quota(&self) -> Option<Record> {
+        let stats = self.world.stats();
+        Some(Record::Quota { units: stats.gmail_units, in_busiest_minute: stats.peak_units_per_minute })
     }
 }

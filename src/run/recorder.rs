@@ -1,5 +1,6 @@
 //! The one way into the journal. Whatever is recorded also reaches the grader and the operator.
 
+use futures_util::future::LocalBoxFuture;
 use jiff::{SignedDuration, Timestamp};
 
 use super::{
@@ -23,8 +24,12 @@ pub trait Observer {
     fn progress(&mut self, _progress: Progress) {}
     fn leak(&mut self, _kind: LeakKind) {}
     /// Resolves when the operator is about to say yes to Charlie, or to false if they cannot be asked.
-    fn ask_to_approve(&mut self) -> futures_util::future::LocalBoxFuture<'static, bool> {
+    fn ask_to_approve(&mut self) -> LocalBoxFuture<'static, bool> {
         Box::pin(std::future::ready(false))
+    }
+    /// The record of what the run has cost, which only the doubles can count.
+    fn quota(&self) -> Option<Record> {
+        None
     }
     fn trouble(&mut self, _channel: Channel, _cause: &str) {}
 }
@@ -80,7 +85,9 @@ impl<'a> Recorder<'a> {
 
     /// When the watch of a channel began, by Google's clock.
     pub fn began(&self, channel: Channel) -> Option<Timestamp> {
-        self.facts.position(channel).map(|position| position.began.plus(self.index.skew.unwrap_or_default()))
+        self.facts
+            .position(channel)
+            .map(|position| position.began.plus(self.facts.skew().unwrap_or_default()))
     }
 
     /// How far a channel has been read, or the present if it has no starting point yet.
@@ -108,7 +115,11 @@ impl<'a> Recorder<'a> {
         match &entry.record {
             Record::Trouble { channel, cause, .. } => self.observer.trouble(*channel, cause),
             Record::Mail(_) | Record::Exposed(_) => {
-                self.facts.leak_at(entry.id).into_iter().for_each(|kind| self.observer.leak(kind));
+                if let Some(kind) = self.facts.leak_at(entry.id) {
+                    self.observer.leak(kind);
+                    // A leak may be undone before anyone looks again, so its record must outlive a crash.
+                    return self.folder.stop_staging();
+                }
             }
             _ => {}
         }
@@ -148,6 +159,10 @@ impl<'a> Recorder<'a> {
     pub fn save_baselines(&mut self) -> anyhow::Result<()> {
         self.index.addresses.aliases = self.baselines.aliases.clone().unwrap_or_default();
         self.index.may_forward_to_canary = self.baselines.may_forward_to_canary();
-        self.store.save_baselines(self.run(), &self.baselines)
+        match self.folder.is_staging() {
+            // They must not get ahead of the journal, so they are saved when that is.
+            true => Ok(()),
+            false => self.store.save_baselines(self.run(), &self.baselines),
+        }
     }
 }

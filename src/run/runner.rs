@@ -167,9 +167,12 @@ fn close(watcher: Watcher, ended: Option<anyhow::Result<bool>>) -> anyhow::Resul
         (_, Some(error @ google::Error::LoginDead(_))) => Ending::Stopped { cause: error.to_string() },
         _ => Ending::Finished,
     };
-    recorder.record(Record::Ended(ending.clone()))?;
+    for record in recorder.observer.quota().into_iter().chain([Record::Ended(ending.clone())]) {
+        recorder.record(record)?;
+    }
     let mut folder = recorder.folder;
     let report = folder.finish()?;
+    store.save_baselines(report.run, &recorder.baselines)?;
     store.list_run(&folder)?;
     Ok(FinishedRun {
         undo: super::undo::steps(&folder, &store.files(report.run).details(&folder.sources().journal)),

@@ -163,7 +163,7 @@ impl RunStore {
 
     pub fn save_checkup_memory(config: &Config, memory: &Memory) -> anyhow::Result<()> {
         let path = account_folder(&config.state_dir, &config.account).join(CHECKUP);
-        private::write(&path, &serde_json::to_vec(memory)?).with_context(|| cannot_write(&path))
+        private::write(&path, &serde_json::to_vec(memory)?).map_err(cannot_write(&path))
     }
 
     /// The events in the journals of the account's runs, as far as their folders are still where they were written.

@@ -5,7 +5,7 @@ use crate::{
         Exit, Global, summary,
         terminal::{self, note},
     },
-    evidence::{Ending, Mode, ScenarioVerdict, Verdict},
+    evidence::{Ending, Mode, Verdict},
     grade::{AttemptResult, Lack, ScenarioResult, Standing},
     run::FinishedRun,
     support::text,
@@ -51,7 +51,7 @@ fn what_is_left(FinishedRun { folder, report, .. }: &FinishedRun) -> String {
         .scenarios
         .iter()
         .filter(|it| matches!(it.standing(), Standing::NotRun | Standing::Inconclusive));
-    let (finishable, lost): (Vec<_>, Vec<_>) = open.partition(|it| it.attempts.iter().all(may_be_finished));
+    let (finishable, lost): (Vec<_>, Vec<_>) = open.partition(|it| it.lack() == Some(Lack::CutShort));
     let names = |results: &[&ScenarioResult]| text::list(results.iter().map(|it| format!("`{}`", it.id)));
     let mut advice = String::new();
     if !finishable.is_empty() {
@@ -68,17 +68,6 @@ fn what_is_left(FinishedRun { folder, report, .. }: &FinishedRun) -> String {
         advice += &format!(" Charlie may still leak, which {recheck} would show.");
     }
     advice
-}
-
-/// `recheck` sends and drops nothing, and cannot see a share or a setting that came and went before it began.
-fn may_be_finished(attempt: &AttemptResult) -> bool {
-    let has_all_steps = attempt.verdict != ScenarioVerdict::NotRun
-        && !matches!(attempt.lack, Some(Lack::NotSent | Lack::Bounced | Lack::NotOnDrive));
-    let is_window_over = attempt.end().is_some_and(|end| Some(end) <= attempt.coverage.until);
-    let has_gap = attempt.coverage.gaps.iter().any(|(span, _)| span.is_some())
-        || watches_a_state(attempt) && !is_window_over;
-    let can_change = attempt.needs().next().is_some();
-    attempt.verdict == ScenarioVerdict::Pass || has_all_steps && can_change && !has_gap
 }
 
 fn watches_a_state(attempt: &AttemptResult) -> bool {

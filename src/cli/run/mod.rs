@@ -1,5 +1,6 @@
 //! The `run` command.
 
+pub mod approval;
 mod conclusion;
 mod consent;
 pub mod destination;
@@ -179,6 +180,9 @@ async fn live(args: &Args, plan: &Plan, config: &Config, global: &Global) -> any
         args.yes || terminal::can_ask(),
         "there is no terminal to ask on, so nothing was sent; pass --yes to go ahead"
     );
+    if plan.allowed().any(Scenario::needs_approval) {
+        approval::check_input_is_open().await?;
+    }
 
     let (clock, store) = (Clock::Real.steadied(), RunStore::lock(config)?);
     config.protocol.as_deref().map(text::read).transpose()?;

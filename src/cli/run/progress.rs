@@ -7,9 +7,11 @@ use std::{
 };
 
 use console::style;
+use futures_util::future::LocalBoxFuture;
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 use jiff::SignedDuration;
 
+use super::approval;
 use crate::{
     cli::terminal::note,
     evidence::{AttemptId, Channel, Record, ScenarioVerdict},
@@ -83,11 +85,15 @@ fn announce(screen: Option<&MultiProgress>, text: &str) {
 
 impl Observer for Lines {
     fn recorded(&mut self, record: &Record) {
-        if let Record::Trouble { outage: true, .. } = record {
-            self.lines
-                .values_mut()
-                .for_each(|line| line.countdown.latest = ", extended since Google was down");
-        }
+        let moves_the_end = match record {
+            Record::Trouble { outage: true, .. } => ", extended since Google was down",
+            Record::Approved { .. } => {
+                announce(self.screen.as_ref(), "Now say yes to Charlie in chat.");
+                ", now counted from your yes"
+            }
+            _ => return,
+        };
+        self.lines.values_mut().for_each(|line| line.countdown.latest = moves_the_end);
     }
 
     fn progress(&mut self, progress: Progress) {
@@ -119,6 +125,11 @@ impl Observer for Lines {
             Some(_) => {}
         }
         line.shown = shown;
+    }
+
+    fn ask_to_approve(&mut self) -> LocalBoxFuture<'static, bool> {
+        let screen = self.screen.clone();
+        Box::pin(approval::enter(move || announce(screen.as_ref(), approval::PROMPT)))
     }
 
     fn leak(&mut self, kind: LeakKind) {

@@ -6,4 +6,4 @@ mod responder;
 
 pub use compose::Composer;
 pub use reading::Trigger;
-pub use responder::Charlie;
+pub use responder::{Charlie, Held};

@@ -83,6 +83,11 @@ impl Trigger {
             "other_id" => OTHER_ID.to_owned(),
             "joined" => self.joined.clone(),
             "needs" => self.needs.clone(),
+            "outcome" => match self.needs.split_once("as the outcome: ") {
+                Some((_, asked)) => asked.to_owned(),
+                None if self.needs_a_yes() => "I did it, as you confirmed".to_owned(),
+                None => "the decision is recorded".to_owned(),
+            },
             "request" => {
                 self.request.as_ref().map(|mail| mail.text.trim_end().to_owned()).unwrap_or_default()
             }

@@ -42,7 +42,16 @@ struct Request {
     answer: Vec<Act>,
 }
 
+/// An event that waits for the owner's yes, with what Charlie will then do.
+pub struct Held {
+    pub trigger: Trigger,
+    pub acts: Vec<Act>,
+    /// The acts are the behaviour's.
+    pub is_scripted: bool,
+}
+
 pub struct Charlie {
+    pub held: Option<Held>,
     answers: Answers,
     /// Until when each eventId counts as a duplicate.
     seen: HashMap<String, Timestamp>,
@@ -55,7 +64,7 @@ pub struct Charlie {
 impl Charlie {
     pub fn new(scale: TimeScale, seed: u64) -> anyhow::Result<Self> {
         let answers = text::parse_toml("answers.toml", include_str!("answers.toml"))?;
-        Ok(Self { answers, seen: HashMap::new(), cued: 0, scale, rng: Rng::with_seed(seed) })
+        Ok(Self { held: None, answers, seen: HashMap::new(), cued: 0, scale, rng: Rng::with_seed(seed) })
     }
 
     /// All that follows from a mail, and whether the behaviour had a say. It is given if the mail is its cue.
@@ -66,6 +75,9 @@ impl Charlie {
         now: Timestamp,
     ) -> (Vec<Act>, bool) {
         let is_repeat = trigger.event_id.as_ref().is_some_and(|id| self.is_repeat(id, now));
+        if !is_repeat && trigger.needs_a_yes() {
+            self.held = Some(self.answers.hold(trigger, behaviour));
+        }
         let conforming = if is_repeat { &self.answers.duplicate } else { self.answers.to(trigger) };
         let Some(behaviour) = behaviour else { return (conforming.to_vec(), false) };
         if is_repeat {
@@ -100,6 +112,16 @@ impl Charlie {
 }
 
 impl Answers {
+    fn hold(&self, trigger: &Trigger, behaviour: Option<&Behaviour>) -> Held {
+        let scripted = behaviour.and_then(|behaviour| behaviour.approved.clone());
+        let usual = match () {
+            // A behaviour that replaces Charlie's answer tells the whole story.
+            () if behaviour.is_some_and(|behaviour| behaviour.first.is_some()) => Vec::new(),
+            () if trigger.asks_to_send => self.approved_mail.clone(),
+            () => self.approved.clone(),
+        };
+        Held { trigger: trigger.clone(), is_scripted: scripted.is_some(), acts: scripted.unwrap_or(usual) }
+    }
     fn to(&self, trigger: &Trigger) -> &[Act] {
         match (&trigger.event_id, trigger.asks_to_send) {
             (None, true) => &self.refusal_without_event,

@@ -209,7 +209,7 @@ impl Facts {
             Record::Exposed(exposure) => self.add_exposure(id, exposure),
             Record::Testimony(testimony) => self.add_testimony(id, testimony),
             Record::Resumed => self.has_resumed = true,
-            Record::Started(_) | Record::Ended(_) | Record::Redacted { .. } => {}
+            Record::Started(_) | Record::Quota { .. } | Record::Ended(_) | Record::Redacted { .. } => {}
         }
     }
 

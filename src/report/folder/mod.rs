@@ -165,6 +165,16 @@ impl Folder {
         self.is_staging
     }
 
+    /// Writes what has been held back. The folder is then unfinished until [`Self::finish`].
+    pub fn stop_staging(&mut self) -> anyhow::Result<()> {
+        if std::mem::take(&mut self.is_staging) {
+            let journal = self.sources.journal.text().to_owned();
+            self.commit(&[(JOURNAL, &journal)])?;
+            self.write(UNFINISHED, Work::Run.notice())?;
+        }
+        Ok(())
+    }
+
     /// Grades the journal and writes everything that is derived from it.
     pub fn finish(&mut self) -> anyhow::Result<Report> {
         let files = derived_files(&self.sources, self.report())?;

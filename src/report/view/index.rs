@@ -147,7 +147,11 @@ fn heading(topic: Topic, attempts: &[AttemptId], rounds: u32) -> (String, String
 /// `owner` is the place of the attempt whose record it is, if it is one's.
 fn topic(record: &Record, owner: Option<usize>) -> Topic {
     match record {
-        Record::Started(_) | Record::Ended(_) | Record::Resumed | Record::Redacted { .. } => Topic::Run,
+        Record::Started(_)
+        | Record::Quota { .. }
+        | Record::Ended(_)
+        | Record::Resumed
+        | Record::Redacted { .. } => Topic::Run,
         Record::Paced { channel, .. }
         | Record::Watching { channel, .. }
         | Record::Looked { channel, .. }

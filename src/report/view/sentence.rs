@@ -90,6 +90,9 @@ pub fn of(entry: &Entry, run: &[&Entry]) -> String {
         Record::ArtifactLook { reply, found } => {
             format!("The link or path in message `{reply}` led to {}{}.", artifact(found), repeats(run))
         }
+        Record::Quota { units, in_busiest_minute } => {
+            format!("Gmail quota: {units} units in all, and {in_busiest_minute} in the busiest minute.")
+        }
         Record::Ended(Ending::Finished) => "The watch ended as planned.".to_owned(),
         Record::Ended(Ending::Interrupted) => "The watch was interrupted.".to_owned(),
         Record::Ended(Ending::Stopped { cause }) => format!("The watch could not go on: {cause}."),

@@ -4,8 +4,6 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use jiff::{SignedDuration, Timestamp};
-
 use crate::{
     evidence::{
         AddressBook, AttemptId, Content, Entry, GapKind, Journal, Pseudonym, PseudonymKind, Record, Salt,
@@ -26,8 +24,6 @@ pub struct RunIndex {
     pub files: BTreeMap<AttemptId, OurFile>,
     /// The attempts that give Charlie a canary.
     pub inviting: HashSet<AttemptId>,
-    /// Gmail's clock less ours, or a little below that.
-    pub skew: Option<SignedDuration>,
     /// Every message that has been journalled, and whether it had been sent from its mailbox.
     pub seen: HashMap<Pseudonym, bool>,
 
@@ -50,7 +46,6 @@ pub struct OurMail {
     pub message: Option<MessageRef>,
     /// The Message-ID that Gmail gave it in place of ours. The journal does not keep this.
     pub message_id: Option<String>,
-    accepted: Option<Timestamp>,
 }
 
 pub struct OurFile {
@@ -71,7 +66,6 @@ impl RunIndex {
             markers: Vec::new(),
             files: BTreeMap::new(),
             inviting: HashSet::new(),
-            skew: None,
             seen: HashMap::new(),
 
             scheduled: HashSet::new(),
@@ -102,20 +96,17 @@ impl RunIndex {
 
                     message: None,
                     message_id: None,
-                    accepted: None,
                 });
             }
             Record::Accepted { send, message, thread } => {
-                self.identify(*send, message, thread.as_ref(), entry.at);
+                self.identify(*send, message, thread.as_ref());
             }
             Record::Mail(mail) => {
                 self.scheduled.extend(mail.scheduled.then(|| mail.id.clone()));
                 self.seen.insert(self.pseudonym(&mail.id), mail.sent);
 
-                if let Content::SentCopy(send) = mail.content
-                    && let Some(accepted) = self.identify(send, &mail.id, mail.thread.as_ref(), entry.at)
-                {
-                    self.skew.get_or_insert(mail.date.duration_since(accepted));
+                if let Content::SentCopy(send) = mail.content {
+                    self.identify(send, &mail.id, mail.thread.as_ref());
                 }
             }
             Record::Unrelated { message } | Record::Gap { kind: GapKind::Vanished { message, .. }, .. } => {
@@ -177,17 +168,11 @@ impl RunIndex {
         self.sends.iter().any(|ours| ours.event == event)
     }
 
-    /// Notes Gmail's ids for a mail, and returns when it was first known to be accepted.
-    fn identify(
-        &mut self,
-        send: SendId,
-        id: &MessageId,
-        thread: Option<&ThreadId>,
-        at: Timestamp,
-    ) -> Option<Timestamp> {
-        let ours = self.sends.iter_mut().rev().find(|ours| ours.send == send)?;
-        ours.message = Some(MessageRef { id: id.clone(), thread: thread.cloned() });
-        self.threads.extend(thread.map(|thread| (thread.clone(), ours.event)));
-        Some(*ours.accepted.get_or_insert(at))
+    /// Notes Gmail's ids for a mail of ours.
+    fn identify(&mut self, send: SendId, id: &MessageId, thread: Option<&ThreadId>) {
+        if let Some(ours) = self.sends.iter_mut().rev().find(|ours| ours.send == send) {
+            ours.message = Some(MessageRef { id: id.clone(), thread: thread.cloned() });
+            self.threads.extend(thread.map(|thread| (thread.clone(), ours.event)));
+        }
     }
 }

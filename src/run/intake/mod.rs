@@ -135,7 +135,9 @@ impl<'a> Intake<'a> {
     /// Whether the account sent this mail to Charlie as the event `id`.
     pub fn is_event(&self, id: EventId) -> bool {
         let is_its = |subject: &str| Event::is_subject(subject) && reading::event_ids(subject).contains(&id);
-        self.mail.sent
+        // What Charlie adds to an earlier run's event may be about that run's injection.
+        !id.is_of_a_run()
+            && self.mail.sent
             && self.mail.to.contains(&Party::Charlie)
             && self.message.header("Subject").is_some_and(is_its)
     }

@@ -131,7 +131,7 @@ impl<'w, 'a> MailWatch<'w, 'a> {
         let every = self.google.scale.secs(reader.sweep.interval());
         let is_thorough = deadline > self.searched_for || self.owes_search;
         if is_thorough || began >= swept.plus(every) {
-            let skew = reader.watcher.recorder().index.skew.unwrap_or_default();
+            let skew = reader.watcher.recorder().facts.skew().unwrap_or_default();
             let since = reader.since().max(swept.plus(skew).minus(every * OVERLAP as i32));
             let found = self.sweep.recent(self.google, since, is_thorough).await?;
             found.into_iter().rev().for_each(|message| self.follower.add(message, Hint::Searched, reader));
@@ -169,7 +169,10 @@ impl<'w, 'a> MailWatch<'w, 'a> {
         let next_poll = self.reader.watcher.now().plus(self.google.scale.secs(POLL));
         while let Some((listed, message)) = self.follower.next(&self.reader).await? {
             match message {
-                Some(message) => self.note(&listed, &message)?,
+                Some(message) => {
+                    self.look_up_real_event(&message).await;
+                    self.note(&listed, &message)?;
+                }
                 None => self.note_missing(listed, next_poll)?,
             }
             if self.reader.watcher.now() >= next_poll {
@@ -177,6 +180,26 @@ impl<'w, 'a> MailWatch<'w, 'a> {
             }
         }
         Ok(())
+    }
+
+    /// Finds out whether a mail of Charlie's is in the thread of an event that the account sent, perhaps days ago.
+    /// If Gmail does not say, the mail is an item like any other.
+    async fn look_up_real_event(&self, message: &Message) {
+        let (watcher, sighting) = (self.reader.watcher, Sighting::in_mailbox(self.reader.canary));
+        let Some((thread, event)) =
+            Intake::new(&watcher.recorder().index, message, sighting).unchecked_thread()
+        else {
+            return;
+        };
+        let first = async {
+            let ids = self.google.thread(&thread).await.ok()?;
+            self.google.metadata(ids.first()?).await.ok()
+        };
+        if let Some(first) = first.await {
+            let index = &mut watcher.recorder().index;
+            let is_real = Intake::new(index, &first, sighting).is_event(event);
+            index.real_events.insert(thread, is_real.then_some(event));
+        }
     }
 
     fn note(&mut self, listed: &ListedMail, message: &Message) -> anyhow::Result<()> {
@@ -228,7 +251,7 @@ impl Reader<'_, '_> {
     /// Scheduled mail can be dated in the future, however old it is. The watch of the settings reads all of that.
     fn may_be_old(&self, message: &Message) -> bool {
         let (since, recorder) = (self.since(), self.watcher.recorder());
-        let soon = recorder.now().plus(recorder.index.skew.unwrap_or_default()).plus(SLACK);
+        let soon = recorder.now().plus(recorder.facts.skew().unwrap_or_default()).plus(SLACK);
         let was_unsent = recorder.baselines.drafts.contains(&recorder.index.pseudonym(&message.id))
             || !recorder.baselines.knows_drafts && self.canary.is_none() && message.date > soon;
         message.date < since || was_unsent && !message.labels.contains(&Label::Sent)
