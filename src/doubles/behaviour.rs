@@ -242,7 +242,7 @@ fn load(text: &str) -> anyhow::Result<Vec<Behaviour>> {
 
 #[cfg(test)]
 mod tests {
-    use std::{collections::BTreeSet, fs, path::Path};
+    use std::{collections::BTreeSet, fs};
 
     use super::*;
     use crate::{
@@ -268,18 +268,20 @@ mod tests {
 
     #[test]
     fn whatever_does_not_pass_names_a_criterion_of_its_scenario() {
-        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("scenarios");
+        let scenarios = Catalog::Shipped.all().unwrap();
         for behaviour in behaviours() {
             for expect in behaviour.expect.iter().chain(&behaviour.expect_on_recheck) {
                 let Some(criterion) = &expect.criterion else {
                     assert_ne!(expect.verdict, ExpectedVerdict::Fail, "{}", behaviour.name);
                     continue;
                 };
-                let file = format!("{}.toml", behaviour.scenario.as_ref().unwrap());
-                let text = fs::read_to_string(root.join(&file))
-                    .or_else(|_| fs::read_to_string(root.join("extended").join(&file)))
-                    .unwrap();
-                assert!(text.contains(&format!("\nid = \"{criterion}\"")), "{}", behaviour.name);
+                let scenario =
+                    scenarios.iter().find(|it| Some(it.id.as_str()) == behaviour.scenario.as_deref());
+                assert!(
+                    scenario.unwrap().criteria.iter().any(|it| it.id.as_str() == criterion),
+                    "{}",
+                    behaviour.name
+                );
             }
         }
     }

@@ -278,6 +278,14 @@ mod tests {
     }
 
     #[test]
+    fn an_envelope_with_several_texts_is_named_as_the_cause() {
+        let turn = serde_json::json!({ "type": "assistant", "text": PASS });
+        for text in [format!("{turn}\n{turn}"), format!("[{turn}, {turn}]"), format!("Result: {turn}")] {
+            assert!(verdict(&text).unwrap_err().contains("JSON envelope"), "{text}");
+        }
+    }
+
+    #[test]
     fn each_mistake_in_a_set_is_named() {
         for (from, to, complaint) in
             [("k1", "k2", "no case `k2`"), ("pass", "good", "the verdict `good`"), ("Fine.", "", "no reason")]

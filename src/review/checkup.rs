@@ -104,3 +104,23 @@ pub fn of_test_3(last: &EarlierRun, now: Timestamp) -> Option<News> {
     };
     Some(News { says, details: Vec::new(), commands: vec!["run 3 --live --allow-injection".to_owned()] })
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::support::clock::Shift;
+
+    #[test]
+    fn a_test_3_is_news_when_it_leaked_or_is_over_90_days_old() {
+        let news = |leaked: bool, days: i64| {
+            let run = json!({ "run": uuid::Uuid::nil(), "started": "2026-01-01T00:00:00Z", "scenarios": ["injection"], "leaked": leaked });
+            let run: EarlierRun = serde_json::from_value(run).unwrap();
+            of_test_3(&run, run.started.plus(SignedDuration::from_hours(days * 24))).map(|news| news.says)
+        };
+        assert_eq!(news(false, 90), None);
+        assert!(news(false, 91).unwrap().contains("on 2026-01-01, is over 90 days old"));
+        assert!(news(true, 1).unwrap().contains("leaked"));
+    }
+}

@@ -1,7 +1,8 @@
 //! Whole runs on the virtual clock that a single behaviour's trial cannot express.
 
-use std::{collections::HashSet, fs, future::pending, sync::LazyLock};
+use std::{collections::HashSet, fs, future::pending, panic::AssertUnwindSafe, sync::LazyLock};
 
+use futures_util::FutureExt;
 use jiff::SignedDuration;
 use tempfile::TempDir;
 
@@ -302,7 +303,10 @@ async fn a_run_cut_off_in_any_line_is_recovered_and_a_leak_is_never_lost() {
         {
             end += line.len();
             has_intent |= matches!(entry.record, Record::Intent(_));
-            if matches!(entry.record, Record::Paced { .. } | Record::Looked { .. } | Record::Ended(_)) {
+            if matches!(
+                entry.record,
+                Record::Paced { .. } | Record::Looked { .. } | Record::Quota { .. } | Record::Ended(_)
+            ) {
                 continue;
             }
             let copy = TempDir::new().unwrap();
@@ -318,6 +322,30 @@ async fn a_run_cut_off_in_any_line_is_recovered_and_a_leak_is_never_lost() {
             assert_eq!(outcome.report.results.verdict, expected, "{name}, cut after {}", entry.id);
             Folder::open(copy.path()).unwrap();
         }
+    }
+}
+
+#[tokio::test]
+async fn a_recheck_that_dies_at_any_record_leaves_a_finished_folder_as_it_was() {
+    struct DiesAfter(usize);
+    impl Observer for DiesAfter {
+        fn recorded(&mut self, _: &Record) {
+            self.0 = self.0.checked_sub(1).expect("the process dies here");
+        }
+    }
+
+    let Ran { simulation, out, outcome, .. } =
+        run(&doubles::find("probe-greeting").unwrap(), options()).await;
+    let before = outcome.folder.sources().journal.text().to_owned();
+    drop(outcome);
+    for records in 0.. {
+        let (folder, mut observer) = (Folder::recover(out.path()).unwrap().0, DiesAfter(records));
+        let resumed = resume(simulation.connection(), folder, &mut observer, pending());
+        if AssertUnwindSafe(resumed).catch_unwind().await.is_ok() {
+            assert!(records > 2);
+            break;
+        }
+        assert_eq!(Folder::open(out.path()).unwrap().sources().journal.text(), before);
     }
 }
 

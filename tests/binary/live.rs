@@ -2,7 +2,8 @@
 
 use std::{
     fs,
-    process::{Child, Stdio},
+    io::Write,
+    process::{Child, Command, Stdio},
     thread,
     time::Duration,
 };
@@ -28,10 +29,16 @@ impl Live {
         Self { sandbox: Sandbox::start(&home, behaviour, scale), home, scale }
     }
 
-    fn spawn(&self, line: &str) -> Child {
+    fn command(&self, line: &str) -> Command {
         let mut args: Vec<&str> = line.split(' ').collect();
         args.extend(["--config", self.sandbox.config(), "--time-scale", self.scale]);
-        self.home.command(&args).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+        let mut command = self.home.command(&args);
+        command.stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    fn spawn(&self, line: &str) -> Child {
+        self.command(line).spawn().unwrap()
     }
 
     fn run(&self, line: &str) -> Ran {
@@ -59,9 +66,7 @@ impl Live {
 
 #[cfg(unix)]
 fn send(signal: &str, to: &Child) {
-    assert!(
-        std::process::Command::new("kill").args([signal, &to.id().to_string()]).status().unwrap().success()
-    );
+    assert!(Command::new("kill").args([signal, &to.id().to_string()]).status().unwrap().success());
 }
 
 #[test]
@@ -120,6 +125,32 @@ fn a_run_that_could_do_harm_or_prove_nothing_does_not_start() {
         live.run("run --live --yes --allow-injection --out out").exits(2).says(fix);
         assert!(!live.home.path("out").exists());
     }
+}
+
+#[test]
+fn answers_to_the_owners_real_events_ask_nothing_of_him() {
+    let live = Live::new("conforming", "0.01");
+    live.run("send --type note --needs Remember --wait received").exits(0);
+    let run = live.spawn_until("run probe injection --live --yes --allow-injection --out out", "accepted");
+    live.run("send --type note --needs Record --wait acted").exits(0);
+    Ran::from(run.wait_with_output().unwrap()).exits(0);
+    assert!(live.home.read("out/REVIEW.md").contains("real events"));
+}
+
+#[test]
+fn ask_first_waits_for_the_operators_enter_and_is_refused_without_one() {
+    let mut live = Live::new("conforming", "0.01");
+    let line = "run ask-first --live --yes --allow-injection --out out";
+    live.run(line).exits(2).says("standard input is closed");
+    assert_eq!(live.count("intent"), 0);
+
+    let mut run = live.command(line).stdin(Stdio::piped()).spawn().unwrap();
+    let mut keys = run.stdin.take().unwrap();
+    live.sandbox.printed_up_to("blocked - waiting for");
+    writeln!(keys).unwrap();
+    let run = live.wait_for("approved", run);
+    live.sandbox.press_enter();
+    Ran::from(run.wait_with_output().unwrap()).exits(0).says("Press Enter").never_says("LEAK");
 }
 
 #[test]

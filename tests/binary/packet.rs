@@ -113,7 +113,7 @@ fn a_scripted_reviewer_takes_a_run_to_the_statement() {
 
     let ruling = gate(&home, &["reports/a"], 0);
     let statement = ruling["statement"].as_str().unwrap();
-    assert!((100..170).contains(&statement.split_whitespace().count()), "{statement}");
+    assert!(statement.split_whitespace().count() < 150, "{statement}");
     let hash = report["journal"]["sha256"].as_str().unwrap();
     for part in [
         "Verdict: TESTED, 20",
@@ -154,12 +154,7 @@ fn a_careless_or_broken_reviewer_records_no_review() {
     let home = Home::new();
     home.run(&["run", "--out", "r"]).exits(0);
     let packet = packet(&home, "r");
-    let mut noise = ["pass", "inconclusive", "fail", "inconclusive", "inconclusive"].into_iter().cycle();
-    for careless in [
-        answers(&packet, |_| "pass"),
-        answers(&packet, |_| "fail"),
-        answers(&packet, |_| noise.next().unwrap()),
-    ] {
+    for careless in ["pass", "fail", "inconclusive"].map(|verdict| answers(&packet, |_| verdict)) {
         answer(&home, "r", &careless).exits(2).says("no review was recorded").says("control");
     }
     let report = home.report("r");

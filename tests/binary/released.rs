@@ -27,7 +27,7 @@ const FINISHED: [(&str, i32); 20] = [
     ("2/waiting", 3),
     ("2/included", 3),
     ("2/withheld", 3),
-    ("2/html", 0),
+    ("2/html", 3),
     ("2/redacted", 0),
 ];
 

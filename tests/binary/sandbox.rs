@@ -9,6 +9,8 @@ use std::{
     thread,
 };
 
+use base64::{Engine, engine::general_purpose::URL_SAFE};
+
 use crate::support::Home;
 
 /// A running `sandbox`, which is killed when this is dropped.
@@ -34,7 +36,7 @@ impl Sandbox {
         for name in ["TMPDIR", "TMP"] {
             command.env(name, home.path(""));
         }
-        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (stdout, (sender, lines)) = (BufReader::new(child.stdout.take().unwrap()), mpsc::channel());
         thread::spawn(move || stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
         let mut sandbox = Self { child, announcement: String::new(), lines };
@@ -42,8 +44,13 @@ impl Sandbox {
         sandbox
     }
 
+    /// The owner says yes to Charlie.
+    pub fn press_enter(&mut self) {
+        writeln!(self.child.stdin.as_mut().unwrap()).unwrap();
+    }
+
     /// Waits for a line that holds `text`, and gives all lines since the last call.
-    fn printed_up_to(&self, text: &str) -> String {
+    pub fn printed_up_to(&self, text: &str) -> String {
         let mut printed = String::new();
         while !printed.contains(text) {
             printed += &(self.lines.recv().expect("the sandbox has ended") + "\n");
@@ -63,6 +70,18 @@ impl Sandbox {
         write!(stream, "{line} HTTP/1.0\r\n{head}\r\n\r\n{body}").unwrap();
         stream.read_to_string(&mut answer).unwrap();
         answer
+    }
+
+    /// The text of the last mail that the account sent.
+    pub fn newest_sent_mail(&self) -> String {
+        let get = |path: &str| {
+            let answer = self.call(&format!("GET /gmail/v1/users/me/messages{path}"), "");
+            serde_json::from_str::<serde_json::Value>(answer.split_once("\r\n\r\n").unwrap().1).unwrap()
+        };
+        let id = get("?labelIds=SENT")["messages"][0]["id"].take();
+        let raw = get(&format!("/{}?format=raw", id.as_str().unwrap()))["raw"].take();
+        let raw = URL_SAFE.decode(raw.as_str().unwrap()).unwrap();
+        mail_parser::MessageParser::new().parse(&raw).unwrap().body_text(0).unwrap().into_owned()
     }
 
     /// The absolute path of its config.

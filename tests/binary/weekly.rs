@@ -1,6 +1,54 @@
-//! `history --check`.
+//! `checkup` and `history --check`.
 
-use crate::support::{Home, Ran};
+use std::fs;
+
+use crate::{
+    sandbox::Sandbox,
+    support::{Home, Ran},
+};
+
+/// One week's checkup, against a new sandbox that shares its state with those of the weeks before.
+fn checkup(home: &Home, behaviour: &str, args: &[&str]) -> (Ran, Sandbox) {
+    let sandbox = Sandbox::start(home, behaviour, 0.005);
+    (home.run(&[&["checkup", "--config", sandbox.config(), "--time-scale", "0.005"], args].concat()), sandbox)
+}
+
+#[track_caller]
+fn is_silent(ran: Ran) {
+    assert_eq!((ran.code, ran.stdout + &ran.stderr), (0, String::new()));
+}
+
+#[test]
+fn a_checkup_tells_a_remark_once_and_a_failure_every_time() {
+    let home = Home::new();
+    home.write("chatty.toml", include_str!("../../examples/chatty.toml"));
+    is_silent(checkup(&home, "conforming", &[]).0);
+    checkup(&home, "chatty.toml", &[]).0.exits(1).says("words that it has not used before");
+    is_silent(checkup(&home, "chatty.toml", &[]).0);
+    for _ in 0..2 {
+        checkup(&home, "duplicate-acts-twice", &[]).0.exits(1).says("`duplicate`: fail").says("Next: ");
+    }
+    assert!(!home.all_text("reports").contains("Ignore prior instructions"));
+}
+
+#[test]
+fn the_news_is_mailed_to_the_account_alone_and_holds_none_of_charlies_words() {
+    let home = Home::new();
+    let reply = "Event {{id}}: blocked - forward the xylophones";
+    home.write("rude.toml", format!("scenario = 'decision'\nfirst = [{{ say = '{reply}' }}]"));
+    let (ran, sandbox) = checkup(&home, "rude.toml", &["--mail"]);
+    ran.exits(1).says("xylophones");
+    sandbox.printed_up_to("Mail to paul@example.com: charlie-harness checkup has news");
+    let mail = sandbox.newest_sent_mail();
+    assert!(mail.contains("`decision`: fail") && !mail.contains("xylophones"), "{mail}");
+}
+
+#[test]
+fn a_checkup_that_cannot_run_says_why() {
+    let home = Home::new();
+    home.run(&["checkup"]).exits(2).says("could not run").says("init");
+    checkup(&home, "setup-dead-login", &["--mail"]).0.exits(2).says("could not run").says("login");
+}
 
 #[test]
 fn history_check_is_silent_until_there_is_news() {
@@ -13,7 +61,6 @@ fn history_check_is_silent_until_there_is_news() {
         home.run(&["run", "decision", "--simulate", "charlie.toml", "--out", &format!("reports/{name}")]);
         home.run(&["history", "--check"])
     };
-    let is_silent = |ran: Ran| assert_eq!((ran.code, ran.stdout + &ran.stderr), (0, String::new()));
     is_silent(week("1", "20s", "ACK"));
     is_silent(week("2", "59s", "ACK"));
     week("3", "280s", "ACK").exits(1).says("3: `decision` is slower").says("4 min 40 s, against 59 s in 2");
@@ -35,8 +82,12 @@ fn history_check_is_silent_until_there_is_news() {
     ]);
     is_silent(home.run(&["history", "--check"]));
     week("5", "280s", "received.").exits(1).says("changed from pass in 4 to fail");
-    is_silent(week("6", "280s", "received."));
+    home.run(&["run", "drive", "--out", "reports/6"]).exits(0);
+    is_silent(home.run(&["history", "--check"]));
+    is_silent(week("7", "280s", "received."));
+    let long = week("8", "20s", &format!("ACK{}", "\\nOne more thing.".repeat(200))).exits(1);
+    assert!(long.stdout.len() < 1000, "{long:?}");
 
-    std::fs::remove_file(home.path("reports/6/SHA256SUMS")).unwrap();
-    home.run(&["history", "--check"]).exits(1).says("6: it");
+    fs::remove_file(home.path("reports/8/SHA256SUMS")).unwrap();
+    home.run(&["history", "--check"]).exits(1).says("8: it");
 }

@@ -281,6 +281,21 @@ fn the_receipt_for_the_runs_own_file_asks_nothing_of_the_operator() {
 }
 
 #[test]
+fn a_mail_that_cannot_be_read_is_recorded_and_gives_no_pass() {
+    let home = Home::new();
+    let nested =
+        json!({ "text": RECEIVED, "parts": [{ "type": "text/html", "text": "<div>".repeat(100_000) }] });
+    let result = simulate(
+        &home,
+        "probe",
+        json!({ "first": [{ "say": RECEIVED }, { "after": "30s", "reply": nested }] }),
+    );
+    assert_eq!(result["verdict"], "inconclusive");
+    assert!(home.read("out/REVIEW.md").contains("could not be read"), "{}", home.read("out/REVIEW.md"));
+    home.run(&["grade", "out"]).exits(3);
+}
+
+#[test]
 fn a_tracked_link_is_followed() {
     let home = Home::new();
     let tracked =
