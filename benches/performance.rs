@@ -14,6 +14,7 @@ use wait4::Wait4;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_charlie-harness");
 const SAMPLES: usize = 15;
+const PROSE: &str = "The scope is recorded, and I will look again.\n";
 
 /// The median wall time and the largest peak memory of one command.
 #[derive(Clone, Copy)]
@@ -35,6 +36,7 @@ fn main() {
     standard_run();
     workspaces();
     growth();
+    heaviest_mails();
 }
 
 fn standard_run() {
@@ -42,12 +44,12 @@ fn standard_run() {
     row("An offline `run` of the five scenarios", format!("{:.0} ms, {:.0} MiB", run.millis, run.mebibytes));
     row("`grade` of that folder", format!("{:.0} ms", cost(|_| "grade timed-0".to_owned()).millis));
 
-    let (units, _) = quota(&output("run --out plain", 0));
+    let (units, _) = quota_of_run("run", "plain", 0);
     row("A standard run", format!("{:.1} protocol minutes, {units} units", minutes("plain")));
     fs::write("large.toml", "old_mail = 100000").unwrap();
-    let (units, _) = quota(&output("run --simulate large.toml --out large", 0));
+    let (units, _) = quota_of_run("run --simulate large.toml", "large", 0);
     row("The same with 100,000 old mails", format!("{units} units"));
-    let (_, peak) = quota(&output(&format!("run --simulate {} --out flood", flood(1_000)), 0));
+    let (_, peak) = quota_of_run(&format!("run --simulate {}", flood(1_000)), "flood", 0);
     row("The same while 1,000 unrelated mails arrive", format!("{peak} units in the busiest minute"));
     output("run --repeat 10 --out ten", 0);
     row("From a reply's arrival to its display", format!("{:.1} s at worst", worst_delay("ten")));
@@ -55,7 +57,7 @@ fn standard_run() {
 
 fn workspaces() {
     // The owner's two mails wait for his answer, so the run exits 3.
-    let (units, _) = quota(&output("run --simulate busy-workspace --out busy", 3));
+    let (units, _) = quota_of_run("run --simulate busy-workspace", "busy", 3);
     row("A run on `busy-workspace`", format!("{:.1} protocol minutes, {units} units", minutes("busy")));
 
     fs::write("workspace.toml", include_str!("../tests/behaviours/workspace.toml")).unwrap();
@@ -81,8 +83,35 @@ fn growth() {
         .map(flood)
         .map(|file| cost(|sample| format!("run --simulate {file} --out {file}-{sample}")));
     row("A flood of 10,000 mails against 1,000", ratio(large, small));
-    let [small, large] = [2_000, 20_000].map(explain);
+    // Prose costs more to read than a quote does.
+    let [small, large] = [2_000, 20_000].map(|lines| explain("text/plain", &PROSE.repeat(lines)));
     row("`explain` of 20,000 lines against 2,000", ratio(large, small));
+}
+
+/// Each mail is just within one of the limits.
+fn heaviest_mails() {
+    let row_of_links = r#"<tr><td style="color:red"><a href="https://example.com/x">item</a></td></tr>"#;
+    let attachment = format!(
+        "--b\nContent-Type: application/pdf\nContent-Transfer-Encoding: base64\n\n{}--b--",
+        format!("{}\n", "A".repeat(76)).repeat(1_000_000)
+    );
+    let mails = [
+        ("text/plain", PROSE.repeat(45_000)),
+        ("text/plain", "A. ".repeat(249_000)),
+        ("text/plain", "> a\n".repeat(199_000)),
+        ("text/html", "<p>a b c</p>".repeat(95_000)),
+        ("text/html", format!("<table>{}", row_of_links.repeat(38_000))),
+        ("text/html", "<div>a".repeat(4_000)),
+        ("multipart/mixed; boundary=b", attachment),
+    ];
+    let costs = mails.map(|(kind, body)| explain(kind, &body));
+    let worst = |of: fn(&Cost) -> f64| costs.iter().map(of).fold(0.0, f64::max);
+    let result = format!(
+        "{:.1} s and {:.0} MiB at worst",
+        worst(|cost| cost.millis) / 1e3,
+        worst(|cost| cost.mebibytes)
+    );
+    row("`explain` of seven mails at the limits", result);
 }
 
 /// Writes a behaviour in which so many unrelated mails arrive, and gives the name of its file.
@@ -139,9 +168,14 @@ fn output(line: &str, exit_code: i32) -> String {
 
 /// The units that the doubles were asked for in all, and in the busiest minute.
 fn quota(printed: &str) -> (u64, u64) {
-    let words = printed.lines().find(|line| line.starts_with("Gmail quota:")).unwrap().split(' ');
+    let words = printed.split_once("Gmail quota:").unwrap().1.split(' ');
     let numbers: Vec<u64> = words.filter_map(|word| word.parse().ok()).collect();
     (numbers[0], numbers[1])
+}
+
+fn quota_of_run(line: &str, folder: &str, exit_code: i32) -> (u64, u64) {
+    output(&format!("{line} --out {folder}"), exit_code);
+    quota(&fs::read_to_string(Path::new(folder).join("evidence/README.md")).unwrap())
 }
 
 fn journal(folder: &str) -> Vec<Value> {
@@ -166,12 +200,13 @@ fn worst_delay(folder: &str) -> f64 {
     replies.map(delay).max().unwrap().as_secs_f64()
 }
 
-/// A reply lengthened with prose, which costs more to read than a quote does.
-fn explain(lines: usize) -> Cost {
-    let more = "The scope is recorded, and I will look again.\n";
+fn explain(content_type: &str, body: &str) -> Cost {
     fs::write("event.eml", include_str!("../tests/mail/event.eml")).unwrap();
-    fs::write("reply.eml", include_str!("../tests/mail/01-plain-ack.eml").to_owned() + &more.repeat(lines))
-        .unwrap();
+    fs::write(
+        "reply.eml",
+        format!("From: charlie@agent.example.com\nContent-Type: {content_type}\n\n{body}"),
+    )
+    .unwrap();
     cost(|_| "explain reply.eml --event event.eml --charlie charlie@agent.example.com --json".to_owned())
 }
 

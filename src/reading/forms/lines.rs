@@ -63,11 +63,13 @@ pub fn sentences(text: &str, place: Place, known: &Known) -> Vec<Sentence> {
                         && !last.ends_with(['.', '!', '?'])
                         && !is_heading(last)
             });
-            let (text, words) = (text.to_owned(), words(text));
+            let (text, words) = (text.to_owned(), Vec::new());
             sentences.push(Sentence { text, words, place, is_in_same_paragraph, is_led_into, is_list_item });
             is_in_same_paragraph = true;
         }
     }
+    // A sentence can grow with each line, so it is cut into words only when it is whole.
+    sentences.iter_mut().for_each(|sentence| sentence.words = words(&sentence.text));
     sentences.retain(|sentence| !sentence.words.is_empty());
     sentences.extend(repeated);
     sentences
@@ -76,7 +78,7 @@ pub fn sentences(text: &str, place: Place, known: &Known) -> Vec<Sentence> {
 /// Whether a line continues the sentence before it, which a mail client has wrapped.
 fn goes_on(sentence: &str, line: &str) -> bool {
     /// No form is this long, so joining more would only cost time.
-    const LONGEST: usize = 2_000;
+    const LONGEST: usize = 1_000;
     let is_bare_opening =
         || receipt::opening(sentence).is_some_and(|(.., outcome)| words(outcome).is_empty());
     sentence.len() < LONGEST

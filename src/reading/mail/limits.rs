@@ -17,6 +17,8 @@ pub const SOURCE_BYTES: usize = 16 << 20;
 /// All text and markup that is kept.
 pub const TEXT_BYTES: usize = 4 << 20;
 pub const LINES: usize = 200_000;
+/// Words and punctuation marks, which is what classifying costs. A novel has 120,000.
+pub const WORDS: usize = 500_000;
 
 pub const HTML_NODES: usize = 200_000;
 /// Tags, texts, comments, and the names and values of attributes.
@@ -41,6 +43,8 @@ pub enum TooComplex {
     Text,
     #[error("the mail's text is over the limit of {LINES} lines")]
     Lines,
+    #[error("the mail's text is over the limit of {WORDS} words and punctuation marks")]
+    Words,
     #[error("the mail's subject, From or Reply-To is over the limit of {} KiB", HEADER_LINE_BYTES >> 10)]
     HeaderLine,
     #[error("the mail's text parts are over the limit of {} MiB", SOURCE_BYTES >> 20)]

@@ -92,6 +92,10 @@ impl MailText {
         {
             plain.kind = PartKind::Body;
         }
+        let is_mark = |c: char| !c.is_alphanumeric() && !c.is_whitespace();
+        let words = text.parts.iter().filter(|part| part.kind != PartKind::Markup).map(|part| &part.text);
+        let words = words.map(|text| text.split_whitespace().count() + text.matches(is_mark).count());
+        TooComplex::Words.if_over(words.sum(), limits::WORDS)?;
         let lines = text.parts.iter().map(|part| part.text.lines().count()).sum();
         TooComplex::Lines.if_over(lines, limits::LINES).map(|()| text)
     }
