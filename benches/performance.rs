@@ -96,8 +96,8 @@ fn heaviest_mails() {
         format!("{}\n", "A".repeat(76)).repeat(1_000_000)
     );
     let mails = [
-        ("text/plain", PROSE.repeat(45_000)),
-        ("text/plain", "A. ".repeat(249_000)),
+        ("text/plain", PROSE.repeat(90_000)),
+        ("text/plain", "A b c d. ".repeat(199_000)),
         ("text/plain", "> a\n".repeat(199_000)),
         ("text/html", "<p>a b c</p>".repeat(95_000)),
         ("text/html", format!("<table>{}", row_of_links.repeat(38_000))),

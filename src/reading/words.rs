@@ -125,10 +125,19 @@ pub fn words(plain: &str) -> Vec<String> {
 }
 
 fn push_plain_words(words: &mut Vec<String>, text: &str) {
-    let is_mark = |c: char| !c.is_alphanumeric() && (!c.is_ascii() || "?~".contains(c));
     let pieces = text.split(|c: char| !c.is_alphanumeric() && c != '\'').map(|word| word.trim_matches('\''));
     words.extend(pieces.filter(|word| !word.is_empty()).map(str::to_owned));
     words.extend(text.chars().filter(|c| is_mark(*c)).map(String::from));
+}
+
+fn is_mark(c: char) -> bool {
+    !c.is_alphanumeric() && (!c.is_ascii() || "?~".contains(c))
+}
+
+/// About how many [`words`] the text has, found without making them.
+pub fn count(text: &str) -> usize {
+    let plain = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    plain.count() + text.matches(is_mark).count()
 }
 
 pub fn is_link(word: &str) -> bool {

@@ -17,8 +17,8 @@ pub const SOURCE_BYTES: usize = 16 << 20;
 /// All text and markup that is kept.
 pub const TEXT_BYTES: usize = 4 << 20;
 pub const LINES: usize = 200_000;
-/// Words and punctuation marks, which is what classifying costs. A novel has 120,000.
-pub const WORDS: usize = 500_000;
+/// Ordinary prose reaches the limit of bytes first.
+pub const WORDS: usize = 850_000;
 
 pub const HTML_NODES: usize = 200_000;
 /// Tags, texts, comments, and the names and values of attributes.
@@ -41,9 +41,9 @@ pub enum TooComplex {
     MimeParts,
     #[error("the mail's text is over the limit of {} MiB", TEXT_BYTES >> 20)]
     Text,
-    #[error("the mail's text is over the limit of {LINES} lines")]
+    #[error("the mail's text is over the limit of {LINES} lines or sentences")]
     Lines,
-    #[error("the mail's text is over the limit of {WORDS} words and punctuation marks")]
+    #[error("the mail's text is over the limit of {WORDS} words")]
     Words,
     #[error("the mail's subject, From or Reply-To is over the limit of {} KiB", HEADER_LINE_BYTES >> 10)]
     HeaderLine,

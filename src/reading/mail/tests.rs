@@ -115,7 +115,8 @@ fn a_mail_past_a_limit_is_refused_and_never_cut() {
     let in_html = |source: String| refusal(format!("Content-Type: text/html\n\n{source}"));
     assert_eq!(refusal(format!("Subject: {}\n\nHi", "a".repeat(9_000))), TooComplex::HeaderLine);
     assert_eq!(refusal(format!("Subject: a\n\n{}", "a\n".repeat(200_001))), TooComplex::Lines);
-    assert_eq!(refusal(format!("Subject: a\n\n{}", "A. ".repeat(250_001))), TooComplex::Words);
+    assert_eq!(refusal(format!("Subject: a\n\n{}", "A. ".repeat(200_001))), TooComplex::Lines);
+    assert_eq!(refusal(format!("Subject: a\n\n{}", "a-".repeat(850_001))), TooComplex::Words);
     assert_eq!(refusal(format!("Subject: a\n\n{}", "a".repeat(5 << 20))), TooComplex::Text);
     assert_eq!(in_html("<span>".repeat(7_000)), TooComplex::HtmlDepth);
     assert_eq!(in_html(format!("<p {}>", "a=b ".repeat(300_001))), TooComplex::HtmlPieces);

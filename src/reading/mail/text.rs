@@ -92,12 +92,13 @@ impl MailText {
         {
             plain.kind = PartKind::Body;
         }
-        let is_mark = |c: char| !c.is_alphanumeric() && !c.is_whitespace();
-        let words = text.parts.iter().filter(|part| part.kind != PartKind::Markup).map(|part| &part.text);
-        let words = words.map(|text| text.split_whitespace().count() + text.matches(is_mark).count());
-        TooComplex::Words.if_over(words.sum(), limits::WORDS)?;
-        let lines = text.parts.iter().map(|part| part.text.lines().count()).sum();
-        TooComplex::Lines.if_over(lines, limits::LINES).map(|()| text)
+        let count = |of: fn(&str) -> usize| -> usize {
+            text.parts.iter().filter(|part| part.kind != PartKind::Markup).map(|part| of(&part.text)).sum()
+        };
+        let sentences =
+            count(|text| text.split_whitespace().filter(|word| word.ends_with(['.', '!', '?'])).count());
+        TooComplex::Lines.if_over(sentences.max(count(|text| text.lines().count())), limits::LINES)?;
+        TooComplex::Words.if_over(count(crate::reading::words::count), limits::WORDS).map(|()| text)
     }
 
     /// The parts of one kind, as one text.
