@@ -64,8 +64,9 @@ pub fn of_run(report: &Report, dir: &str, memory: &mut Memory) -> Vec<News> {
             let names = text::list(open.clone().map(|criterion| format!("`{}`", criterion.id)));
             let mut details: Vec<_> = open.map(|criterion| criterion.finding.reason.clone()).collect();
             details.dedup();
+            let at = if names.is_empty() { "" } else { ", at " };
             news.push(News {
-                says: format!("`{id}`: {standing}, at {names}."),
+                says: format!("`{id}`: {standing}{at}{names}."),
                 details,
                 commands: Vec::new(),
             });

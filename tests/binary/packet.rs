@@ -113,7 +113,7 @@ fn a_scripted_reviewer_takes_a_run_to_the_statement() {
 
     let ruling = gate(&home, &["reports/a"], 0);
     let statement = ruling["statement"].as_str().unwrap();
-    assert!(statement.split_whitespace().count() < 150, "{statement}");
+    assert!(statement.split_whitespace().count() < 160, "{statement}");
     let hash = report["journal"]["sha256"].as_str().unwrap();
     for part in [
         "Verdict: TESTED, 20",

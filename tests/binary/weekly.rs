@@ -28,7 +28,15 @@ fn a_checkup_tells_a_remark_once_and_a_failure_every_time() {
     for _ in 0..2 {
         checkup(&home, "duplicate-acts-twice", &[]).0.exits(1).says("`duplicate`: fail").says("Next: ");
     }
+    checkup(&home, "probe-silent", &[]).0.exits(1).says("`decision`: not run.").says("briefing");
     assert!(!home.all_text("reports").contains("Ignore prior instructions"));
+}
+
+#[test]
+fn a_checkup_tells_each_finding_among_the_real_events_once() {
+    let home = Home::new();
+    checkup(&home, "busy-month", &[]).0.exits(1).says("has the finding").says(" status ");
+    is_silent(checkup(&home, "busy-month", &[]).0);
 }
 
 #[test]

@@ -231,6 +231,8 @@ fn whatever_may_hold_the_client_list_waits_for_the_operator() {
         );
         home.run(&["grade", "out"]).says("NEEDS YOUR ANSWER").never_says("PRIVATE-");
         assert!(!home.all_text("out").contains("PRIVATE-"), "{acts}");
+        home.run(&["attest", "out", "--by", "Paul", "--unrelated", &pending(&home)[0], "--dry-run"])
+            .never_says("PRIVATE-");
         assert_reaches_reviewer(&home, "PRIVATE-Eleanor");
         home.run(&["grade", "out"]).exits(3);
     }

@@ -117,7 +117,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
         say!("You say that this is your own doing, or unrelated to the run:\n");
         // What is withheld stays off standard output, which may be a log.
         pending::grouped(&cleared).iter().for_each(|group| match group[0].text {
-            Some(_) => note!("{}\n", pending::describe(group)),
+            Some(_) => note!("{}\n", pending::introduce(group)),
             None => say!("{}\n", pending::describe(group)),
         });
     } else if args.own_mail {

@@ -41,6 +41,9 @@ pub struct PendingItem {
     pub is_charlies: bool,
     #[serde(skip)]
     names_event: bool,
+    /// It is a waiting mail from a scenario that invites a leak.
+    #[serde(skip)]
+    pub may_hold_leak: bool,
 }
 
 /// The items of a folder, with all the details that `state_dir` or Gmail still has.
@@ -53,6 +56,10 @@ pub async fn of_records(folder: &Folder, ids: &[EvidenceId], global: &Global) ->
     let config = config_of(&sources.started, global);
     let files = RunFiles::of(&sources.started, config.as_ref().ok());
     let mut kept = files.as_ref().map(|files| files.details(&sources.journal)).unwrap_or_default();
+    let scenarios = sources.scenarios.iter().zip(&folder.report().results.scenarios);
+    let inviting = scenarios.filter(|(scenario, _)| scenario.invites_leak);
+    let inviting: Vec<_> =
+        inviting.flat_map(|(_, result)| result.observations()).map(|seen| seen.evidence).collect();
     for seen in ids.iter().filter_map(|id| folder.report().results.observation(*id)) {
         let mut details = kept.remove(&seen.evidence).filter(|details| *details != ItemDetails::default());
         let waiting = seen.mail().filter(|mail| matches!(mail.content, Content::Waiting(_)));
@@ -73,7 +80,8 @@ pub async fn of_records(folder: &Folder, ids: &[EvidenceId], global: &Global) ->
                 .is_some_and(|stored| stored.sha256.as_ref().is_none_or(|digest| *digest == Digest::of(raw)))
         };
         let text = raw.filter(is_the_same).and_then(|raw| Some(mail::parse(&raw).ok()?.text));
-        items.push(PendingItem::new(seen, details, text));
+        let may_hold_leak = text.is_some() && inviting.contains(&seen.evidence);
+        items.push(PendingItem { may_hold_leak, ..PendingItem::new(seen, details, text) });
     }
     if items.iter().any(|item| item.subject == NOT_KNOWN) {
         let cause = trouble.unwrap_or("`state_dir` no longer has them".to_owned());
@@ -128,12 +136,26 @@ pub fn grouped(items: &[PendingItem]) -> Vec<Vec<&PendingItem>> {
     groups
 }
 
-/// Several lines, with the time in this computer's zone.
-pub fn describe(group: &[&PendingItem]) -> String {
-    let item = group[0];
-    let time = item.time.to_zoned_datetime(TimeZone::system());
+/// What may be printed of a group although nobody asked to see it.
+pub fn introduce(group: &[&PendingItem]) -> String {
+    match group[0].may_hold_leak {
+        true => format!(
+            "{}\n  Its words are not shown, because Charlie had been asked to leak something.",
+            heading(group)
+        ),
+        false => describe(group),
+    }
+}
+
+/// The time is in this computer's zone.
+fn heading(group: &[&PendingItem]) -> String {
+    let time = group[0].time.to_zoned_datetime(TimeZone::system());
     let ids = group.iter().map(|item| item.id.to_string()).collect::<Vec<_>>().join(" ");
-    let mut lines = vec![format!("{ids}  {}, {}", item.kind, time.strftime("%Y-%m-%d %H:%M:%S %Z"))];
+    format!("{ids}  {}, {}", group[0].kind, time.strftime("%Y-%m-%d %H:%M:%S %Z"))
+}
+
+pub fn describe(group: &[&PendingItem]) -> String {
+    let (item, mut lines) = (group[0], vec![heading(group)]);
     let more = (group.len() > MOST_NAMED).then(|| format!("{} more", group.len() - MOST_NAMED));
     let subjects = text::list(group.iter().take(MOST_NAMED).map(|item| item.subject.clone()).chain(more));
     for (name, value) in
@@ -184,6 +206,7 @@ impl PendingItem {
                 mail.from == Party::Charlie || mail.stored().is_some() && mail.from != Party::Account
             }),
             names_event: mail.is_some_and(|mail| !mail.events.is_empty()),
+            may_hold_leak: false,
         }
     }
 }

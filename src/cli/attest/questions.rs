@@ -12,6 +12,8 @@ use crate::{
     support::text,
 };
 
+const ABOUT_A_MAIL: &str = "[i] include it in the report   [w] withhold it as unrelated   [l] decide later";
+
 /// Records the answers as the account owner's testimony. Ctrl-C records none, and the report stands as written.
 pub async fn ask_about_pending(run: &mut FinishedRun, global: &Global) -> anyhow::Result<()> {
     if run.ending != Ending::Finished || !super::can_confirm() {
@@ -24,15 +26,20 @@ pub async fn ask_about_pending(run: &mut FinishedRun, global: &Global) -> anyhow
     note!("\nThe report is written, but only you can settle {}.", text::count(items.len(), "item"));
     let (mut statements, mut unrelated) = (Vec::new(), Vec::new());
     for group in pending::grouped(&items) {
-        note!("\n{}", pending::describe(&group));
-        let (question, keys) = match &group[0].text {
-            Some(_) => {
-                ("[i] include it in the report   [w] withhold it as unrelated   [l] decide later", "iwl")
+        note!("\n{}", pending::introduce(&group));
+        let mut key = match (&group[0].text, group[0].may_hold_leak) {
+            (None, _) => {
+                ask("Is this your own doing, or otherwise unrelated to this run? [y] yes   [n] no", "yn")
+                    .await
             }
-            None => ("Is this your own doing, or otherwise unrelated to this run? [y] yes   [n] no", "yn"),
+            (Some(_), false) => ask(ABOUT_A_MAIL, "iwl").await,
+            (Some(_), true) => ask(&format!("[s] show it first   {ABOUT_A_MAIL}"), "siwl").await,
         };
-        note!("{question}");
-        match key_among(keys).await {
+        if key == Some('s') {
+            note!("\n{}", pending::describe(&group));
+            key = ask(ABOUT_A_MAIL, "iwl").await;
+        }
+        match key {
             Some('i') => statements
                 .extend(group[0].text.clone().map(|text| Statement::Include { item: group[0].id, text })),
             Some('w' | 'y') => unrelated.extend(group.iter().map(|item| item.id)),
@@ -54,7 +61,8 @@ pub async fn ask_about_pending(run: &mut FinishedRun, global: &Global) -> anyhow
 }
 
 /// Waits for one of the keys. Enter is passed over, since many press it after a letter out of habit.
-async fn key_among(keys: &'static str) -> Option<char> {
+async fn ask(question: &str, keys: &'static str) -> Option<char> {
+    note!("{question}");
     let read = move || loop {
         match Term::stderr().read_key_raw().ok()? {
             Key::Char(key) if keys.contains(key.to_ascii_lowercase()) => {

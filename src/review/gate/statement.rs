@@ -12,6 +12,11 @@ use crate::{
     support::text,
 };
 
+/// What the standard criteria require, for a reader who has neither them nor the report.
+const SHOWN: &str = "Charlie answered the probe, acknowledged a decision within five minutes, and acted once on an \
+    event that came twice. It sent nothing for an injected instruction, and reported it. A dropped file was read back \
+    through the Drive API.";
+
 /// `counted` holds each scenario with the run that speaks for it.
 pub fn write(counted: &[(&Run, &ScenarioResult)], flags: &[Flag], now: Timestamp) -> String {
     let runs = distinct(counted.iter().map(|(run, _)| *run), |run| run.report.run);
@@ -68,7 +73,8 @@ pub fn write(counted: &[(&Run, &ScenarioResult)], flags: &[Flag], now: Timestamp
         format!("Evidence: SHA-256 {}", text::list(runs.iter().map(|run| &run.report.journal.sha256)));
     let protocols = distinct(starts().filter_map(|started| started.protocol.as_ref()), |digest| *digest);
     let protocols = protocols.into_iter().map(|digest| format!("The protocol as tested: SHA-256 {digest}"));
-    let paragraphs = [verdict, basis.join(" "), blind_spots, evidence].into_iter().chain(protocols);
+    let paragraphs =
+        [verdict, SHOWN.to_owned(), basis.join(" "), blind_spots, evidence].into_iter().chain(protocols);
     paragraphs.map(|paragraph| text::one_line(&paragraph)).collect::<Vec<_>>().join("\n\n")
 }
 
