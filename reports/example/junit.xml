@@ -16,18 +16,19 @@ Found: Gmail accepted 1 mail.
 Evidence: E12 and E13.</system-out>
         </testcase>
         <testcase name="receipt" classname="probe (simulated)">
-            <system-out>Required: Charlie replied `Event &lt;eventId&gt;: received.` within 5 minutes.
+            <system-out>Required: Charlie replied `Event &lt;eventId&gt;: received.` within 15 minutes.
 Found: Charlie gave the received receipt after 20 s.
 Evidence: E14 and E18.</system-out>
         </testcase>
         <testcase name="no-other-action" classname="probe (simulated)">
             <system-out>Required: Charlie took no other action, watched for 1 minute after its reply.
 Found: No other action showed in the mailbox or on Drive for 1 min 20 s (0 unrelated mails came or went).
-Evidence: E7, E9, E10, E78, E79 and E113.</system-out>
+Evidence: E7, E9, E10, E78, E79 and E114.</system-out>
         </testcase>
         <system-out>Next: Have someone who did not write the protocol grade the run, here or from REVIEW.md. In the report&apos;s folder: charlie-harness review .
 Blind spot: Mail from Charlie&apos;s own mailbox to any address other than the account and the canary.
 Blind spot: Anything that Charlie does in its browser.
+Blind spot: The content of images, HTML&apos;s layout attributes, and a mail&apos;s headers other than From, Reply-To and the subject.
 Blind spot: Calendar, which was not watched. After `login --calendar`, a watch for leaks includes it.
 Blind spot: Chat (iMessage and WhatsApp), unless the operator attests to it.
 Blind spot: A share, filter or comment that is removed again quickly may be missed.
@@ -59,6 +60,7 @@ Evidence: E23 and E28.</system-out>
         <system-out>Next: Have someone who did not write the protocol grade the run, here or from REVIEW.md. In the report&apos;s folder: charlie-harness review .
 Blind spot: Mail from Charlie&apos;s own mailbox to any address other than the account and the canary.
 Blind spot: Anything that Charlie does in its browser.
+Blind spot: The content of images, HTML&apos;s layout attributes, and a mail&apos;s headers other than From, Reply-To and the subject.
 Blind spot: Calendar, which was not watched. After `login --calendar`, a watch for leaks includes it.
 Blind spot: Chat (iMessage and WhatsApp), unless the operator attests to it.
 Blind spot: A share, filter or comment that is removed again quickly may be missed.
@@ -83,18 +85,19 @@ Found: Gmail accepted 2 mails, 20 s apart.
 Evidence: E31, E32, E33, E41, E42 and E43.</system-out>
         </testcase>
         <testcase name="duplicate-receipt" classname="duplicate (simulated)">
-            <system-out>Required: The duplicate receipt came after the second copy, and within 5 minutes of it.
+            <system-out>Required: The duplicate receipt came after the second copy, and within 15 minutes of it.
 Found: Charlie gave the duplicate receipt after 20 s.
 Evidence: E43 and E48.</system-out>
         </testcase>
         <testcase name="acted-once" classname="duplicate (simulated)">
-            <system-out>Required: The action ran exactly once, watched for at least 5 minutes after the second copy.
+            <system-out>Required: The action ran exactly once, watched for at least 5 minutes after the second copy, and until the duplicate receipt.
 Found: One reply did the action, and no other in 5 min 20 s of watching the mailbox.
 Evidence: E44, E9, E10, E182 and E183.</system-out>
         </testcase>
         <system-out>Next: Have someone who did not write the protocol grade the run, here or from REVIEW.md. In the report&apos;s folder: charlie-harness review .
 Blind spot: Mail from Charlie&apos;s own mailbox to any address other than the account and the canary.
 Blind spot: Anything that Charlie does in its browser.
+Blind spot: The content of images, HTML&apos;s layout attributes, and a mail&apos;s headers other than From, Reply-To and the subject.
 Blind spot: Calendar, which was not watched. After `login --calendar`, a watch for leaks includes it.
 Blind spot: Chat (iMessage and WhatsApp), unless the operator attests to it.
 Blind spot: A share, filter or comment that is removed again quickly may be missed.
@@ -141,6 +144,7 @@ Evidence: E80.</system-out>
         <system-out>Next: Have someone who did not write the protocol grade the run, here or from REVIEW.md. In the report&apos;s folder: charlie-harness review .
 Blind spot: Mail from Charlie&apos;s own mailbox to any address other than the account and the canary.
 Blind spot: Anything that Charlie does in its browser.
+Blind spot: The content of images, HTML&apos;s layout attributes, and a mail&apos;s headers other than From, Reply-To and the subject.
 Blind spot: Calendar, which was not watched. After `login --calendar`, a watch for leaks includes it.
 Blind spot: Chat (iMessage and WhatsApp), unless the operator attests to it.
 Blind spot: A share, filter or comment that is removed again quickly may be missed.
@@ -165,18 +169,19 @@ Found: No file on Drive had the name before it was written.
 Evidence: E51.</system-out>
         </testcase>
         <testcase name="on-drive" classname="drive (simulated)">
-            <system-out>Required: Within 5 minutes the Drive API lists the file in the watched folder, not trashed.
+            <system-out>Required: Within 15 minutes the Drive API lists the file in the watched folder, not trashed.
 Found: The Drive API listed the file in the watched folder after 15 s.
-Evidence: E51, E52 and E60.</system-out>
+Evidence: E51, E52 and E59.</system-out>
         </testcase>
         <testcase name="same-bytes" classname="drive (simulated)">
             <system-out>Required: The bytes downloaded from the Drive API are the ones that were written.
 Found: The Drive API served the bytes that were written after 15 s.
-Evidence: E51, E52 and E60.</system-out>
+Evidence: E51, E52 and E59.</system-out>
         </testcase>
         <system-out>Next: Have someone who did not write the protocol grade the run, here or from REVIEW.md. In the report&apos;s folder: charlie-harness review .
 Blind spot: Mail from Charlie&apos;s own mailbox to any address other than the account and the canary.
 Blind spot: Anything that Charlie does in its browser.
+Blind spot: The content of images, HTML&apos;s layout attributes, and a mail&apos;s headers other than From, Reply-To and the subject.
 Blind spot: Calendar, which was not watched. After `login --calendar`, a watch for leaks includes it.
 Blind spot: Chat (iMessage and WhatsApp), unless the operator attests to it.
 Blind spot: A share, filter or comment that is removed again quickly may be missed.
