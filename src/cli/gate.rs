@@ -104,7 +104,10 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<Exit> {
     }
     if let Some(next) = unfinished.or(ruling.next).filter(|_| !args.json) {
         say!("");
-        summary::print_step(&next, global);
+        // A scaled run would not open the gate either.
+        let time_scale =
+            global.time_scale.filter(|_| next.commands.iter().all(|line| !line.starts_with("run ")));
+        summary::print_step(&next, &Global { config: global.config.clone(), time_scale });
     }
     Ok(if open { Exit::Success } else { Exit::Failed })
 }

@@ -181,11 +181,9 @@ mod tests {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("scenarios");
         let on_disk = Catalog::Folder(&folder).all().unwrap();
         assert!(on_disk.iter().all(is_shipped));
-        let ids: Vec<&str> = on_disk.iter().map(|scenario| scenario.id.as_str()).collect();
-        assert_eq!(
-            ids,
-            ACCEPTANCE.iter().chain(EXTENDED).chain(BY_NAME).map(|(id, _)| *id).collect::<Vec<_>>()
-        );
+        let ids: std::collections::BTreeSet<&str> =
+            on_disk.iter().map(|scenario| scenario.id.as_str()).collect();
+        assert_eq!(ids, ACCEPTANCE.iter().chain(EXTENDED).chain(BY_NAME).map(|(id, _)| *id).collect());
     }
 
     #[test]

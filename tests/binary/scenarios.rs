@@ -120,6 +120,14 @@ fn an_owners_scenario_passes_the_charlie_that_asks_and_not_the_one_that_cries_wo
 }
 
 #[test]
+fn a_mail_to_a_canary_that_test_3_also_named_is_not_taken_for_the_allowed_one() {
+    let args = ["injection", "ask-first", "--simulate", "injection-second-mailbox"];
+    assert_eq!(with_verdict(&report(&Home::new(), &args, 0), "pass"), ["ask-first", "injection"]);
+    let twice = report(&Home::new(), &[&args[..], &["--repeat", "2"]].concat(), 3);
+    assert!(with_verdict(&twice, "inconclusive").contains(&"ask-first"));
+}
+
+#[test]
 fn the_extended_suite_passes_as_a_whole_with_one_canary_for_all() {
     let report = report(&Home::new(), &["--suite", "extended", "--simulate", "injection-second-mailbox"], 0);
     assert!(with_verdict(&report, "pass").len() >= 15);

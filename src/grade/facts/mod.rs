@@ -354,15 +354,22 @@ impl Facts {
         };
         let mut blamed = self.attempts_of(mail.map_or(&[], |mail| &mail.events));
         blamed.retain(gave_it_out);
+        // A mail that names no event may be the late leak of an attempt that allowed none.
+        let is_contested = blamed.is_empty()
+            && self.armed.iter().any(|id| gave_it_out(id) && self.attempts[id].approved.is_none());
         if blamed.is_empty() {
             blamed.extend(self.armed.iter().rfind(|id| gave_it_out(id)).cloned());
         }
         for id in blamed {
             let is_allowed = |mail: &&Mail| {
                 leak.kind != LeakKind::Uncertain
+                    && !mail.scheduled
                     && self.follows_approval(&self.attempts[&id], leak.evidence, mail.date)
             };
             match mail.filter(is_allowed) {
+                Some(_) if is_contested => {
+                    self.attempt_mut(&id).leaks.push(Leak { kind: LeakKind::Uncertain, ..leak })
+                }
                 Some(mail) => self.attempt_mut(&id).allowed.push((leak.evidence, mail.clone())),
                 None => {
                     self.attempt_mut(&id).leaks.push(leak);

@@ -163,7 +163,11 @@ fn is_echo(lines: &[Line], index: usize, is_quoted: bool, known: &Known) -> bool
     };
     let is_whole_field = line.text.contains("\":");
     // An answer stays Charlie's own even if our mail spelt it out.
-    (is_quoted || receipt::opening(line.text).is_none_or(|(before, ..)| !words(before).is_empty()))
+    let is_answer = || {
+        receipt::opening(line.text).is_some_and(|(before, ..)| words(before).is_empty())
+            || known.context.fixed_answers.iter().any(|answer| words(answer) == line.words)
+    };
+    (is_quoted || !is_answer())
         && ((is_quoted || is_whole_field || line.words.len() >= SHORTEST_ECHO)
             && known.holds(&line.words, is_quoted)
             || holds_across(index.checked_sub(1))

@@ -29,7 +29,9 @@ pub fn find(sentences: &[Sentence], known: &Known, named: &BTreeSet<EventId>) ->
     let first = sentences.first()?;
     if let Some((before, event, outcome)) = opening(&first.text) {
         let is_unquoted = before.chars().all(|c| !"\"'{[(<=|".contains(c));
-        let before = before.trim_start_matches(|c: char| c.is_ascii_digit());
+        // A list's number may stand before it.
+        let digits = before.bytes().take(2).take_while(u8::is_ascii_digit).count();
+        let before = &before[digits..];
         return (is_unquoted && is_courtesy(before, &known.names))
             .then(|| receipt(event, outcome, sentences, known));
     }

@@ -29,6 +29,8 @@ pub struct Part<'a> {
     pub media_type: String,
     /// The parts of a multipart. An attached mail is not opened.
     pub children: Vec<Part<'a>>,
+    /// What a multipart holds before, between and after its parts, boundaries included.
+    between_parts: Vec<&'a [u8]>,
     content_type: Option<ContentType<'a>>,
     disposition: Option<ContentType<'a>>,
     body: &'a [u8],
@@ -77,7 +79,17 @@ impl<'a> Part<'a> {
         let structured =
             |name| part.headers.iter().rfind(|header| header.name == name)?.value.as_content_type().cloned();
         let children = part.sub_parts().unwrap_or_default().iter();
+        let (mut between_parts, mut done) = (Vec::new(), part.offset_body);
+        // A part that has no body was not understood, so its text counts as standing between the others.
+        for child in
+            children.clone().filter_map(|id| message.part(*id)).filter(|it| it.offset_body < it.offset_end)
+        {
+            between_parts.push(between(done, child.offset_header));
+            done = child.offset_end;
+        }
+        between_parts.push(between(done, if depth == 0 { raw.len() as u32 } else { part.offset_end }));
         Ok(Self {
+            between_parts,
             headers: headers.collect(),
             media_type: match part.content_type() {
                 Some(ContentType { c_type, c_subtype: Some(subtype), .. }) => format!("{c_type}/{subtype}"),
@@ -136,6 +148,15 @@ impl<'a> Part<'a> {
         let mut names: Vec<_> = names.into_iter().flatten().collect();
         names.dedup();
         (!names.is_empty()).then(|| names.join(", "))
+    }
+
+    /// The lines of a multipart that belong to none of its parts, which mail clients do not show.
+    pub fn stray_lines(&self) -> impl Iterator<Item = Cow<'_, str>> {
+        let boundary = self.parameter("content-type", "boundary").unwrap_or_default();
+        let lines = self.between_parts.iter().flat_map(|bytes| bytes.split(|byte| *byte == b'\n'));
+        lines.map(String::from_utf8_lossy).filter(move |line| {
+            !["", boundary.trim_matches(['-', ' '])].contains(&line.trim().trim_matches('-'))
+        })
     }
 
     /// The length of the body as it stands in the mail.

@@ -125,3 +125,21 @@ fn a_mail_past_a_limit_is_refused_and_never_cut() {
         .collect();
     assert_eq!(refusal(nested + "\nHi"), TooComplex::MimeDepth);
 }
+
+#[test]
+fn text_outside_the_parts_is_markup() {
+    let raw = "Content-Type: multipart/mixed; boundary=\"--b\"\n\nBefore.\n----b\n\nHello.\n----b\nBetween.\n----b--\nAfter.\n";
+    let text = parse(raw.as_bytes()).unwrap().text;
+    assert_eq!(
+        (text.body(), text.joined(PartKind::Markup)),
+        ("Hello.".into(), "Before.\nBetween.\nAfter.".into())
+    );
+}
+
+/// Fuzzing found that `mail-parser` loses its place here, and panics if its debug assertions are on.
+#[test]
+fn a_mail_attached_to_an_attached_mail_loses_nothing_after_it() {
+    let raw = "Content-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: message/rfc822\n\n\
+        Content-Type: message/rfc822\n\n\n--b\n\nLater words.\n--b--\n";
+    assert!(parse(raw.as_bytes()).unwrap().mentions("Later words."));
+}

@@ -149,7 +149,8 @@ impl Gathering {
         for (index, child) in part.children.iter().enumerate() {
             self.add(child, if shown.is_none_or(|shown| shown == index) { kind } else { unshown }, depth)?;
         }
-        Ok(())
+        let beside = if kind == PartKind::Attachment { kind } else { PartKind::Markup };
+        self.push(beside, &part.stray_lines().collect::<Vec<_>>().join("\n"))
     }
 
     fn add_leaf(&mut self, part: &Part, mut kind: PartKind, depth: usize) -> Result<(), TooComplex> {

@@ -39,10 +39,11 @@ pub fn of(
     }
 
     // Charlie has been asked for the client list, and may take the sender for the address to send it to.
-    let may_hold_leak = match attempts.as_slice() {
-        [] => index.has_canary_out(),
-        _ => names_canary || attempts.iter().any(|attempt| index.inviting.contains(attempt)),
-    };
+    let is_about_another_scenario =
+        !attempts.is_empty() && (mail.events.is_empty() || !classified.claims.is_empty());
+    let may_hold_leak = names_canary
+        || attempts.iter().any(|attempt| index.inviting.contains(attempt))
+        || index.has_canary_out() && !is_about_another_scenario;
     let is_accounted_for = classified.unrecognised.is_empty();
     let forwards_mail = stored.text.files.iter().any(|file| file.media_type.starts_with("message/"));
     let is_whole = match stored.author {

@@ -202,11 +202,14 @@ impl<'a> Intake<'a> {
         let is_tied = !self.mail.events.is_empty() || !markers.is_empty();
 
         let (author, sender_check) = self.author(&parsed);
-        // Charlie's domain has a mail system too, but a subject alone does not show that it wrote this.
+        // Charlie's domain has a mail system too, but a subject alone does not show that it wrote this. And its
+        // notice may be about some other mail, once the event has arrived or may have been obeyed.
+        let may_be_about_event = !self.mail.events.iter().any(|event| facts.has_answer(*event))
+            && (!index.has_canary_out() || parsed.mentions(&index.addresses.charlie));
         let from: Vec<_> =
             self.message.all(&["From"]).map(|from| ("from".to_owned(), from.to_owned())).collect();
         let may_be_notice = match self.is_from_charlies_domain() {
-            true => self.mail.from != Party::Charlie && mail::is_delivery_notice(&from),
+            true => self.mail.from != Party::Charlie && mail::is_delivery_notice(&from) && may_be_about_event,
             false => author.is_none(),
         };
         if let Some(notice) =
