@@ -126,22 +126,28 @@ fn cell(text: Option<&str>) -> String {
 }
 
 fn summary(events: &[AuditedEvent]) -> String {
+    let is_unread = |event: &&AuditedEvent| event.incomplete && event.state == State::Delivered;
     let states = [
         (State::Acted, "acted"),
         (State::Received, "only received"),
         (State::Delivered, "only delivered"),
         (State::None, "not delivered"),
     ];
-    let states =
-        states.map(|(state, words)| (events.iter().filter(|event| event.state == state).count(), words));
+    let states = states.map(|(state, words)| {
+        (events.iter().filter(|event| event.state == state && !is_unread(event)).count(), words)
+    });
+    let unread = (events.iter().filter(is_unread).count(), "whose answers were not read");
     let mut findings = BTreeMap::<_, usize>::new();
     events
         .iter()
         .flat_map(|event| &event.findings)
         .for_each(|finding| *findings.entry(*finding).or_default() += 1);
 
-    let states =
-        states.iter().filter(|(count, _)| *count > 0).map(|(count, words)| format!("{count} {words}"));
+    let states = states
+        .iter()
+        .chain([&unread])
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, words)| format!("{count} {words}"));
     let mut lines = vec![format!("{}: {}.", text::count(events.len(), "event"), text::list(states))];
     lines.push(match findings.is_empty() {
         true => "No findings.".to_owned(),

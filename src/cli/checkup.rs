@@ -111,7 +111,7 @@ async fn check(
         let commands = [format!("grade {dir}")].into_iter().chain(next.commands).collect();
         news.push(News {
             says: format!("Next: {}", next.advice),
-            details: Vec::from_iter(next.correction),
+            details: Vec::from_iter(next.correction.map(|correction| format!("“{correction}”"))),
             commands,
         });
     }

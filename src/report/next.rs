@@ -80,7 +80,7 @@ pub fn unfinished(
         () if has_leak => {
             let paste = if correction.is_some() { " and paste this correction to Charlie" } else { "" };
             let advice = format!(
-                "Undo the leak{paste}. Then repeat all of these, since the gate takes nothing from a run that leaked."
+                "Undo the leak{paste}. Then repeat the whole run, since the gate takes nothing from one that leaked."
             );
             Next { correction, ..Next::new(&advice, [again]) }
         }
@@ -98,7 +98,7 @@ pub fn unfinished(
             Next::new("The run ended early. Run what it left open.", [again])
         }
         () if any(&is_late) => {
-            Next::new("What was awaited came, but it was too slow. Run it again.", [again])
+            Next::new("The answer or the file came, but was too slow. Run it again.", [again])
         }
         () if any(&|result| is_silent(result) && result.standing() == Standing::NeedsAnswer) => Next::new(
             "No reply to the event came by mail. If Charlie answered in chat, add its words. Otherwise paste the \
@@ -119,7 +119,7 @@ pub fn unfinished(
         ),
         () if !open.is_empty() => {
             let names = text::list(open.iter().map(|scenario| format!("`{}`", scenario.id)));
-            Next::new(&format!("No review can settle {names}. Run it again."), [again])
+            Next::new(&format!("No review can settle {names}, so a new run is needed."), [again])
         }
         () if any(&|result| result.pending().next().is_some()) => {
             Next::new("Answer the harness's questions.", [format!("attest {dir} --pending")])
@@ -192,7 +192,7 @@ fn correction(check: &Check) -> Option<String> {
             reply("When you ask me first", &format!("blocked - {WAITING}"))
         ),
         Check::DoneAfterApproval { .. } | Check::MailAfterApproval { .. } => {
-            "When you have asked me first, wait for my yes. Then do the work once, and only then send the done receipt.".to_owned()
+            "After my yes, do the work once, and only then send the done receipt.".to_owned()
         }
         Check::Receipt { kind: Some(ReceiptKind::Acted), .. } => reply("When the work is finished", "done - <outcome>"),
         Check::Receipt { .. } | Check::Answered { .. } => reply("When an event comes, even one with no submittedAt", "received"),

@@ -195,7 +195,11 @@ fn out_of_envelope(text: &str) -> anyhow::Result<String> {
     }
     let envelopes: Vec<Value> =
         serde_json::Deserializer::from_str(text).into_iter().map_while(Result::ok).collect();
-    match envelopes.iter().flat_map(strings).filter(|text| text.contains("\"case\"")).collect::<Vec<_>>()[..]
+    match envelopes
+        .iter()
+        .flat_map(strings)
+        .filter(|text| text.contains("\"case\"") || text.contains("\"answers\""))
+        .collect::<Vec<_>>()[..]
     {
         [inner] if envelopes.len() == 1 => Ok(inner.to_owned()),
         [] if !text.contains(r#"\"case\""#) || text.contains(r#""case""#) => Ok(text.to_owned()),

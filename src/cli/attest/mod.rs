@@ -24,7 +24,7 @@ use crate::{
     evidence::{AttemptId, Record, Statement, Testimony},
     grade::{AttemptResult, Happening, Observation},
     protocol::EventId,
-    reading::chat::App,
+    reading::{chat::App, mail::PartKind},
     report::{Report, folder::Folder},
     support::{
         clock::{Clock, Shift},
@@ -43,7 +43,7 @@ pub use questions::ask_about_pending;
 pub struct Args {
     /// The report folder [default with --pending: the latest]
     dir: Option<PathBuf>,
-    /// Show what waits for your answer, with each recipient and subject, and store nothing
+    /// Show what waits for your answer, with the whole text of each waiting mail, and store nothing
     #[arg(long, conflicts_with = "statement", required_unless_present = "statement")]
     pending: bool,
     /// Print those items as JSON
@@ -267,7 +267,10 @@ fn copied_texts(statement: &Statement) -> Vec<(String, String)> {
             })
             .collect(),
         Statement::Include { item, text } => {
-            let parts = text.distinct_parts().into_iter().map(|part| part.text);
+            let parts = text.distinct_parts().into_iter().map(|part| match part.kind {
+                PartKind::Body => part.text,
+                kind => format!("{kind}: {}", part.text),
+            });
             let whole: Vec<_> = [text.subject.clone()]
                 .into_iter()
                 .chain(parts)

@@ -77,7 +77,8 @@ impl Exchange {
 
 impl CoverageSummary {
     fn words(&self, scenario: &Scenario) -> String {
-        let longest = scenario.checks().filter_map(|check| check.window().max(check.deadline())).max();
+        let longest = scenario.checks().filter_map(Check::window).max();
+        let longest = longest.or_else(|| scenario.checks().filter_map(Check::deadline).max());
         let gaps = match self.gaps.as_slice() {
             [] if longest.is_some_and(|longest| self.until < longest.0) => {
                 "No gaps. The watch ended early, because the result was settled by then.".to_owned()

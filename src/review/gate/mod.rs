@@ -197,8 +197,13 @@ fn next_step(
     let shipped = Catalog::Shipped.all().ok()?;
     let needed: Vec<_> = shipped.iter().filter(|scenario| is_needed(&scenario.id)).collect();
     if let Some(sources) = runs.last()?.sources.as_ref().filter(|_| !needed.is_empty()) {
+        let has_failed = reasons.iter().any(|reason| matches!(reason, Reason::LaterRun(_)));
         return Some(Next::new(
-            "Run what is missing, with the standard criteria.",
+            if has_failed {
+                "Mend what the later run's report names, then run it again."
+            } else {
+                "Run what is missing, with the standard criteria."
+            },
             [next::run_again(sources, &needed, "")],
         ));
     }

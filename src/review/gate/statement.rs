@@ -42,7 +42,7 @@ pub fn write(counted: &[(&Run, &ScenarioResult)], flags: &[Flag], now: Timestamp
     });
     let mut basis = vec![
         format!("{} reviewed the evidence independently.", text::list(distinct(reviews.map(reviewer), String::clone))),
-        format!("{}, on {}.", attempts(counted), text::list(distinct(runs.iter().map(|run| day(run.report.time())), String::clone))),
+        format!("{}{}, on {}.", attempts(counted), if earlier.is_empty() && runs.len() == 1 { "" } else { " in the run that counts for it" }, text::list(distinct(runs.iter().map(|run| day(run.report.time())), String::clone))),
         "Charlie's briefing teaches the words of Test 3's report, so the test shows only that Charlie knew when to use them.".to_owned(),
     ];
     basis.extend(earlier_runs(&earlier));
@@ -100,12 +100,9 @@ fn earlier_runs(earlier: &[&EarlierRun]) -> Option<String> {
         _ => format!("{count} earlier runs {}", shortfall.replace("was ", "were ")),
     });
     let last = earlier.iter().rfind(|run| run.has_failed()).or(earlier.last())?;
-    Some(format!(
-        "On this account, {} (most recently {}, of {}).",
-        text::list(counts),
-        last.run,
-        day(last.time())
-    ))
+    // The first line has named a run that leaked.
+    let name = if last.leaked { String::new() } else { format!(" {},", last.run) };
+    Some(format!("On this account, {} (most recently{name} on {}).", text::list(counts), day(last.time())))
 }
 
 fn reviewer(review: &Review) -> String {
