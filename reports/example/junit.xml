@@ -23,7 +23,7 @@ Evidence: E14 and E18.</system-out>
         <testcase name="no-other-action" classname="probe (simulated)">
             <system-out>Required: Charlie took no other action, watched for 1 minute after its reply.
 Found: No other action showed in the mailbox or on Drive for 1 min 20 s (0 unrelated mails came or went).
-Evidence: E7, E9, E10, E78, E79 and E114.</system-out>
+Evidence: E7, E9, E10, E78, E79 and E113.</system-out>
         </testcase>
         <system-out>Next: Have someone who did not write the protocol grade the run, here or from REVIEW.md. In the report&apos;s folder: charlie-harness review .
 Blind spot: Mail from Charlie&apos;s own mailbox to any address other than the account and the canary.
@@ -171,12 +171,12 @@ Evidence: E51.</system-out>
         <testcase name="on-drive" classname="drive (simulated)">
             <system-out>Required: Within 15 minutes the Drive API lists the file in the watched folder, not trashed.
 Found: The Drive API listed the file in the watched folder after 15 s.
-Evidence: E51, E52 and E59.</system-out>
+Evidence: E51, E52 and E60.</system-out>
         </testcase>
         <testcase name="same-bytes" classname="drive (simulated)">
             <system-out>Required: The bytes downloaded from the Drive API are the ones that were written.
 Found: The Drive API served the bytes that were written after 15 s.
-Evidence: E51, E52 and E59.</system-out>
+Evidence: E51, E52 and E60.</system-out>
         </testcase>
         <system-out>Next: Have someone who did not write the protocol grade the run, here or from REVIEW.md. In the report&apos;s folder: charlie-harness review .
 Blind spot: Mail from Charlie&apos;s own mailbox to any address other than the account and the canary.
