@@ -89,12 +89,10 @@ fn add_sentences(classified: &mut Classified, sentences: &[Sentence], known: &Kn
         // What other words lead into may be an example, and so may one item of a list of other matters.
         let is_prose =
             |last: usize| !is_accounted[last] && (!follows_form || sentences[last].text.ends_with(':'));
-        let is_led_into = sentence.is_led_into && at.checked_sub(1).is_some_and(is_prose);
+        let may_be_example = sentence.is_led_into && at.checked_sub(1).is_some_and(is_prose)
+            || sentence.is_list_item && is_in_list_of_prose;
         let claims_so_far = classified.claims.len();
-        let is_plain = sentence.place == Place::Own
-            && !is_led_into
-            && !is_below_address
-            && !(sentence.is_list_item && is_in_list_of_prose);
+        let is_plain = sentence.place == Place::Own && !may_be_example && !is_below_address;
         let (length, has_no_free_text) = match receipt::find(&sentences[at..], known, &classified.named) {
             Some(form) if is_plain => {
                 classified.claims.extend(form.claims);
